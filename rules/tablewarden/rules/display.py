@@ -1,0 +1,75 @@
+"""What the rules give an interface to draw, so that the interface needs to know no rule."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+
+from tablewarden.rules.values import Value
+
+InputType = Literal[
+    "integer", "number", "text", "paragraph", "lines", "boolean", "choice", "choices"
+]
+
+
+class Choice(Value):
+    value: str
+    label: str
+
+
+class Input(Value):
+    """One control of a form. `lines` gives a list of strings, one a line; so does `choices`."""
+
+    name: str
+    """Where the value goes. Dots nest: `set.surges.pool`."""
+    label: str
+    type: InputType
+    value: JsonValue = None
+    required: bool = False
+    choices: tuple[Choice, ...] = ()
+    min: int | None = None
+    max: int | None = None
+    hint: str = ""
+
+
+class Offer(Value):
+    """Something that a user may do now, or the reason why they may not."""
+
+    key: str
+    """Stable within its list, so that focus and drafts survive a redraw."""
+    label: str
+    command: dict[str, JsonValue]
+    """Ready to send. The inputs that the user changes are merged over it."""
+    inputs: tuple[Input, ...] = ()
+    cost: str = ""
+    hint: str = ""
+    unavailable: str = ""
+    """Why not, with the numbers. Empty when the command would be accepted."""
+    forcible: bool = False
+    """The GM may pass that refusal by adding `force`."""
+    asks: bool = False
+    """It becomes a request to the GM."""
+    confirm: str = ""
+    """A question to put before sending, for a costly choice."""
+    group: str = ""
+    """A heading that related offers share."""
+    prominent: bool = False
+    """Shown at all times; other offers may wait behind their group's heading."""
+
+
+class Meter(Value):
+    """A balance at a glance: "Surges 2 / 3", and the details that go with it."""
+
+    label: str
+    value: int
+    max: int | None = None
+    details: tuple[str, ...] = ()
+
+
+class Condition(Value):
+    """A lasting state that shows on the token and, where the game system can, takes effect."""
+
+    id: str
+    label: str
+    text: str = ""
+    amount: int = 0
+    """Its size, where it has one: hit points lost, say."""

@@ -1,0 +1,136 @@
+"""What the service asks the link to do in Foundry. Each kind is harmless to repeat.
+
+The link carries effects out in the order given, and acknowledges each one.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from tablewarden.rules.values import Value
+from tablewarden.service.protocol.world import Json
+
+
+class Marker(Value):
+    """Written to `flags.tablewarden.marker`, with the document's UUID, in the change's own update.
+
+    A change is skipped if a marker with the same epoch and UUID has reached its entry. The flag
+    also keeps what the last few changes landed, so that a repeat is acknowledged with the same
+    amounts.
+    """
+
+    epoch: str
+    entry: int
+
+
+class Delta(Value):
+    """An amount to add at a path: to the stored number if there is one, else to the prepared."""
+
+    name: str
+    path: str
+    amount: int
+    floor: int | None = None
+    ceiling_path: str | None = None
+    """The result stops at the prepared number there."""
+
+
+class Change(Value):
+    """Adds to numbers on an actor or item. The acknowledgement gives what landed, by name."""
+
+    kind: Literal["change"] = "change"
+    id: str
+    document: str
+    marker: Marker
+    deltas: tuple[Delta, ...]
+
+
+class EffectChange(Value):
+    key: str
+    type: Literal["add", "multiply", "override"] = "add"
+    value: float
+
+
+class ActiveEffect(Value):
+    key: str
+    """Kept in the effect's `flags.tablewarden.key`, which marks it as ours."""
+    name: str
+    description: str = ""
+    img: str
+    statuses: tuple[str, ...]
+    changes: tuple[EffectChange, ...] = ()
+
+
+class Mirror(Value):
+    """Makes an actor match the ledger: its flag and fields in one update, then its effects."""
+
+    kind: Literal["mirror"] = "mirror"
+    id: str
+    document: str
+    marker: Marker
+    """Skip the mirror if the flag has the same epoch and actor, and a later entry."""
+    flag: Json
+    """Replaces `flags.tablewarden.mirror`: `actor`, `epoch`, `entry`, `sheets`, `meters`, `wrote`."""
+    fields: Json = {}
+    """The game system's own fields, by path."""
+    effects: tuple[ActiveEffect, ...] = ()
+    """All of ours that the actor should have. Others of ours are deleted."""
+
+
+class Die(Value):
+    sides: int
+    face: int
+
+
+class Card(Value):
+    """Posts a chat card, unless a message with this id exists."""
+
+    kind: Literal["card"] = "card"
+    id: str
+    message: str
+    content: str
+    """HTML, with users' text escaped."""
+    speaker: str | None = None
+    """An actor's UUID."""
+    whisper: tuple[str, ...] = ()
+    dice: tuple[Die, ...] = ()
+    """For Dice So Nice, to the card's audience."""
+
+
+class Amend(Value):
+    """Amends a posted roll: the link asks `amendment` with the message, and applies the update.
+
+    The update keeps Tablewarden's lines for the card in `flags.tablewarden.notes`, as plain text
+    by entry number. They are drawn only where the message's content is visible.
+    """
+
+    kind: Literal["amend"] = "amend"
+    id: str
+    message: str
+    dice: tuple[Die, ...] = ()
+    """For Dice So Nice, to those who can see the message's content."""
+
+
+class Initiative(Value):
+    """Moves an actor in the combat that holds it, with a marker on the combatant."""
+
+    kind: Literal["initiative"] = "initiative"
+    id: str
+    document: str
+    marker: Marker
+    add: float | None = None
+    """Added to its initiative. Without it, the actor moves to just before the acting combatant,
+    and the turn passes to it."""
+
+
+class Grant(Value):
+    """Makes sure that an actor has a copy of an item, under a given id, or no longer has it."""
+
+    kind: Literal["grant"] = "grant"
+    id: str
+    document: str
+    source: str
+    item: str
+    present: bool
+
+
+Effect = Annotated[Change | Mirror | Card | Amend | Initiative | Grant, Field(discriminator="kind")]

@@ -1,0 +1,261 @@
+"""The frames that a client sends.
+
+A connection opens with `pair` (once, to get a token) or `hello`. A GM's tab then sends `claim`.
+When `lease` says that it holds the writer's role, it catches up: `users`, the messages since the
+cursor (`late`), the actors, `clock`, the combats, `scene`, and last `caught_up`. From then on it
+sends facts as they happen. Facts get no answer: whatever a gap loses, the next catch-up brings.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from tablewarden.rules.values import Id, Value
+from tablewarden.service.protocol.setup import Draft
+from tablewarden.service.protocol.world import Actor, Checkpoint, Json, Title, User, World
+
+
+class Pair(Value):
+    """Trades a pairing code for a token. Answered by `paired`; `hello` may follow."""
+
+    type: Literal["pair"] = "pair"
+    protocol: int
+    code: Id
+    label: Title
+    """Names this browser or program in the console's list."""
+    world: World | None = None
+    table: Id | None = None
+    """The table in the world's checkpoint, if it has one."""
+
+
+class Hello(Value):
+    """Answered by `welcome`, then by this user's view."""
+
+    type: Literal["hello"] = "hello"
+    protocol: int
+    token: Id
+    user: Id | None = None
+    """The GM whose tab this is. Programs leave it out."""
+    world: World | None = None
+
+
+class Claim(Value):
+    """Asks for the writer's role, now or when its holder leaves. Answered by `lease`."""
+
+    type: Literal["claim"] = "claim"
+    checkpoint: Checkpoint | None = None
+    """As the world has it now. Claim again whenever it changes while standing by."""
+
+
+class Release(Value):
+    """Gives up the writer's role or the wait for it, because Foundry's own socket dropped."""
+
+    type: Literal["release"] = "release"
+
+
+class Command(Value):
+    """Answered by `answer`. A repeat of a user's id gets the first answer and does nothing."""
+
+    type: Literal["command"] = "command"
+    id: Annotated[str, Field(min_length=1, max_length=64)]
+    user: Id | None = None
+    """The sender that Foundry reported. Left out, it is the connection's own GM."""
+    command: Json
+
+
+class Lookup(Value):
+    """Asks what became of a command. If it never arrived, the answer is `expired` for good."""
+
+    type: Literal["lookup"] = "lookup"
+    id: Annotated[str, Field(min_length=1, max_length=64)]
+    user: Id | None = None
+
+
+class Refresh(Value):
+    """Asks for the whole view of a user whose tab has just opened."""
+
+    type: Literal["refresh"] = "refresh"
+    user: Id
+
+
+class Ack(Value):
+    type: Literal["ack"] = "ack"
+    id: Id
+    landed: dict[str, float] = {}
+    error: Title = ""
+    """Why the effect could not land. It is shown to the GM and not sent again."""
+    actor: Actor | None = None
+    """After a `change` to an actor, landed or not: the actor as it now is."""
+
+
+class Saved(Value):
+    """The world has stored a checkpoint that `effects` gave it."""
+
+    type: Literal["saved"] = "saved"
+    checkpoint: Checkpoint
+
+
+# Facts
+
+
+class Users(Value):
+    type: Literal["users"] = "users"
+    users: tuple[User, ...]
+
+
+class Message(Value):
+    """A chat message with a speaker was posted, or someone other than the link added rolls."""
+
+    type: Literal["message"] = "message"
+    message: Json
+    """Its source data."""
+    actor: Actor
+    """The speaker."""
+    hidden: bool = False
+    """The speaker's token is hidden."""
+    targets: tuple[Id, ...] = ()
+    """UUIDs of the actors that its author targets."""
+    late: bool = False
+
+
+class Actors(Value):
+    """Actors as they now are: those that `lease` or a mirror named, whenever they change."""
+
+    type: Literal["actors"] = "actors"
+    actors: tuple[Actor, ...]
+    gone: tuple[Id, ...] = ()
+    flag_editor: Id | None = None
+    """The user whose update, just now, changed `flags.tablewarden.mirror`."""
+
+
+class Combat(Value):
+    """A combat as it now is. Round 0 means that it has not started or is deleted."""
+
+    type: Literal["combat"] = "combat"
+    id: Id
+    round: int
+    turn: Id | None = None
+    members: tuple[Id, ...] = ()
+    """Actor UUIDs, as are `turn` and `defeated`."""
+    defeated: tuple[Id, ...] = ()
+
+
+class Scene(Value):
+    """The active map."""
+
+    type: Literal["scene"] = "scene"
+    id: Id
+    name: Title
+
+
+class Clock(Value):
+    type: Literal["clock"] = "clock"
+    time: float
+    """Foundry's world time."""
+
+
+class CaughtUp(Value):
+    """Ends the catch-up. Combats that it did not report are over."""
+
+    type: Literal["caught_up"] = "caught_up"
+
+
+# Questions
+
+
+class AskAmendment(Value):
+    """Replies `{"update": …}`, the changes that make a message show an `amend` effect."""
+
+    kind: Literal["amendment"] = "amendment"
+    effect: Id
+    message: Json
+
+
+class AskSetup(Value):
+    """Replies with a `SetupForm`."""
+
+    kind: Literal["setup"] = "setup"
+    actors: tuple[Actor, ...]
+    """The world's actors that a player owns or that are of `Welcome.pc_types`."""
+
+
+class AskConfigure(Value):
+    """Replies `{"lines": […]}`: what the draft writes. Without `preview`, it is written."""
+
+    kind: Literal["configure"] = "configure"
+    draft: Draft
+    preview: bool
+
+
+class AskEnlist(Value):
+    """Adds an actor from its sheet, with opening balances read from it. Replies `{}`."""
+
+    kind: Literal["enlist"] = "enlist"
+    actor: Actor
+    role: Literal["pc", "npc", "companion"]
+    master: Id | None = None
+
+
+class AskResolve(Value):
+    """Settles a `conflict` by one of its choices. Replies `{}`, or `{"token": …}` for a new table.
+
+    The link then stores any token, clears the world's checkpoint if it got one, and reconnects.
+    """
+
+    kind: Literal["resolve"] = "resolve"
+    choice: Id
+    actors: tuple[Actor, ...]
+    """The world's actors that carry a mirror flag."""
+
+
+class AskConsole(Value):
+    """Replies `{"path": …}`, a one-time link to add to the service's address. GMs only."""
+
+    kind: Literal["console"] = "console"
+    page: Literal["console", "review"]
+
+
+class AskReview(Value):
+    """Replies `{"html": …, "chapter": N, "chapters": [{"number", "title"}]}`: the asker's edition.
+
+    The HTML is a whole page without scripts, for a sandboxed frame.
+    """
+
+    kind: Literal["review"] = "review"
+    chapter: int | None = None
+
+
+class AskFarewell(Value):
+    """Pauses the table. Replies `{"html": …}`, the balances for a journal entry. GMs only."""
+
+    kind: Literal["farewell"] = "farewell"
+
+
+Question = Annotated[
+    AskAmendment
+    | AskSetup
+    | AskConfigure
+    | AskEnlist
+    | AskResolve
+    | AskConsole
+    | AskReview
+    | AskFarewell,
+    Field(discriminator="kind"),
+]
+
+
+class Ask(Value):
+    """Answered by `reply`, or by `error` with the same id."""
+
+    type: Literal["ask"] = "ask"
+    id: Annotated[str, Field(min_length=1, max_length=64)]
+    user: Id | None = None
+    question: Question
+
+
+Fact = Users | Message | Actors | Combat | Scene | Clock | CaughtUp
+
+Inbound = Annotated[
+    Pair | Hello | Claim | Release | Command | Lookup | Refresh | Ack | Saved | Ask | Fact,
+    Field(discriminator="type"),
+]

@@ -1,0 +1,59 @@
+"""The set-up form that the service describes, and the draft that the GM sends back."""
+
+from typing import Literal
+
+from tablewarden.rules.display import Input
+from tablewarden.rules.values import Id, Value
+from tablewarden.service.protocol.world import Actor, Json
+
+
+class Preset(Value):
+    label: str
+    rulesets: tuple[str, ...]
+
+
+class RulesetForm(Value):
+    name: str
+    label: str
+    summary: str
+    on: bool
+    inputs: tuple[Input, ...]
+    """Its options and the table's opening values, for `Draft.settings`."""
+
+
+class CharacterForm(Value):
+    uuid: str
+    name: str
+    kind: Literal["pc", "npc"]
+    chosen: bool
+    """Ticked at first: a member of the party, or a detected PC at the first set-up."""
+    member: bool
+    """Already in the ledger. It leaves the party by being benched or retired, not from here."""
+    sheets: dict[str, tuple[Input, ...]]
+    """Opening balances by ruleset, for `Member.set`. Drawn for the rulesets that are on."""
+
+
+class SetupForm(Value):
+    presets: tuple[Preset, ...]
+    rulesets: tuple[RulesetForm, ...]
+    house: tuple[Input, ...]
+    """Approvals and what players may see, for `Draft.settings`."""
+    paths: tuple[Input, ...]
+    """Where a generic game system keeps each stat, for `Draft.settings`. Each value is a path on
+    the prepared actor, and the form shows what it finds there. Empty for a known system."""
+    characters: tuple[CharacterForm, ...]
+
+
+class Member(Value):
+    actor: Actor
+    """Read with the draft's own paths as well as the `Watch`."""
+    set: Json = {}
+    """The inputs that the GM changed, nested by their dotted names."""
+
+
+class Draft(Value):
+    rulesets: tuple[Id, ...]
+    settings: Json = {}
+    """The inputs that the GM changed, nested by their dotted names."""
+    characters: tuple[Member, ...] = ()
+    """All that are ticked."""

@@ -1,0 +1,88 @@
+"""One user's view of a table: parts by key, already filtered, ready to draw.
+
+Lists of parts of one kind are drawn in ascending `order`.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from tablewarden.rules.display import Condition, Meter, Offer
+from tablewarden.rules.values import Value
+
+
+class TablePart(Value):
+    """The head of the panel, under the key `table`."""
+
+    kind: Literal["table"] = "table"
+    name: str
+    status: str
+    """Such as "Game session 4 · scene 2"."""
+    ready: bool
+    """False until the GM has been through set-up."""
+    paused: bool
+    meters: tuple[Meter, ...]
+
+
+class CharacterPart(Value):
+    """A character's balances, under the key `character:ID`."""
+
+    kind: Literal["character"] = "character"
+    order: str
+    id: str
+    name: str
+    caption: str
+    """Such as "Level 4" or "NPC · benched"."""
+    mine: bool
+    """The viewer is a player who owns it."""
+    meters: tuple[Meter, ...]
+    conditions: tuple[Condition, ...]
+    waiting: tuple[str, ...]
+    """What is armed for the next roll, in words."""
+
+
+class OffersPart(Value):
+    """The offers that go with the part whose key is `of`: the table's, or a character's."""
+
+    kind: Literal["offers"] = "offers"
+    of: str
+    offers: tuple[Offer, ...]
+
+
+class TaskPart(Value):
+    """Something that waits for someone: a request, a verdict, a notice. The GM's queue."""
+
+    kind: Literal["task"] = "task"
+    order: str
+    title: str
+    text: str = ""
+    yours: bool
+    """It waits for the viewer, and so counts on their badge."""
+    offers: tuple[Offer, ...]
+
+
+class CardPart(Value):
+    """Buttons for a chat message. A message with several tests has a part for each."""
+
+    kind: Literal["card"] = "card"
+    order: str
+    message: str
+    label: str
+    """Tells this test from the message's others."""
+    offers: tuple[Offer, ...]
+
+
+class EntryPart(Value):
+    """One of the latest ledger entries, in words. The GM's has Undo among its offers."""
+
+    kind: Literal["entry"] = "entry"
+    order: str
+    number: int
+    lines: tuple[str, ...]
+    offers: tuple[Offer, ...]
+
+
+Part = Annotated[
+    TablePart | CharacterPart | OffersPart | TaskPart | CardPart | EntryPart,
+    Field(discriminator="kind"),
+]

@@ -1,0 +1,80 @@
+"""What a game system's profile reads from Foundry's documents, and what it is asked to write."""
+
+from typing import Literal
+
+from tablewarden.rules.values import Value
+from tablewarden.service.protocol.world import Json
+
+Mode = Literal["normal", "advantage", "disadvantage"]
+
+
+class UnreadableError(ValueError):
+    """A message that is not what its game system writes. It is skipped, never guessed at."""
+
+
+class D20Test(Value):
+    index: int
+    """Its place among the message's tests, from 0."""
+    label: str
+    """Plain text, with nothing in it that the card hides from players."""
+    faces: tuple[int, ...]
+    """One die, or two at advantage or disadvantage."""
+    mode: Mode
+    d20: int
+    total: int | float
+    dc: int | None = None
+    initiative: bool = False
+
+
+class Pool(Value):
+    """A roll of d10s."""
+
+    label: str
+    faces: tuple[int, ...]
+    source: Literal["power", "mega_attribute", "mega_edge", "other"] | None = None
+    """None where the message does not say."""
+
+
+class Suggestion(Value):
+    """A command that a card can offer filled in. The service adds who acts, and the target."""
+
+    command: Json
+    subject: str = ""
+    """The power or item that the card is about."""
+
+
+class Reading(Value):
+    tests: tuple[D20Test, ...] = ()
+    pool: Pool | None = None
+    suggestions: tuple[Suggestion, ...] = ()
+
+
+class Amendment(Value):
+    """How one test of a message should now stand, whatever the message shows at present."""
+
+    index: int
+    faces: tuple[int, ...]
+    mode: Mode
+    d20: int
+    total: int | float
+    extra: int = 0
+    """The part of the total that is Tablewarden's: bought bonuses less penalties."""
+
+
+class Amended(Value):
+    update: Json
+    """For `message.update`, by dotted path."""
+    advice: tuple[str, ...] = ()
+    """What the game system did or left out because of the first roll, for the GM to put right."""
+
+
+class Use(Value):
+    """A daily spell or ability that has been used, and how to give one use back."""
+
+    id: str
+    label: str
+    document: str
+    path: str
+    amount: int
+    floor: int | None = None
+    ceiling_path: str | None = None
