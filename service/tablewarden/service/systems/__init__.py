@@ -1,25 +1,28 @@
 """Game systems: how each one's actors and chat messages are read and written."""
 
 from collections.abc import Mapping
+from importlib import import_module
 
 from tablewarden.service.protocol.world import Json
+from tablewarden.service.systems.documents import at, text
+from tablewarden.service.systems.generic import generic
 from tablewarden.service.systems.profile import Profile
 from tablewarden.service.systems.readings import Reading
 
-__all__ = ["Profile", "profile_for", "read_saved"]
+__all__ = ["SYSTEMS", "Profile", "profile_for", "read_saved"]
+
+SYSTEMS = ("dnd4e", "dnd5e", "pf1", "pf2e", "trinity")
+"""Foundry's ids of the systems with a profile. Each has a module, loaded when a table needs it."""
 
 
 def profile_for(system_id: str, paths: Mapping[str, str] = {}) -> Profile:
-    defaults = {
-        "level": "system.level",
-        "hp": "system.hp.value",
-        "max_hp": "system.hp.max",
-        "mana": "system.mana.value",
-        "xp": "system.xp",
-        "con": "system.con",
-    }
-    return Profile("Generic", defaults | dict(paths), pc_types=(), generic=True)
+    """The system's own profile, or else the generic one with the GM's paths."""
+    if system_id not in SYSTEMS:
+        return generic(system_id, paths)
+    profile: Profile = import_module(f"{__name__}.{system_id}").PROFILE
+    return profile
 
 
 def read_saved(message: Json) -> Reading:
-    return profile_for("").read_message(message)
+    """Reads a message by the system that it names, or else as a core roll."""
+    return profile_for(text(at(message, "_stats.systemId"))).read_message(message)

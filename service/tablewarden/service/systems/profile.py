@@ -1,57 +1,115 @@
 """A profile: all that Tablewarden knows about one game system."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pydantic import JsonValue
 
 from tablewarden.rules.display import Condition
-from tablewarden.service.protocol.effects import ActiveEffect, Delta
+from tablewarden.service.protocol.effects import ActiveEffect, Delta, EffectChange
 from tablewarden.service.protocol.world import Actor, Json, Watch
+from tablewarden.service.systems.cards import Cards
+from tablewarden.service.systems.conditions import active_effect
+from tablewarden.service.systems.documents import integer
 from tablewarden.service.systems.readings import Amended, Amendment, Reading, Use
+from tablewarden.service.systems.uses import Counter
 
 
 @dataclass(frozen=True)
 class Profile:
     label: str
-    paths: Mapping[str, str] = field(default_factory=dict)
+    paths: Mapping[str, str]
+    """Where each stat is read: `level`, `hp`, `max_hp`, `mana`, `xp`, `con`."""
+    stored: tuple[str, ...]
+    """The stats that can be written. The system derives the others."""
+    cards: Cards
     pc_types: tuple[str, ...] = ("character",)
     generic: bool = False
+    hp_floor: int | None = None
+    counters: tuple[Counter, ...] = ()
+    statuses: Mapping[str, str] = field(default_factory=dict)
+    """The system's own status ids, by condition."""
+    also: Watch = field(default_factory=Watch)
+    """What a subclass or the cards read, beyond the stats and counters."""
 
-    @property
+    @cached_property
     def watch(self) -> Watch:
-        return Watch(paths=tuple(self.paths.values()))
+        paths = [*self.paths.values(), *self.also.paths]
+        item_types, item_paths = [*self.also.item_types], [*self.also.item_paths]
+        for counter in self.counters:
+            (item_paths if counter.item_types else paths).extend(counter.paths)
+            item_types.extend(counter.item_types)
+        return Watch(
+            paths=tuple(dict.fromkeys(paths)),
+            item_types=tuple(dict.fromkeys(item_types)),
+            item_paths=tuple(dict.fromkeys(item_paths)),
+        )
 
     def is_pc(self, actor: Actor) -> bool:
-        return actor.type in self.pc_types if self.pc_types else bool(actor.owners)
+        return actor.type in self.pc_types
+
+    def path(self, actor: Actor, stat: str) -> str | None:
+        """Where this actor keeps a stat."""
+        return self.paths.get(stat)
 
     def stats(self, actor: Actor) -> dict[str, int]:
-        found = {stat: actor.values.get(path) for stat, path in self.paths.items()}
-        return {s: math.floor(v) for s, v in found.items() if isinstance(v, int | float)}
+        """Those that the actor has. `max_hp` leaves out Tablewarden's own penalty."""
+        found = {stat: actor.values.get(self.path(actor, stat) or "") for stat in self.paths}
+        return {stat: n for stat, value in found.items() if (n := integer(value)) is not None}
 
     def delta(self, actor: Actor, stat: str, amount: int) -> Delta | None:
-        if stat not in self.stats(actor):
+        """How to add to a stat, or None if the system cannot take it."""
+        stats, path = self.stats(actor), self.path(actor, stat)
+        if path is None or stat not in stats or stat not in self.stored:
             return None
-        return Delta(name=stat, path=self.paths[stat], amount=amount)
+        # A bound applies only in the direction of the change, or it could turn a loss into a gain.
+        floor = self.hp_floor if stat == "hp" else 0
+        floored = floor is not None and amount < 0 and stats[stat] >= floor
+        capped = stat == "hp" and amount > 0 and "max_hp" in stats
+        return Delta(
+            name=stat,
+            path=path,
+            amount=amount,
+            floor=floor if floored else None,
+            ceiling_path=self.path(actor, "max_hp") if capped else None,
+        )
 
     def uses(self, actor: Actor) -> tuple[Use, ...]:
-        return ()
+        """The spent daily spells and abilities that Recall can restore."""
+        return tuple(use for counter in self.counters for use in counter.spent(actor))
 
     def read_message(self, message: Json, actor: Actor | None = None) -> Reading:
-        return Reading()
+        """Raises UnreadableError, and nothing else, for a malformed message."""
+        return self.cards.read(message, actor)
 
     def amend(self, message: Json, amendments: Sequence[Amendment]) -> Amended:
-        return Amended(update={})
+        """What must change for the message to stand as amended: nothing, if it already does.
+
+        Raises UnreadableError if the message no longer holds those tests.
+        """
+        return self.cards.amend(message, amendments)
 
     def read_sheet(self, actor: Actor) -> dict[str, int]:
+        """The rulesets' fields that the system also keeps, by "ruleset.field"."""
         return {}
 
     def write_sheet(self, values: Mapping[str, JsonValue], actor: Actor) -> Json:
+        """The system's own fields, by path, that match the rulesets' fields."""
         return {}
 
     def edited(self, field: str, before: int, after: int) -> Json | None:
+        """The command that an owner's edit of such a field means. None is a plain adjustment."""
         return None
 
     def effects(self, conditions: Sequence[Condition], actor: Actor) -> tuple[ActiveEffect, ...]:
-        return ()
+        return tuple(
+            active_effect(each, self.statuses.get(each.id), self.changes(each, conditions, actor))
+            for each in conditions
+        )
+
+    def changes(
+        self, condition: Condition, conditions: Sequence[Condition], actor: Actor
+    ) -> list[EffectChange] | None:
+        """A condition's numbers in the system's terms, or None if it cannot take them."""
+        return None

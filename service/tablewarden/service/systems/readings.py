@@ -6,6 +6,7 @@ from tablewarden.rules.values import Value
 from tablewarden.service.protocol.world import Json
 
 Mode = Literal["normal", "advantage", "disadvantage"]
+Source = Literal["power", "mega_attribute", "mega_edge", "other"]
 
 
 class UnreadableError(ValueError):
@@ -23,7 +24,13 @@ class D20Test(Value):
     d20: int
     total: int | float
     dc: int | None = None
+    """For the GM: the card may hide it from players."""
     initiative: bool = False
+    least: int = 1
+    """A lower face counts as this in the total, as in `1d20min10`."""
+    most: int = 20
+    reroll: bool = False
+    """The game system's own reroll of an earlier message. No waiting spend is due on it."""
 
 
 class Pool(Value):
@@ -31,7 +38,7 @@ class Pool(Value):
 
     label: str
     faces: tuple[int, ...]
-    source: Literal["power", "mega_attribute", "mega_edge", "other"] | None = None
+    source: Source | None = None
     """None where the message does not say."""
 
 
@@ -63,7 +70,7 @@ class Amendment(Value):
 
 class Amended(Value):
     update: Json
-    """For `message.update`, by dotted path."""
+    """For `message.update`, by dotted path. Empty if the message already stands so."""
     advice: tuple[str, ...] = ()
     """What the game system did or left out because of the first roll, for the GM to put right."""
 

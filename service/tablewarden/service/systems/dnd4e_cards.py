@@ -1,0 +1,118 @@
+"""Fourth Edition's chat messages: one roll for each target, and a kind known only by its words."""
+
+from tablewarden.service.protocol.world import Actor, Json
+from tablewarden.service.systems import dice, markup
+from tablewarden.service.systems.cards import Card, Cards, Change, Seat
+from tablewarden.service.systems.dice import Check
+from tablewarden.service.systems.documents import array, at, integer, mapping, text
+from tablewarden.service.systems.readings import Suggestion
+
+USE_TYPE = "system.useType"
+_USAGES = {"atwill": "at_will", "encounter": "encounter", "daily": "daily"}
+_HIT_WORDS = {
+    "critical": "Critical Hit!",
+    "hit": "Probable Hit!",
+    "miss": "Probable Miss!",
+    "fumble": "Critical Miss!",
+}
+_HITS = ("hit", "critical")
+
+
+def _target(roll: Json) -> Json:
+    return mapping(at(roll, "options.multirollData"))
+
+
+def _shown_defence(roll: Json) -> int | None:
+    """The message holds the defence only where the GM lets the card show it: "AC 17"."""
+    return integer(text(_target(roll).get("deftext")).rpartition(" ")[2])
+
+
+def _crit_state(check: Check) -> str:
+    if check.d20 >= (integer(at(check.die, "options.critical")) or 20):
+        return "critical"
+    fumble = integer(at(check.die, "options.fumble"))
+    return "fumble" if check.d20 <= (1 if fumble is None else fumble) else ""
+
+
+def _hit_state(change: Change) -> str:
+    """Empty where the first roll does not settle it, since the defence is secret."""
+    if natural := _crit_state(change.now):
+        return natural
+    if (defence := _shown_defence(change.first_roll)) is not None:
+        return "hit" if change.now.total >= defence else "miss"
+    was, gain = _target(change.first_roll).get("hitstate"), change.now.total - change.first.total
+    if was == "hit" and gain >= 0:
+        return "hit"
+    return "miss" if was == "miss" and gain <= 0 else ""
+
+
+def _restate_attack(card: Card, change: Change) -> list[str]:
+    first = _target(change.first_roll)
+    was = now = text(first.get("hitstate"))
+    state: Json = {"total": change.now.total}
+    if first.get("critstate") != "immune":
+        state["critstate"] = _crit_state(change.now)
+        now = was and _hit_state(change)
+        words = first.get("hittext") if now == was else _HIT_WORDS.get(now, "")
+        state |= {"hitstate": now, "hittext": words}
+    copies = array(at(card.message, "flags.dnd4e.multi-attack-roll.multirollData"))
+    for target in (_target(change.seat.roll), *copies[change.seat.place :][:1]):
+        mapping(target).update(state)
+    if now == was or (now and (now in _HITS) == (was in _HITS)):
+        return []
+    name = markup.label(text(first.get("target"))) or "the target"
+    counted = f"The system applied the effects of a {'hit' if was in _HITS else 'miss'} on {name}."
+    if now:
+        return [f"{counted} Change them by hand."]
+    return [f"{counted} Compare the new total with the defence, and change them if need be."]
+
+
+def _save_result(check: Check, dc: int, dying: bool) -> str:
+    if dying and check.total >= (integer(at(check.die, "options.critical")) or 20):
+        return "a recovery"
+    return "a success" if check.total >= dc else "a failure"
+
+
+class Dnd4eCards(Cards):
+    def may_test(self, roll: Json) -> bool:
+        options = mapping(roll.get("options"))
+        return "hitTypeDamage" not in options and not options.get("hitTypeHealing")
+
+    def label(self, card: Card, seat: Seat) -> str:
+        title = markup.label(card.text("flavor").partition("<br")[0])
+        # Targets go by number, because modules mask their names on the card.
+        return f"{title}, target {seat.place + 1}" if len(card.rolls) > 1 else title
+
+    def dc(self, card: Card, seat: Seat, check: Check) -> int | None:
+        return _shown_defence(seat.roll) or integer(at(check.die, "options.target"))
+
+    def is_initiative(self, card: Card) -> bool:
+        words = ("rolls for initiative!", "re-rolls initiative!")
+        return super().is_initiative(card) or card.text("flavor").endswith(words)
+
+    def suggestions(self, card: Card, actor: Actor | None) -> tuple[Suggestion, ...]:
+        healing = [roll for roll in card.rolls if at(roll, "options.hitTypeHealing")]
+        if not healing or (hp := int(dice.total(healing[0]))) <= 0:
+            return ()
+        title = markup.label(card.text("flavor"))
+        command: Json = {"do": "vitality.heal", "hp": hp}
+        powers = [i for i in (actor.items if actor else ()) if title.startswith(f"{i.name} - ")]
+        name = max((power.name for power in powers), key=len, default=title.partition(" - ")[0])
+        usages = {text(power.values.get(USE_TYPE)) for power in powers if power.name == name}
+        if len(usages) == 1 and (usage := _USAGES.get(usages.pop())):
+            command["usage"] = usage
+        return (Suggestion(command=command, subject=name),)
+
+    def restate(self, card: Card, change: Change) -> list[str]:
+        advice = super().restate(card, change)
+        if _target(change.first_roll):
+            return advice + _restate_attack(card, change)
+        dc, flavor = self.dc(card, change.seat, change.first), card.text("flavor")
+        if dc is None or "Saving Throw" not in flavor:
+            return advice
+        dying = "Death Saving Throw" in flavor
+        was, now = (_save_result(each, dc, dying) for each in (change.first, change.now))
+        if was != now:
+            fix = "Correct the death saves" if dying else "End or restore the effect"
+            advice.append(f"The system counted this save as {was}; it is now {now}. {fix} by hand.")
+        return advice

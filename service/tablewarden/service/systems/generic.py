@@ -1,0 +1,42 @@
+"""Any game system without a profile of its own: core rolls, and stats where the GM points."""
+
+from collections.abc import Mapping
+
+from tablewarden.service.protocol.world import Actor
+from tablewarden.service.systems.cards import PoolCards
+from tablewarden.service.systems.profile import Profile
+
+_PATHS = {
+    "level": "system.level",
+    "hp": "system.hp.value",
+    "max_hp": "system.hp.max",
+    "mana": "system.mana.value",
+    "xp": "system.xp",
+    "con": "system.con",
+}
+_KNOWN_PATHS = {
+    "worldbuilding": {stat: f"system.attributes.{stat}.value" for stat in _PATHS}
+    | {"hp": "system.health.value", "max_hp": "system.health.max", "mana": "system.power.value"},
+    "custom-system-builder": {stat: f"system.props.{stat}" for stat in _PATHS},
+}
+CORE_STATUSES = {"dead": "dead", "unconscious": "unconscious"}
+
+
+class Generic(Profile):
+    def is_pc(self, actor: Actor) -> bool:
+        return bool(actor.owners) and actor.type.lower() not in ("npc", "_template")
+
+
+def generic(system_id: str, paths: Mapping[str, str]) -> Profile:
+    """A path that the GM leaves blank means that the system has no such stat."""
+    defaults = _KNOWN_PATHS.get(system_id, _PATHS)
+    chosen = {stat: paths.get(stat, default).strip() for stat, default in defaults.items()}
+    return Generic(
+        label="Generic",
+        paths={stat: path for stat, path in chosen.items() if path},
+        stored=("level", "hp", "mana", "xp"),
+        cards=PoolCards(),
+        pc_types=(),
+        generic=True,
+        statuses=CORE_STATUSES,
+    )

@@ -1,0 +1,151 @@
+"""Pathfinder First Edition, versions 10 and 11. Its cards are rendered once, into `content`."""
+
+from urllib.parse import quote
+
+from tablewarden.service.protocol.world import Actor, Json, Watch
+from tablewarden.service.systems import dice
+from tablewarden.service.systems.cards import Card, Cards, Change, Seat
+from tablewarden.service.systems.dice import MAX_ROLLS, Check
+from tablewarden.service.systems.documents import at, integer, number, objects, text
+from tablewarden.service.systems.drawing import shown
+from tablewarden.service.systems.markup import Element
+from tablewarden.service.systems.profile import Profile
+from tablewarden.service.systems.readings import UnreadableError
+from tablewarden.service.systems.uses import remaining
+
+_STATES = ("natural-20", "natural-1", "success", "failure", "critical-threat")
+_BOOKS = {
+    book: f"system.attributes.spells.spellbooks.{book}"
+    for book in ("primary", "secondary", "tertiary", "spelllike")
+}
+
+
+def _attacks(card: Card) -> list[Json]:
+    """Version 11 keeps an action's rolls in the message's data, and version 10 in a flag."""
+    stored = at(card.message, "system.rolls.attacks")
+    stored = stored or at(card.message, "flags.pf1.metadata.rolls.attacks")
+    if len(attacks := objects(stored, "an action's attacks")) > MAX_ROLLS:
+        raise UnreadableError(f"an action has more than {MAX_ROLLS} attacks")
+    return attacks
+
+
+def _threatens(roll: Json, check: Check) -> bool:
+    return check.d20 >= (integer(at(roll, "options.critical")) or 21)
+
+
+def _mark(element: Element, change: Change) -> None:
+    states = {20: ["natural-20", "success"], 1: ["natural-1", "failure"]}.get(change.now.d20, [])
+    if change.seat.key != "critConfirm" and _threatens(change.seat.roll, change.now):
+        # A check's total is coloured as a success on any threat; an attack's only on a 20.
+        states += ["critical-threat"] if change.seat.key else ["critical-threat", "success"]
+    element.switch(_STATES, dict.fromkeys(states))
+
+
+def _redraw_attack(content: Element, change: Change) -> None:
+    """An attack and its confirmation are links that carry their own copy of the roll."""
+    place, roll = str(change.seat.place), change.seat.roll
+    links = [
+        link
+        for block in content.find("chat-attack")
+        if block.attributes.get("data-index") == place
+        for link in block.find("inline-roll")
+        if "D20RollPF" in link.attributes.get("data-roll", "")
+    ]
+    for link in links[change.seat.key == "critConfirm" :][:1]:
+        link.update("data-roll", quote(dice.dump(roll), safe="@*+/"))
+        for name in ("data-tooltip-text", "data-tooltip"):
+            link.update(name, text(roll.get("formula")))
+        link.write(shown(change.now.total))
+        _mark(link, change)
+
+
+def _attack_advice(attack: Json, change: Change) -> list[str]:
+    roll, advice = change.seat.roll, []
+    was, now = _threatens(roll, change.first), _threatens(roll, change.now)
+    if now and not was and not attack.get("critConfirm"):
+        advice.append("The attack now threatens a critical hit. Roll to confirm it.")
+    if was and not now and attack.get("critConfirm"):
+        advice.append(
+            "The attack no longer threatens. Ignore its confirmation and critical damage."
+        )
+    misfire = integer(at(roll, "options.misfire")) or 0
+    if (change.first.d20 <= misfire) != (change.now.d20 <= misfire):
+        advice.append("The new d20 changes whether the weapon misfires.")
+    return advice
+
+
+class Pf1Cards(Cards):
+    def seats(self, card: Card) -> list[Seat]:
+        seats = []
+        for place, attack in enumerate(attacks := _attacks(card)):
+            for key in ("attack", "critConfirm"):
+                if attack.get(key) and self.may_test(roll := dice.load(attack[key])):
+                    seats.append(Seat(roll, place, key))
+        return seats if attacks else super().seats(card)
+
+    def may_test(self, roll: Json) -> bool:
+        """Taking 10 or 20 writes that number over a rolled face."""
+        return super().may_test(roll) and number(at(roll, "options.staticRoll")) is None
+
+    def is_initiative(self, card: Card) -> bool:
+        subjects = (card.text("system.subject.core"), card.text("flags.pf1.subject.core"))
+        return super().is_initiative(card) or "init" in subjects
+
+    def restate(self, card: Card, change: Change) -> list[str]:
+        if not change.seat.key:
+            advice = super().restate(card, change)
+            with card.editing("content") as content:
+                for block in self.blocks(content)[change.seat.place :][:1]:
+                    for total in block.find("dice-total"):
+                        _mark(total, change)
+            return advice
+        attack = _attacks(card)[change.seat.place]
+        attack[change.seat.key] = change.seat.roll
+        with card.editing("content") as content:
+            _redraw_attack(content, change)
+        return _attack_advice(attack, change) if change.seat.key == "attack" else []
+
+
+class Pf1(Profile):
+    def path(self, actor: Actor, stat: str) -> str | None:
+        """Mana is the spell points of the first spellbook that uses them."""
+        if stat != "mana":
+            return super().path(actor, stat)
+        pools = (f"{book}.spellPoints" for book in _BOOKS.values())
+        return next((f"{p}.value" for p in pools if actor.values.get(f"{p}.useSystem")), None)
+
+
+PROFILE = Pf1(
+    label="Pathfinder First Edition",
+    paths={
+        "level": "system.details.level.value",
+        "hp": "system.attributes.hp.value",
+        "max_hp": "system.attributes.hp.max",
+        "mana": f"{_BOOKS['primary']}.spellPoints.value",
+        "xp": "system.details.xp.value",
+        "con": "system.abilities.con.total",
+    },
+    stored=("hp", "mana", "xp"),
+    cards=Pf1Cards(),
+    counters=(
+        remaining("system.preparation", ("spell",)),
+        remaining("system.uses", ("feat", "attack"), when=("system.uses.per", "day")),
+        *(
+            remaining(
+                f"{book}.spells.spell{level}",
+                label=f"Level {level} slot ({name} spellbook)",
+                when=(f"{book}.spontaneous", True),
+            )
+            for name, book in _BOOKS.items()
+            for level in range(1, 10)
+        ),
+    ),
+    statuses={name: name for name in ("dazed", "frightened", "unconscious", "dead")},
+    also=Watch(
+        paths=tuple(
+            f"{book}.spellPoints.{key}"
+            for book in _BOOKS.values()
+            for key in ("useSystem", "value")
+        )
+    ),
+)
