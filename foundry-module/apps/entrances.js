@@ -1,0 +1,53 @@
+/**
+ * The ways to the panel: scene controls and actor sheets. And word of the queue while it is shut.
+ * @import { Json } from "../protocol.js"
+ * @import { Link } from "../link/link.js"
+ * @import { PanelWindow } from "./panel.js"
+ */
+import { ICON, ID, t } from "../foundry/settings.js";
+import { partsOf } from "../ui/parts.js";
+import { EnlistWindow } from "./enlist.js";
+
+/**
+ * @param {Link} link
+ * @param {PanelWindow} panel
+ */
+export function addEntrances(link, panel) {
+  Hooks.on("getSceneControlButtons", ({ tokens }) => {
+    const order = Object.keys(tokens.tools).length;
+    const onChange = () => void panel.toggle();
+    tokens.tools[ID] = {
+      name: ID,
+      title: "Tablewarden",
+      icon: ICON,
+      order,
+      button: true,
+      visible: true,
+      onChange,
+    };
+  });
+
+  /** @param {Actor.Implementation} actor */
+  const fromSheet = (actor) => {
+    const known = partsOf(link.view.parts, "character").some(({ id }) => id === actor.uuid);
+    const addable = game.user.isGM && link.status === "live" && !known && !actor.pack;
+    return (addable ? new EnlistWindow(link, actor) : panel).focus();
+  };
+  const entry = { label: "Tablewarden", icon: ICON };
+  Hooks.on("getActorSheetHeaderButtons", (sheet, buttons) => {
+    buttons.unshift({ ...entry, class: ID, onclick: () => fromSheet(sheet.actor) });
+  });
+  Hooks.on("getHeaderControlsActorSheetV2", (sheet, controls) => {
+    const onClick = () => fromSheet(sheet.actor);
+    /** @type {Json} */ (controls).push({ ...entry, action: ID, visible: true, onClick });
+  });
+
+  const waiting = () => partsOf(link.view.parts, "task").filter((task) => task.yours);
+  let told = new Set(waiting().map(({ key }) => key));
+  link.on("view", () => {
+    const tasks = waiting();
+    const news = tasks.some(({ key }) => !told.has(key));
+    if (news && !panel.rendered) ui.notifications.info(t("panel.news", { count: tasks.length }));
+    told = new Set(tasks.map(({ key }) => key));
+  });
+}

@@ -1,0 +1,143 @@
+/**
+ * @import { Link } from "../link/link.js"
+ * @import { Host } from "../ui/offers.js"
+ */
+import { mirroredView } from "../foundry/balances.js";
+import { actorFact, ourFlags } from "../foundry/facts.js";
+import { store, t } from "../foundry/settings.js";
+import { button, h, text } from "../ui/dom.js";
+import { Panel } from "../ui/panel.js";
+import { partsOf, waitingCount } from "../ui/parts.js";
+import { ReviewWindow } from "./review.js";
+import { Window } from "./window.js";
+
+/** The panel in a Foundry window, with the state of the link around it. */
+export class PanelWindow extends Window {
+  /** @override */
+  static DEFAULT_OPTIONS = {
+    id: "tablewarden-panel",
+    window: { title: "Tablewarden", resizable: true },
+    position: { width: 360, left: 110, top: 60 },
+  };
+
+  /** Outlives the window's element, so that closing the window loses no draft. */
+  #root = document.createElement("div");
+  #panel;
+  #link;
+  #openSetup;
+  #review;
+
+  /**
+   * @param {Link} link
+   * @param {Host} host
+   * @param {() => unknown} openSetup
+   */
+  constructor(link, host, openSetup) {
+    super({ position: store.get("position") ?? {} });
+    this.#link = link;
+    this.#openSetup = openSetup;
+    this.#panel = new Panel(this.#root, host);
+    this.#review = new ReviewWindow(link);
+    let queued = false;
+    link.on("status", (status) => {
+      if (status === "conflict" && !this.rendered) this.open();
+      if (queued || !this.rendered) return;
+      queued = true;
+      queueMicrotask(() => {
+        queued = false;
+        this.redraw();
+      });
+    });
+  }
+
+  /** Opens unless this user closed it last time. */
+  async restore() {
+    if (!store.get("closed")) await this.open();
+  }
+
+  async toggle() {
+    await (this.rendered ? this.close() : this.focus());
+  }
+
+  /** @override */
+  async open() {
+    store.set("closed", null);
+    await super.open();
+    this.redraw();
+  }
+
+  /**
+   * Foundry closes every window on Escape, which is no wish to keep this one closed.
+   * @override
+   * @param {{closeKey?: boolean}} options
+   */
+  async close(options = {}) {
+    const { left, top, width } = this.position;
+    store.set("position", { left, top, width });
+    if (!options.closeKey) store.set("closed", true);
+    return super.close(options);
+  }
+
+  /** @override */
+  redraw() {
+    super.redraw();
+    const { view, status } = this.#link;
+    const body = this.element?.querySelector(".tw-body");
+    if (body && !body.contains(this.#root)) body.append(this.#root);
+    this.#panel.show(view.parts.table ? view.parts : mirroredView(), status !== "live");
+    const count = waitingCount(view.parts);
+    const title = this.element?.querySelector(".window-title");
+    if (title) title.textContent = count ? `Tablewarden (${count})` : "Tablewarden";
+  }
+
+  /** @override */
+  draw() {
+    const { status, direct } = this.#link;
+    const link = { class: "tw-link" };
+    const label = t(status === "live" ? "panel.connected" : "panel.offline");
+    return [
+      h("div.tw-top", {}, this.#notices(), this.drawProblem()),
+      h("div.tw-body", { foreign: true, tabindex: 0, role: "group", "aria-label": t("panel.title") }),
+      h(
+        "div.tw-foot",
+        {},
+        h("span.tw-status", { role: "status", "data-status": status }, label),
+        button(t("panel.review"), () => (direct ? this.#visit("review") : this.#review.focus()), link),
+        direct && button(t("panel.console"), () => this.#visit("console"), link),
+        game.user.isGM && button(t("panel.setup"), this.#openSetup, link),
+      ),
+    ];
+  }
+
+  #notices() {
+    const { status, conflict, refusal, commands, view } = this.#link;
+    const count = commands.unconfirmed;
+    const unready = status === "live" && partsOf(view.parts, "table")[0]?.ready === false;
+    const words = conflict?.message ?? (status === "refused" ? refusal?.message : "");
+    return [
+      status !== "live" && text("p.tw-notice", words || t(`status.${status}`)),
+      conflict?.choices.map(({ value, label }) => button(label, () => this.#resolve(value), { key: value })),
+      unready && text("p.tw-notice.tw-good", t("panel.unready")),
+      game.user.isGM &&
+        (unready || status === "unpaired" || status === "refused") &&
+        button(t("panel.start"), this.#openSetup, { class: "tw-primary" }),
+      count > 0 && h("p.tw-notice", { key: "unconfirmed" }, t("panel.unconfirmed", { count })),
+    ];
+  }
+
+  /** @param {string} choice */
+  #resolve(choice) {
+    const { reading } = this.#link;
+    const mirrored = game.actors.filter((actor) => Boolean(ourFlags(actor).mirror));
+    const actors = reading ? mirrored.map((actor) => actorFact(actor, reading)) : [];
+    this.attempt(() => this.#link.resolve(choice, actors));
+  }
+
+  /** @param {"console" | "review"} page */
+  #visit(page) {
+    this.attempt(async () => {
+      const { path } = await this.#link.ask({ kind: "console", page });
+      window.open(this.#link.pairing?.address + path.replace(/^\//, ""), "_blank", "noopener");
+    });
+  }
+}

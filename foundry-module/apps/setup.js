@@ -1,0 +1,199 @@
+/**
+ * @import { Input, Json, SetupForm } from "../protocol.js"
+ * @import { Link } from "../link/link.js"
+ * @import { Child } from "../ui/dom.js"
+ */
+import { actorFact, ourFlags, title } from "../foundry/facts.js";
+import { leave } from "../foundry/leave.js";
+import { checkpoint, store, t } from "../foundry/settings.js";
+import { world } from "../foundry/world.js";
+import { DEFAULT_ADDRESS } from "../link/address.js";
+import { knock, pair, reach, StepFailed } from "../link/pairing.js";
+import { button, h, text } from "../ui/dom.js";
+import { Draft } from "../ui/inputs.js";
+import { SelfCheckWindow } from "./self-check.js";
+import { TableForm } from "./setup-form.js";
+import { Window } from "./window.js";
+
+const STEPS = /** @type {const} */ (["connect", "choose", "confirm"]);
+
+/** Set-up in three steps: connect, choose the rules and characters, confirm what is written. */
+export class SetupWindow extends Window {
+  /** @override */
+  static DEFAULT_OPTIONS = {
+    id: "tablewarden-setup",
+    window: { title: "TABLEWARDEN.setup.title", resizable: true },
+    position: { width: 600, top: 40 },
+  };
+
+  /** @type {(typeof STEPS)[number]} */
+  #step = "connect";
+  #entered = new Draft(() => this.redraw());
+  #reached = false;
+  /** @type {TableForm | null} */
+  #form = null;
+  /** @type {{draft?: Json, lines: string[]}} */
+  #preview = { lines: [] };
+  #link;
+  #selfCheck;
+
+  /** @param {Link} link */
+  constructor(link) {
+    super();
+    this.#link = link;
+    this.#selfCheck = new SelfCheckWindow(link);
+  }
+
+  /** @override */
+  async open() {
+    const fresh = !this.rendered;
+    if (fresh) this.#go("connect");
+    await super.open();
+    if (fresh && this.#link.direct) await this.attempt(() => this.#load());
+  }
+
+  /**
+   * @override
+   * @param {Error} error
+   */
+  explain(error) {
+    if (!(error instanceof StepFailed)) return error.message;
+    return [t(`problem.${error.step}`, { origin: location.origin }), error.message].join("\n").trim();
+  }
+
+  /** @override */
+  draw() {
+    const steps = STEPS.map((step) =>
+      h("li", { "aria-current": step === this.#step && "step" }, t(`setup.${step}`)),
+    );
+    const page = {
+      connect: () => this.#drawConnect(),
+      choose: () => this.#drawChoose(),
+      confirm: () => this.#drawConfirm(),
+    }[this.#step]();
+    return [h("div.tw-top", {}, h("ol.tw-steps", {}, steps)), page];
+  }
+
+  /** @param {(typeof STEPS)[number]} step */
+  #go(step) {
+    this.#step = step;
+    this.#reached = false;
+    this.problem = "";
+    this.redraw();
+  }
+
+  #drawConnect() {
+    const { pairing, refusal } = this.#link;
+    /** @type {Input[]} */
+    const inputs = [
+      { name: "address", value: pairing?.address ?? DEFAULT_ADDRESS, required: true },
+      { name: "code", required: !pairing || refusal?.code === "unauthenticated" },
+    ].map((input) => ({
+      ...input,
+      type: "text",
+      label: t(`setup.${input.name}`),
+      hint: t(`setup.${input.name}_hint`),
+    }));
+    const [address, code] = inputs.map((input) => String(this.#entered.get(input)).trim());
+    const test = async () => {
+      this.#reached = false;
+      await knock(WebSocket, await reach(address, location));
+      this.#reached = true;
+    };
+    const fields = [
+      h("p", {}, t("setup.intro")),
+      this.#entered.drawAll(inputs),
+      this.#reached && h("p.tw-notice.tw-good", { role: "status" }, t("setup.reached")),
+    ];
+    const others = [button(t("setup.test"), () => this.attempt(test)), this.#extras()];
+    return this.drawForm("connect", fields, () => this.#connect(address, code), t("setup.connect"), others);
+  }
+
+  #drawChoose() {
+    const preview = async () => {
+      const draft = this.#form?.result(this.#reading());
+      const { lines } = await this.#link.ask({ kind: "configure", draft, preview: true });
+      this.#preview = { draft, lines };
+      this.#go("confirm");
+    };
+    const others = [button(t("setup.connection"), () => this.#go("connect")), this.#extras()];
+    return this.drawForm("choose", this.#form?.draw(), preview, t("setup.preview"), others);
+  }
+
+  #drawConfirm() {
+    const { draft, lines } = this.#preview;
+    const write = async () => {
+      await this.#link.ask({ kind: "configure", draft, preview: false });
+      await this.close();
+    };
+    const fields = [
+      h("p", {}, t(lines.length ? "setup.will_write" : "setup.no_change")),
+      lines.length > 0 &&
+        h(
+          "ul.tw-box",
+          {},
+          lines.map((line) => text("li", line)),
+        ),
+    ];
+    const back = button(t("setup.back"), () => this.#go("choose"));
+    return this.drawForm("confirm", fields, write, t("setup.confirm"), back);
+  }
+
+  /** @returns {Child} */
+  #extras() {
+    const link = { class: "tw-link" };
+    return [
+      button(t("check.open"), () => this.#selfCheck.focus(), link),
+      this.#link.direct && button(t("leave.open"), () => this.attempt(() => this.#leave()), link),
+    ];
+  }
+
+  /**
+   * @param {string} typed
+   * @param {string} code Without one, the token that this browser has is kept.
+   */
+  async #connect(typed, code) {
+    this.#reached = false;
+    const address = await reach(typed, location);
+    const label = title(t("setup.label", { name: game.user.name }));
+    const request = { code, label, world: world.describe(), table: checkpoint()?.table ?? null };
+    const token = code ? await pair(WebSocket, address, request) : this.#link.pairing?.token;
+    if (!token) throw new StepFailed("bad_code");
+    this.#entered = new Draft(() => this.redraw());
+    store.set("quiet", null);
+    this.#link.connect({ address, token });
+    await this.#link.outcome();
+    if (this.#link.conflict)
+      await this.close(); // The panel puts the choice.
+    else await this.#load();
+  }
+
+  async #load() {
+    const reading = this.#reading();
+    const actors = game.actors
+      .filter(
+        (actor) =>
+          actor.hasPlayerOwner || reading.pcTypes.includes(actor.type) || Boolean(ourFlags(actor).mirror),
+      )
+      .map((actor) => actorFact(actor, reading));
+    const form = /** @type {SetupForm} */ (await this.#link.ask({ kind: "setup", actors }));
+    this.#form = new TableForm(form, () => this.redraw());
+    this.#go("choose");
+  }
+
+  #reading() {
+    const { direct, reading, refusal } = this.#link;
+    if (direct && reading) return reading;
+    throw refusal ? new StepFailed("refused", refusal.message) : new StepFailed("down");
+  }
+
+  async #leave() {
+    const window = { title: t("leave.title") };
+    const content = `<p>${t("leave.question")}</p>`;
+    if (!(await foundry.applications.api.DialogV2.confirm({ window, content }))) return;
+    await leave(this.#link);
+    store.set("quiet", true);
+    ui.notifications.info(t("leave.done"));
+    await this.close();
+  }
+}

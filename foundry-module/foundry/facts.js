@@ -1,0 +1,134 @@
+/**
+ * Foundry's documents, read into the protocol's facts.
+ * @import { ActorFact, CombatFact, Json, MessageFact } from "../protocol.js"
+ * @import { Reading } from "../link/world.js"
+ */
+import { ID } from "./settings.js";
+import { additions } from "./versions.js";
+
+const LONGEST_TITLE = 200;
+const DEEPEST_VALUE = 6;
+
+/** @param {string | null} text */
+export const title = (text) => [...(text ?? "")].slice(0, LONGEST_TITLE).join("");
+
+/**
+ * @param {{flags: object}} document
+ * @returns {Json}
+ */
+export function ourFlags(document) {
+  const flags = /** @type {Json} */ (document.flags)[ID];
+  return foundry.utils.getType(flags) === "Object" ? flags : {};
+}
+
+/** @param {Actor.Implementation} actor */
+export const ourEffects = (actor) => actor.effects.filter((effect) => Boolean(ourFlags(effect).key));
+
+/**
+ * An actor or item, or null. Foundry throws for the actor of a token that has since been linked.
+ * @param {string} uuid
+ */
+export function resolve(uuid) {
+  try {
+    const found = /** @type {Actor.Implementation | null} */ (fromUuidSync(uuid));
+    return found?.uuid === uuid && "update" in found ? found : null;
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * @param {Actor.Implementation} actor
+ * @param {Reading} reading
+ * @returns {ActorFact}
+ */
+export function actorFact(actor, { watch, pcTypes }, withItems = false) {
+  const flags = structuredClone(ourFlags(actor));
+  const owners = game.users.filter((user) => !user.isGM && actor.testUserPermission(user, "OWNER"));
+  const detailed = withItems || flags.mirror || owners.length || pcTypes.includes(actor.type);
+  const items = detailed ? actor.items.filter((item) => watch.item_types.includes(item.type)) : [];
+  /** @type {Record<string, number>} */
+  const applied = {};
+  for (const effect of ourEffects(actor).filter(({ disabled }) => !disabled)) {
+    for (const { key, value } of additions(effect.toObject())) {
+      applied[key] = (applied[key] ?? 0) + (Number(value) || 0);
+    }
+  }
+  return {
+    ...describe(actor, watch.paths),
+    owners: owners.map((user) => user.id),
+    flags,
+    items: items.map((item) => describe(item, watch.item_paths)),
+    applied,
+  };
+}
+
+/**
+ * @param {Actor.Implementation | Item.Implementation} document
+ * @param {string[]} paths
+ */
+function describe(document, paths) {
+  const found = paths.map((path) => [path, valueAt(document, path)]);
+  const values = Object.fromEntries(found.filter(([, value]) => value !== undefined));
+  return { uuid: document.uuid, name: title(document.name), type: document.type, values };
+}
+
+/**
+ * The prepared value at a path, as plain data.
+ * @param {object} document
+ * @param {string} path
+ */
+export const valueAt = (document, path) => plain(foundry.utils.getProperty(document, path));
+
+/**
+ * A data model's own `toJSON` would give its stored values, without the derived ones.
+ * @param {unknown} value
+ * @returns {unknown}
+ */
+function plain(value, depth = DEEPEST_VALUE) {
+  if (typeof value === "function") return undefined;
+  if (typeof value !== "object" || !value) return value;
+  if (!depth || "documentName" in value) return null;
+  if (Array.isArray(value) || value instanceof Set) return [...value].map((item) => plain(item, depth - 1));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item, depth - 1)]));
+}
+
+/**
+ * @param {ChatMessage.Implementation} message
+ * @param {Reading} reading
+ * @returns {MessageFact | null}
+ */
+export function messageFact(message, reading) {
+  const { scene, token: tokenId, actor: actorId } = message.speaker;
+  const token = game.scenes.get(scene ?? "")?.tokens.get(tokenId ?? "");
+  // The base actor must not answer for an unlinked token that has been deleted since.
+  const linked = !tokenId || game.actors.get(actorId ?? "")?.prototypeToken.actorLink;
+  const actor = token || linked ? message.speakerActor : null;
+  if (!actor || ourFlags(message).card) return null;
+  const targets = [...(message.author?.targets ?? [])].map((target) => target.actor?.uuid);
+  return {
+    message: message.toObject(),
+    actor: actorFact(actor, reading),
+    hidden: token?.hidden ?? false,
+    targets: targets.filter((uuid) => uuid !== undefined),
+  };
+}
+
+/** @param {ChatMessage.Implementation} message By the server's clock, which no player can set. */
+export const createdTime = (message) => message._stats.createdTime ?? 0;
+
+/**
+ * @param {Combat.Stored} combat
+ * @returns {CombatFact}
+ */
+export function combatFact(combat) {
+  /** @param {Combatant.Implementation[]} combatants */
+  const actors = (combatants) => [...new Set(combatants.flatMap(({ actor }) => actor?.uuid ?? []))];
+  return {
+    id: combat.id,
+    round: combat.round ?? 0,
+    turn: combat.combatant?.actor?.uuid ?? null,
+    members: actors(combat.combatants.contents),
+    defeated: actors(combat.combatants.filter((combatant) => combatant.isDefeated)),
+  };
+}

@@ -1,0 +1,50 @@
+/** What this module adds to Foundry's types, and what v14 and Dice So Nice add. */
+
+import type { Answer, Checkpoint, Json, Parts } from "../protocol.js";
+
+type OurFlags = { tablewarden: Json };
+
+declare module "@league-of-foundry-developers/foundry-vtt-types/configuration" {
+  interface AssumeHookRan {
+    ready: true;
+  }
+
+  interface RequiredModules {
+    tablewarden: true;
+  }
+
+  interface SettingConfig {
+    "tablewarden.checkpoint": Partial<Checkpoint>;
+  }
+
+  interface FlagConfig {
+    ActiveEffect: OurFlags;
+    ChatMessage: OurFlags;
+  }
+
+  namespace Hooks {
+    interface HookConfig {
+      getChatMessageContextOptions: (log: object, entries: object[]) => void;
+      "tablewarden.ready": (api: object) => void;
+      "tablewarden.view": (parts: Parts) => void;
+      "tablewarden.status": (status: string) => void;
+      "tablewarden.answer": (answer: Answer, command: Json) => void;
+    }
+  }
+}
+
+declare global {
+  /** Version 14's update operators. */
+  const _del: unknown;
+  function _replace(value: unknown): unknown;
+
+  interface DiceSoNice {
+    showForRoll(
+      roll: Roll.Any,
+      user: User.Implementation,
+      synchronize: boolean,
+      users: string[] | null,
+      blind: boolean,
+    ): Promise<boolean>;
+  }
+}

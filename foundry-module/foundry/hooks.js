@@ -1,0 +1,72 @@
+/**
+ * Tells the link what happens in Foundry and in the browser.
+ * @import { Json } from "../protocol.js"
+ * @import { Link } from "../link/link.js"
+ */
+import { createdTime } from "./facts.js";
+import { storageKey } from "./settings.js";
+import { CHANNEL, world } from "./world.js";
+import { isOwnUpdate } from "./writes.js";
+
+/** Rolls added to a message older than this are history, not play. */
+const PLAY_MS = 10 * 60_000;
+
+/**
+ * @param {string[]} types
+ * @param {(document: Json) => void} listener
+ */
+function onAnyChange(types, listener) {
+  for (const type of types) {
+    for (const action of ["create", "update", "delete"]) {
+      Hooks.on(/** @type {"createActor"} */ (action + type), listener);
+    }
+  }
+}
+
+/** @param {Link} link */
+export function listen(link) {
+  listenToSockets(link);
+
+  Hooks.on("createChatMessage", (message) => link.reporter?.message(message.id ?? ""));
+  Hooks.on("updateChatMessage", (message, changed, _options, userId) => {
+    const rolled = "rolls" in changed || foundry.utils.hasProperty(changed, "system.rolls");
+    if (!rolled || isOwnUpdate(message, userId)) return;
+    link.reporter?.message(message.id ?? "", world.now() - createdTime(message) > PLAY_MS);
+  });
+
+  Hooks.on("updateActor", (actor, _changed, _options, userId) => {
+    link.reporter?.touched(actor.uuid, isOwnUpdate(actor, userId) ? undefined : userId);
+  });
+  onAnyChange(["Actor", "Token", "Scene"], (document) => link.reporter?.touched(document.uuid));
+  onAnyChange(["Item", "ActiveEffect"], ({ parent }) => {
+    const actor = parent instanceof Item ? parent.parent : parent;
+    if (actor) link.reporter?.touched(actor.uuid);
+  });
+
+  // A status effect can mark a combatant as defeated.
+  onAnyChange(["Combat", "Combatant", "ActiveEffect"], () => link.reporter?.combats());
+  onAnyChange(["Scene"], () => link.reporter?.scene());
+  Hooks.on("updateWorldTime", () => link.reporter?.clock());
+  Hooks.on("userConnected", () => link.usersChanged());
+  onAnyChange(["User"], () => link.usersChanged());
+}
+
+/** @param {Link} link */
+function listenToSockets(link) {
+  game.socket.on(CHANNEL, (/** @type {Json} */ packet, /** @type {string} */ sender) => {
+    link.relay.receive(packet, sender);
+    // The far end of the self-check's test of this socket.
+    if (packet?.kind === "probe" && game.users.get(sender)?.isGM) {
+      world.emit({ kind: "echo", probe: packet.probe, user: game.user.id }, [sender]);
+    }
+  });
+  game.socket.on("disconnect", () => link.foundryChanged());
+  game.socket.on("connect", () => link.foundryChanged());
+
+  window.addEventListener("online", () => link.wake());
+  document.addEventListener("visibilitychange", () => document.hidden || link.wake());
+  window.addEventListener("pagehide", () => link.close());
+  window.addEventListener("storage", ({ key }) => {
+    if (key === storageKey("pairing")) link.connect();
+  });
+}

@@ -1,0 +1,45 @@
+/** @import { Link } from "../link/link.js" */
+import { ourEffects } from "./facts.js";
+import { ID, saveCheckpoint, t } from "./settings.js";
+import { deleting } from "./versions.js";
+
+/**
+ * Writes the balances to a journal entry, then takes all of Tablewarden out of the world.
+ * @param {Link} link
+ */
+export async function leave(link) {
+  const { html } = await link.ask({ kind: "farewell" });
+  const name = t("leave.journal");
+  const journal = await JournalEntry.create({
+    name,
+    pages: [{ name, type: "text", text: { content: html } }],
+  });
+  if (!journal) throw new Error(t("leave.no_journal"));
+  await link.leave();
+
+  // Base actors come first, so that their unlinked tokens are left with only what is their own.
+  for (const actor of game.actors.contents) await cleanActor(actor);
+  for (const scene of game.scenes.contents) {
+    for (const token of scene.tokens.contents) {
+      if (!token.actorLink && token.actor) await cleanActor(token.actor);
+    }
+  }
+  for (const item of game.items.filter(flagged)) await item.update(deleting("flags", ID));
+  for (const combat of game.combats.contents) {
+    for (const combatant of combat.combatants.filter(flagged)) await combatant.update(deleting("flags", ID));
+  }
+  const updates = game.messages.filter(flagged).map(({ id }) => ({ _id: id, ...deleting("flags", ID) }));
+  if (updates.length) await ChatMessage.updateDocuments(updates);
+  await saveCheckpoint(null);
+}
+
+/** @param {{flags: object}} document */
+const flagged = (document) => ID in document.flags;
+
+/** @param {Actor.Implementation} actor */
+async function cleanActor(actor) {
+  const effects = ourEffects(actor).flatMap(({ id }) => id ?? []);
+  if (effects.length) await actor.deleteEmbeddedDocuments("ActiveEffect", effects);
+  for (const item of actor.items.filter(flagged)) await item.update(deleting("flags", ID));
+  if (flagged(actor)) await actor.update(deleting("flags", ID));
+}

@@ -1,0 +1,49 @@
+/**
+ * What the module keeps, and its words.
+ * @import { Checkpoint, Translate } from "../protocol.js"
+ * @import { Store } from "../link/world.js"
+ */
+
+export const ID = "tablewarden";
+export const ICON = "fa-solid fa-scale-balanced";
+
+/** @type {Translate} */
+export function t(key, data = {}) {
+  return game.i18n.format(`TABLEWARDEN.${key}`, /** @type {Record<string, string>} */ (data));
+}
+
+/**
+ * Foundry's client storage is shared by every world and user of a browser, so each key names both.
+ * @param {string} key
+ */
+export const storageKey = (key) => `${ID}.${game.world.id}.${game.user.id}.${key}`;
+
+/** @type {Store} */
+export const store = {
+  get: (key) => JSON.parse(localStorage.getItem(storageKey(key)) ?? "null"),
+  set(key, value) {
+    try {
+      if (value === null) localStorage.removeItem(storageKey(key));
+      else localStorage.setItem(storageKey(key), JSON.stringify(value));
+    } catch (error) {
+      console.warn("Tablewarden | This browser's storage is full.", error);
+    }
+  },
+};
+
+/** @param {() => void} onChange */
+export function registerCheckpoint(onChange) {
+  game.settings.register(ID, "checkpoint", { scope: "world", config: false, default: {}, onChange });
+}
+
+/** @returns {Checkpoint | null} */
+export function checkpoint() {
+  const { table, epoch = "", entry = 0 } = game.settings.get(ID, "checkpoint");
+  return table ? { table, epoch, entry } : null;
+}
+
+/** @param {Checkpoint | null} value */
+export async function saveCheckpoint(value) {
+  if (JSON.stringify(value) === JSON.stringify(checkpoint())) return;
+  await game.settings.set(ID, "checkpoint", value ?? {});
+}

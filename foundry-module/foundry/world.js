@@ -1,0 +1,61 @@
+/** @import { World } from "../link/world.js" */
+import { actorFact, combatFact, createdTime, messageFact, resolve, title } from "./facts.js";
+import { amend, post } from "./messages.js";
+import { checkpoint, ID, saveCheckpoint, store, t } from "./settings.js";
+import { grant, matchEffects, seat, target } from "./writes.js";
+
+export const CHANNEL = `module.${ID}`;
+
+/** @type {World} Foundry, as the link sees it. */
+export const world = {
+  get user() {
+    return { id: game.user.id, gm: game.user.isGM };
+  },
+  store,
+  t,
+  describe: () => ({
+    id: game.world.id,
+    title: title(game.world.title),
+    system: game.system.id,
+    system_version: game.system.version,
+    generation: game.release.generation,
+    round_seconds: CONFIG.time.roundTime,
+  }),
+  now: () => game.time.serverTime,
+  online: () => game.socket.connected,
+  emit: (packet, recipients) => game.socket.emit(CHANNEL, packet, { recipients }),
+  checkpoint,
+  saveCheckpoint,
+
+  users: () => game.users.map(({ id, name, isGM, active }) => ({ id, name: title(name), gm: isGM, active })),
+  actor(uuid, reading) {
+    const actor = resolve(uuid);
+    return actor instanceof Actor ? actorFact(actor, reading) : null;
+  },
+  message(id, reading) {
+    const message = game.messages.get(id);
+    return message ? messageFact(message, reading) : null;
+  },
+  messagesSince: (cursor) =>
+    game.messages
+      .filter((message) => createdTime(message) >= cursor)
+      .sort((a, b) => createdTime(a) - createdTime(b))
+      .map(({ id }) => id),
+  combats: () => game.combats.map(combatFact),
+  scene() {
+    const scene = game.scenes.active;
+    return scene?.id ? { id: scene.id, name: title(scene.name) } : null;
+  },
+  time: () => game.time.worldTime,
+
+  target(uuid) {
+    const document = resolve(uuid);
+    return document && target(document);
+  },
+  seat,
+  matchEffects,
+  post,
+  messageSource: (id) => game.messages.get(id)?.toObject() ?? null,
+  amend,
+  grant,
+};

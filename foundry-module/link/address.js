@@ -1,0 +1,33 @@
+/** The service's address, as a GM types it. */
+
+export const DEFAULT_ADDRESS = "localhost:30110";
+
+/** @param {string} host */
+export const isLoopback = (host) => /^(.+\.)?localhost$|^127(\.\d+){3}$|^\[::1\]$/.test(host);
+
+/** @param {string} host */
+export const isLocal = (host) =>
+  isLoopback(host) || /^(10\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+$|\.local$|^[^.:]+$/.test(host);
+
+/**
+ * The service's base URL, ending in a slash, or null if the text is no address. A scheme that was
+ * typed is kept. Without one, loopback is plain and any other host follows the page.
+ * @param {string} typed
+ * @param {string} [pageProtocol]
+ */
+export function parseAddress(typed, pageProtocol = "http:") {
+  const text = typed.trim().replace(/^ws(s?):\/\//i, "http$1://");
+  const bare = !text.includes("://");
+  try {
+    const url = new URL(bare ? `http://${text}` : text);
+    if (!/^https?:$/.test(url.protocol) || url.hostname.includes("%")) return null;
+    if (bare && !isLoopback(url.hostname)) url.protocol = pageProtocol;
+    const path = url.pathname.replace(/(\/link|\/module\.json)?\/*$/, "");
+    return `${url.origin}${path}/`;
+  } catch {
+    return null;
+  }
+}
+
+/** @param {string} base */
+export const socketUrl = (base) => `${base.replace(/^http/, "ws")}link`;

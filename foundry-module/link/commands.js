@@ -1,0 +1,115 @@
+/**
+ * @import { Answer, Json } from "../protocol.js"
+ * @import { World } from "./world.js"
+ * @typedef {object} Channel
+ * @property {() => string} obstacle Why nothing can be sent now, or the empty string.
+ * @property {(frame: Json) => void} send
+ * @property {() => void} doubted A command has just become unconfirmed.
+ * @property {(answer: Answer, command: Json, late: boolean) => void} answered
+ * @typedef {object} Pending
+ * @property {string} text The command as JSON, which is what makes two tries the same.
+ * @property {boolean} unconfirmed
+ * @property {Promise<Answer>} answer
+ * @property {(answer: Answer) => void} settle
+ * @property {ReturnType<typeof setTimeout>[]} timers
+ */
+import { newId } from "./ids.js";
+
+const UNCONFIRMED_MS = 3_000;
+export const COMMAND_LIFE_MS = 10_000;
+
+/** This tab's commands. Each keeps its id until it is answered, through a reload too. */
+export class Commands {
+  /** @type {Map<string, Pending>} */
+  #pending = new Map();
+  #world;
+  #channel;
+
+  /**
+   * @param {World} world
+   * @param {Channel} channel
+   */
+  constructor(world, channel) {
+    this.#world = world;
+    this.#channel = channel;
+    for (const [id, text] of Object.entries(this.#stored())) this.#open(id, text).unconfirmed = true;
+  }
+
+  get unconfirmed() {
+    return [...this.#pending.values()].filter((pending) => pending.unconfirmed).length;
+  }
+
+  /**
+   * Sends now or not at all, and resolves within three seconds.
+   * @param {Json} command
+   * @returns {Promise<Answer>}
+   */
+  async send(command) {
+    const text = JSON.stringify(command);
+    const earlier = [...this.#pending].find(([, pending]) => pending.text === text);
+    const obstacle = this.#channel.obstacle();
+    if (obstacle && earlier) return this.#doubt(earlier[1]);
+    if (obstacle) {
+      return { result: "unavailable", message: this.#world.t("command.unsent", { obstacle }) };
+    }
+
+    const id = earlier?.[0] ?? newId();
+    const pending = earlier?.[1] ?? this.#open(id, text);
+    this.#world.store.set("commands", { ...this.#stored(), [id]: text });
+    this.#channel.send({ type: "command", id, command });
+    return new Promise((resolve) => {
+      pending.answer.then(resolve);
+      pending.timers.push(
+        setTimeout(() => resolve(this.#doubt(pending)), UNCONFIRMED_MS),
+        setTimeout(() => this.lookUp([id]), COMMAND_LIFE_MS),
+      );
+    });
+  }
+
+  /** Asks what became of commands. One that never arrived can then never arrive. */
+  lookUp(ids = [...this.#pending.keys()]) {
+    if (this.#channel.obstacle()) return;
+    for (const id of ids) this.#channel.send({ type: "lookup", id });
+  }
+
+  /**
+   * @param {string} id
+   * @param {Answer} answer
+   */
+  settle(id, answer) {
+    const pending = this.#pending.get(id);
+    if (!pending) return;
+    this.#pending.delete(id);
+    this.#world.store.set("commands", { ...this.#stored(), [id]: undefined });
+    pending.timers.forEach(clearTimeout);
+    pending.settle(answer);
+    this.#channel.answered(answer, JSON.parse(pending.text), pending.unconfirmed);
+  }
+
+  /**
+   * @param {string} id
+   * @param {string} text
+   */
+  #open(id, text) {
+    const pending = /** @type {Pending} */ ({ text, unconfirmed: false });
+    pending.timers = [];
+    pending.answer = new Promise((resolve) => {
+      pending.settle = resolve;
+    });
+    this.#pending.set(id, pending);
+    return pending;
+  }
+
+  /** @param {Pending} pending */
+  #doubt(pending) {
+    pending.unconfirmed = true;
+    this.#channel.doubted();
+    const message = this.#world.t("command.unconfirmed");
+    return { result: "unconfirmed", message, later: pending.answer };
+  }
+
+  /** @returns {Record<string, string>} Read anew each time: the user's other tabs share it. */
+  #stored() {
+    return this.#world.store.get("commands") ?? {};
+  }
+}

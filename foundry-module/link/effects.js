@@ -1,0 +1,74 @@
+/**
+ * Carrying out one effect, in a way that is harmless to repeat.
+ * @import { Effect, EffectOf, Json } from "../protocol.js"
+ * @import { World } from "./world.js"
+ */
+import { addOnce, CannotLand, reached, writeMarked } from "./markers.js";
+
+/**
+ * @param {World} world
+ * @param {Effect} effect
+ * @param {(question: Json) => Promise<Json>} ask
+ * @returns {Promise<Record<string, number> | void>} What a change landed.
+ */
+export async function carryOut(world, effect, ask) {
+  switch (effect.kind) {
+    case "change":
+      return addOnce(present(world.target(effect.document)), effect.marker, effect.deltas);
+    case "mirror":
+      return mirror(world, effect);
+    case "card":
+      return world.post(effect);
+    case "amend": {
+      const message = present(world.messageSource(effect.message), "no_message");
+      const { update } = await ask({ kind: "amendment", effect: effect.id, message });
+      return world.amend(effect, update);
+    }
+    case "initiative":
+      return move(world, effect);
+    case "grant":
+      return world.grant(effect);
+  }
+}
+
+/**
+ * @template T
+ * @param {T | null | undefined} found
+ * @returns {T}
+ */
+export function present(found, reason = "gone") {
+  if (!found) throw new CannotLand(reason);
+  return found;
+}
+
+/**
+ * @param {World} world
+ * @param {EffectOf<"mirror">} effect
+ */
+async function mirror(world, { document, marker, flag, fields, effects }) {
+  const target = present(world.target(document));
+  const standing = () => {
+    const found = target.flags().mirror;
+    return found?.epoch === marker.epoch && found.actor === document ? found.entry : -1;
+  };
+  if (standing() > marker.entry) return;
+
+  const matches =
+    JSON.stringify(target.flags().mirror) === JSON.stringify(flag) &&
+    Object.entries(fields).every(([path, value]) => target.stored(path) === value);
+  if (!matches) await target.update(fields, { mirror: flag });
+  if (standing() !== flag.entry) throw new CannotLand("vetoed");
+  await world.matchEffects(document, effects);
+}
+
+/**
+ * @param {World} world
+ * @param {EffectOf<"initiative">} effect
+ */
+async function move(world, { document, marker, add }) {
+  const seat = present(world.seat(document), "no_combat");
+  if (reached(seat, marker)) return;
+  const initiative = add === null ? seat.ahead() : Number(seat.stored("initiative")) + add;
+  await writeMarked(seat, marker, { initiative });
+  if (add === null) await seat.takeTurn();
+}

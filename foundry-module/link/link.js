@@ -1,0 +1,335 @@
+/**
+ * @import { Frame, FrameOf, Json, View } from "../protocol.js"
+ * @import { Reading, World } from "./world.js"
+ * @typedef {"live" | "connecting" | "no_foundry" | "no_gm" | "no_service" | "unpaired"
+ *   | "refused" | "conflict"} Status
+ */
+import { Commands } from "./commands.js";
+import { Connection } from "./connection.js";
+import { Questions } from "./questions.js";
+import { Relay } from "./relay.js";
+import { ViewCache } from "./view.js";
+import { Writer } from "./writer.js";
+
+/** How long a tab that has just opened says "connecting" rather than what is wrong. */
+const GRACE_MS = 2_000;
+
+/**
+ * One tab's way to the service: its own connection if it has one, and the writer's if not.
+ *
+ * Events: `status`; `view`, with the changed parts; `answer`, with `{answer, command, late}`.
+ */
+export class Link extends EventTarget {
+  /** @type {FrameOf<"conflict"> | null} */
+  conflict = null;
+  /** @type {Reading | null} */
+  #reading = null;
+  /** The service has answered this connection's claim. */
+  #settled = false;
+  #starting = true;
+  /** @type {Status} */
+  #announced = "connecting";
+  #world;
+  #connection;
+  #questions;
+  #writer;
+
+  /**
+   * @param {World} world
+   * @param {typeof WebSocket} Socket
+   */
+  constructor(world, Socket) {
+    super();
+    this.#world = world;
+    this.view = new ViewCache(world.store);
+    this.#connection = new Connection(Socket, {
+      frame: (frame) => this.#fromService(frame),
+      closed: () => this.#closed(),
+    });
+    this.#questions = new Questions(
+      (frame) => this.#send(frame),
+      () => world.t("status.no_service"),
+    );
+    this.#writer = new Writer(world, {
+      send: (frame) => this.#connection.send(frame),
+      ask: (question) => this.#questions.ask(question),
+      restart: () => this.connect(),
+    });
+    this.commands = new Commands(world, {
+      obstacle: () => (this.status === "live" ? "" : world.t(`status.${this.status}`)),
+      send: (frame) => this.#send(frame),
+      doubted: () => this.wake(),
+      answered: (answer, command, late) => this.#emit("answer", { answer, command, late }),
+    });
+    this.relay = new Relay(world, {
+      writing: () => (this.reporter ? this.#reading : null),
+      forward: (frame) => {
+        this.reporter?.users(); // The service must know of a user before it hears from them.
+        this.#connection.send(frame);
+      },
+      receive: (frame) => this.#deliver(frame, !this.direct),
+      moved: () => this.#writerMoved(),
+      dismissed: () => this.#forget(),
+    });
+  }
+
+  /** @returns {Status} */
+  get status() {
+    if (!this.#world.online()) return "no_foundry";
+    if (this.conflict) return "conflict";
+    if (this.view.fresh && (this.direct ? this.#settled : this.relay.writer)) return "live";
+    if (!this.#world.users().some((user) => user.gm && user.active)) return "no_gm";
+    if (this.#starting || this.direct || this.relay.writer) return "connecting";
+    if (this.#world.user.gm && !this.pairing) return "unpaired";
+    return this.refusal ? "refused" : "no_service";
+  }
+
+  /** @returns {{address: string, token: string} | null} */
+  get pairing() {
+    return this.#world.user.gm ? this.#world.store.get("pairing") : null;
+  }
+
+  /** Whether this tab has a live connection of its own. */
+  get direct() {
+    return this.#connection.open;
+  }
+
+  get refusal() {
+    return this.#connection.refusal;
+  }
+
+  /** Where facts go. Only the writer has one. */
+  get reporter() {
+    return this.#writer.reporter;
+  }
+
+  get reading() {
+    return this.direct ? this.#reading : (this.relay.writer?.reading ?? null);
+  }
+
+  start() {
+    setTimeout(() => {
+      this.#starting = false;
+      this.#changed();
+    }, GRACE_MS);
+    this.relay.seek();
+    this.connect();
+  }
+
+  /** Stores a pairing, if one is given, and connects anew with the stored one. */
+  connect(pairing = this.pairing) {
+    this.#world.store.set("pairing", pairing);
+    if (pairing) {
+      const { user } = this.#world;
+      const hello = { token: pairing.token, user: user.id, world: this.#world.describe() };
+      this.#connection.start(pairing.address, hello);
+    } else this.#connection.stop();
+    this.#changed();
+  }
+
+  /** Resolves once the attempt to connect that is under way has come to something. */
+  async outcome() {
+    while (this.#connection.trying || (this.direct && this.status === "connecting")) {
+      await new Promise((resolve) => this.addEventListener("status", resolve, { once: true }));
+    }
+  }
+
+  /** The tab is closing. The others learn at once that they must find another writer. */
+  close() {
+    this.#connection.stop();
+  }
+
+  /** The network or the tab is back, or an answer is overdue. */
+  wake() {
+    this.#connection.check();
+    this.#changed();
+  }
+
+  /** Foundry's own socket has dropped or come back. */
+  foundryChanged() {
+    if (this.#world.online()) {
+      this.#claim();
+      this.#connection.check();
+    } else {
+      this.#connection.send({ type: "release" });
+      this.#resign();
+    }
+    if (!this.direct) this.view.fresh = false;
+    this.relay.seek();
+    this.#changed();
+  }
+
+  usersChanged() {
+    this.reporter?.users();
+    this.relay.usersChanged();
+    this.#changed();
+  }
+
+  checkpointChanged() {
+    if (this.#settled && !this.reporter) this.#claim();
+  }
+
+  /** @param {Json} question */
+  async ask(question) {
+    if (!this.direct && !this.relay.writer) throw new Error(this.#world.t(`status.${this.status}`));
+    return this.#questions.ask(question);
+  }
+
+  /**
+   * Settles the conflict by one of its choices.
+   * @param {string} choice
+   * @param {Json[]} actors
+   */
+  async resolve(choice, actors) {
+    const { token } = await this.ask({ kind: "resolve", choice, actors });
+    if (token) await this.#world.saveCheckpoint(null);
+    const { pairing } = this;
+    this.connect(pairing && token ? { ...pairing, token } : pairing);
+  }
+
+  /** Makes every open tab forget the service, and resolves once this one has stopped writing. */
+  async leave() {
+    this.relay.dismiss();
+    this.#forget();
+    await this.#writer.idle();
+  }
+
+  #forget() {
+    this.connect(null);
+    this.#world.store.set("commands", null);
+    this.#emit("view", this.view.apply({ whole: true, parts: {} }));
+    this.view.fresh = false;
+    this.#changed();
+  }
+
+  /** @param {Json} frame */
+  #send(frame) {
+    if (this.direct) this.#connection.send(frame);
+    else this.relay.up(frame);
+  }
+
+  #claim() {
+    if (!this.#world.online()) return;
+    this.#connection.send({ type: "claim", checkpoint: this.#world.checkpoint() });
+  }
+
+  /** @param {Frame} frame */
+  #fromService(frame) {
+    if (frame.type === "welcome") {
+      this.#reading = { watch: frame.watch, pcTypes: frame.pc_types };
+      this.#claim();
+    } else if (frame.type === "lease") this.#leased(frame);
+    else if (frame.type === "conflict") {
+      this.#resign();
+      this.conflict = frame;
+    } else if (frame.type === "effects") this.#writer.take(frame);
+    else {
+      if (this.reporter) this.#passOn(frame);
+      this.#deliver(frame, true);
+    }
+    if (frame.type !== "effects") this.#changed();
+  }
+
+  /** @param {FrameOf<"lease">} lease */
+  #leased(lease) {
+    this.conflict = null;
+    if (!this.#reading || !this.#world.online()) return;
+    if (!lease.held) {
+      this.#resign();
+      this.#settled = true;
+      return;
+    }
+    this.#reading = { ...this.#reading, watch: lease.watch };
+    if (!this.reporter) this.#settled = false;
+    this.#writer.begin(lease, this.#reading, () => {
+      this.#settled = true;
+      this.relay.announce();
+      this.#changed();
+    });
+  }
+
+  #resign() {
+    const wrote = this.reporter;
+    this.#writer.end();
+    this.#settled = false;
+    if (wrote) this.relay.announce();
+  }
+
+  #closed() {
+    const wasOpen = this.#reading;
+    this.#resign();
+    this.conflict = this.#reading = null;
+    if (wasOpen) {
+      this.view.fresh = false;
+      this.#questions.abandon();
+      this.relay.seek();
+    }
+    this.#changed();
+  }
+
+  #writerMoved() {
+    if (this.direct) return;
+    this.view.fresh = false;
+    if (this.relay.writer) this.relay.up({ type: "refresh" });
+    else this.#questions.abandon();
+    this.#changed();
+  }
+
+  /** @param {Frame} frame */
+  #passOn(frame) {
+    if (frame.type === "views") {
+      for (const view of frame.views) this.relay.down({ type: "views", views: [view] }, view.to);
+    } else if ("user" in frame && frame.user) this.relay.down(frame, [frame.user]);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {boolean} withViews Views come by one way only, or an older one could come last.
+   */
+  #deliver(frame, withViews) {
+    const me = this.#world.user.id;
+    if (frame.type === "views" && withViews) {
+      for (const view of frame.views) if (view.to.includes(me)) this.#show(view);
+    }
+    if (!("id" in frame) || (frame.user ?? me) !== me) return;
+    if (frame.type === "answer") this.commands.settle(frame.id, frame);
+    else if (frame.type === "reply") this.#questions.settle(frame.id, frame.data);
+    else if (frame.id) {
+      this.commands.settle(frame.id, { result: frame.code, message: frame.message });
+      this.#questions.settle(frame.id, new Error(frame.message));
+    } else console.warn(`Tablewarden | ${frame.message}`);
+  }
+
+  /** @param {View} view */
+  #show(view) {
+    const changed = this.view.apply(view);
+    if (changed.length) this.#emit("view", changed);
+    this.#changed();
+  }
+
+  #changed() {
+    const [before, status] = [this.#announced, this.status];
+    this.#announced = status;
+    if (status === "live" && before !== "live") {
+      this.#starting = false;
+      this.commands.lookUp();
+    }
+    this.#emit("status", status);
+  }
+
+  /**
+   * @param {string} type
+   * @param {unknown} detail
+   */
+  #emit(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+
+  /**
+   * @param {"status" | "view" | "answer"} type
+   * @param {(detail: Json[string]) => void} listener
+   */
+  on(type, listener) {
+    this.addEventListener(type, (event) => listener(/** @type {CustomEvent} */ (event).detail));
+  }
+}

@@ -1,0 +1,108 @@
+/**
+ * Adding to a number exactly once: the new value and a marker land in one update.
+ * @import { Delta, Json, Marker } from "../protocol.js"
+ * @import { Target } from "./world.js"
+ * @typedef {Record<string, number>} Landed
+ */
+
+const REMEMBERED = 8;
+
+/** An effect that cannot land. Its message is a key under `effect` in the language file. */
+export class CannotLand extends Error {
+  /** @param {string} reason */
+  constructor(reason, path = "") {
+    super(reason);
+    this.path = path;
+  }
+}
+
+/**
+ * The target's marker, unless it was inherited from another document or another epoch.
+ * @param {Target} target
+ * @param {Marker} marker
+ * @returns {{entry: number, recent?: {entry: number, landed: Landed}[]} | null}
+ */
+function ownMarker(target, { epoch }) {
+  const found = target.flags().marker;
+  return found?.epoch === epoch && found.uuid === target.uuid ? found : null;
+}
+
+/**
+ * @param {Target} target
+ * @param {Marker} marker
+ */
+export const reached = (target, marker) => (ownMarker(target, marker)?.entry ?? -1) >= marker.entry;
+
+/**
+ * @param {Target} target
+ * @param {Marker} marker
+ * @param {Json} values
+ * @param {Landed} landed
+ */
+export async function writeMarked(target, marker, values, landed = {}) {
+  const { entry } = marker;
+  const earlier = (ownMarker(target, marker)?.recent ?? []).filter((past) => past.entry !== entry);
+  const recent = [...earlier, { entry, landed }].slice(-REMEMBERED);
+  await target.update(values, { marker: { ...marker, uuid: target.uuid, recent } });
+  if (!reached(target, marker)) throw new CannotLand("vetoed");
+}
+
+/**
+ * @param {Target} target
+ * @param {Marker} marker
+ * @param {Delta[]} deltas
+ * @returns {Promise<Landed>} What landed, now or the first time.
+ */
+export async function addOnce(target, marker, deltas) {
+  if (reached(target, marker)) {
+    const past = ownMarker(target, marker)?.recent?.find(({ entry }) => entry === marker.entry);
+    return past?.landed ?? Object.fromEntries(deltas.map(({ name, amount }) => [name, amount]));
+  }
+
+  /** @type {Record<string, number>} */
+  const values = {};
+  /** @type {Landed} */
+  const landed = {};
+  for (const delta of deltas) {
+    const before = values[delta.path] ?? current(target, delta.path);
+    if (before === null) throw new CannotLand("no_number", delta.path);
+    values[delta.path] = bounded(target, delta, before);
+    landed[delta.name] = values[delta.path] - before;
+  }
+  await writeMarked(target, marker, values, landed);
+
+  // A game system may keep a value within bounds of its own, and an undo must know.
+  const real = { ...landed };
+  for (const [path, name] of new Map(deltas.map((delta) => [delta.path, delta.name]))) {
+    real[name] += (current(target, path) ?? values[path]) - values[path];
+  }
+  if (deltas.some(({ name }) => real[name] !== landed[name])) {
+    await writeMarked(target, marker, {}, real);
+  }
+  return real;
+}
+
+/**
+ * A bound stops a change; it never turns a loss into a gain or a gain into a loss.
+ * @param {Target} target
+ * @param {Delta} delta
+ * @param {number} before
+ */
+function bounded(target, { amount, floor, ceiling_path }, before) {
+  const ceiling = (ceiling_path ? number(target.prepared(ceiling_path)) : null) ?? Infinity;
+  const highest = amount > 0 ? Math.max(ceiling, before) : ceiling;
+  return Math.max(Math.min(before + amount, highest), Math.min(floor ?? -Infinity, before));
+}
+
+/**
+ * The stored number comes first, because the prepared one includes Active Effects.
+ * @param {Target} target
+ * @param {string} path
+ */
+const current = (target, path) => number(target.stored(path)) ?? number(target.prepared(path));
+
+/** @param {unknown} value Some game systems keep numbers as text. */
+function number(value) {
+  const parsed = typeof value === "string" && value.trim() ? Number(value) : value;
+  return typeof parsed === "number" && Number.isFinite(parsed) ? parsed : null;
+}

@@ -1,0 +1,123 @@
+/**
+ * @import { Json } from "../protocol.js"
+ * @import { Reading, World } from "./world.js"
+ */
+
+/** Pasted images can make a message larger than a frame may be. No roll is this long. */
+const LONGEST_MESSAGE = 500_000;
+
+/** Tells the service what happens in the world, for as long as one lease lasts. */
+export class Reporter {
+  /** @type {Map<string, string>} What was last said about each subject. */
+  #said = new Map();
+  /** @type {Map<string, Json | undefined>} The watched actors, each with its last mirror flag. */
+  #mirrors = new Map();
+  /** @type {string[]} */
+  #combats = [];
+  #world;
+  #send;
+  #reading;
+
+  /**
+   * @param {World} world
+   * @param {(frame: Json) => void} send
+   * @param {Reading} reading
+   */
+  constructor(world, send, reading) {
+    this.#world = world;
+    this.#send = send;
+    this.#reading = reading;
+  }
+
+  /**
+   * @param {number | null} cursor
+   * @param {string[]} actors
+   */
+  catchUp(cursor, actors) {
+    this.users();
+    for (const id of cursor === null ? [] : this.#world.messagesSince(cursor)) this.message(id, true);
+    for (const uuid of actors) this.#actor(uuid);
+    this.clock();
+    this.combats();
+    this.scene();
+    this.#send({ type: "caught_up" });
+  }
+
+  users() {
+    const users = this.#world.users();
+    if (!this.#say("users", { type: "users", users })) return;
+    for (const uuid of this.#mirrors.keys()) this.#actor(uuid); // A role decides who is an owner.
+  }
+
+  /** @param {string} id */
+  message(id, late = false) {
+    const fact = this.#world.message(id, this.#reading);
+    if (!fact) return;
+    if (JSON.stringify(fact.message).length <= LONGEST_MESSAGE) {
+      this.#send({ type: "message", ...fact, late });
+    } else console.warn(`Tablewarden | Message ${id} is too large to read.`);
+  }
+
+  /** @param {string} uuid An actor to report from now on. */
+  watch(uuid) {
+    if (!this.#mirrors.has(uuid)) this.#mirrors.set(uuid, this.#world.target(uuid)?.flags().mirror);
+  }
+
+  /**
+   * Reports the watched actors that a document is, holds (a scene or token), or is the base of.
+   * @param {string} uuid
+   * @param {string} [editor] Who updated it, unless the link did.
+   */
+  touched(uuid, editor) {
+    for (const watched of this.#mirrors.keys()) {
+      if (watched === uuid) this.#actor(watched, editor);
+      else if (watched.startsWith(`${uuid}.`) || watched.endsWith(`.${uuid}`)) this.#actor(watched);
+    }
+  }
+
+  combats() {
+    const combats = this.#world.combats();
+    const ids = combats.map(({ id }) => id);
+    const ended = this.#combats.filter((id) => !ids.includes(id)).map((id) => ({ id, round: 0 }));
+    this.#combats = ids;
+    for (const combat of [...ended, ...combats]) this.#say(combat.id, { type: "combat", ...combat });
+  }
+
+  scene() {
+    const scene = this.#world.scene();
+    if (scene) this.#say("scene", { type: "scene", ...scene });
+  }
+
+  clock() {
+    this.#say("clock", { type: "clock", time: this.#world.time() });
+  }
+
+  /**
+   * @param {string} uuid
+   * @param {string} [editor]
+   */
+  #actor(uuid, editor) {
+    const actor = this.#world.actor(uuid, this.#reading);
+    const [before, after] = [this.#mirrors.get(uuid), actor?.flags.mirror];
+    this.#mirrors.set(uuid, after);
+    // A GM's update that moves the entry on is a former writer's last mirror, not a hand edit.
+    const gm = this.#world.users().some((user) => user.id === editor && user.gm);
+    const mirrored = gm && after && after.entry !== before?.entry;
+    const edited = editor && !mirrored && JSON.stringify(before) !== JSON.stringify(after);
+    const fact = { type: "actors", actors: actor ? [actor] : [], gone: actor ? [] : [uuid] };
+    this.#say(uuid, fact, edited ? { flag_editor: editor } : {});
+  }
+
+  /**
+   * Sends a fact unless it is what was last said about its subject.
+   * @param {string} subject
+   * @param {Json} fact
+   */
+  #say(subject, fact, extra = {}) {
+    const text = JSON.stringify(fact);
+    if (this.#said.get(subject) === text) return false;
+    this.#said.set(subject, text);
+    this.#send({ ...fact, ...extra });
+    return true;
+  }
+}

@@ -1,0 +1,78 @@
+/** All that the link needs of Foundry. `foundry/world.js` is the real one. */
+
+import type {
+  ActorFact,
+  Checkpoint,
+  CombatFact,
+  EffectOf,
+  Json,
+  LastingEffect,
+  MessageFact,
+  Translate,
+  User,
+  Watch,
+} from "../protocol.js";
+
+/** What to read from an actor: the watched paths, and which actor types are player characters. */
+export type Reading = { watch: Watch; pcTypes: string[] };
+
+/** An actor, item or combatant that effects write to. */
+export interface Target {
+  uuid: string;
+  /** Its `flags.tablewarden`, as they are now. */
+  flags(): Json;
+  stored(path: string): unknown;
+  prepared(path: string): unknown;
+  /** One update, which sets values by path and replaces the given flags of ours whole. */
+  update(values: Json, flags: Json): Promise<void>;
+}
+
+/** An actor's place in a combat. */
+export interface Seat extends Target {
+  /** The initiative that would put it just before the acting combatant. */
+  ahead(): number;
+  takeTurn(): Promise<void>;
+}
+
+/** This browser's storage for this world and user. */
+export interface Store {
+  // biome-ignore lint/suspicious/noExplicitAny: each key has its own shape
+  get(key: string): any;
+  /** Null removes the key. */
+  set(key: string, value: unknown): void;
+}
+
+export interface World {
+  user: { id: string; gm: boolean };
+  store: Store;
+  t: Translate;
+  /** The protocol's `World`. */
+  describe(): Json;
+  /** Foundry's server clock, in milliseconds. */
+  now(): number;
+  /** Whether Foundry's own socket is connected. */
+  online(): boolean;
+  /** Sends over the module socket, to these users only. */
+  emit(packet: Json, recipients: string[]): void;
+  checkpoint(): Checkpoint | null;
+  saveCheckpoint(checkpoint: Checkpoint | null): Promise<void>;
+
+  users(): User[];
+  actor(uuid: string, reading: Reading): ActorFact | null;
+  /** Null for our own cards, and for messages that no actor speaks. */
+  message(id: string, reading: Reading): MessageFact | null;
+  /** Ids, oldest first. */
+  messagesSince(cursor: number): string[];
+  combats(): CombatFact[];
+  scene(): { id: string; name: string } | null;
+  time(): number;
+
+  target(uuid: string): Target | null;
+  seat(actor: string): Seat | null;
+  /** Gives the actor these Active Effects of ours, and no others of ours. */
+  matchEffects(actor: string, effects: LastingEffect[]): Promise<void>;
+  post(card: EffectOf<"card">): Promise<void>;
+  messageSource(id: string): Json | null;
+  amend(effect: EffectOf<"amend">, update: Json): Promise<void>;
+  grant(effect: EffectOf<"grant">): Promise<void>;
+}

@@ -1,0 +1,70 @@
+/**
+ * @import { Offer, PartOf } from "../protocol.js"
+ * @import { Host } from "./offers.js"
+ * @typedef {PartOf<"card"> & {key: string}} Test
+ */
+import { button, h, render } from "./dom.js";
+import { OfferList } from "./offers.js";
+
+/** The buttons of one chat message, which may be on screen in several places at once. */
+export class CardButtons {
+  /** @type {Test[]} */
+  tests = [];
+  #chosen = "";
+  /** @type {Map<string, OfferList>} */
+  #lists = new Map();
+  #host;
+  #roots;
+
+  /**
+   * @param {Host} host
+   * @param {() => HTMLElement[]} roots
+   */
+  constructor(host, roots) {
+    this.#host = host;
+    this.#roots = roots;
+  }
+
+  /**
+   * @param {Test} test
+   * @param {Offer} offer
+   */
+  press(test, offer) {
+    this.#chosen = test.key;
+    this.#list(test).press(offer);
+  }
+
+  draw() {
+    const tests = this.tests.filter((test) => test.offers.length);
+    const asks = this.tests.length > 1 && tests.length > 0;
+    const chosen = asks ? tests.find((test) => test.key === this.#chosen) : tests[0];
+    const question = this.#host.t("card.which");
+    const choices = tests.map(({ key, label }) => {
+      const choose = () => {
+        this.#chosen = key;
+        this.draw();
+      };
+      return button(label, choose, { key, dir: "auto", "aria-pressed": String(key === chosen?.key) });
+    });
+    for (const root of this.#roots()) {
+      render(
+        root,
+        asks &&
+          h(
+            "div.tw-row",
+            { role: "group", "aria-label": question },
+            h("span.tw-muted", {}, question),
+            choices,
+          ),
+        chosen && this.#list(chosen).draw(chosen.offers),
+      );
+    }
+  }
+
+  /** @param {Test} test */
+  #list({ key }) {
+    const list = this.#lists.get(key) ?? new OfferList(this.#host, this.#roots, () => this.draw());
+    this.#lists.set(key, list);
+    return list;
+  }
+}

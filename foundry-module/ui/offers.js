@@ -1,0 +1,260 @@
+/**
+ * @import { Answer, Json, Offer, Translate } from "../protocol.js"
+ * @typedef {object} Host What the page around the drawing code supplies.
+ * @property {Translate} t Looks up a key under `TABLEWARDEN` in the language file.
+ * @property {(command: Json) => Promise<Answer>} send
+ * @property {boolean} gm
+ */
+import { button, h, text } from "./dom.js";
+import { Draft } from "./inputs.js";
+
+/** A pressed button rests this long, so that a double tap acts once however quick the answer. */
+const REST_MS = 400;
+const ACCEPTED = ["ok", "pending"];
+
+let lists = 0;
+
+/** One list of offers, with what the user has opened, typed and been told there. */
+export class OfferList {
+  #id = `tw-offers-${lists++}`;
+  /** @type {{offer: Offer, force: boolean} | null} The offer whose form is open. */
+  #form = null;
+  /** @type {Map<string, Draft>} */
+  #drafts = new Map();
+  /** @type {Set<string>} */
+  #busy = new Set();
+  /** @type {{answer: Answer, offer: Offer} | null} Why the last press did nothing. */
+  #setback = null;
+  #group = "";
+  #host;
+  #root;
+  #redraw;
+
+  /**
+   * @param {Host} host
+   * @param {() => Iterable<HTMLElement>} roots Where the list is drawn.
+   * @param {() => void} redraw
+   */
+  constructor(host, roots, redraw) {
+    this.#host = host;
+    this.#root = roots;
+    this.#redraw = redraw;
+  }
+
+  /** @param {Offer[]} offers */
+  draw(offers) {
+    const shown = offers.filter((offer) => offer.prominent || !offer.group);
+    const tucked = offers.filter((offer) => !shown.includes(offer));
+    const opened = tucked.filter((offer) => offer.group === this.#group);
+    const headings = [...new Set(tucked.map((offer) => offer.group))].map((group) =>
+      button(group, () => this.#toggle(group), {
+        key: group,
+        class: "tw-heading",
+        "aria-expanded": String(group === this.#group),
+      }),
+    );
+    if (!offers.length && !this.#setback) return null;
+    return h(
+      "div.tw-offers",
+      { "data-list": this.#id },
+      this.#row("shown", shown),
+      headings.length > 0 && h("div.tw-row.tw-headings", {}, headings),
+      opened.length > 0 && h("div.tw-group", {}, this.#row("opened", opened)),
+      this.#drawSetback(),
+    );
+  }
+
+  /**
+   * What a click on the offer does: send it, or open its form.
+   * @param {Offer} offer
+   */
+  press(offer, force = false) {
+    if (!offer.inputs.length && !offer.confirm) return this.#send(offer, force);
+    if (this.#form?.offer.key === offer.key && this.#form.force === force) return this.#close();
+    this.#form = { offer, force };
+    this.#setback = null;
+    if (!offer.prominent && offer.group) this.#group = offer.group;
+    this.#redraw();
+    this.#find("form :is(input, select, textarea, button)")?.focus();
+    this.#find("form")?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {string} group */
+  #toggle(group) {
+    this.#group = group === this.#group ? "" : group;
+    this.#redraw();
+    this.#find(".tw-group")?.scrollIntoView({ block: "nearest" });
+  }
+
+  /**
+   * Buttons, then each distinct reason why some are unavailable, then the open form.
+   * @param {string} name
+   * @param {Offer[]} offers
+   */
+  #row(name, offers) {
+    const reasons = [...new Set(offers.map((offer) => offer.unavailable))].filter(Boolean);
+    /** @param {string} reason */
+    const idOf = (reason) => reason && `${this.#id}-${name}-${reasons.indexOf(reason)}`;
+    const open = offers.find((offer) => offer.key === this.#form?.offer.key);
+    return [
+      offers.length > 0 &&
+        h(
+          "div.tw-row",
+          { key: name },
+          offers.map((offer) => this.#button(offer, idOf(offer.unavailable))),
+        ),
+      reasons.map((reason) => {
+        const barred = offers.filter((offer) => offer.unavailable === reason);
+        const named = reasons.length > 1 && `${barred.map((offer) => offer.label).join(", ")}: `;
+        const forcible = barred.filter((offer) => offer.forcible);
+        return h(
+          "p.tw-reason",
+          { key: reason },
+          named,
+          h("span", { id: idOf(reason), dir: "auto" }, reason),
+          forcible.map((offer) => this.#forceButton(offer, () => this.press(offer, true))),
+        );
+      }),
+      open && this.#drawForm(open),
+    ];
+  }
+
+  /**
+   * @param {Offer} offer
+   * @param {string} reasonId
+   */
+  #button(offer, reasonId) {
+    const { key, inputs, confirm } = offer;
+    const node = button("", () => this.press(offer), {
+      key,
+      class: offer.prominent ? "tw-offer tw-prominent" : "tw-offer",
+      title: offer.hint || null,
+      "data-offer": key,
+      "aria-disabled": String(Boolean(offer.unavailable) || this.#busy.has(key)),
+      "aria-describedby": reasonId || null,
+      "aria-expanded": inputs.length || confirm ? String(this.#form?.offer.key === key) : null,
+    });
+    const aside = [offer.cost, offer.asks && this.#host.t("offer.asks")].filter(Boolean).join(" · ");
+    return h("button", node.props, text("span", offer.label), aside && [" ", text("small", aside)]);
+  }
+
+  /**
+   * @param {Offer} offer
+   * @param {() => unknown} action
+   */
+  #forceButton({ key, label }, action) {
+    const props = { key, class: "tw-link", "aria-disabled": String(this.#busy.has(key)) };
+    return this.#host.gm && button(this.#host.t("offer.force", { label }), action, props);
+  }
+
+  /** @param {Offer} offer */
+  #drawForm(offer) {
+    const { t } = this.#host;
+    const verb = offer.asks ? "offer.ask" : offer.confirm ? "offer.confirm" : "offer.send";
+    return h(
+      "form.tw-form",
+      {
+        key: offer.key,
+        "aria-label": offer.label,
+        onsubmit: (event) => {
+          event.preventDefault();
+          event.stopPropagation();
+          this.#send(offer, this.#form?.force ?? false);
+        },
+        onkeydown: (event) => {
+          if (event.key !== "Escape") return;
+          event.stopPropagation();
+          this.#close();
+        },
+      },
+      text("strong", offer.label),
+      text("p.tw-muted", offer.hint),
+      this.#draft(offer).drawAll(offer.inputs),
+      text("p.tw-question", offer.confirm),
+      h(
+        "div.tw-row",
+        {},
+        h(
+          "button.tw-button.tw-primary",
+          {
+            type: "submit",
+            "aria-disabled": String(this.#busy.has(offer.key)),
+            onclick: (event) => event.detail > 1 && event.preventDefault(),
+          },
+          t(verb),
+        ),
+        button(t("offer.cancel"), () => this.#close()),
+      ),
+    );
+  }
+
+  #drawSetback() {
+    if (!this.#setback) return null;
+    const { answer, offer } = this.#setback;
+    const dismiss = () => {
+      this.#setback = null;
+      this.#redraw();
+    };
+    return h(
+      "p.tw-notice",
+      { role: "alert", "data-result": answer.result },
+      text("span", answer.message),
+      answer.forcible && this.#forceButton(offer, () => this.#send(offer, true)),
+      button(this.#host.t("offer.dismiss"), dismiss, { class: "tw-link" }),
+    );
+  }
+
+  /** @param {Offer} offer */
+  #draft({ key }) {
+    const draft = this.#drafts.get(key) ?? new Draft(this.#redraw);
+    this.#drafts.set(key, draft);
+    return draft;
+  }
+
+  #close() {
+    const key = this.#form?.offer.key ?? "";
+    if (this.#find("form:focus-within")) this.#find(`[data-offer="${CSS.escape(key)}"]`)?.focus();
+    this.#form = null;
+    this.#redraw();
+  }
+
+  /**
+   * @param {Offer} offer
+   * @param {boolean} force
+   */
+  async #send(offer, force) {
+    if (this.#busy.has(offer.key)) return;
+    const command = this.#draft(offer).over(offer.inputs, offer.command);
+    const rested = new Promise((resolve) => setTimeout(resolve, REST_MS));
+    this.#busy.add(offer.key);
+    this.#setback = null;
+    this.#redraw();
+    try {
+      this.#answered(offer, await this.#host.send(force ? { ...command, force } : command));
+    } finally {
+      await rested;
+      this.#busy.delete(offer.key);
+      this.#redraw();
+    }
+  }
+
+  /**
+   * @param {Offer} offer
+   * @param {Answer} answer
+   */
+  #answered(offer, answer) {
+    const accepted = ACCEPTED.includes(answer.result);
+    this.#setback = accepted ? null : { answer, offer };
+    if (accepted) this.#drafts.delete(offer.key);
+    if (accepted && this.#form?.offer.key === offer.key) this.#close();
+    this.#redraw();
+    answer.later?.then((real) => this.#answered(offer, real));
+  }
+
+  /** @param {string} selector */
+  #find(selector) {
+    const within = `[data-list="${this.#id}"] ${selector}`;
+    const found = [...this.#root()].map((root) => root.querySelector(within));
+    return /** @type {HTMLElement | undefined} */ (found.find((element) => element?.isConnected));
+  }
+}

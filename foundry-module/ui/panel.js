@@ -1,0 +1,172 @@
+/**
+ * @import { Offer, PartOf, Parts } from "../protocol.js"
+ * @import { Child } from "./dom.js"
+ * @import { Host } from "./offers.js"
+ */
+import { button, h, mount, render, text } from "./dom.js";
+import { drawMeters } from "./meters.js";
+import { OfferList } from "./offers.js";
+import { partsOf, waitingCount } from "./parts.js";
+
+const FIRST_ENTRIES = 3;
+
+/** One user's view of a table. Foundry's window and the web console both draw with this. */
+export class Panel {
+  /** @type {Parts} */
+  #parts = {};
+  #stale = false;
+  #allEntries = false;
+  /** @type {Map<string, OfferList>} */
+  #lists = new Map();
+  #root;
+  #host;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Host} host
+   */
+  constructor(root, host) {
+    this.#root = mount(root);
+    this.#host = host;
+    root.classList.add("tw-panel");
+  }
+
+  /**
+   * @param {Parts} parts
+   * @param {boolean} stale The service cannot be reached, so these may be out of date.
+   */
+  show(parts, stale = false) {
+    this.#parts = parts;
+    this.#stale = stale;
+    for (const key of this.#lists.keys()) if (!stale && !parts[key]) this.#lists.delete(key);
+    this.#draw();
+  }
+
+  #draw() {
+    const { t, gm } = this.#host;
+    const characters = partsOf(this.#parts, "character");
+    const mine = characters.filter((part) => part.mine).map((part) => this.#character(part));
+    const others = characters.filter((part) => !part.mine).map((part) => this.#character(part));
+    const table = this.#section("table", [this.#offersOf("table")]);
+    const [queue, party] = [this.#queue(), this.#section("party", others)];
+    const waiting = waitingCount(this.#parts);
+    this.#root.classList.toggle("tw-stale", this.#stale);
+    render(
+      this.#root,
+      this.#head(),
+      h("p.tw-unseen", { role: "status" }, waiting > 0 && t("panel.waiting", { count: waiting })),
+      gm ? [queue, table, party] : [mine, queue, table, party],
+      this.#entries(),
+    );
+  }
+
+  #head() {
+    const [table] = partsOf(this.#parts, "table");
+    const { t } = this.#host;
+    return h(
+      "div.tw-head",
+      {},
+      text("h2", table?.name),
+      h(
+        "p.tw-muted",
+        {},
+        text("span", table?.status),
+        table?.paused && h("span.tw-tag.tw-warn", {}, t("panel.paused")),
+        table && this.#stale && h("span.tw-tag.tw-warn", {}, t("panel.stale")),
+      ),
+      table && drawMeters(table.meters),
+    );
+  }
+
+  #queue() {
+    const tasks = partsOf(this.#parts, "task").map(({ key, title, text: body, yours, offers }) =>
+      h(
+        "div.tw-task",
+        { key, class: yours && "tw-yours", role: "group", "aria-label": title },
+        text("strong", title),
+        text("p", body),
+        this.#offers(key, offers),
+      ),
+    );
+    const count = waitingCount(this.#parts);
+    return this.#section("queue", tasks, count > 0 && h("span.tw-badge", {}, count));
+  }
+
+  /** @param {PartOf<"character"> & {key: string}} character */
+  #character({ key, name, caption, mine, meters, conditions, waiting }) {
+    const size = mine ? "tw-mine" : this.#host.gm ? "tw-compact" : "tw-line";
+    const tags = conditions.map(({ id, label, text: title }) =>
+      h("li.tw-tag.tw-warn", { key: id, title: title || null, dir: "auto" }, label),
+    );
+    const armed = waiting.map((words) => text("li.tw-tag.tw-armed", words));
+    return h(
+      "div.tw-character",
+      { key, class: size, role: "group", "aria-label": name, tabindex: -1 },
+      h("div.tw-name", {}, text(mine ? "h3" : "h4", name), " ", text("small.tw-muted", caption)),
+      drawMeters(meters),
+      tags.length + armed.length > 0 && h("ul.tw-row", {}, armed, tags),
+      this.#offersOf(key),
+    );
+  }
+
+  #entries() {
+    const entries = partsOf(this.#parts, "entry").sort((a, b) => b.number - a.number);
+    const shown = this.#allEntries ? entries : entries.slice(0, FIRST_ENTRIES);
+    const toggle = () => {
+      this.#allEntries = !this.#allEntries;
+      this.#draw();
+    };
+    return this.#section("recent", [
+      ...shown.map(({ key, lines, offers }) =>
+        h(
+          "div.tw-entry",
+          { key, role: "group", "aria-label": lines[0] },
+          h(
+            "div.tw-lines",
+            {},
+            lines.map((line) => text("p", line)),
+          ),
+          this.#offers(key, offers),
+        ),
+      ),
+      entries.length > FIRST_ENTRIES &&
+        button(this.#host.t(this.#allEntries ? "panel.fewer" : "panel.more"), toggle, { class: "tw-link" }),
+    ]);
+  }
+
+  /**
+   * @param {string} name
+   * @param {Child[]} content
+   * @param {Child} [badge]
+   */
+  #section(name, content, badge) {
+    if (!content.some(Boolean)) return null;
+    const title = h("h3.tw-title", {}, this.#host.t(`panel.${name}`), badge && [" ", badge]);
+    return h("section", { key: name, "data-section": name, tabindex: -1 }, title, content);
+  }
+
+  /** @param {string} owner */
+  #offersOf(owner) {
+    const parts = partsOf(this.#parts, "offers").filter((part) => part.of === owner);
+    return this.#offers(
+      owner,
+      parts.flatMap((part) => part.offers),
+    );
+  }
+
+  /**
+   * @param {string} key
+   * @param {Offer[]} offers
+   */
+  #offers(key, offers) {
+    const list =
+      this.#lists.get(key) ??
+      new OfferList(
+        this.#host,
+        () => [this.#root],
+        () => this.#draw(),
+      );
+    this.#lists.set(key, list);
+    return list.draw(offers);
+  }
+}
