@@ -187,6 +187,10 @@ class Tab:
         """Fix the next dice that this tab rolls."""
         self._act("scriptDice", faces)
 
+    def dice_shown(self):
+        """Each call of Dice So Nice's `showForRoll`, with its faces and audience."""
+        return self._act("diceShown")
+
     def type_in_chat(self, text):
         self.page.fill("#chat-message", text)
         self.page.press("#chat-message", "Enter")

@@ -6,12 +6,13 @@ import json
 import threading
 from collections import defaultdict
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
 
 from tests.standin import permissions, schema
-from tests.standin.world import BUILDS, Refused, now
+from tests.standin.world import BUILDS, now
 
 CLIENT = Path(__file__).parent / "client"
 ROOT = Path(__file__).parents[2]
@@ -65,13 +66,11 @@ class Server:
     def __enter__(self):
         self._thread.start()
         self._run(self._start())
-        self.world.on_change = lambda change: self._loop.call_soon_threadsafe(
-            self._announce, change
-        )
+        self.world.on_change = partial(self._loop.call_soon_threadsafe, self._announce)
         return self
 
     def __exit__(self, *_):
-        self.world.on_change = lambda change: None
+        self.world.on_change = lambda change, origin: None
         self._run(self._stop())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
@@ -179,15 +178,15 @@ class Server:
                 "serverTime": now(),
             }
 
-    def _announce(self, change):
-        origin, request_id = change.pop("origin") or (None, None)
+    def _announce(self, change, origin):
+        asker, request_id = origin or (None, None)
         options = change["options"]
         if not self.world.switches.custom_options_relayed:
             options = {key: value for key, value in options.items() if key in CORE_OPTIONS}
         for connection in self._connections:
             if not all(self._may_see(connection, each or {}) for each in change["roots"].values()):
                 continue
-            own = {"answers": request_id} if connection is origin else {"options": options}
+            own = {"answers": request_id} if connection is asker else {"options": options}
             self._send([connection], {"type": "change", **change, **own})
 
     async def _receive(self, connection, message):
@@ -197,8 +196,8 @@ class Server:
             case {"type": "modify", "id": request_id, "request": request}:
                 try:
                     self.world.modify(user, **request, origin=(connection, request_id))
-                except Refused as refusal:
-                    self._send([connection], {"answers": request_id, "error": str(refusal)})
+                except Exception as error:  # A malformed write must fail its caller, not hang it.
+                    self._send([connection], {"answers": request_id, "error": str(error)})
             case {"type": "emit"}:
                 self._relay(connection, others, message)
             case {"type": "pause", "paused": paused} if permissions.is_gm(user):

@@ -41,7 +41,7 @@ class World:
         self.paused = False
         self.fields = schema.fields(generation)
         self.lock = threading.RLock()
-        self.on_change = lambda change: None
+        self.on_change = lambda change, origin: None
         self._data = {collection: [] for collection in COLLECTIONS.values()}
 
     # Reading. Each answer is a copy of the stored data, with nothing derived.
@@ -149,9 +149,8 @@ class World:
                 "userId": user["_id"],
                 "roots": {uuid: self.get(uuid) for uuid in roots},
                 "tokenActors": self.token_actors() if touches_tokens else None,
-                "origin": origin,
             }
-            self.on_change(deepcopy(change))
+            self.on_change(deepcopy(change), origin)
             self._follow_up(kind, entries, options)
             return deepcopy(entries)
 

@@ -1,5 +1,6 @@
 /** The page's half of tests/browser/driver.py: what a user or a game system would do. */
 
+import { shownDice } from "./dice.js";
 import { modeKey, modeName } from "./modes.js";
 import { setup } from "./strict.js";
 import { scriptedFaces } from "./terms.js";
@@ -8,8 +9,6 @@ import { SettingsConfig } from "./ui/settings-config.js";
 import { sheetFor } from "./ui/sheets.js";
 
 export { setTheme } from "./ui/board.js";
-
-import { shownDice } from "./dice.js";
 
 export const diceShown = () => shownDice;
 export const notifications = () => shown;

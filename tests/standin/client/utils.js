@@ -104,3 +104,12 @@ export function escapeHTML(text) {
   const entities = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;" };
   return String(text).replace(/[&<>"']/g, (character) => entities[character]);
 }
+
+export function getType(value) {
+  if (value === null) return "null";
+  if (typeof value !== "object") return typeof value;
+  if (isPlain(value)) return "Object";
+  return (
+    [Array, Set, Map, Promise, Error, HTMLElement].find((cls) => value instanceof cls)?.name ?? "Unknown"
+  );
+}
