@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from pydantic import ValidationError
+
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import dice, markup
 from tablewarden.service.systems.dice import MAX_ROLLS, Check
@@ -170,9 +172,11 @@ class Cards:
                     raise UnreadableError(f"the message no longer has d20 test {to.index + 1}")
                 advice += self._amend_test(card, *checks[to.index], to)
             update = difference(message, card.message)
+            return Amended(update=update, advice=tuple(dict.fromkeys(advice)))
         except RecursionError as error:
             raise UnreadableError("the message is nested too deep") from error
-        return Amended(update=update, advice=tuple(dict.fromkeys(advice)))
+        except ValidationError as error:
+            raise UnreadableError(f"the message is not JSON: {error.errors()[0]['msg']}") from error
 
     def _amend_test(self, card: Card, seat: Seat, before: Check, to: Amendment) -> list[str]:
         first_roll = dice.load(card.first(f"roll{to.index}", dice.dump(seat.roll)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.systems.documents import array, at, integer, number, objects, text
+from tablewarden.service.systems.documents import array, integer, number, objects, text
 from tablewarden.service.systems.readings import Mode, UnreadableError
 
 MAX_DEPTH = 20
@@ -155,13 +155,10 @@ def _mode(term: Json) -> Mode:
 
 def _two_faces(faces: list[int], mode: Mode, d20: int) -> tuple[tuple[int, ...], Mode]:
     """At most two faces that explain the kept one, in the order rolled."""
-    best = max if mode == "advantage" else min
-    worst = min if mode == "advantage" else max
-    if mode == "normal" or len(faces) < 2 or best(faces) != d20:
+    ranked = sorted(range(len(faces)), key=faces.__getitem__, reverse=mode == "advantage")
+    if mode == "normal" or len(faces) < 2 or faces[ranked[0]] != d20:
         return (d20,), "normal"
-    while len(faces) > 2:
-        faces.remove(worst(faces))
-    return tuple(faces), mode
+    return tuple(faces[place] for place in sorted(ranked[:2])), mode
 
 
 def _bound(die: Json, name: str, default: int) -> int:
@@ -250,7 +247,7 @@ def d10_pool(roll: Json, fewest: int) -> tuple[int, ...] | None:
     dice = [term for term in found if sides(term) is not None]
     if not dice or any(sides(die) != 10 for die in dice) or any(_mode(d) != "normal" for d in dice):
         return None
-    plain = len(dice) == 1 and not any(at(term, "operator") or at(term, "fn") for term in found)
+    plain = len(dice) == 1 and not any(term.get("operator") or term.get("fn") for term in found)
     if not plain and not all(map(counts_successes, dice)):
         return None
     faces = tuple(face(each, 10) for die in dice for each in results(die) if is_kept(each))

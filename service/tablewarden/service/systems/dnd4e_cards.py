@@ -1,5 +1,6 @@
 """Fourth Edition's chat messages: one roll for each target, and a kind known only by its words."""
 
+from tablewarden.rules.values import MAX_NAME
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import dice, markup
 from tablewarden.service.systems.cards import Card, Cards, Change, Seat
@@ -81,7 +82,8 @@ class Dnd4eCards(Cards):
     def label(self, card: Card, seat: Seat) -> str:
         title = markup.label(card.text("flavor").partition("<br")[0])
         # Targets go by number, because modules mask their names on the card.
-        return f"{title}, target {seat.place + 1}" if len(card.rolls) > 1 else title
+        target = f", target {seat.place + 1}" if len(card.rolls) > 1 else ""
+        return title[: MAX_NAME - len(target)] + target
 
     def dc(self, card: Card, seat: Seat, check: Check) -> int | None:
         return _shown_defence(seat.roll) or integer(at(check.die, "options.target"))

@@ -2,8 +2,9 @@
 
 from urllib.parse import quote
 
+from tablewarden.rules.values import MAX_NAME
 from tablewarden.service.protocol.world import Actor, Json, Watch
-from tablewarden.service.systems import dice
+from tablewarden.service.systems import dice, markup
 from tablewarden.service.systems.cards import Card, Cards, Change, Seat
 from tablewarden.service.systems.dice import MAX_ROLLS, Check
 from tablewarden.service.systems.documents import at, integer, number, objects, text
@@ -86,6 +87,10 @@ class Pf1Cards(Cards):
     def may_test(self, roll: Json) -> bool:
         """Taking 10 or 20 writes that number over a rolled face."""
         return super().may_test(roll) and number(at(roll, "options.staticRoll")) is None
+
+    def label(self, card: Card, seat: Seat) -> str:
+        item = markup.label(card.text("content"), heading="h3") if seat.key else ""
+        return ": ".join(filter(None, (item, super().label(card, seat))))[:MAX_NAME]
 
     def is_initiative(self, card: Card) -> bool:
         subjects = (card.text("system.subject.core"), card.text("flags.pf1.subject.core"))

@@ -96,7 +96,7 @@ class Pf2eCards(Cards):
 
     def blocks(self, content: markup.Element) -> list[markup.Element]:
         """The system's own reroll also shows the roll that it threw away."""
-        lost = [block for each in content.find("reroll-discard") for block in each.descendants()]
+        lost = {block for each in content.find("reroll-discard") for block in each.descendants()}
         return [block for block in super().blocks(content) if block not in lost]
 
     def restate(self, card: Card, change: Change) -> list[str]:

@@ -1,0 +1,275 @@
+import copy
+import json
+import random
+
+import pytest
+
+from tablewarden.service.protocol.world import Actor, Item
+from tablewarden.service.systems import profile_for, read_saved
+from tablewarden.service.systems.readings import Amendment, UnreadableError
+from tests.systems import messages as m
+from tests.systems.messages import brackets, die, function, message, pool, roll
+from tests.systems.spending import check_amending, rolls, spend
+
+HALFLING = die(14) | {
+    "modifiers": ["r1=1"],
+    "results": [{"result": 1, "active": False, "rerolled": True}, {"result": 14, "active": True}],
+}
+RELIABLE = die(3) | {
+    "modifiers": ["min10"],
+    "results": [{"result": 3, "active": True, "count": 10, "rerolled": True}],
+}
+TESTS = {
+    "plain": (roll(die(12), 5), (12,), "normal", 12, 17),
+    "die last": (roll(5, die(2, sides=4), die(12), -1), (12,), "normal", 12, 18),
+    "fraction": (roll(die(12), 3, 0.03), (12,), "normal", 12, 15.03),
+    "brackets": (roll(brackets(brackets(die(12), 1)), 2), (12,), "normal", 12, 15),
+    "kh": (roll(die(4, 15, keep="kh"), 1), (4, 15), "advantage", 15, 16),
+    "kh1": (roll(die(15, 4, keep="kh1")), (15, 4), "advantage", 15, 15),
+    "k": (roll(die(9, 9, keep="k")), (9, 9), "advantage", 9, 9),
+    "dl1": (roll(die(4, 15, keep="dl1")), (4, 15), "advantage", 15, 15),
+    "kl": (roll(die(4, 15, keep="kl")), (4, 15), "disadvantage", 4, 4),
+    "dh": (roll(die(4, 15, keep="dh")), (4, 15), "disadvantage", 4, 4),
+    "dis": (roll(die(4, 15, keep="dis")), (4, 15), "disadvantage", 4, 4),
+    "elven accuracy": (roll(die(8, 2, 18, keep="adv2")), (8, 18), "advantage", 18, 18),
+    "halfling": (roll(HALFLING, 2), (14,), "normal", 14, 16),
+    "minimum": (roll(RELIABLE, 5), (3,), "normal", 3, 15),
+    "pool": (roll(pool(roll(die(6)), roll(die(13))), 2), (6, 13), "advantage", 13, 15),
+    "pool of sums": (
+        roll(pool(roll(die(6), 4), roll(die(13), 4), keep="kl")),
+        *((6, 13), "disadvantage", 6, 10),
+    ),
+    "pool with a floor": (roll(pool(roll(die(6)), roll(10)), 1), (6,), "normal", 6, 11),
+    "max": (roll(function("max", 13, roll(die(6)), roll(die(13)))), (6, 13), "advantage", 13, 13),
+    "min with a cap": (roll(function("min", 9, roll(die(9)), roll(15))), (9,), "normal", 9, 9),
+    "floor": (roll(function("floor", 11, roll(die(9), 2.5))), (9,), "normal", 9, 11),
+}
+TIMES = m.term("OperatorTerm", operator="*")
+NOT_TESTS = {
+    "chat": message(content="I rolled a 20"),
+    "other dice": message(roll(die(3, 4, sides=6), 2)),
+    "summed": message(roll(die(3, 18))),
+    "added": message(roll(die(3), die(18))),
+    "scaled": message(roll(die(3)) | {"terms": [die(3), TIMES, m.term("NumericTerm", number=2)]}),
+    "counted": message(roll(die(12) | {"modifiers": ["cs>=10"]})),
+    "table": message(roll(die(12)), flags={"core": {"RollTable": "loot"}}),
+    "damage": message(roll(die(12), kind="DamageRoll")),
+    "dnd5e 5 damage": m.dnd5e_check(12, kind="damage"),
+    "dnd5e 6 healing": m.dnd5e_check(12, kind="healing", version=6),
+    "dnd4e damage": message(roll(die(12), hitTypeDamage=False), system_id="dnd4e"),
+    "take 10": m.pf1_check(10, take=10),
+    "d10s in a d20 system": message(roll(die(1, 2, 3, sides=10)), system_id="pf1"),
+}
+SYSTEM_MESSAGES = {
+    "dnd5e 5": m.dnd5e_check(4, 15, keep="adv", dc=12),
+    "dnd5e 6": m.dnd5e_check(4, kind="death", version=6, dc=10),
+    "pf1 10 check": m.pf1_check(8, version=10),
+    "pf1 11 check": m.pf1_check(8),
+    "pf1 10 attack": m.pf1_full_attack(19, 4, version=10),
+    "pf1 11 attack": m.pf1_full_attack(4, 20, 1),
+    "pf2e": m.pf2e_strike(9),
+    "pf2e reroll": m.pf2e_strike(9, hero_point=True),
+    "dnd4e attack": m.dnd4e_attack(3, 14, 20),
+    "dnd4e save": m.dnd4e_save(6),
+}
+
+
+@pytest.mark.parametrize("name", TESTS)
+def test_a_d20_is_found_in_each_spelling(name):
+    written, *expected = TESTS[name]
+    for saved in (message(written), {"rolls": [written]}):
+        (test,) = read_saved(saved).tests
+        assert [test.faces, test.mode, test.d20, test.total] == expected
+
+
+@pytest.mark.parametrize("name", TESTS)
+def test_each_spelling_can_be_amended_and_still_adds_up(name):
+    original = message(TESTS[name][0])
+    check_amending(original)
+    after, advice = spend(original, 2, 19, extra=3)
+    (amended,) = rolls(after)
+    total, sign = 0, 1
+    for term in amended["terms"]:
+        if "operator" in term:
+            sign = -1 if term["operator"] == "-" else 1
+        else:
+            total += sign * m.value(term)
+    assert amended["total"] == pytest.approx(total)
+    assert amended["formula"] == "".join(map(m.formula, amended["terms"]))
+    assert amended["formula"].endswith(" + 3[Tablewarden]")
+    assert (after["content"], advice) == (str(amended["total"]), ())
+
+
+@pytest.mark.parametrize("name", SYSTEM_MESSAGES)
+def test_each_systems_cards_can_be_amended_and_put_back(name):
+    assert read_saved(SYSTEM_MESSAGES[name]).tests
+    check_amending(SYSTEM_MESSAGES[name])
+
+
+@pytest.mark.parametrize("name", NOT_TESTS)
+def test_other_messages_hold_nothing(name):
+    reading = read_saved(NOT_TESTS[name])
+    assert (reading.tests, reading.pool, reading.suggestions) == ((), None, ())
+
+
+@pytest.mark.parametrize("version", [10, 11])
+def test_a_full_attack_has_each_confirmation_after_its_attack(version):
+    tests = read_saved(m.pf1_full_attack(19, 4, version=version)).tests
+    assert [(test.index, test.label, test.d20, test.total) for test in tests] == [
+        (0, "Longsword: Attack 1", 19, 25),
+        (1, "Longsword: Confirmation", 11, 17),
+        (2, "Longsword: Attack 2", 4, 5),
+    ]
+
+
+def test_a_dnd4e_attack_has_a_test_for_each_target():
+    tests = read_saved(m.dnd4e_attack(3, 14, show_defence=True)).tests
+    assert [(test.label, test.total, test.dc) for test in tests] == [
+        ("Attack Roll: Sweeping Blow, target 1", 9, 17),
+        ("Attack Roll: Sweeping Blow, target 2", 20, 17),
+    ]
+    assert read_saved(m.dnd4e_attack(3)).tests[0].dc is None
+
+
+def test_a_label_is_plain_text_without_secrets():
+    flavor = '<b>Ar</b>cana &amp; lore<section class="secret">a mimic</section><!-- a trap -->'
+    assert read_saved(m.core_check(3, flavor=flavor)).tests[0].label == "Arcana & lore"
+
+
+@pytest.mark.parametrize(
+    ("written", "faces"),
+    [
+        (roll(die(1, 5, 7, sides=10)), (1, 5, 7)),
+        (roll(brackets(die(1, 9, sides=10) | {"modifiers": ["x10", "cs>=8"]}), 2), (1, 9)),
+        (roll(die(1, sides=10)), None),
+        (roll(die(1, 5, sides=10), 3), None),
+        (roll(die(1, 5, sides=10, keep="kh")), None),
+    ],
+)
+def test_the_generic_profile_reads_plain_d10s_as_a_pool(written, faces):
+    found = read_saved(message(written)).pool
+    assert (found and (found.faces, found.source)) == (faces and (faces, None))
+
+
+def owner(*items):
+    owned = [Item(uuid=f"Item.{name}", name=name, type=kind, values=v) for name, kind, v in items]
+    return Actor(uuid="Actor.a", name="Ada", type="character", items=owned)
+
+
+NOVA = owner(
+    ("Plasma Lance", "quantumpower", {"system.cost": " 3"}),
+    ("Fire + Ice", "quantumpower", {"system.cost": "1 per dot"}),
+    ("Fast Mind", "edge", {"system.isMegaEdge": True}),
+    ("Shield", "quantumpower", {}),
+    ("Shield", "buff", {}),
+)
+
+
+@pytest.mark.parametrize(
+    ("title", "source", "commands"),
+    [
+        ("Plasma Lance", "power", [{"do": "flux.use", "cost": 3}]),
+        ("Aim + plasma lance", "power", [{"do": "flux.use", "cost": 3}]),
+        ("Fire + Ice", "power", [{"do": "flux.use"}]),
+        ("Mega-might", "mega_attribute", []),
+        ("Fast Mind", "mega_edge", []),
+        ("Might + Close Combat", "other", []),
+        ("Might + Something", None, []),
+        ("Shield", None, []),
+    ],
+)
+def test_a_trinity_pool_has_a_source_only_when_that_is_certain(title, source, commands):
+    reading = profile_for("trinity").read_message(m.trinity_pool(title, 1, 4), NOVA)
+    assert (reading.pool.label, reading.pool.faces, reading.pool.source) == (title, (1, 4), source)
+    assert [each.command for each in reading.suggestions] == commands
+
+
+def test_a_trinity_macros_single_die_offers_the_power_but_cannot_botch():
+    macro = message(roll(die(1, sides=10)), flavor="<b>Plasma Lance</b>")
+    reading = profile_for("trinity").read_message(macro, NOVA)
+    assert (reading.pool, reading.suggestions[0].subject) == (None, "Plasma Lance")
+
+
+def test_a_dnd4e_healing_card_offers_the_heal():
+    cleric = owner(("Mend - Greater", "power", {"system.useType": "atwill"}))
+    card = m.dnd4e_healing("Mend - Greater")
+    (known,) = profile_for("dnd4e").read_message(card, cleric).suggestions
+    assert known.command == {"do": "vitality.heal", "hp": 11, "usage": "at_will"}
+    assert known.subject == "Mend - Greater"
+    assert read_saved(card).suggestions[0].command == {"do": "vitality.heal", "hp": 11}
+
+
+def nested(depth):
+    part = die(5)
+    for _ in range(depth):
+        part = brackets(part)
+    return part
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        ([], "must be a JSON object"),
+        ({"rolls": "1d20"}, "must be a list"),
+        ({"rolls": ["1d20"]}, "not JSON"),
+        ({"rolls": ["[" * 100_000]}, "not JSON"),
+        ({"rolls": [{"total": 3}]}, "no terms"),
+        (message(roll(die(21))), "from 1 to 20"),
+        (message(roll(die())), "not been rolled"),
+        (message(roll(die(5)) | {"total": float("nan")}), "no total"),
+        (message(roll(nested(30))), "nested more than 20"),
+        (message(roll(die(*[1] * 3_000, sides=6))), "more than 2,000 dice"),
+        (message(*[roll(die(5))] * 201), "more than 200 rolls"),
+        (m.core_check(5, flavor="<div>" * 500), "nested more than 200"),
+    ],
+)
+def test_a_malformed_message_is_refused_with_the_cause(saved, cause):
+    with pytest.raises(UnreadableError, match=cause):
+        read_saved(saved)
+
+
+JUNK = [None, True, -1, 0, 20, 1.5, 10**400, float("inf"), "", "max", "{", "<![x", "\ud800"]
+JUNK += [[], [None], [{}], [[1]], {}, {"terms": []}, die(7), roll(die(7)), ["kh", "min30"]]
+
+
+def slots(value):
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield value, key
+            yield from slots(value[key])
+
+
+def damage(original, rng):
+    damaged = copy.deepcopy(original | {"rolls": rolls(original)})
+    for _ in range(rng.randint(1, 3)):
+        holder, key = rng.choice(list(slots(damaged)))
+        holder[key] = copy.deepcopy(rng.choice(JUNK))
+        if rng.random() < 0.2:
+            del holder[key]
+    return damaged
+
+
+def fuzz(count, seed):
+    """How many damaged messages were read and amended, and how many refused."""
+    rng, refused = random.Random(seed), 0
+    originals = [message(each[0]) for each in TESTS.values()] + list(SYSTEM_MESSAGES.values())
+    originals += [spend(each, 2, 19, extra=3)[0] for each in originals]
+    originals += [m.trinity_pool("Plasma Lance", 1, 4), m.dnd4e_healing("Mend")]
+    to = Amendment(index=0, faces=(3, 20), mode="advantage", d20=20, total=31, extra=2)
+    for _ in range(count):
+        original = rng.choice(originals)
+        profile, damaged = profile_for(original["_stats"]["systemId"]), damage(original, rng)
+        try:
+            reading = profile.read_message(damaged, NOVA)
+            json.loads(reading.model_dump_json())
+            if reading.tests:
+                profile.amend(damaged, [to])
+        except UnreadableError:
+            refused += 1
+    return count - refused, refused
+
+
+def test_damaged_messages_are_read_or_refused_and_nothing_else():
+    read, refused = fuzz(2_000, seed=1)
+    assert read > 1_000
+    assert refused > 100
