@@ -19,9 +19,10 @@ let setup;
 
 Hooks.once("init", () => {
   registerCheckpoint(() => link.checkpointChanged());
+  const shift = /** @type {foundry.helpers.interaction.KeyboardManager.MODIFIER_KEYS} */ ("Shift");
   game.keybindings.register(ID, "panel", {
     name: "TABLEWARDEN.panel.key",
-    editable: [{ key: "KeyH", modifiers: ["SHIFT"] }],
+    editable: [{ key: "KeyH", modifiers: [shift] }],
     onDown: () => {
       panel.toggle();
       return true;

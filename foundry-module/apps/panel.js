@@ -115,7 +115,8 @@ export class PanelWindow extends Window {
     const unready = status === "live" && partsOf(view.parts, "table")[0]?.ready === false;
     const words = conflict?.message ?? (status === "refused" ? refusal?.message : "");
     return [
-      status !== "live" && text("p.tw-notice", words || t(`status.${status}`)),
+      status !== "live" &&
+        text(status === "connecting" ? "p.tw-muted" : "p.tw-notice", words || t(`status.${status}`)),
       conflict?.choices.map(({ value, label }) => button(label, () => this.#resolve(value), { key: value })),
       unready && text("p.tw-notice.tw-good", t("panel.unready")),
       game.user.isGM &&

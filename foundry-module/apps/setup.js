@@ -23,7 +23,7 @@ export class SetupWindow extends Window {
   static DEFAULT_OPTIONS = {
     id: "tablewarden-setup",
     window: { title: "TABLEWARDEN.setup.title", resizable: true },
-    position: { width: 600, top: 40 },
+    position: { width: 580, left: 480, top: 40 },
   };
 
   /** @type {(typeof STEPS)[number]} */

@@ -1,6 +1,6 @@
 /** @import { Child } from "../ui/dom.js" */
 import { ICON } from "../foundry/settings.js";
-import { h, mount, render } from "../ui/dom.js";
+import { h, mount, render, submit } from "../ui/dom.js";
 
 /** A Foundry window whose content is drawn by `ui/dom.js`. */
 export class Window extends foundry.applications.api.ApplicationV2 {
@@ -8,7 +8,7 @@ export class Window extends foundry.applications.api.ApplicationV2 {
    * @override
    * @type {foundry.applications.api.ApplicationV2.DefaultOptions}
    */
-  static DEFAULT_OPTIONS = { classes: ["tw-window"], window: { icon: ICON } };
+  static DEFAULT_OPTIONS = { tag: "section", classes: ["tw-window"], window: { icon: ICON } };
 
   /** What went wrong in the last `attempt`. */
   problem = "";
@@ -78,19 +78,9 @@ export class Window extends foundry.applications.api.ApplicationV2 {
       event.stopPropagation();
       this.attempt(action);
     };
-    const submit = h(
-      "button.tw-button.tw-primary.tw-end",
-      {
-        type: "submit",
-        form: id,
-        "aria-disabled": String(this.busy),
-        onclick: (event) => event.detail > 1 && event.preventDefault(),
-      },
-      verb,
-    );
     return [
       h("form.tw-body", { key: name, id, onsubmit, tabindex: 0 }, fields, this.drawProblem()),
-      h("div.tw-foot", {}, others, submit),
+      h("div.tw-foot", {}, others, submit(verb, this.busy, { form: id, class: "tw-end" })),
     ];
   }
 

@@ -18,7 +18,7 @@ export const title = (text) => [...(text ?? "")].slice(0, LONGEST_TITLE).join(""
  */
 export function ourFlags(document) {
   const flags = /** @type {Json} */ (document.flags)[ID];
-  return foundry.utils.getType(flags) === "Object" ? flags : {};
+  return flags?.constructor === Object ? flags : {};
 }
 
 /** @param {Actor.Implementation} actor */

@@ -47,6 +47,20 @@ export function button(label, action, props = {}) {
 }
 
 /**
+ * A form's main button.
+ * @param {string} label
+ * @param {boolean} busy
+ * @param {Props} props
+ */
+export function submit(label, busy, props = {}) {
+  const onclick = (/** @type {MouseEvent} */ event) => {
+    if (event.detail > 1) event.preventDefault();
+  };
+  const state = { type: "submit", "aria-disabled": String(busy), onclick };
+  return h("button.tw-button.tw-primary", { ...state, ...props }, label);
+}
+
+/**
  * Makes an element show the children. Elements whose key survives are kept, and so is their focus.
  * @param {HTMLElement} root
  * @param {Child[]} children

@@ -5,7 +5,7 @@
  * @property {(command: Json) => Promise<Answer>} send
  * @property {boolean} gm
  */
-import { button, h, text } from "./dom.js";
+import { button, h, submit, text } from "./dom.js";
 import { Draft } from "./inputs.js";
 
 /** A pressed button rests this long, so that a double tap acts once however quick the answer. */
@@ -174,15 +174,7 @@ export class OfferList {
       h(
         "div.tw-row",
         {},
-        h(
-          "button.tw-button.tw-primary",
-          {
-            type: "submit",
-            "aria-disabled": String(this.#busy.has(offer.key)),
-            onclick: (event) => event.detail > 1 && event.preventDefault(),
-          },
-          t(verb),
-        ),
+        submit(t(verb), this.#busy.has(offer.key)),
         button(t("offer.cancel"), () => this.#close()),
       ),
     );
