@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from html.parser import HTMLParser
 
 from tablewarden.rules.values import MAX_NAME
@@ -139,10 +140,15 @@ def _public_text(element: Element, heading: str) -> str:
     return words if element.tag in _INLINE else f" {words} "
 
 
+@lru_cache(maxsize=32)  # Each test on a card asks for the same title.
+def _label(source: str, heading: str) -> str:
+    words = html.unescape(_public_text(parse(source), heading))
+    return " ".join(words.split())[:MAX_NAME].encode(errors="replace").decode()
+
+
 def label(source: str, heading: str = "") -> str:
     """A short plain title from HTML, without the parts that are hidden from players."""
     if len(source) > LABEL_SOURCE:
         # A tag cut in half would read as text.
         source = re.sub(r"<[^<>]*$", "", source[:LABEL_SOURCE])
-    words = html.unescape(re.sub(r"&#\d{8,}", "", _public_text(parse(source), heading)))
-    return " ".join(words.split())[:MAX_NAME].encode(errors="replace").decode()
+    return _label(source, heading)
