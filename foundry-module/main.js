@@ -9,6 +9,7 @@ import { ID, registerCheckpoint, store, t } from "./foundry/settings.js";
 import { TESTED_GENERATIONS } from "./foundry/versions.js";
 import { world } from "./foundry/world.js";
 import { Link } from "./link/link.js";
+import { isAccepted } from "./ui/offers.js";
 
 /** @type {Link} */
 let link;
@@ -37,16 +38,13 @@ Hooks.once("setup", () => {
   setup = new SetupWindow(link);
   panel = new PanelWindow(link, host, () => setup.focus());
   new Chat(link, host);
-  addEntrances(link, panel);
+  addEntrances(link, panel, setup);
 });
 
 Hooks.once("ready", async () => {
   listen(link);
   link.on("answer", ({ answer, late }) => {
-    if (late)
-      ui.notifications.info(
-        t(`command.${["ok", "pending"].includes(answer.result) ? "late_done" : "late_undone"}`),
-      );
+    if (late) ui.notifications.info(t(isAccepted(answer) ? "command.late_done" : "command.late_undone"));
   });
   // A co-GM who is served through another GM's tab has nothing to set up.
   link.on("status", (status) => status === "live" && !link.pairing && store.set("quiet", true));

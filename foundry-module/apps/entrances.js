@@ -1,8 +1,9 @@
 /**
- * The ways to the panel: scene controls and actor sheets. And word of the queue while it is shut.
+ * The ways in: settings, scene controls, actor sheets, and word of the queue while the panel is shut.
  * @import { Json } from "../protocol.js"
  * @import { Link } from "../link/link.js"
  * @import { PanelWindow } from "./panel.js"
+ * @import { SetupWindow } from "./setup.js"
  */
 import { ICON, ID, t } from "../foundry/settings.js";
 import { partsOf } from "../ui/parts.js";
@@ -11,8 +12,25 @@ import { EnlistWindow } from "./enlist.js";
 /**
  * @param {Link} link
  * @param {PanelWindow} panel
+ * @param {SetupWindow} setup
  */
-export function addEntrances(link, panel) {
+export function addEntrances(link, panel, setup) {
+  game.settings.registerMenu(ID, "setup", {
+    name: "TABLEWARDEN.setup.title",
+    label: "TABLEWARDEN.panel.start",
+    hint: "TABLEWARDEN.setup.hint",
+    icon: ICON,
+    restricted: true,
+    // Foundry makes a new window for each click, and there is only one set-up.
+    type: class extends foundry.applications.api.ApplicationV2 {
+      /** @override */
+      async render() {
+        await setup.focus();
+        return this;
+      }
+    },
+  });
+
   Hooks.on("getSceneControlButtons", ({ tokens }) => {
     const order = Object.keys(tokens.tools).length;
     const onChange = () => void panel.toggle();

@@ -38,10 +38,11 @@ export class PanelWindow extends Window {
     this.#openSetup = openSetup;
     this.#panel = new Panel(this.#root, host);
     this.#review = new ReviewWindow(link);
+    Hooks.on("updateActor", () => void (link.view.parts.table || this.redraw()));
     let queued = false;
     link.on("status", (status) => {
       if (status === "conflict" && !this.rendered) this.open();
-      if (queued || !this.rendered) return;
+      if (queued) return;
       queued = true;
       queueMicrotask(() => {
         queued = false;
@@ -80,6 +81,7 @@ export class PanelWindow extends Window {
 
   /** @override */
   redraw() {
+    if (!this.rendered) return;
     super.redraw();
     const { view, status } = this.#link;
     const body = this.element?.querySelector(".tw-body");

@@ -19,9 +19,9 @@ export function parseAddress(typed, pageProtocol = "http:") {
   const text = typed.trim().replace(/^ws(s?):\/\//i, "http$1://");
   const bare = !text.includes("://");
   try {
-    const url = new URL(bare ? `http://${text}` : text);
+    const plain = bare && isLoopback(new URL(`http://${text}`).hostname);
+    const url = new URL(bare ? `${plain ? "http:" : pageProtocol}//${text}` : text);
     if (!/^https?:$/.test(url.protocol) || url.hostname.includes("%")) return null;
-    if (bare && !isLoopback(url.hostname)) url.protocol = pageProtocol;
     const path = url.pathname.replace(/(\/link|\/module\.json)?\/*$/, "");
     return `${url.origin}${path}/`;
   } catch {

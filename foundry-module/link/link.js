@@ -58,7 +58,7 @@ export class Link extends EventTarget {
     this.commands = new Commands(world, {
       obstacle: () => (this.status === "live" ? "" : world.t(`status.${this.status}`)),
       send: (frame) => this.#send(frame),
-      doubted: () => this.wake(),
+      doubted: () => this.#doubt(),
       answered: (answer, command, late) => this.#emit("answer", { answer, command, late }),
     });
     this.relay = new Relay(world, {
@@ -67,7 +67,7 @@ export class Link extends EventTarget {
         this.reporter?.users(); // The service must know of a user before it hears from them.
         this.#connection.send(frame);
       },
-      receive: (frame) => this.#deliver(frame, !this.direct),
+      receive: (frame, current) => this.#deliver(frame, current && !this.direct),
       moved: () => this.#writerMoved(),
       dismissed: () => this.#forget(),
     });
@@ -139,7 +139,7 @@ export class Link extends EventTarget {
     this.#connection.stop();
   }
 
-  /** The network or the tab is back, or an answer is overdue. */
+  /** The network or the tab is back. */
   wake() {
     this.#connection.check();
     this.#changed();
@@ -192,6 +192,12 @@ export class Link extends EventTarget {
     this.relay.dismiss();
     this.#forget();
     await this.#writer.idle();
+  }
+
+  /** An answer is overdue, so the connection or the writer must show that it is still there. */
+  #doubt() {
+    if (!this.direct) this.relay.seek();
+    this.wake();
   }
 
   #forget() {

@@ -4,7 +4,7 @@
  * @typedef {object} Ends
  * @property {() => Reading | null} writing What this tab reads from actors, if it is the writer.
  * @property {(frame: Json) => void} forward Takes another tab's frame to the service.
- * @property {(frame: Frame) => void} receive Takes a frame that the writer passed on.
+ * @property {(frame: Frame, current: boolean) => void} receive Takes a frame from this or a former writer.
  * @property {() => void} moved The writer has come, gone or changed.
  * @property {() => void} dismissed A GM is removing Tablewarden from the world.
  */
@@ -85,9 +85,8 @@ export class Relay {
     const { kind, tab, reading } = packet;
     if (kind === "here") this.#moveTo({ tab, user: sender, reading });
     if (kind === "leave") this.#ends.dismissed();
-    if (tab !== this.writer?.tab) return;
-    if (kind === "gone") this.#moveTo(null);
-    if (kind === "down") this.#ends.receive(packet.frame);
+    if (kind === "gone" && tab === this.writer?.tab) this.#moveTo(null);
+    if (kind === "down") this.#ends.receive(packet.frame, tab === this.writer?.tab);
   }
 
   /** @param {Relay["writer"]} writer */

@@ -1,5 +1,6 @@
 /**
  * @import { Answer, Json, Offer, Translate } from "../protocol.js"
+ * @import { Node } from "./dom.js"
  * @typedef {object} Host What the page around the drawing code supplies.
  * @property {Translate} t Looks up a key under `TABLEWARDEN` in the language file.
  * @property {(command: Json) => Promise<Answer>} send
@@ -10,7 +11,9 @@ import { Draft } from "./inputs.js";
 
 /** A pressed button rests this long, so that a double tap acts once however quick the answer. */
 const REST_MS = 400;
-const ACCEPTED = ["ok", "pending"];
+
+/** @param {Answer} answer */
+export const isAccepted = ({ result }) => result === "ok" || result === "pending";
 
 let lists = 0;
 
@@ -27,7 +30,7 @@ export class OfferList {
   #setback = null;
   #group = "";
   #host;
-  #root;
+  #roots;
   #redraw;
 
   /**
@@ -37,7 +40,7 @@ export class OfferList {
    */
   constructor(host, roots, redraw) {
     this.#host = host;
-    this.#root = roots;
+    this.#roots = roots;
     this.#redraw = redraw;
   }
 
@@ -57,8 +60,7 @@ export class OfferList {
     return h(
       "div.tw-offers",
       { "data-list": this.#id },
-      this.#row("shown", shown),
-      headings.length > 0 && h("div.tw-row.tw-headings", {}, headings),
+      this.#row("shown", shown, headings),
       opened.length > 0 && h("div.tw-group", {}, this.#row("opened", opened)),
       this.#drawSetback(),
     );
@@ -90,19 +92,16 @@ export class OfferList {
    * Buttons, then each distinct reason why some are unavailable, then the open form.
    * @param {string} name
    * @param {Offer[]} offers
+   * @param {Node[]} headings
    */
-  #row(name, offers) {
+  #row(name, offers, headings = []) {
     const reasons = [...new Set(offers.map((offer) => offer.unavailable))].filter(Boolean);
     /** @param {string} reason */
     const idOf = (reason) => reason && `${this.#id}-${name}-${reasons.indexOf(reason)}`;
+    const buttons = offers.map((offer) => this.#button(offer, idOf(offer.unavailable)));
     const open = offers.find((offer) => offer.key === this.#form?.offer.key);
     return [
-      offers.length > 0 &&
-        h(
-          "div.tw-row",
-          { key: name },
-          offers.map((offer) => this.#button(offer, idOf(offer.unavailable))),
-        ),
+      h("div.tw-row", { key: name }, buttons, headings),
       reasons.map((reason) => {
         const barred = offers.filter((offer) => offer.unavailable === reason);
         const named = reasons.length > 1 && `${barred.map((offer) => offer.label).join(", ")}: `;
@@ -235,7 +234,7 @@ export class OfferList {
    * @param {Answer} answer
    */
   #answered(offer, answer) {
-    const accepted = ACCEPTED.includes(answer.result);
+    const accepted = isAccepted(answer);
     this.#setback = accepted ? null : { answer, offer };
     if (accepted) this.#drafts.delete(offer.key);
     if (accepted && this.#form?.offer.key === offer.key) this.#close();
@@ -246,7 +245,7 @@ export class OfferList {
   /** @param {string} selector */
   #find(selector) {
     const within = `[data-list="${this.#id}"] ${selector}`;
-    const found = [...this.#root()].map((root) => root.querySelector(within));
+    const found = [...this.#roots()].map((root) => root.querySelector(within));
     return /** @type {HTMLElement | undefined} */ (found.find((element) => element?.isConnected));
   }
 }
