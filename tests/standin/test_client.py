@@ -256,3 +256,32 @@ def test_the_page_passes_axe_in_both_themes(start):
         assert gm.axe("#sidebar") == []
     gm.evaluate("document.getElementById('chat').append(document.createElement('button'))")
     assert gm.axe("#sidebar")[0].startswith("button-name")
+
+
+@pytest.mark.parametrize("usual", [True, False])
+def test_the_remaining_switches_work_both_ways(start, usual):
+    table = start(
+        empty_diff_silent=usual,
+        custom_options_relayed=usual,
+        user_settings_shared=usual,
+        pool_discards_inner_dice=not usual,
+        query_tab="first" if usual else "last",
+    )
+    gm, alice = table.join(), table.join("Alice")
+    gm.second_tab().evaluate("void (CONFIG.queries['probe.who'] = () => ['Second tab'])")
+    alice.evaluate(
+        "Hooks.on('updateActor', (_a, _c, options) => heard.push(['x', 'x' in options]))"
+    )
+    alice.evaluate("Hooks.on('createSetting', () => heard.push(['setting']))")
+
+    gm.evaluate("game.settings.set('probe', 'user', 'mine')")
+    gm.evaluate(f"{ANA}.update({{name: 'Ana'}}, {{x: 1}}).then(() => {{}})")
+    gm.evaluate(f"{ANA}.update({{name: 'Anna'}}, {{x: 1}}).then(() => {{}})")
+    pool = gm.roll(faces=[4, 17], formula="{1d20,1d20}kh")
+    alice.wait_for("(id) => game.messages.has(id)", pool)
+
+    assert heard(alice, "x") == ([[True]] if usual else [[False], [False]])
+    assert bool(heard(alice, "setting")) is usual
+    assert alice.evaluate("game.messages.contents[0].rolls[0].dice[0].results[0].active") is usual
+    [answerer, *_] = alice.evaluate("game.users.activeGM.query('probe.who')")
+    assert answerer == ("Gamemaster" if usual else "Second tab")
