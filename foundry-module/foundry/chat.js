@@ -68,6 +68,9 @@ export class Chat {
       if (card.tests.length) this.#cards.set(id, card);
       else this.#cards.delete(id);
     }
+    // Buttons come a moment after their message, and would push themselves out of sight.
+    const log = /** @type {ChatScroller | undefined} */ (/** @type {unknown} */ (ui.chat));
+    if (ids.size && game.ready && log?.isAtBottom) log.scrollBottom();
   }
 
   /** @param {string} id */

@@ -38,6 +38,12 @@ declare global {
   const _del: unknown;
   function _replace(value: unknown): unknown;
 
+  /** Public on the chat log, though the typings leave it out. */
+  interface ChatScroller {
+    isAtBottom: boolean;
+    scrollBottom(): Promise<void>;
+  }
+
   interface DiceSoNice {
     showForRoll(
       roll: Roll.Any,

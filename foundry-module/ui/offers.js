@@ -174,7 +174,7 @@ export class OfferList {
         "div.tw-row",
         {},
         submit(t(verb), this.#busy.has(offer.key)),
-        button(t("offer.cancel"), () => this.#close()),
+        button(t("offer.cancel"), () => this.#discard(offer)),
       ),
     );
   }
@@ -200,6 +200,12 @@ export class OfferList {
     const draft = this.#drafts.get(key) ?? new Draft(this.#redraw);
     this.#drafts.set(key, draft);
     return draft;
+  }
+
+  /** @param {Offer} offer */
+  #discard({ key }) {
+    this.#drafts.delete(key);
+    if (this.#form?.offer.key === key) this.#close();
   }
 
   #close() {
@@ -236,8 +242,7 @@ export class OfferList {
   #answered(offer, answer) {
     const accepted = isAccepted(answer);
     this.#setback = accepted ? null : { answer, offer };
-    if (accepted) this.#drafts.delete(offer.key);
-    if (accepted && this.#form?.offer.key === offer.key) this.#close();
+    if (accepted) this.#discard(offer);
     this.#redraw();
     answer.later?.then((real) => this.#answered(offer, real));
   }

@@ -105,7 +105,7 @@ export class Panel {
       h("div.tw-name", {}, text(mine ? "h3" : "h4", name), " ", text("small.tw-muted", caption)),
       drawMeters(meters),
       tags.length + armed.length > 0 && h("ul.tw-row", {}, armed, tags),
-      this.#offersOf(key),
+      this.#offersOf(key, !mine),
     );
   }
 
@@ -145,13 +145,14 @@ export class Panel {
     return h("section", { key: name, "data-section": name, tabindex: -1 }, title, content);
   }
 
-  /** @param {string} owner */
-  #offersOf(owner) {
-    const parts = partsOf(this.#parts, "offers").filter((part) => part.of === owner);
-    return this.#offers(
-      owner,
-      parts.flatMap((part) => part.offers),
-    );
+  /**
+   * @param {string} owner
+   * @param {boolean} compact Every offer that has a heading waits under it, so that a party fits.
+   */
+  #offersOf(owner, compact = false) {
+    const offers = partsOf(this.#parts, "offers").flatMap((part) => (part.of === owner ? part.offers : []));
+    const tuck = (/** @type {Offer} */ offer) => ({ ...offer, prominent: false });
+    return this.#offers(owner, compact ? offers.map(tuck) : offers);
   }
 
   /**

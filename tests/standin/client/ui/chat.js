@@ -125,6 +125,10 @@ export const chat = strict("ui.chat", {
 
   deleteMessage: (id) => cardOf(id)?.remove(),
 
+  get isAtBottom() {
+    return log().parentElement.scrollTop > -1;
+  },
+
   scrollBottom() {
     log().parentElement.scrollTop = 0; // The scroller is reversed, so it stays at the newest card.
   },
