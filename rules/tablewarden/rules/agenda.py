@@ -1,0 +1,172 @@
+"""What there is to do at a table: the common proposals and tasks, with those of the rulesets."""
+
+from collections.abc import Iterator
+
+from tablewarden.rules.common.adjust import Adjust
+from tablewarden.rules.common.characters import MoveSheets, SetStatus
+from tablewarden.rules.common.dice import Cancel, Reveal, Verdict
+from tablewarden.rules.common.house import Pause
+from tablewarden.rules.common.notices import Dismiss, WriteNote
+from tablewarden.rules.common.requests import Approve, Deny, Withdraw
+from tablewarden.rules.common.time import AdvanceTime, EndScene, EndSession, JoinSession
+from tablewarden.rules.core.commands import COMMANDS
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.proposals import Proposal, Task, form, pick
+from tablewarden.rules.core.records import (
+    D20,
+    Character,
+    House,
+    Notice,
+    Pool,
+    Request,
+    Roll,
+    Scene,
+    Session,
+    Status,
+)
+from tablewarden.rules.core.ruleset import rulesets, sheets_of
+
+MANAGE = "Manage"
+
+
+def for_table(play: Play) -> Iterator[Proposal]:
+    """All but starting a game session, which depends on who is online."""
+    if play.the(House).paused:
+        yield Proposal(Pause(paused=False), "Resume Tablewarden", prominent=True)
+        return
+    yield Proposal(EndScene(), prominent=True)
+    yield Proposal(AdvanceTime(seconds=60), "+1 minute", prominent=True)
+    yield Proposal(AdvanceTime(seconds=600), "+10 minutes", prominent=True)
+    if play.the(Session).open:
+        yield Proposal(EndSession(), confirm="End the game session, and the scene?", prominent=True)
+    for ruleset in rulesets(play):
+        yield from ruleset.table_offers(play)
+    controls = [
+        control
+        for ruleset in rulesets(play)
+        if ruleset.Table
+        for control in form(ruleset.Table, ruleset.table_report(play), f"set.{ruleset.name}")
+    ]
+    if controls:
+        yield Proposal(Adjust(set={}), "Adjust the table", (*controls, "note"), group=MANAGE)
+    yield Proposal(WriteNote(note="any"), ask=("note",), blank=("note",), group=MANAGE)
+    yield Proposal(Pause(), group=MANAGE)
+
+
+def for_character(play: Play, character: Character) -> Iterator[Proposal]:
+    if character.status != "retired":
+        if (waiting := character.waiting) and waiting.payer == character.id:
+            yield Proposal(Cancel(who=character.id), f"Cancel {waiting.name}", prominent=True)
+        for ruleset, sheet in sheets_of(play, character):
+            yield from ruleset.offers(play, sheet)
+    yield from _management(play, character)
+
+
+def _management(play: Play, character: Character) -> Iterator[Proposal]:
+    who, session = character.id, play.the(Session)
+    in_party = character.kind == "pc" and character.status == "active"
+    if in_party and session.open and who not in session.present:
+        yield Proposal(JoinSession(who=who), prominent=True)
+    controls = [
+        control
+        for ruleset, sheet in sheets_of(play, character)
+        for control in ruleset.form(ruleset.report(play, sheet), f"set.{ruleset.name}")
+    ]
+    yield Proposal(Adjust(who=who, set={}), ask=(*controls, "note"), prominent=True)
+    moves: dict[Status, str] = {"active": "Make active", "benched": "Bench", "retired": "Retire"}
+    for status, label in moves.items():
+        if status != character.status:
+            yield Proposal(SetStatus(who=who, status=status), label, group=MANAGE)
+    others = [other for other in play.all(Character) if other.has_sheets and other is not character]
+    if others:
+        yield Proposal(
+            MoveSheets(who=who, target=others[-1].id),
+            ask=("target",),
+            choices={"target": pick(others)},
+            confirm=f"Replace their sheets with {character.name}’s, and retire {character.name}?",
+            group=MANAGE,
+        )
+
+
+def for_roll(play: Play, roll: Roll) -> Iterator[Proposal]:
+    """The buttons on its card."""
+    if task := roll_task(play, roll):
+        yield from task.proposals
+    if isinstance(roll, D20) and roll.scene == play.the(Scene).number:
+        latest = play.character(roll.who).message == roll.message
+        for ruleset in rulesets(play):
+            if latest:
+                yield from ruleset.spend_offers(play, roll)
+            yield from ruleset.scene_offers(play, roll)
+
+
+def roll_task(play: Play, roll: Roll) -> Task | None:
+    """What a roll waits for. It says nothing of the outcome, which may be secret from the GM."""
+    if not roll.unsettled:
+        return None
+    name, id = play.name(roll.who), roll.id
+    task = Task(f"roll:{id}", "", [], entry=roll.entry)
+    if isinstance(roll, D20) and roll.at_risk and roll.first_outcome is None and roll.boost:
+        task.title = f"Did {name}’s {roll.boost.name} succeed?"
+        task.text = f"{roll.label or 'The roll'} came to {roll.total}." if roll.sight.gm else ""
+        task.proposals += [
+            Proposal(Verdict(roll=id, success=True), "Success"),
+            Proposal(Verdict(roll=id, success=False), "Failure"),
+        ]
+    if roll.withheld and roll.late:
+        task.title = f"{name} rolled while Tablewarden was away"
+        task.text = "A waiting bonus or a botch counts only if you confirm it."
+        task.proposals += [
+            Proposal(Reveal(roll=id), "Let it count"),
+            Proposal(Reveal(roll=id, consequences=False), "Ignore it"),
+        ]
+    elif roll.withheld:
+        task.title = task.title or f"{name} rolled blind"
+        task.text += " What follows from it, if anything, waits until you reveal it."
+        task.proposals.append(Proposal(Reveal(roll=id)))
+    elif isinstance(roll, Pool):
+        task.title = f"What did {name} botch?"
+        task.who, task.waits_for = roll.who, "owner"
+        task.proposals += [p for ruleset in rulesets(play) for p in ruleset.pool_offers(play, roll)]
+    return task
+
+
+def request_task(play: Play, request: Request) -> Task:
+    id, terms = request.id, COMMANDS[str(request.command["do"])].terms
+    cost = request.hold.points if request.hold and "cost" in terms else None
+    return Task(
+        f"request:{id}",
+        f"{play.name(request.who)}: {request.summary}" + f" · {request.cost}" * bool(request.cost),
+        [
+            Proposal(Approve(request=id), prominent=True),
+            Proposal(Deny(request=id), prominent=True),
+            Proposal(Approve(request=id, cost=cost), "Approve with…", (*terms, "note", "secret")),
+            Proposal(Deny(request=id), "Deny with…", ("note", "secret")),
+            Proposal(Withdraw(request=id), only="player", prominent=True),
+        ],
+        text=str(request.command.get("note", "")),
+        who=request.who,
+        entry=request.entry,
+    )
+
+
+def notice_task(notice: Notice) -> Task:
+    dismiss = Dismiss(notice=notice.id)
+    task = Task(notice.id, "Needs your attention", [Proposal(dismiss)], notice.text)
+    task.entry = notice.entry
+    if notice.topic == "map":
+        task.title = "End the scene?"
+        task.proposals = [Proposal(EndScene()), Proposal(dismiss, "It goes on")]
+    elif notice.topic == "to_play":
+        task.title, task.waits_for = "Still to be played", None
+        task.proposals = [Proposal(dismiss, "Played")]
+    return task
+
+
+def character_tasks(play: Play, character: Character) -> Iterator[Task]:
+    if (aid := character.waiting) and aid.payer != character.id:
+        title = f"{play.name(aid.payer)}’s {aid.name} waits for {character.name}’s next roll"
+        cancel = Proposal(Cancel(who=aid.payer, target=character.id))
+        yield Task("aid", title, [cancel], who=aid.payer, waits_for=None)
+    for ruleset, sheet in sheets_of(play, character) if character.status != "retired" else ():
+        yield from ruleset.tasks(play, sheet)

@@ -1,0 +1,5 @@
+"""The commands that every table has, whichever rulesets are on."""
+
+from tablewarden.rules.common import adjust, characters, dice, house, notices, requests, time, undo
+
+__all__ = ["adjust", "characters", "dice", "house", "notices", "requests", "time", "undo"]

@@ -1,0 +1,99 @@
+"""Characters: joining and leaving the party, and the stats that Foundry reports."""
+
+from typing import Any
+
+from pydantic import Field
+
+from tablewarden.rules.common.adjust import Fields, write_sheets
+from tablewarden.rules.core.commands import CharacterCommand, Party
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.records import STATS, Character, Kind, Request, Status
+from tablewarden.rules.core.ruleset import RULESETS, rulesets
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.values import Amount, Id, Name, Number
+
+
+class UpdateCharacter(CharacterCommand, do="character.update", label="Sheet changed"):
+    name: Name | None = None
+    owners: Party | None = None
+    level: Amount | None = None
+    hp: Number | None = None
+    max_hp: Number | None = None
+    mana: Number | None = None
+    xp: Number | None = None
+    con: Number | None = None
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(include={"name", "owners", *STATS}, exclude_none=True)
+
+    def play(self, play: Play) -> None:
+        old = play.character(self.who)
+        new = play.change(old, **self.given())
+        play.touched[self.who] = None
+        if new.level != old.level and new.has_sheets:
+            play.log(self.who, f"{new.name} went from level {old.level} to {new.level}")
+
+
+class AddCharacter(UpdateCharacter, do="character.add", label="Add character"):
+    kind: Kind = "pc"
+    master: Id | None = None
+    status: Status = "active"
+    sheets: bool = False
+    """PCs always have sheets. Others get them with this, or with values in `set`."""
+    set: Fields = {}
+
+    def play(self, play: Play) -> None:
+        if self.master:
+            play.character(self.master)
+        role = self.model_dump(include={"kind", "master", "status"})
+        known = play.get(Character, self.who)
+        if known:
+            character = play.change(known, **self.given() | role)
+        else:
+            character = play.add(
+                Character.of({"id": self.who, "name": self.who} | self.given() | role)
+            )
+        sheets = self.kind == "pc" or self.sheets or bool(self.set)
+        if (sheets or self.master) and not (known and known.has_sheets):
+            play.log(self.who, f"{character.name} joined the table")
+        if sheets:
+            write_sheets(play, self.who, self.set)
+
+
+class SetStatus(CharacterCommand, do="character.status", label="Bench or retire"):
+    status: Status
+
+    def play(self, play: Play) -> None:
+        character = play.change(play.character(self.who), status=self.status)
+        play.log(self.who, f"{character.name} is now {self.status}")
+
+
+class MoveSheets(CharacterCommand, do="character.move", label="Move sheets to another actor"):
+    """For an actor that was deleted or imported again. Each keeps its own history."""
+
+    target: Id = Field(title="To")
+
+    def play(self, play: Play) -> None:
+        old, new = play.character(self.who), play.character(self.target)
+        if old is new or not old.has_sheets:
+            raise Refusal("not_allowed", f"{old.name} has no sheets to move there.")
+        if old.waiting or old.attempt or any(r.who == old.id for r in play.all(Request)):
+            raise Refusal("not_allowed", f"Settle what is waiting for {old.name} first.")
+        for ruleset in RULESETS.values():
+            if sheet := play.get(ruleset.Sheet, old.id):
+                play.remove(sheet)
+                if replaced := play.get(ruleset.Sheet, new.id):
+                    play.remove(replaced)
+                play.add(sheet.but({"id": new.id}))
+        play.change(old, status="retired", has_sheets=False)
+        play.change(new, status="active", kind=old.kind, has_sheets=True)
+        play.log(new.id, f"{old.name}’s sheets moved to {new.name}", to=new.private)
+
+
+class Drop(CharacterCommand, do="character.drop", label="Dropped"):
+    """Foundry saw a character fall to 0 HP, or be marked defeated."""
+
+    def play(self, play: Play) -> None:
+        character = play.character(self.who)
+        for ruleset in rulesets(play) if character in play.party() else ():
+            ruleset.dropped(play, self.who)

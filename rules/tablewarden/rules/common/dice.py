@@ -1,0 +1,135 @@
+"""Rolls that Foundry reports, and what the GM or their owner may do about them afterwards."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from tablewarden.rules.core import rolls
+from tablewarden.rules.core.commands import CharacterCommand, Command
+from tablewarden.rules.core.events import Secret
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.records import D20, Mode, Pool, Scene
+from tablewarden.rules.core.ruleset import RULESETS, rulesets
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.sight import EVERYONE, GM_ONLY, Sight
+from tablewarden.rules.values import MAX_NUMBER, Id, Label, Number
+
+
+class RollMade(CharacterCommand):
+    """What every kind of roll reports."""
+
+    message: Id | None = None
+    """The chat message that holds it, if that holds other rolls too."""
+    name: Label = ""
+    blind: bool = False
+    sight: Sight = EVERYONE
+    late: bool = False
+
+    def basics(self, play: Play) -> dict[str, Any]:
+        id = self.id or f"roll-{play.entry}"
+        if play.get(D20, id) or play.get(Pool, id):
+            raise Refusal("duplicate", f"The roll “{id}” is already recorded.")
+        return {
+            "id": id,
+            "who": play.character(self.who).id,
+            "message": self.message or id,
+            "label": self.name,
+            "scene": play.the(Scene).number,
+            "entry": play.entry,
+            "sight": GM_ONLY if self.blind and self.sight.gm else self.sight,
+            "blind": self.blind,
+            "late": self.late,
+        }
+
+
+class RollD20(RollMade, do="roll.d20", label="d20 roll"):
+    faces: tuple[Annotated[int, Field(ge=1, le=20)], ...]
+    modifier: Number | Annotated[float, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)] = 0
+    mode: Mode = "normal"
+    dc: Number | None = None
+    least: Number = 1
+    most: Number = 20
+    initiative: bool = False
+    repeat: bool = False
+    """The game system's own reroll of an earlier message. What waits does not go to it."""
+
+    def play(self, play: Play) -> None:
+        dice = 1 if self.mode == "normal" else 2
+        if len(self.faces) != dice:
+            raise Refusal("invalid", f"faces: a {self.mode} roll has {dice}.")
+        made = self.model_dump(
+            include={"faces", "modifier", "mode", "dc", "least", "most", "initiative"}
+        )
+        roll = D20.of(self.basics(play) | made)
+        character = play.character(self.who)
+        first = character.message != roll.message
+        waited = first and not self.repeat and bool(character.waiting or character.attempt)
+
+        roll = play.add(roll.but({"withheld": True}) if waited and self.late else roll)
+        if first:
+            play.change(character, message=roll.message, fresh=not self.late)
+        if waited and not self.late:
+            rolls.take_waiting(play, roll)
+
+
+class Verdict(Command, do="roll.verdict", label="Verdict"):
+    roll: Id
+    success: bool
+
+    def play(self, play: Play) -> None:
+        roll = play.the(D20, self.roll)
+        if roll.dc is not None:
+            raise Refusal("not_allowed", "That roll has a DC, which decides it.")
+        play.change(roll, verdict=self.success)
+        outcome = "a success" if self.success else "a failure"
+        play.log(
+            roll.who,
+            f"The GM judged {play.name(roll.who)}’s",
+            Secret(text=f" {roll.label or 'roll'}", sight=roll.sight, cover=" roll"),
+            f" {outcome}",
+            to=GM_ONLY if roll.blind else roll.sight,
+            roll=roll.id,
+        )
+        rolls.resolve(play, roll.id)
+
+
+class Reveal(Command, do="roll.reveal", label="Reveal"):
+    """Lets the consequences of a blind or late roll happen. Its dice stay secret."""
+
+    roll: Id
+    consequences: bool = True
+    """False drops them instead."""
+
+    def play(self, play: Play) -> None:
+        roll = play.get(Pool, self.roll) or play.the(D20, self.roll)
+        if not roll.withheld:
+            return
+        play.change(roll, withheld=False)
+        verb = "revealed" if self.consequences else "dropped"
+        sentence = f"The GM {verb} what follows from {play.name(roll.who)}’s roll"
+        play.log(roll.who, sentence, to=GM_ONLY, roll=roll.id)
+        if isinstance(roll, Pool):
+            pool = play.change(roll, asking=False)
+            for ruleset in rulesets(play) if self.consequences else ():
+                ruleset.pool_revealed(play, pool)
+        elif not self.consequences:
+            play.change(roll, at_risk=False)
+        elif roll.late and not roll.boost:
+            rolls.take_waiting(play, roll)
+        else:
+            rolls.resolve(play, roll.id)
+
+
+class Cancel(CharacterCommand, do="cancel", may="player", label="Cancel"):
+    target: Id | None = None
+    """The ally for whom it was bought."""
+
+    def play(self, play: Play) -> None:
+        character = play.character(self.target or self.who)
+        waiting = character.waiting
+        if not (waiting and waiting.payment and waiting.payer == self.who):
+            name = play.name(self.who)
+            raise Refusal("not_allowed", f"{name} has no bonus of their own waiting for a roll.")
+        play.change(character, waiting=None)
+        play.say(self.who, f"{play.name(self.who)} cancelled {waiting.name}, at no cost")
+        RULESETS[waiting.ruleset].refund(play, self.who, waiting.payment)

@@ -1,0 +1,47 @@
+"""Things that the GM should know: written to the ledger, and perhaps kept in the queue."""
+
+from pydantic import Field
+
+from tablewarden.rules.core.commands import Command
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.records import Notice, Topic
+from tablewarden.rules.sight import GM_ONLY
+from tablewarden.rules.values import Id, Note
+
+
+def post(play: Play, topic: Topic, text: str, who: str | None = None) -> None:
+    """Puts a notice in the GM's queue. A repeat adds nothing, and a new map replaces the last."""
+    for notice in play.all(Notice):
+        if topic != "to_play" and notice.topic == topic and (notice.text == text or topic == "map"):
+            play.remove(notice)
+    play.add(Notice(id=f"notice-{play.entry}", topic=topic, text=text, entry=play.entry, who=who))
+
+
+class Report(Command, do="notice.post", label="Notice"):
+    topic: Topic
+    text: Note
+    queue: bool = True
+
+    def play(self, play: Play) -> None:
+        play.log("", self.text, to=GM_ONLY)
+        if self.queue:
+            post(play, self.topic, self.text)
+
+
+class Dismiss(Command, do="notice.dismiss", label="Dismiss"):
+    notice: Id
+
+    def play(self, play: Play) -> None:
+        notice = play.the(Notice, self.notice)
+        play.remove(notice)
+        if notice.topic == "to_play":
+            play.log(notice.who or "", f"Played: {notice.text}", to=GM_ONLY)
+
+
+class WriteNote(Command, do="note", label="Private note"):
+    """Its note, like that of any command without a character, is for GMs only."""
+
+    note: Note = Field(title="For GMs only", min_length=1)
+
+    def play(self, play: Play) -> None:
+        pass

@@ -1,0 +1,140 @@
+"""What a command caused. The ledger stores these, so a later rule never rewrites history."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, JsonValue
+
+from tablewarden.rules.sight import EVERYONE, Sight, Viewer
+from tablewarden.rules.values import Value
+
+
+class Changed(Value):
+    """A record's fields changed. It is new if there is no `before`, and gone if no `after`.
+
+    State is the fold of these alone. The other events explain, or ask something of Foundry.
+    """
+
+    event: Literal["changed"]
+    record: str
+    id: str
+    before: dict[str, Any] | None
+    after: dict[str, Any] | None
+
+
+Flow = Literal["gained", "spent", "expired", "adjusted", "lost"]
+
+
+class Moved(Value):
+    """A balance moved by `amount`. What is `lost` to a cap never reached it."""
+
+    event: Literal["moved"]
+    who: str
+    """Empty for the table's own currencies."""
+    currency: str
+    flow: Flow
+    amount: int
+    balance: int
+    cause: str = ""
+
+
+class Secret(Value):
+    """Part of a sentence that has a smaller audience than the rest."""
+
+    text: str
+    sight: Sight
+    cover: str = ""
+    """What the others read in its place."""
+    chat: bool = True
+    """False keeps it out of chat documents, whoever they are whispered to."""
+
+
+class Said(Value):
+    event: Literal["said"]
+    phrases: tuple[str | Secret, ...]
+    sight: Sight = EVERYONE
+    who: str = ""
+    roll: str = ""
+    """The roll that it is about, on whose card it belongs."""
+    chat: bool = False
+    """It may go into a chat document, which every browser can read. Notes never do."""
+
+    def to(self, viewer: Viewer) -> str:
+        """The sentence as one viewer may read it, which may be not at all."""
+        return self._text(lambda part: part.sight.admits(viewer))
+
+    def in_chat(self, audience: Sight) -> str:
+        """The sentence as a chat card for that audience may hold it."""
+        return self._text(lambda part: part.chat and part.sight.covers(audience))
+
+    def _text(self, visible: Callable[["Said | Secret"], bool]) -> str:
+        if not visible(self):
+            return ""
+        text = "".join(
+            part if isinstance(part, str) else part.text if visible(part) else part.cover
+            for part in self.phrases
+        )
+        return text if text.endswith((".", "”", "?", "!")) else text + "."
+
+
+class Rolled(Value):
+    """The service rolled a die."""
+
+    event: Literal["rolled"]
+    sides: int
+    face: int
+
+
+class Shifted(Value):
+    """The game system's own stats should change by these amounts."""
+
+    event: Literal["shifted"]
+    who: str
+    amounts: dict[str, int]
+
+
+ErrandKind = Literal["act_now", "restore_use", "grant_item"]
+
+
+class Errand(Value):
+    """Something to do in Foundry that is not a stat, or to take back."""
+
+    event: Literal["errand"]
+    kind: ErrandKind
+    who: str
+    what: str = ""
+    back: bool = False
+
+
+class Undid(Value):
+    event: Literal["undid"]
+    entry: int
+
+
+Event = Annotated[
+    Changed | Moved | Said | Rolled | Shifted | Errand | Undid, Field(discriminator="event")
+]
+
+
+class Entry(Value):
+    """One command and what came of it. A refused one has no events."""
+
+    number: int
+    id: str
+    at: float = 0
+    """Wall time, in seconds since 1970."""
+    user: str | None = None
+    by: str = ""
+    """The name of the person who issued it. Empty for what Foundry reported."""
+    command: dict[str, JsonValue]
+    result: str
+    message: str = ""
+    events: tuple[Event, ...] = ()
+
+    @property
+    def accepted(self) -> bool:
+        return self.result in ("ok", "pending")
+
+    def lines(self, viewer: Viewer) -> list[str]:
+        said = (event.to(viewer) for event in self.events if isinstance(event, Said))
+        return [line for line in said if line]

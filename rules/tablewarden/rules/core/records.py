@@ -1,0 +1,292 @@
+"""The records that a table's state is made of. Rulesets add their own kinds."""
+
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import JsonValue, ValidationError
+
+from tablewarden.rules.refusals import invalid
+from tablewarden.rules.sight import EVERYONE, Sight
+from tablewarden.rules.values import Amount, Id, Number, Value
+
+Key = tuple[str, str]
+"""A record's kind and id."""
+
+KINDS: dict[str, type["Record"]] = {}
+
+
+class Record(Value):
+    """One piece of state. The class variables tell undo how to treat it."""
+
+    record: ClassVar[str]
+    """The name of its kind, as the ledger stores it."""
+    implicit: ClassVar[bool] = False
+    """It always exists, with its defaults until something changes it."""
+    whole: ClassVar[bool] = False
+    """A later change to any field blocks an undo, not only one to the same field."""
+    additive: ClassVar[frozenset[str]] = frozenset()
+    """Fields that never block an undo, which takes back the amount."""
+    never_negative: ClassVar[frozenset[str]] = frozenset()
+    """Those of them that stop at 0."""
+    loose: ClassVar[frozenset[str]] = frozenset()
+    """Fields that never block an undo, which leaves them alone if they have moved on."""
+
+    listed: ClassVar[frozenset[str] | None] = None
+    """If set, the only fields that an offer may take from a list of all such records. A change to
+    any other then leaves the offers of the rest of the table as they are."""
+
+    id: str = ""
+
+    def __init_subclass__(cls, record: str = "", **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if record:
+            cls.record = record
+            KINDS[record] = cls
+
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> Self:
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            raise invalid(error, cls.model_fields) from None
+
+    def but(self, fields: dict[str, Any]) -> Self:
+        return self.of(self.__dict__ | fields)
+
+
+class Setting(Record):
+    """A record that a table has exactly one of."""
+
+    implicit = True
+
+
+class House(Setting, record="house"):
+    rulesets: tuple[str, ...] = ()
+    needs_approval: tuple[str, ...] = ()
+    sharing: dict[str, bool] = {}
+    """By currency: whether other players see it, where that is not the currency's default."""
+    paused: bool = False
+
+
+class Clock(Setting, record="clock"):
+    additive = frozenset({"seconds"})
+
+    seconds: int = 0
+
+
+class Scene(Setting, record="scene"):
+    number: int = 1
+
+
+class Session(Setting, record="session"):
+    number: int = 0
+    open: bool = False
+    present: tuple[Id, ...] = ()
+
+
+class Payment(Value):
+    """Where a spent point came from, so that cancelling can put it back."""
+
+    deadline: int | None = None
+    """Set if it was temporary."""
+    pool: int = 0
+    """The lasting points before it was spent."""
+    scene: int
+    count: str = ""
+    refunded: bool = False
+
+
+class Boost(Value):
+    """A bought bonus, waiting for a roll or applied to one."""
+
+    ruleset: str
+    name: str
+    payer: Id
+    flat: int = 0
+    die: int = 0
+    """The sides of a die that is rolled and added."""
+    advantage: bool = False
+    risky: bool = False
+    """Its ruleset hears if the roll's first outcome is a failure, and the roll is closed."""
+    payment: Payment | None = None
+
+
+class Attempt(Value):
+    """The GM's terms for a character's next roll, on which one ruleset may not be spent."""
+
+    ruleset: str
+    dc: int | None = None
+    penalty: int = 0
+
+
+Kind = Literal["pc", "npc", "companion"]
+Status = Literal["active", "benched", "retired"]
+STATS = ("level", "hp", "max_hp", "mana", "xp", "con")
+
+
+class Character(Record, record="character"):
+    additive = frozenset(STATS)
+    never_negative = frozenset({"level", "mana"})
+    loose = frozenset({"name", "owners", "combat", "round", "message", "fresh"})
+    listed = frozenset({"name", "kind", "status", "master", "owners", "has_sheets", "level"})
+
+    name: str
+    kind: Kind = "pc"
+    status: Status = "active"
+    master: Id | None = None
+    owners: tuple[Id, ...] = ()
+    has_sheets: bool = False
+
+    level: Amount = 1
+    hp: Number = 10
+    max_hp: Number = 10
+    mana: Number = 0
+    xp: Number = 0
+    con: Number = 10
+
+    combat: Id | None = None
+    round: int = 0
+    message: Id | None = None
+    """The chat message with their latest d20 rolls."""
+    fresh: bool = False
+    waiting: Boost | None = None
+    attempt: Attempt | None = None
+
+    @property
+    def private(self) -> Sight:
+        return Sight(users=self.owners)
+
+    @property
+    def public(self) -> Sight:
+        """Who may hear of them at all: players learn nothing of an NPC."""
+        return self.private if self.kind == "npc" else EVERYONE
+
+
+class Combat(Record, record="combat"):
+    loose = frozenset({"turn"})
+
+    serial: int
+    """Tells it from an earlier combat with the same id."""
+    round: int
+    turn: Id | None = None
+
+
+class RoundCount(Record, record="count"):
+    """Points that one character spent in one ruleset, in one round of one combat."""
+
+    implicit = True
+    additive = never_negative = frozenset({"points"})
+
+    points: Amount = 0
+
+
+Mode = Literal["normal", "advantage", "disadvantage"]
+
+
+class Roll(Record):
+    """What d20 tests and dice pools have in common."""
+
+    whole = True
+
+    who: Id
+    message: Id
+    label: str = ""
+    scene: int
+    entry: int
+    faces: tuple[int, ...]
+    sight: Sight = EVERYONE
+    blind: bool = False
+    late: bool = False
+    """It was made while Tablewarden was not listening."""
+    withheld: bool = False
+    """Whatever follows from it waits for the GM to reveal it."""
+
+    @property
+    def unsettled(self) -> bool:
+        """Something about it waits for a person."""
+        return self.withheld
+
+
+class D20(Roll, record="d20"):
+    mode: Mode = "normal"
+    modifier: int | float = 0
+    least: int = 1
+    most: int = 20
+    """With `least`, the range that a face counts as: a reliable talent raises a 3 to 10."""
+    dc: int | None = None
+    verdict: bool | None = None
+    initiative: bool = False
+    boost: Boost | None = None
+    bonus: int = 0
+    penalty: int = 0
+    barred: str = ""
+    """The ruleset that may not be spent on it."""
+    closed: bool = False
+    """Only the GM rerolls it now."""
+    gm_rerolled: bool = False
+    at_risk: bool = False
+    """A risky boost's outcome has yet to take effect."""
+    first_outcome: bool | None = None
+
+    @property
+    def d20(self) -> int:
+        return min(self.faces) if self.mode == "disadvantage" else max(self.faces)
+
+    @property
+    def total(self) -> int | float:
+        counted = min(max(self.d20, self.least), self.most)
+        return round(counted + self.modifier + self.bonus - self.penalty, 6)
+
+    @property
+    def success(self) -> bool | None:
+        return self.verdict if self.dc is None else self.total >= self.dc
+
+    @property
+    def unsettled(self) -> bool:
+        return self.withheld or self.at_risk
+
+
+Source = Literal["power", "mega_attribute", "mega_edge", "other"]
+
+
+class Pool(Roll, record="pool"):
+    source: Source | None = None
+    asking: bool = False
+    """Something may follow from it, once someone says what was rolled."""
+
+    @property
+    def unsettled(self) -> bool:
+        return self.withheld or self.asking
+
+
+class Hold(Value):
+    """The cost of a request: not yet paid, but not spendable either."""
+
+    ruleset: str
+    points: int
+    count: str = ""
+    """The id of the count for the round in which it was asked."""
+
+
+class Request(Record, record="request"):
+    whole = True
+
+    who: Id
+    entry: int
+    command: dict[str, JsonValue]
+    summary: str
+    cost: str = ""
+    hold: Hold | None = None
+
+
+Topic = Literal["gap", "edit", "failure", "advice", "conflict", "map", "to_play"]
+
+
+class Notice(Record, record="notice"):
+    """Something in the GM's queue until they dismiss it."""
+
+    whole = True
+
+    topic: Topic
+    text: str
+    entry: int
+    who: Id | None = None

@@ -1,0 +1,84 @@
+"""Turns proposals into offers by trying each one, so that an offer never disagrees with a rule."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.proposals import Proposal, inputs_of
+from tablewarden.rules.core.records import Character
+from tablewarden.rules.display import Input, Offer
+from tablewarden.rules.engine import run
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.sight import GM, Viewer
+
+
+class Menu(NamedTuple):
+    """Offers for a whole table, each with those who get it."""
+
+    for_gm: tuple[Offer, ...]
+    for_owners: tuple[tuple[Character, Offer], ...]
+
+    def to(self, viewer: Viewer) -> tuple[Offer, ...]:
+        if viewer.gm:
+            return self.for_gm
+        return tuple(offer for owned, offer in self.for_owners if viewer.user in owned.owners)
+
+
+def menu(play: Play, proposals: Iterable[Proposal]) -> Menu:
+    for_gm, for_owners = [], []
+    for proposal in proposals:
+        command, offer = proposal.command, None
+        if proposal.only != "player":
+            offer = _try(play, proposal, GM)
+            for_gm.append(offer)
+        if proposal.only == "gm" or command.may == "gm":
+            continue
+        character = play.character(command.subject(play))
+        if character.owners:
+            # A command that an owner plays at once meets the same checks as the GM's.
+            if offer is None or command.asks_gm(play):
+                offer = _try(play, proposal, Viewer(character.owners[0]))
+            elif offer.forcible:
+                offer = offer.model_copy(update={"forcible": False})
+            for_owners.append((character, offer))
+    return Menu(tuple(for_gm), tuple(for_owners))
+
+
+def _try(play: Play, proposal: Proposal, by: Viewer) -> Offer:
+    command, trial, refusal = proposal.command, play.trying(by), None
+    try:
+        run(trial, command)
+    except Refusal as error:
+        refusal = error
+    data = command.as_data()
+    for name in proposal.blank:
+        del data[name]
+    label = proposal.label or command.label
+    return Offer(
+        key=f"{command.do}/{label}",
+        label=label,
+        command=data,
+        inputs=tuple(_control(proposal, asked) for asked in proposal.ask),
+        cost=trial.price,
+        hint=proposal.hint,
+        unavailable=refusal.message if refusal else "",
+        forcible=by.gm and refusal is not None and refusal.forcible,
+        asks=not by.gm and command.asks_gm(play),
+        confirm=proposal.confirm,
+        group=proposal.group,
+        prominent=proposal.prominent,
+    )
+
+
+def _control(proposal: Proposal, asked: str | Input) -> Input:
+    if isinstance(asked, Input):
+        return asked
+    control = inputs_of(type(proposal.command))[asked]
+    if asked in proposal.blank:
+        return control.model_copy(update={"required": True})
+    value = getattr(proposal.command, asked)
+    update = {"value": list(value) if isinstance(value, tuple) else value}
+    if asked in proposal.choices:
+        kind = "choices" if control.type == "lines" else "choice"
+        update |= {"type": kind, "choices": proposal.choices[asked]}
+    return control.model_copy(update=update)

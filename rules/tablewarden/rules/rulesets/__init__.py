@@ -1,0 +1,5 @@
+"""One module for each ruleset. Importing it is all that adding one takes."""
+
+from tablewarden.rules.rulesets import flux, hero, luck, milestones, surges, vitality
+
+__all__ = ["flux", "hero", "luck", "milestones", "surges", "vitality"]

@@ -1,0 +1,349 @@
+"""Hero Points: rare points, earned by levels and by the GM's favour, with eight uses."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from tablewarden.rules.core import rolls
+from tablewarden.rules.core.commands import CharacterCommand, Command, Party
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.points import Points, PointSheet
+from tablewarden.rules.core.proposals import Proposal, pick
+from tablewarden.rules.core.records import D20, Attempt, Boost, Character, Combat, Payment, Setting
+from tablewarden.rules.core.sheets import Currency
+from tablewarden.rules.display import Condition
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.sight import GM_ONLY
+from tablewarden.rules.values import MAX_COUNT, Amount, Count, Id, Note, Number
+from tablewarden.rules.words import duration, titled
+
+HERO_POINTS = Currency(
+    "hero_points", "Hero Points", lambda sheet: sheet.points + len(sheet.deadlines), shared=True
+)
+
+Percent = Annotated[int, Field(ge=0, le=100)]
+CapBonus = Annotated[int, Field(ge=-MAX_COUNT, le=MAX_COUNT)]
+
+
+class HeroSheet(PointSheet, record="hero"):
+    currencies = (HERO_POINTS,)
+
+    points: Count = Field(1, title="Hero Points")
+    highest_level: Amount = 0
+    cap_bonus: CapBonus = Field(0, title="Added to the cap")
+    per_level: Count = Field(1, title="Points for each new level")
+    refund_percent: Percent = Field(0, title="Chance of a refund, in percent")
+    blocked: bool = Field(False, title="Cannot spend")
+
+
+class HeroOptions(Setting, record="hero.options"):
+    cap: Count = Field(5, title="Most Hero Points that a character holds")
+
+
+# Gaining
+
+Reason = Literal[
+    "backstory",
+    "backstory_moment",
+    "miniature",
+    "journal",
+    "group_service",
+    "heroic_act",
+    "roleplaying",
+    "other",
+]
+
+
+class Award(CharacterCommand, do="hero.award", may="request", label="Hero Point award"):
+    """With `seconds` the point is temporary, and outside the cap."""
+
+    reason: Reason = Field("other", title="For")
+    seconds: Amount | None = Field(None, ge=1, title="Lasts, in seconds")
+
+    def play(self, play: Play) -> None:
+        cause = "an award" if self.reason == "other" else titled(self.reason).lower()
+        if self.seconds is None:
+            hero.gain(play, self.who, cause)
+            return
+        hero.gain_temporary(play, hero.sheet(play, self.who), self.seconds, cause)
+        gained = f"{play.name(self.who)} gained a Hero Point for {duration(self.seconds)}"
+        play.say(self.who, gained, to=play.sight(HERO_POINTS, self.who))
+
+
+class AwardParty(Command, do="hero.award_party", label="Award the party a Hero Point"):
+    party: Party | None = Field(None, title="To")
+    reason: Reason = Field("other", title="For")
+
+    def play(self, play: Play) -> None:
+        for member in play.party(self.party):
+            Award(who=member.id, reason=self.reason).play(play)
+
+
+class Traits(CharacterCommand, do="hero.traits", label="Hero Point traits"):
+    """What feats, spells and items change. A lower cap takes nothing away."""
+
+    cap_bonus: CapBonus | None = None
+    per_level: Count | None = None
+    refund_percent: Percent | None = None
+    blocked: bool | None = None
+
+    def play(self, play: Play) -> None:
+        traits = self.model_dump(exclude={"who", *Command.model_fields}, exclude_none=True)
+        play.change(hero.sheet(play, self.who), **traits)
+        character = play.character(self.who)
+        for name, value in traits.items():
+            trait = HeroSheet.model_fields[name].title
+            shown = ("no", "yes")[value] if isinstance(value, bool) else value
+            play.log(self.who, f"{character.name}. {trait}: {shown}", to=character.private)
+
+
+class Fortune(CharacterCommand, do="hero.fortune", label="Hero’s Fortune"):
+    """The feat: a point, and room for two more."""
+
+    def play(self, play: Play) -> None:
+        if hero.sheet(play, self.who).cap_bonus >= 2:
+            raise Refusal("duplicate", f"{play.name(self.who)}’s cap is already raised by 2.")
+        Traits(who=self.who, cap_bonus=2).play(play)
+        hero.gain(play, self.who, self.label)
+
+
+# The eight uses
+
+
+class ActOutOfTurn(
+    CharacterCommand, do="hero.act_out_of_turn", may="player", label="Act out of turn"
+):
+    def play(self, play: Play) -> None:
+        hero.spend(play, self.who, 1, "acting out of turn")
+        character = play.character(self.who)
+        combat = play.get(Combat, character.combat or "")
+        if combat is None:
+            raise Refusal("not_allowed", f"{character.name} is not in a combat.")
+        if combat.turn == self.who:
+            raise Refusal("not_allowed", f"It is already {character.name}’s turn.")
+        play.errand("act_now", self.who)
+        action = "to act now, for a move or a standard action"
+        play.say(self.who, f"{hero.spent(play, self.who)} {action}")
+
+
+class Bonus(CharacterCommand, do="hero.bonus", may="player", label="Luck bonus"):
+    """+4 after a roll or +8 before it, and half as much for someone else."""
+
+    roll: Id | None = None
+    target: Id | None = Field(None, title="For")
+
+    def play(self, play: Play) -> None:
+        target = self.target or self.who
+        own = target == self.who
+        payment = hero.spend(play, self.who, 1, "a bonus" if own else "aid to an ally")
+        if own and not self.roll:
+            payment = hero.try_refund(play, self.who, payment)
+        size = (4 if self.roll else 8) // (1 if own else 2)
+        bonus = Boost(
+            ruleset=hero.name, name=f"+{size}", payer=self.who, flat=size, payment=payment
+        )
+        rolls.buy(play, bonus, target, self.roll, hero.spent(play, self.who))
+        hero.tell_refund(play, self.who, payment)
+
+
+class ExtraAction(CharacterCommand, do="hero.extra_action", may="player", label="Extra action"):
+    kind: Literal["standard", "move"] = Field("standard", title="Kind")
+
+    def play(self, play: Play) -> None:
+        hero.spend(play, self.who, 1, "an extra action")
+        play.say(self.who, f"{hero.spent(play, self.who)} on an extra {self.kind} action")
+
+
+class Inspiration(CharacterCommand, do="hero.inspiration", may="request", label="Inspiration"):
+    """The hint is the GM's reply."""
+
+    note: Note = Field("", title="What you are stuck on")
+
+    def play(self, play: Play) -> None:
+        hero.spend(play, self.who, 1, "inspiration")
+        play.say(self.who, f"{hero.spent(play, self.who)} on a hint from the GM")
+
+
+class Recall(CharacterCommand, do="hero.recall", may="player", label="Recall"):
+    use: Id | None = Field(None, title="On the sheet")
+    note: Note = Field("", title="Which spell or ability")
+
+    def play(self, play: Play) -> None:
+        hero.spend(play, self.who, 1, "recall")
+        play.errand("restore_use", self.who, self.use or "")
+        play.say(self.who, f"{hero.spent(play, self.who)} to regain a spell or a daily use")
+
+
+class Reroll(CharacterCommand, do="hero.reroll", may="player", label="Reroll"):
+    roll: Id
+
+    def play(self, play: Play) -> None:
+        payment = hero.spend(play, self.who, 1, "a reroll")
+        roll = rolls.to_spend_on(play, self.roll, self.who, hero.name)
+        rolls.reroll(play, roll, f"{hero.spent(play, self.who)} to reroll", closes=True)
+        hero.tell_refund(play, self.who, hero.try_refund(play, self.who, payment), roll.id)
+
+
+class Special(CharacterCommand, do="hero.special", may="request", label="Special attempt"):
+    """Something nearly impossible, on the GM's terms, which no other Hero Point may help."""
+
+    terms = ("dc", "penalty", "share")
+
+    note: Note = Field("", title="What you attempt")
+    dc: Number | None = Field(None, title="DC")
+    penalty: Count = Field(0, title="Penalty")
+
+    def play(self, play: Play) -> None:
+        hero.spend(play, self.who, 1, "a special attempt")
+        character = rolls.check_next_roll(play, self.who, hero.name)
+        play.change(character, attempt=Attempt(ruleset=hero.name, dc=self.dc, penalty=self.penalty))
+        penalty = f", at −{self.penalty}" if self.penalty else ""
+        play.say(self.who, f"{hero.spent(play, self.who)} on a special attempt{penalty}")
+        if self.dc is not None:
+            play.log(self.who, f"Its DC is {self.dc}", to=GM_ONLY)
+
+
+class CheatDeath(CharacterCommand, do="hero.cheat_death", may="player", label="Cheat death"):
+    """Costs 2, whatever was spent this round. It saves oneself or one's own companion."""
+
+    target: Id | None = None
+
+    def play(self, play: Play) -> None:
+        hero.spend(play, self.who, 2, "cheating death", limited=False)
+        saved = play.character(self.target or self.who)
+        if saved.id != self.who and (saved.kind, saved.master) != ("companion", self.who):
+            raise Refusal("not_allowed", "Cheat death saves only oneself or one’s own companion.")
+        play.shift(saved.id, hp=min(-1, max(saved.hp, 1 - saved.con)) - saved.hp)
+        cheated = f"{hero.spent(play, self.who)} to cheat death"
+        play.say(self.who, f"{cheated}: {saved.name} is alive and stable")
+
+
+class Hero(Points[HeroSheet]):
+    name = "hero"
+    label = game = "Hero Points"
+    summary = "Points earned by levels and heroics, with eight uses, for Pathfinder 1e."
+    Sheet = HeroSheet
+    Options = HeroOptions
+    noun = "Hero Point"
+    pool = "points"
+    currency = HERO_POINTS
+
+    def cap(self, play: Play, sheet: HeroSheet) -> int:
+        return max(0, play.the(HeroOptions).cap + sheet.cap_bonus)
+
+    def round_limit(self, play: Play, who: str) -> tuple[int, str]:
+        return 1, "A hero may spend"
+
+    def in_order(self, deadlines: tuple[int, ...]) -> tuple[int, ...]:
+        """The soonest to end is spent first."""
+        return tuple(sorted(deadlines))
+
+    def spend(self, play: Play, who: str, cost: int, use: str, limited: bool = True) -> Payment:
+        if self.sheet(play, who).blocked:
+            raise Refusal("not_allowed", f"{play.name(who)} is cut off from Hero Points.")
+        return super().spend(play, who, cost, use, limited)
+
+    def try_refund(self, play: Play, who: str, payment: Payment) -> Payment:
+        """Luck of Heroes: on a low d100 the point comes back, but it still counts for the round."""
+        chance = self.sheet(play, who).refund_percent
+        if not chance or play.roll(100) > chance:
+            return payment
+        self.give_back(play, who, payment, "Luck of Heroes")
+        return payment.model_copy(update={"refunded": True})
+
+    def tell_refund(self, play: Play, who: str, payment: Payment, roll: str = "") -> None:
+        if payment.refunded:
+            play.say(who, "Luck of Heroes: the point is not spent", roll=roll)
+
+    def settle(self, play: Play, sheet: HeroSheet) -> None:
+        """Points come only for levels above the highest reached so far."""
+        character, before = play.character(sheet.id), play.before.get(Character, sheet.id)
+        if (
+            before is None
+            or before.level == character.level
+            or not play.before.get(HeroSheet, sheet.id)
+        ):
+            return
+        highest = max(sheet.highest_level, before.level)
+        play.change(sheet, highest_level=max(highest, character.level))
+        points = (character.level - highest) * sheet.per_level
+        if points > 0 and character.status == "active":
+            self.gain(play, sheet.id, "a new level", points)
+
+    def conditions(self, play: Play, sheet: HeroSheet) -> Iterable[Condition]:
+        if sheet.blocked:
+            yield Condition(
+                id="severed_fate", label="Severed fate", text="Cannot spend Hero Points."
+            )
+
+    def offers(self, play: Play, sheet: HeroSheet) -> Iterable[Proposal]:
+        who = sheet.id
+
+        def use(command: Command, label: str = "", *ask: str, **more: Any) -> Proposal:
+            return Proposal(command, label, ask, group=self.label, **more)
+
+        yield use(Bonus(who=who), "+8 on next roll", prominent=True)
+        yield use(ActOutOfTurn(who=who), prominent=bool(play.character(who).combat))
+        if allies := [pc for pc in play.party() if pc.id != who]:
+            yield use(
+                Bonus(who=who, target=allies[0].id),
+                "+4 on an ally’s next roll",
+                "target",
+                choices={"target": pick(allies)},
+                hint="For an ally nearby, if the table agrees that you can help.",
+            )
+        yield use(ExtraAction(who=who), "Extra standard action")
+        yield use(ExtraAction(who=who, kind="move"), "Extra move action")
+        yield use(Inspiration(who=who), "", "note")
+        yield use(Recall(who=who), "", "use", "note")
+        yield use(Special(who=who), "", "note", only="player")
+        yield use(Special(who=who), "", "dc", "penalty", "note", only="gm")
+        for saved in (c for c in play.all(Character) if who in (c.id, c.master)):
+            yield use(
+                CheatDeath(who=who, target=saved.id),
+                "" if saved.id == who else f"Cheat death for {saved.name}",
+                confirm=f"Spend 2 Hero Points to leave {saved.name} below 0 HP, but stable?",
+                prominent=saved.hp < 0,
+            )
+        yield use(Award(who=who), "Ask for a Hero Point", "reason", "note", only="player")
+        yield Proposal(
+            Award(who=who), "Award a Hero Point", ("reason", "note"), only="gm", prominent=True
+        )
+        yield from self._presets(sheet)
+
+    def _presets(self, sheet: HeroSheet) -> Iterable[Proposal]:
+        who, group = sheet.id, "Feats and spells"
+        if sheet.cap_bonus < 2:
+            yield Proposal(Fortune(who=who), hint="A point, and +2 to the cap.", group=group)
+        if sheet.per_level < 2:
+            blood = Traits(who=who, per_level=2)
+            yield Proposal(blood, "Blood of Heroes", hint="2 points for each level.", group=group)
+        if not sheet.refund_percent:
+            luck = Traits(who=who, refund_percent=25)
+            yield Proposal(luck, "Luck of Heroes", hint="Refunds one spend in four.", group=group)
+        temporary = Award(who=who, seconds=60)
+        yield Proposal(temporary, "Heroic fortune", ("seconds",), group=group, only="gm")
+        severed = "End severed fate" if sheet.blocked else "Severed fate"
+        yield Proposal(Traits(who=who, blocked=not sheet.blocked), severed, group=group)
+
+    def table_offers(self, play: Play) -> Iterable[Proposal]:
+        if party := play.party():
+            yield Proposal(
+                AwardParty(party=tuple(pc.id for pc in party)),
+                ask=("party", "reason"),
+                choices={"party": pick(party)},
+                group=self.label,
+            )
+
+    def spend_offers(self, play: Play, roll: D20) -> Iterable[Proposal]:
+        if play.get(HeroSheet, roll.who):
+            yield Proposal(Reroll(who=roll.who, roll=roll.id))
+            yield Proposal(Bonus(who=roll.who, roll=roll.id), "+4")
+        if play.character(roll.who).kind != "npc" and rolls.is_fresh(play, roll):
+            for ally in (pc for pc in play.party() if pc.id != roll.who):
+                aid = Bonus(who=ally.id, target=roll.who, roll=roll.id)
+                yield Proposal(aid, f"+2 from {ally.name}", only="player")
+
+
+hero = Hero()

@@ -1,0 +1,228 @@
+"""Milestones: the critical path gives levels, and encounters give EXP to spend on powers."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from tablewarden.rules.core.commands import CharacterCommand, Command, Party
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.proposals import Proposal, pick
+from tablewarden.rules.core.records import Record
+from tablewarden.rules.core.ruleset import Gauge, Ruleset, gauge
+from tablewarden.rules.core.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.display import Choice
+from tablewarden.rules.price_list import read_price_list
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.values import MAX_COUNT, Amount, Count, Label, Name, Value
+from tablewarden.rules.words import several
+
+EXP = Currency("exp", "EXP", lambda sheet: sheet.exp)
+CRITICAL_PATH = Currency("critical_path", "Critical path", lambda t: t.critical_path, shared=True)
+
+LAST_ENCOUNTER = 30
+USUAL_COST = 10
+
+
+class Power(Value):
+    variant: Name
+    power: Name
+    cost: Count
+    item: Label = ""
+    """The UUID of a Foundry item, which learning it adds to the actor."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.variant}/{self.power}"
+
+
+class Learner(Sheet, record="milestones"):
+    currencies = (EXP,)
+
+    exp: Amount = Field(0, title="EXP")
+    learned: tuple[str, ...] = Field((), title="Powers learned, one a line as variant/power")
+    pool: tuple[Power, ...] = Field((), max_length=MAX_COUNT)
+
+    def knows(self, power: Power) -> bool:
+        return any(same(name, power.name) for name in self.learned)
+
+
+class Campaign(TableSheet, record="milestones.table"):
+    currencies = (CRITICAL_PATH,)
+
+    critical_path: Annotated[int, Field(ge=0, le=LAST_ENCOUNTER)] = Field(
+        0, title="Critical-path encounters so far"
+    )
+
+    @property
+    def over(self) -> bool:
+        return self.critical_path == LAST_ENCOUNTER
+
+
+class PaidEncounter(Record, record="milestones.encounter"):
+    """Its id is the encounter's name, in lower case."""
+
+
+def same(name: str, other: str) -> bool:
+    return name.casefold() == other.casefold()
+
+
+class Encounter(Command, do="milestones.encounter", label="Encounter"):
+    """Bypassing pays the same as winning. A name pays once."""
+
+    name: Name = Field(title="Name")
+    exp: int = Field(ge=2, le=5, title="EXP")
+    kind: Literal["combat", "exploration", "skill_challenge", "story_choice"] = Field(
+        "combat", title="Kind"
+    )
+    bypassed: bool = Field(False, title="Bypassed")
+    critical: bool = Field(False, title="Resonates Powerfully", description="Levels the party.")
+    party: Party | None = Field(None, title="Who took part")
+
+    def play(self, play: Play) -> None:
+        if play.get(PaidEncounter, self.name.casefold()):
+            raise Refusal("duplicate", f"“{self.name}” has already paid its EXP.")
+        play.add(PaidEncounter(id=self.name.casefold()))
+        party = [milestones.sheet(play, member.id) for member in play.party(self.party)]
+        for sheet in party:
+            play.change(sheet, cause=self.kind.replace("_", " "), exp=sheet.exp + self.exp)
+        passed = "bypassed" if self.bypassed else "came through"
+        each = f"{self.exp} EXP each for {several(len(party), 'character')}"
+        play.say("", f"The party {passed} “{self.name}”: {each}")
+        if self.critical:
+            self._advance(play)
+
+    def _advance(self, play: Play) -> None:
+        """Every PC gains a level, except that the last encounter ends the campaign."""
+        campaign = play.the(Campaign)
+        if campaign.over:
+            raise Refusal("not_allowed", f"All {LAST_ENCOUNTER} critical encounters are played.")
+        campaign = play.change(campaign, cause=self.name, critical_path=campaign.critical_path + 1)
+        if campaign.over:
+            play.say("", "That was the last critical encounter: the campaign is over")
+            return
+        for pc in play.party():
+            play.shift(pc.id, level=1)
+        play.say("", "It Resonates Powerfully: every PC gains a level")
+
+
+class OfferPower(CharacterCommand, do="milestones.offer", label="Add to a Power Pool"):
+    variant: Name
+    power: Name
+    cost: Count = USUAL_COST
+    item: Label = ""
+
+    def play(self, play: Play) -> None:
+        stock(play, self.who, [Power(**self.model_dump(include=set(Power.model_fields)))])
+
+
+class OfferList(CharacterCommand, do="milestones.offer_list", label="Fill a Power Pool"):
+    variant: Name = Field(title="Variant")
+    powers: str = Field(
+        max_length=100_000,
+        title="Powers, one a line",
+        description="“Rally” costs 10, and “Rally, 4” costs 4. An item link adds the item too.",
+    )
+
+    def play(self, play: Play) -> None:
+        powers = [
+            Power(
+                variant=self.variant,
+                power=name,
+                cost=USUAL_COST if cost is None else cost,
+                item=item,
+            )
+            for name, cost, item in read_price_list(self.powers)
+        ]
+        stock(play, self.who, powers)
+
+
+def stock(play: Play, who: str, powers: list[Power]) -> None:
+    """Adds powers to their Variant's pool, or reprices them."""
+    sheet, character = milestones.sheet(play, who), play.character(who)
+    pool = {power.name.casefold(): power for power in sheet.pool}
+    for power in powers:
+        old = pool.get(power.name.casefold(), power)
+        pool[power.name.casefold()] = power.model_copy(update={"item": power.item or old.item})
+        added = f"{character.name} may learn {power.name} for {power.cost} EXP"
+        play.log(who, added, to=character.private)
+    play.change(sheet, pool=tuple(pool.values()))
+
+
+class Learn(CharacterCommand, do="milestones.learn", may="player", label="Learn a power"):
+    variant: Name
+    power: Name = Field(title="Power")
+
+    def play(self, play: Play) -> None:
+        sheet, name = milestones.sheet(play, self.who), play.name(self.who)
+        wanted = Power(variant=self.variant, power=self.power, cost=0)
+        if sheet.knows(wanted):
+            raise Refusal("duplicate", f"{name} already knows {wanted.name}.")
+        power = next((power for power in sheet.pool if same(power.name, wanted.name)), None)
+        if power is None:
+            raise Refusal("unknown", f"{wanted.name} is not in {name}’s Power Pools.")
+        if power.cost > sheet.exp:
+            raise Refusal(
+                "insufficient", f"That costs {power.cost} EXP, and {name} has {sheet.exp}."
+            )
+        learned = sorted((*sheet.learned, power.name))
+        play.change(sheet, cause="a power", exp=sheet.exp - power.cost, learned=learned)
+        if power.item:
+            play.errand("grant_item", self.who, power.item)
+        play.say(self.who, f"{name} learned {power.power} as {power.variant}, for {power.cost} EXP")
+
+
+class Milestones(Ruleset[Learner]):
+    name = "milestones"
+    label = "Milestones"
+    game = "AoD4"
+    summary = "Levels from the critical path, and EXP that buys powers from Power Pools."
+    Sheet = Learner
+    Table = Campaign
+
+    def derived(self, play: Play, sheet: Learner) -> dict[str, Any]:
+        return {"learned": sorted(sheet.learned)}
+
+    def table_report(self, play: Play) -> dict[str, Any]:
+        return super().table_report(play) | {"campaign_over": play.the(Campaign).over}
+
+    def gauges(self, play: Play, sheet: Learner) -> Iterable[Gauge]:
+        known = [f"{several(len(sheet.learned), 'power')} learned"] if sheet.learned else []
+        yield gauge(EXP, sheet, None, *known)
+
+    def table_gauges(self, play: Play) -> Iterable[Gauge]:
+        campaign = play.the(Campaign)
+        yield gauge(
+            CRITICAL_PATH, campaign, LAST_ENCOUNTER, *["The campaign is over"] * campaign.over
+        )
+
+    def offers(self, play: Play, sheet: Learner) -> Iterable[Proposal]:
+        variants: dict[str, list[Power]] = {}
+        for power in sorted(sheet.pool, key=lambda power: (power.cost, power.name)):
+            if not sheet.knows(power):
+                variants.setdefault(power.variant, []).append(power)
+        for variant, powers in variants.items():
+            choices = tuple(
+                Choice(value=p.power, label=f"{p.power} ({p.cost} EXP)") for p in powers
+            )
+            learn = Learn(who=sheet.id, variant=variant, power=powers[0].power)
+            label = f"Learn a {variant} power"
+            yield Proposal(learn, label, ("power",), choices={"power": choices}, group=self.label)
+        fields = ("variant", "powers")
+        listing = OfferList(who=sheet.id, variant="any", powers="any")
+        yield Proposal(listing, ask=fields, blank=fields, group=self.label)
+
+    def table_offers(self, play: Play) -> Iterable[Proposal]:
+        party, number = play.party(), len(list(play.all(PaidEncounter))) + 1
+        while play.get(PaidEncounter, f"encounter {number}"):
+            number += 1
+        yield Proposal(
+            Encounter(name=f"Encounter {number}", exp=3, party=tuple(pc.id for pc in party)),
+            "Award an encounter",
+            ("name", "exp", "kind", "bypassed", "critical", "party"),
+            choices={"party": pick(party)},
+            prominent=True,
+        )
+
+
+milestones = Milestones()

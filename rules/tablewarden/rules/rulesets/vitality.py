@@ -1,0 +1,318 @@
+"""Vitality and Resolve: two tracks that defeat wears down, with penalties on the way to 0."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from tablewarden.rules.core.commands import CharacterCommand, Command
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.proposals import Proposal, pick
+from tablewarden.rules.core.records import Character, Combat, Scene, Setting
+from tablewarden.rules.core.ruleset import Gauge, Ruleset, gauge
+from tablewarden.rules.core.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.display import Condition
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.values import Amount, Count, Id, Several
+from tablewarden.rules.words import listed, several, titled
+
+VITALITY = Currency("vitality", "Vitality", lambda sheet: sheet.vitality)
+RESOLVE = Currency("resolve", "Resolve", lambda sheet: sheet.resolve)
+SCENARIO_POINTS = Currency("scenario_points", "Scenario Points", lambda s: s.scenario_points)
+TRACKS = (VITALITY, RESOLVE)
+
+
+class Row(NamedTuple):
+    """Applies when its track is at `at` or below."""
+
+    track: Currency
+    at: int
+    penalties: tuple[str, ...] = ()
+    hp_percent: int = 0
+    healing_surges: int = 0
+
+
+ROWS = (
+    Row(VITALITY, 5, ("reflex_sundered",)),
+    Row(VITALITY, 4, hp_percent=15, healing_surges=1),
+    Row(VITALITY, 3, ("fortitude_sundered",), hp_percent=15),
+    Row(VITALITY, 2, ("slowed", "initiative_halved")),
+    Row(VITALITY, 1, hp_percent=30, healing_surges=2),
+    Row(VITALITY, 0, ("unconscious",)),
+    Row(RESOLVE, 5, ("will_sundered",)),
+    Row(RESOLVE, 4, ("save_disadvantage",)),
+    Row(RESOLVE, 3, ("dazed",), hp_percent=15),
+    Row(RESOLVE, 2, ("weakened",), hp_percent=15),
+    Row(RESOLVE, 1, ("frightened", "will_zero")),
+    Row(RESOLVE, 0, ("unconscious",)),
+)
+
+
+class Tracks(Sheet, record="vitality"):
+    currencies = (*TRACKS, SCENARIO_POINTS)
+
+    vitality: Count = Field(10, title="Vitality")
+    resolve: Count = Field(10, title="Resolve")
+    max_vitality: Several = Field(10, title="Most Vitality")
+    max_resolve: Several = Field(10, title="Most Resolve")
+    scenario_points: Amount = Field(0, title="Scenario Points")
+    improved_healing: bool = Field(False, title="Has Improved Healing")
+    defeats: tuple[str, ...] = ()
+    """The last few combats and scenes in which they were defeated."""
+
+    def most(self, track: Currency) -> int:
+        return self.max_vitality if track is VITALITY else self.max_resolve
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for row in ROWS if row.track.balance(self) <= row.at]
+
+    @property
+    def penalties(self) -> list[str]:
+        return sorted({penalty for row in self.rows for penalty in row.penalties})
+
+    @property
+    def max_hp_percent(self) -> int:
+        return 100 - sum(row.hp_percent for row in self.rows)
+
+    @property
+    def healing_surges_lost(self) -> int:
+        return sum(row.healing_surges for row in self.rows)
+
+    @property
+    def dead(self) -> bool:
+        return self.vitality == self.resolve == 0
+
+    def reduced(self, max_hp: int) -> int:
+        return max(1, max_hp * self.max_hp_percent // 100)
+
+
+class VitalityTable(TableSheet, record="vitality.table"):
+    between_scenarios: bool = Field(False, title="Between Scenarios")
+
+
+class VitalityOptions(Setting, record="vitality.options"):
+    per_point: Several = Field(1, title="What a Scenario Point restores")
+    sundered_penalty: Count | None = Field(
+        None, title="Penalty to a sundered defence", description="Without one, it is only named."
+    )
+
+
+def living(play: Play, who: str) -> Tracks:
+    sheet = vitality.sheet(play, who)
+    if sheet.dead:
+        raise Refusal("not_allowed", f"{play.name(who)} is dead, with both tracks at 0.")
+    return sheet
+
+
+def move(play: Play, who: str, cause: str, amounts: tuple[int, int]) -> None:
+    """Moves Vitality and Resolve, each between 0 and its maximum."""
+    old = living(play, who)
+    values: dict[str, Any] = {
+        track.name: min(max(0, track.balance(old) + amount), old.most(track))
+        for track, amount in zip(TRACKS, amounts, strict=True)
+    }
+    new = play.change(old, cause=cause, **values)
+    for track in TRACKS:
+        if (was := track.balance(old)) != (now := track.balance(new)):
+            moved = f"{play.name(who)}’s {track.label} went from {was} to {now}, by {cause}"
+            play.say(who, moved, to=play.sight(track, who))
+
+
+class OnTracks(CharacterCommand):
+    vitality: Amount = Field(0, title="Vitality")
+    resolve: Amount = Field(0, title="Resolve")
+
+
+class Damage(OnTracks, do="vitality.damage", label="Damage"):
+    def play(self, play: Play) -> None:
+        move(play, self.who, "damage", (-self.vitality, -self.resolve))
+
+
+class Restore(OnTracks, do="vitality.restore", label="Restore"):
+    def play(self, play: Play) -> None:
+        move(play, self.who, "recovery", (self.vitality, self.resolve))
+
+
+class Defeated(CharacterCommand, do="vitality.defeated", label="Defeated"):
+    """2 Vitality and 1 Resolve, once a combat or, outside combat, once a scene."""
+
+    def play(self, play: Play) -> None:
+        sheet, character = living(play, self.who), play.character(self.who)
+        combat = play.get(Combat, character.combat or "")
+        where, number = ("combat", combat.serial) if combat else ("scene", play.the(Scene).number)
+        if f"{where} {number}" in sheet.defeats:
+            raise Refusal("duplicate", f"{character.name} was already defeated in this {where}.")
+        play.change(sheet, defeats=(*sheet.defeats[-7:], f"{where} {number}"))
+        move(play, self.who, "defeat", (-2, -1))
+
+
+# Between Scenarios
+
+
+class NewScenario(Command, do="vitality.scenario", label="Prepare a new Scenario"):
+    points: Count = Field(0, title="Scenario Points for each PC")
+
+    def play(self, play: Play) -> None:
+        play.change(play.the(VitalityTable), between_scenarios=True)
+        for sheet in (vitality.sheet(play, pc.id) for pc in play.party()):
+            if not sheet.dead:
+                points = sheet.scenario_points + self.points
+                play.change(sheet, cause="a new Scenario", scenario_points=points)
+        gained = several(self.points, "Scenario Point")
+        play.say("", f"A new Scenario is near. Each living PC gained {gained}, and buying is open")
+
+
+class Buy(OnTracks, do="vitality.buy", may="player", label="Spend Scenario Points"):
+    def play(self, play: Play) -> None:
+        sheet, name = living(play, self.who), play.name(self.who)
+        each, cost = play.the(VitalityOptions).per_point, self.vitality + self.resolve
+        play.price = several(cost, "Scenario Point")
+        if not play.the(VitalityTable).between_scenarios:
+            raise Refusal("not_allowed", "Scenario Points are spent only between Scenarios.")
+        if not cost:
+            raise Refusal("invalid", "Spend at least one point on Vitality or Resolve.")
+        if cost > sheet.scenario_points:
+            has = f"{name} has {sheet.scenario_points}"
+            raise Refusal("insufficient", f"That costs {play.price}, and {has}.")
+        for track, points in zip(TRACKS, (self.vitality, self.resolve), strict=True):
+            missing = sheet.most(track) - track.balance(sheet)
+            if (points - 1) * each >= missing:
+                lacks = f"{name} lacks {missing} {track.label}"
+                raise Refusal("over_cap", f"{lacks}, so a point would restore nothing.")
+        play.change(sheet, cause="recovery", scenario_points=sheet.scenario_points - cost)
+        move(play, self.who, "Scenario Points", (self.vitality * each, self.resolve * each))
+
+
+class Embark(Command, do="vitality.embark", label="Begin the Scenario"):
+    def play(self, play: Play) -> None:
+        table = play.the(VitalityTable)
+        if table.between_scenarios:
+            play.change(table, between_scenarios=False)
+            play.say("", "The Scenario began, and buying is closed")
+
+
+# Healing
+
+
+class Heal(CharacterCommand, do="vitality.heal", may="player", label="Heal"):
+    """Counts from 0, up to the reduced maximum. An At-Will power needs the talent to revive."""
+
+    target: Id | None = Field(None, title="Whom")
+    usage: Literal["at_will", "encounter", "daily"] = Field(title="Power")
+    hp: Amount = Field(ge=1, title="Hit points")
+
+    def play(self, play: Play) -> None:
+        healer, target = living(play, self.who), play.character(self.target or self.who)
+        most = target.max_hp
+        if play.get(Tracks, target.id):
+            most = living(play, target.id).reduced(most)
+        if target.hp <= 0 and self.usage == "at_will" and not healer.improved_healing:
+            raise Refusal("not_allowed", "An At-Will power revives only with Improved Healing.")
+        hp = max(target.hp, min(most, max(target.hp, 0) + self.hp))
+        play.shift(target.id, hp=hp - target.hp)
+        verb = "revived" if target.hp <= 0 < hp else "healed"
+        healed = f"{play.name(self.who)} {verb} {target.name} for {self.hp} HP"
+        play.say(self.who, healed, to=target.public if target.kind == "npc" else None)
+
+
+class Vitality(Ruleset[Tracks]):
+    name = "vitality"
+    label = "Vitality"
+    game = "AoD4"
+    summary = "Vitality and Resolve tracks with penalties, and who may revive whom."
+    Sheet = Tracks
+    Table = VitalityTable
+    Options = VitalityOptions
+
+    def derived(self, play: Play, sheet: Tracks) -> dict[str, Any]:
+        names = ("penalties", "max_hp_percent", "healing_surges_lost", "dead")
+        return {name: getattr(sheet, name) for name in names}
+
+    def stored(self, play: Play, sheet: Tracks | None, values: dict[str, Any]) -> dict[str, Any]:
+        """A track cannot be set above its maximum, and falls with a lowered one."""
+        new = (sheet or Tracks()).but({k: v for k, v in values.items() if k in Tracks.model_fields})
+        over = {t.name: new.most(t) for t in TRACKS if t.balance(new) > new.most(t)}
+        for name in over.keys() & values.keys():
+            raise Refusal("invalid", f"{name}: its maximum is {over[name]}, not {values[name]}.")
+        return values | over
+
+    def round_began(self, play: Play) -> None:
+        Embark().play(play)
+
+    def dropped(self, play: Play, who: str) -> None:
+        Defeated(who=who).play(play)
+
+    def settle(self, play: Play, sheet: Tracks) -> None:
+        """HP falls to a lowered maximum, and does not rise with a restored one."""
+        who = sheet.id
+        character, was = play.character(who), play.before.get(Character, who)
+        before = play.before.get(Tracks, who)
+        if not (was and before):
+            return
+        most = sheet.reduced(character.max_hp)
+        if sheet.max_hp_percent < 100 and most < before.reduced(was.max_hp):
+            play.shift(who, hp=min(0, most - character.hp))
+        if sheet.dead and not before.dead:
+            play.say(who, f"{character.name} died, with both tracks at 0")
+        elif sheet.rows != before.rows:
+            penalties = listed(c.label for c in self.conditions(play, sheet)) or "none"
+            play.say(who, f"{character.name}’s penalties: {penalties}", to=character.private)
+
+    def gauges(self, play: Play, sheet: Tracks) -> Iterable[Gauge]:
+        for track in TRACKS:
+            yield gauge(track, sheet, sheet.most(track))
+        if sheet.scenario_points:
+            yield gauge(SCENARIO_POINTS, sheet)
+
+    def conditions(self, play: Play, sheet: Tracks) -> Iterable[Condition]:
+        sundered = play.the(VitalityOptions).sundered_penalty or 0
+        for name in sheet.penalties + ["dead"] * sheet.dead:
+            amount = sundered if name.endswith("_sundered") else 0
+            yield Condition(id=name, label=titled(name), text=MEANINGS.get(name, ""), amount=amount)
+        if sheet.max_hp_percent < 100:
+            max_hp = play.character(sheet.id).max_hp
+            label = f"Maximum HP {sheet.reduced(max_hp)} ({sheet.max_hp_percent}%)"
+            yield Condition(id="max_hp_lost", label=label, amount=max_hp - sheet.reduced(max_hp))
+        if lost := sheet.healing_surges_lost:
+            label = f"{several(lost, 'healing surge')} lost"
+            yield Condition(id="healing_surges_lost", label=label, amount=lost)
+
+    def offers(self, play: Play, sheet: Tracks) -> Iterable[Proposal]:
+        who, group, both = sheet.id, self.label, ("vitality", "resolve", "note")
+        if play.the(VitalityTable).between_scenarios:
+            yield Proposal(Buy(who=who, vitality=1), "Buy Vitality", prominent=True)
+            yield Proposal(Buy(who=who, resolve=1), "Buy Resolve", prominent=True)
+        yield self._heal(play, Heal(who=who, usage="encounter", hp=1), "target", "usage", "hp")
+        yield Proposal(Damage(who=who), ask=both, group=group)
+        yield Proposal(Restore(who=who), ask=both, group=group)
+        yield Proposal(Defeated(who=who), group=group)
+
+    def _heal(self, play: Play, heal: Heal, *ask: str) -> Proposal:
+        heal = heal.model_copy(update={"target": heal.target or heal.who})
+        allies = [c for c in play.all(Character) if c.kind != "npc" and c.status == "active"]
+        label = "Heal" if "hp" in ask else f"Heal {heal.hp} HP"
+        return Proposal(heal, label, ask, choices={"target": pick(allies)}, prominent=True)
+
+    def card_offers(
+        self, play: Play, sheet: Tracks, command: Mapping[str, Any], subject: str
+    ) -> Iterable[Proposal]:
+        if command["do"] == Heal.do and command["hp"] > 0:
+            known = {name: command[name] for name in ("target", "usage") if name in command}
+            heal = Heal(**{"who": sheet.id, "usage": "encounter", "hp": command["hp"]} | known)
+            yield self._heal(play, heal, *(n for n in ("target", "usage") if n not in known))
+
+    def table_offers(self, play: Play) -> Iterable[Proposal]:
+        if play.the(VitalityTable).between_scenarios:
+            yield Proposal(Embark(), prominent=True)
+        yield Proposal(NewScenario(), ask=("points",), group=self.label)
+
+
+MEANINGS = {
+    "save_disadvantage": "Saving throws are at disadvantage.",
+    "frightened": "Of all enemies.",
+    "will_zero": "Will defence is 0.",
+    "unconscious": "Until the empty track is regained. Hit points do not wake them.",
+}
+
+vitality = Vitality()
