@@ -85,7 +85,7 @@ export class TableForm {
             ),
           ),
         ),
-      house.length > 0 && section("house", folded("house_more", this.#settings.drawAll(house))),
+      house.length > 0 && section("house", this.#settings.drawAll(house)),
     ];
   }
 

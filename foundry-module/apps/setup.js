@@ -8,7 +8,7 @@ import { leave } from "../foundry/leave.js";
 import { checkpoint, store, t } from "../foundry/settings.js";
 import { world } from "../foundry/world.js";
 import { DEFAULT_ADDRESS } from "../link/address.js";
-import { knock, pair, reach, StepFailed } from "../link/pairing.js";
+import { knock, pair, reach, refused, StepFailed } from "../link/pairing.js";
 import { button, h, text } from "../ui/dom.js";
 import { Draft } from "../ui/inputs.js";
 import { SelfCheckWindow } from "./self-check.js";
@@ -49,7 +49,7 @@ export class SetupWindow extends Window {
     const fresh = !this.rendered;
     if (fresh) this.#go("connect");
     await super.open();
-    if (fresh && this.#link.direct) await this.attempt(() => this.#load());
+    if (fresh && this.#link.pairing) await this.attempt(() => this.#load());
   }
 
   /**
@@ -83,11 +83,11 @@ export class SetupWindow extends Window {
   }
 
   #drawConnect() {
-    const { pairing, refusal } = this.#link;
+    const { pairing, mustPair } = this.#link;
     /** @type {Input[]} */
     const inputs = [
       { name: "address", value: pairing?.address ?? DEFAULT_ADDRESS, required: true },
-      { name: "code", required: !pairing || refusal?.code === "unauthenticated" },
+      { name: "code", required: mustPair },
     ].map((input) => ({
       ...input,
       type: "text",
@@ -184,7 +184,7 @@ export class SetupWindow extends Window {
   #reading() {
     const { direct, reading, refusal } = this.#link;
     if (direct && reading) return reading;
-    throw refusal ? new StepFailed("refused", refusal.message) : new StepFailed("down");
+    throw refusal ? refused(refusal) : new StepFailed("down");
   }
 
   async #leave() {

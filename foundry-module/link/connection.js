@@ -1,4 +1,4 @@
-/** @import { Frame, Json } from "../protocol.js" */
+/** @import { Frame, FrameOf, Json } from "../protocol.js" */
 import { socketUrl } from "./address.js";
 
 export const PROTOCOL = 1;
@@ -12,7 +12,7 @@ const QUIET_MS = 60_000;
 export class Connection {
   /** The service has welcomed this socket. */
   open = false;
-  /** @type {{code: string, message: string} | null} Why the service last turned us away. */
+  /** @type {FrameOf<"error"> | null} Why the service last turned us away. */
   refusal = null;
 
   /** @type {WebSocket | null} */
@@ -32,6 +32,11 @@ export class Connection {
   constructor(Socket, listener) {
     this.#Socket = Socket;
     this.#listener = listener;
+  }
+
+  /** The service will not take this token, or not from this page. */
+  get mustPair() {
+    return this.refusal?.code === "unauthenticated" || this.refusal?.code === "origin";
   }
 
   /** A socket is open or opening, and waits for its welcome. */
@@ -109,7 +114,7 @@ export class Connection {
     }
     if (this.#target) {
       const backoff = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS);
-      const wait = this.refusal?.code === "unauthenticated" ? QUIET_MS : backoff;
+      const wait = this.mustPair ? QUIET_MS : backoff;
       this.#after(wait * (0.5 + Math.random() / 2), () => this.#connect());
     }
     if (socket) this.#listener.closed();

@@ -94,6 +94,10 @@ export class Link extends EventTarget {
     return this.#connection.open;
   }
 
+  get mustPair() {
+    return !this.pairing || this.#connection.mustPair;
+  }
+
   get refusal() {
     return this.#connection.refusal;
   }

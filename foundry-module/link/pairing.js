@@ -8,6 +8,7 @@ import { PROTOCOL } from "./connection.js";
 
 /** Long enough to answer the browser's local-network prompt. */
 const PATIENCE_MS = 20_000;
+const MISDIRECTED = 421;
 const NAMED_REFUSALS = ["origin", "version", "bad_code"];
 
 /** A step that failed. Its message is the service's own account, if it gave one. */
@@ -30,6 +31,7 @@ export async function reach(typed, page) {
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const response = await fetch(`${address}healthz`, { signal, cache: "no-store" }).catch(() => {});
   if (!response) throw new StepFailed(await whyUnreachable(new URL(address), page));
+  if (response.status === MISDIRECTED) throw new StepFailed("refused", await response.text());
   if (!response.ok) throw new StepFailed(response.status >= 500 ? "down" : "stranger");
   return address;
 }
@@ -77,7 +79,7 @@ export async function pair(Socket, address, request) {
 }
 
 /** @param {Frame} frame */
-function refused(frame) {
+export function refused(frame) {
   if (frame.type !== "error") return new StepFailed("stranger");
   return new StepFailed(NAMED_REFUSALS.includes(frame.code) ? frame.code : "refused", frame.message);
 }

@@ -131,7 +131,8 @@ function patchChildren(parent, items) {
  */
 function patch(parent, old, item) {
   if (typeof item === "string") {
-    return old?.nodeValue === item ? old : parent.ownerDocument.createTextNode(item);
+    if (old && old.nodeValue !== item) old.nodeValue = item;
+    return old ?? parent.ownerDocument.createTextNode(item);
   }
   const element = /** @type {Element} */ (old ?? parent.ownerDocument.createElement(item.tag));
   const before = drawn.get(element)?.props ?? {};
