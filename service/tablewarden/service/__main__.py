@@ -1,0 +1,3 @@
+from tablewarden.service.cli import main
+
+main()

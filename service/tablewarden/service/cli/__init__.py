@@ -1,0 +1,45 @@
+"""The `tablewarden` command. Each subcommand's module is imported only when it is run."""
+
+import io
+import sys
+from importlib import import_module
+
+import click
+
+COMMANDS = {
+    "serve": "serve",
+    "demo": "demo",
+    "pair": "tables",
+    "install-module": "install_module",
+    "doctor": "doctor",
+    "tables": "tables",
+    "watch": "watch",
+    "export": "export",
+    "backup": "backups",
+    "restore": "backups",
+    "verify": "verify",
+    "simulate": "simulate",
+    "read-message": "read_message",
+}
+"""The module of each, in the order that help lists them."""
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"{__name__}.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tablewarden")
+def main() -> None:
+    """House rules for Foundry VTT: enforced, approved by the GM and kept in a ledger."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace", line_buffering=True)

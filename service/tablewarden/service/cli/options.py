@@ -1,0 +1,43 @@
+"""Options and failures that several commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+from platformdirs import user_data_path
+
+from tablewarden.service.storage.database import StorageError
+from tablewarden.service.storage.folder import Folder
+
+data_option = click.option(
+    "--data",
+    envvar="TABLEWARDEN_DATA",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=lambda: user_data_path("tablewarden", appauthor=False),
+    show_default="your data folder",
+    help="Where the ledgers are kept.",
+)
+table_option = click.option(
+    "--table", envvar="TABLEWARDEN_TABLE", help="A table's id, as “tablewarden tables” lists it."
+)
+
+
+@contextmanager
+def plain_failures() -> Iterator[None]:
+    """A file that cannot be used ends the command with a sentence, not a traceback."""
+    try:
+        yield
+    except (StorageError, OSError) as error:
+        raise click.ClickException(str(error)) from None
+
+
+def chosen_table(folder: Folder, table: str | None) -> str:
+    """The table that was named, or else the only one."""
+    tables = folder.tables()
+    if table in tables or (table is None and len(tables) == 1):
+        return table or tables[0]
+    if not tables:
+        raise click.ClickException(f"There are no tables in {folder.root}.")
+    problem = f"There is no table “{table}”." if table else "There are several tables."
+    raise click.ClickException(f"{problem} Choose with --table: {', '.join(tables)}")

@@ -1,0 +1,115 @@
+import asyncio
+import errno
+import signal
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import click
+from aiohttp import web
+from filelock import FileLock, Timeout
+
+from tablewarden.service.cli.options import data_option, plain_failures
+from tablewarden.service.cli.tables import CODE_TERMS
+from tablewarden.service.logs import configure_logs
+from tablewarden.service.service import Service, Settings
+from tablewarden.service.storage.folder import Folder
+from tablewarden.service.web.app import create_app
+
+port_option = click.option(
+    "--port",
+    envvar="TABLEWARDEN_PORT",
+    type=click.IntRange(0, 65535),
+    default=Settings.port,
+    show_default=True,
+    help="0 takes any free port.",
+)
+
+WhenReady = Callable[[Service, str], Awaitable[None]]
+"""Called with the service and its address, once it answers."""
+
+
+@click.command()
+@data_option
+@click.option(
+    "--host",
+    envvar="TABLEWARDEN_HOST",
+    default=Settings.host,
+    show_default=True,
+    help="The address to listen on.",
+)
+@port_option
+@click.option(
+    "--url",
+    envvar="TABLEWARDEN_URL",
+    default="",
+    help="The address that browsers use, if a proxy stands in front.",
+)
+def serve(data: Path, host: str, port: int, url: str) -> None:
+    """Run the service."""
+    run(Settings(data, host, port, url), print_next_steps)
+
+
+async def print_next_steps(service: Service, address: str) -> None:
+    code = await asyncio.to_thread(service.access.issue, "code", None)
+    print(
+        f"""
+Tablewarden is running at {address}
+
+  1. In Foundry, install the module from {address}/module.json
+     (Add-on Modules > Install Module > Manifest URL), and enable it in your world.
+  2. In Tablewarden's set-up window, enter the address above and this code.
+
+Pairing code: {code}
+{CODE_TERMS} "tablewarden pair" makes another.
+
+Ledgers are kept in {service.settings.data}. Press Ctrl+C to stop.
+""",
+        flush=True,
+    )
+
+
+def run(
+    settings: Settings, when_ready: WhenReady, make: Callable[[Settings], Service] = Service
+) -> None:
+    """Serves until interrupted. Only one service at a time may use a data folder."""
+    configure_logs()
+    folder = Folder(settings.data)
+    with plain_failures():
+        folder.prepare()
+        try:
+            with FileLock(folder.lock, blocking=False):
+                asyncio.run(_serve(make(settings), when_ready))
+        except Timeout:
+            raise click.ClickException(
+                f"Another Tablewarden is already using {folder.root}. "
+                "Stop that one, or give this one another folder with --data."
+            ) from None
+
+
+async def _serve(service: Service, when_ready: WhenReady) -> None:
+    settings, loop, stop = service.settings, asyncio.get_running_loop(), asyncio.Event()
+    for stopping in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stopping, lambda *_: loop.call_soon_threadsafe(stop.set))
+    runner = web.AppRunner(create_app(service), access_log=None, shutdown_timeout=3)
+    await runner.setup()
+    try:
+        await _listen(runner, settings)
+        host = "localhost" if settings.host in (Settings.host, "0.0.0.0", "::") else settings.host
+        await when_ready(
+            service, settings.url.rstrip("/") or f"http://{host}:{runner.addresses[0][1]}"
+        )
+        await stop.wait()
+    finally:
+        await runner.cleanup()
+
+
+async def _listen(runner: web.AppRunner, settings: Settings) -> None:
+    try:
+        await web.TCPSite(runner, settings.host, settings.port).start()
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise
+        raise click.ClickException(
+            f"Port {settings.port} is in use. If Tablewarden is already running, use that one. "
+            f"Otherwise choose another port, such as --port {settings.port + 1}."
+        ) from None

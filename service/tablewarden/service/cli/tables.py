@@ -1,0 +1,51 @@
+import json
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from tablewarden.service.cli.options import chosen_table, data_option, plain_failures, table_option
+from tablewarden.service.storage.access import LIFETIMES, Access
+from tablewarden.service.storage.database import StorageError
+from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.ledger import Ledger
+
+CODE_TERMS = f"It works once, within {LIFETIMES['code'] / 60:.0f} minutes."
+
+
+@click.command()
+@data_option
+@click.option("--json", "as_json", is_flag=True, help="Print them as a JSON list.")
+def tables(data: Path, as_json: bool) -> None:
+    """List the tables."""
+    folder = Folder(data)
+    rows = [_describe(folder, table) for table in folder.tables()]
+    if as_json:
+        print(json.dumps(rows))
+        return
+    for row in rows:
+        print(row["id"], row.get("error") or f"{row['name']} ({row['entries']} entries)", sep="  ")
+    if not rows:
+        print(f"There are no tables in {data} yet. Pairing a world makes one.")
+
+
+def _describe(folder: Folder, table: str) -> dict[str, object]:
+    try:
+        with Ledger(folder.ledger(table)) as ledger:
+            return {"id": table, "name": ledger.memo().name, "entries": ledger.last()}
+    except StorageError as error:
+        return {"id": table, "error": str(error)}
+
+
+@click.command()
+@data_option
+@table_option
+def pair(data: Path, table: str | None) -> None:
+    """Make a pairing code.
+
+    Without --table, it opens the table of the world that uses it, or makes a new one.
+    """
+    folder = Folder(data)
+    with plain_failures(), closing(Access(folder)) as access:
+        code = access.issue("code", table and chosen_table(folder, table))
+    print(f"Pairing code: {code}\n{CODE_TERMS}")

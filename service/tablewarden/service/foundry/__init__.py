@@ -1,0 +1,1 @@
+"""The adapter between a table and a Foundry world: facts in, effects out."""

@@ -1,0 +1,128 @@
+"""Turns an entry's chores into effects, in the terms of this world's game system."""
+
+import hashlib
+from dataclasses import dataclass, field
+from html import escape
+
+from tablewarden.rules.core.events import Errand
+from tablewarden.service.foundry.stage import Stage
+from tablewarden.service.protocol import effects as fx
+from tablewarden.service.storage.rows import Amounts, Chores, Post, Revision
+
+STAT_NAMES = {"hp": "HP", "max_hp": "maximum HP", "xp": "XP", "con": "Constitution"}
+
+
+@dataclass
+class Batch:
+    """The effects of one entry, on their way."""
+
+    chores: Chores
+    effects: dict[str, fx.Effect] = field(default_factory=dict)
+    revisions: dict[str, Revision] = field(default_factory=dict)
+    by_hand: list[str] = field(default_factory=list)
+    """What the game system cannot take, and no card says."""
+    shortfall: Amounts = field(default_factory=dict)
+
+    def next_id(self) -> str:
+        return f"{self.chores.entry}.{len(self.effects)}"
+
+    def add(self, effect: fx.Effect) -> None:
+        self.effects[effect.id] = effect
+
+    def missed(self, who: str, stat: str, amount: int) -> None:
+        if amount:
+            self.shortfall.setdefault(who, {})[stat] = amount
+
+
+def batch_of(stage: Stage, chores: Chores, shifts: Amounts) -> Batch:
+    """`shifts` are those of the chores that are still due."""
+    batch = Batch(chores)
+    marker = fx.Marker(epoch=stage.table.memo.epoch, entry=chores.entry)
+    for who, amounts in shifts.items():
+        _shift(stage, batch, marker, who, amounts)
+    for errand in chores.errands:
+        _errand(stage, batch, marker, errand)
+    for who, amount in chores.initiative.items():
+        batch.add(fx.Initiative(id=batch.next_id(), document=who, marker=marker, add=amount))
+
+    # The card comes first: it is what the table is waiting to see.
+    rest, dice = dict(batch.effects), chores.dice
+    for revision in chores.revisions:
+        if not chores.post:
+            revision = revision.model_copy(update={"lines": (*revision.lines, *batch.by_hand)})
+            batch.by_hand = []
+        amend = fx.Amend(id=batch.next_id(), message=revision.message, dice=dice)
+        batch.revisions[amend.id], dice = revision, ()
+        batch.add(amend)
+    if chores.post:
+        batch.add(_card(stage, batch, chores.post, marker, dice))
+    batch.effects = {id: e for id, e in batch.effects.items() if id not in rest} | rest
+    return batch
+
+
+def _shift(
+    stage: Stage, batch: Batch, marker: fx.Marker, who: str, amounts: dict[str, int]
+) -> None:
+    actor, deltas = stage.actors.get(who), []
+    for stat, amount in amounts.items():
+        if not amount:
+            continue
+        if delta := actor and stage.profile.delta(actor, stat, amount):
+            deltas.append(delta)
+        else:
+            batch.missed(who, stat, amount)
+            what = STAT_NAMES.get(stat, stat)
+            batch.by_hand.append(f"Change {stage.name(who)}’s {what} by {amount:+} on the sheet.")
+    if deltas:
+        batch.add(fx.Change(id=batch.next_id(), document=who, marker=marker, deltas=tuple(deltas)))
+
+
+def _errand(stage: Stage, batch: Batch, marker: fx.Marker, errand: Errand) -> None:
+    who, name, id = errand.who, stage.name(errand.who), batch.next_id()
+    if errand.kind == "grant_item":
+        item = document_id(who, errand.what)
+        batch.add(
+            fx.Grant(id=id, document=who, source=errand.what, item=item, present=not errand.back)
+        )
+    elif errand.kind == "act_now" and not errand.back:
+        batch.add(fx.Initiative(id=id, document=who, marker=marker))
+    elif errand.kind == "act_now":
+        batch.by_hand.append(f"Move {name} back in the combat tracker.")
+    elif errand.back:
+        batch.by_hand.append(f"Mark {name}’s regained use as spent on the sheet.")
+    else:
+        uses = stage.profile.uses(stage.actors[who]) if who in stage.actors else ()
+        if use := next((use for use in uses if use.id == errand.what), None):
+            bounds = use.model_dump(include={"path", "amount", "floor", "ceiling_path"})
+            delta = fx.Delta(name="use", **bounds)
+            batch.add(fx.Change(id=id, document=use.document, marker=marker, deltas=(delta,)))
+        else:
+            batch.by_hand.append(f"Give {name} the use back on the sheet.")
+
+
+def _card(
+    stage: Stage, batch: Batch, post: Post, marker: fx.Marker, dice: tuple[fx.Die, ...]
+) -> fx.Card:
+    lines, batch.by_hand = (*post.lines, *batch.by_hand), []
+    paragraphs = "".join(f'<p dir="auto">{_inert(line)}</p>' for line in lines)
+    whisper: tuple[str, ...] = ()
+    if post.sight.users is not None:
+        whisper = (*post.sight.users, *(stage.gms() if post.sight.gm else ())) or stage.gms()
+    return fx.Card(
+        id=batch.next_id(),
+        message=document_id(marker.epoch, marker.entry),
+        content=f'<div class="tablewarden-card">{paragraphs}</div>',
+        speaker=post.speaker,
+        whisper=tuple(dict.fromkeys(whisper)),
+        dice=dice,
+    )
+
+
+def _inert(text: str) -> str:
+    """Foundry finds [[rolls]] and @Links[…] within one text node, so a name cannot hold one."""
+    return escape(text).replace("[", "<span>[</span>")
+
+
+def document_id(*parts: object) -> str:
+    """An id in Foundry's form that is the same every time, so that a repeat makes no copy."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,134 @@
+"""Facts from the writer become commands. Each says how things stand, so a repeat does nothing."""
+
+import time
+
+from tablewarden.rules.common.notices import Report
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.records import Character, Combat, House, Session
+from tablewarden.rules.words import several
+from tablewarden.service.foundry.actors import Actors
+from tablewarden.service.foundry.messages import hear_message
+from tablewarden.service.foundry.outbox import Outbox
+from tablewarden.service.foundry.stage import Stage
+from tablewarden.service.protocol import inbound
+from tablewarden.service.table import Table
+from tablewarden.service.views.board import Board
+
+ROUND_SECONDS = 6
+"""What a round counts, where the game system counts nothing."""
+STALE_SESSION_HOURS = 12
+
+
+def session_is_stale(table: Table) -> bool:
+    """It began so long ago that the GM must have forgotten to end it."""
+    age = time.time() - table.chapter.at
+    return table.state.the(Session).open and age > STALE_SESSION_HOURS * 3600
+
+
+class Facts:
+    def __init__(self, stage: Stage, outbox: Outbox, board: Board) -> None:
+        self._stage, self._table, self._board = stage, stage.table, board
+        self.actors = Actors(stage, outbox, board)
+        self._combats: dict[str, inbound.Combat] = {}
+        self._late_rolls = 0
+        self._after_gap = False
+
+    def begin_catch_up(self, after_gap: bool) -> None:
+        self._combats, self._late_rolls, self._after_gap = {}, 0, after_gap
+
+    async def hear(self, fact: inbound.Fact) -> None:
+        match fact:
+            case inbound.Message():
+                rolls = await hear_message(self._stage, self._board, fact)
+                self._late_rolls += rolls if fact.late else 0
+            case inbound.Actors():
+                for actor in fact.actors:
+                    await self.actors.hear(actor, fact.flag_editor)
+                for who in fact.gone:
+                    await self.actors.lose(who)
+            case inbound.Users():
+                present = {user.id for user in self._table.memo.users if user.active}
+                self._table.remember(users=fact.users)
+                await self._welcome({user.id for user in fact.users if user.active} - present)
+            case inbound.Clock():
+                await self._clock(round(fact.time))
+            case inbound.Scene():
+                await self._map(fact)
+            case inbound.Combat() if not self._stage.paused:
+                await self._combat(fact)
+            case inbound.CaughtUp():
+                await self._caught_up()
+
+    async def _welcome(self, arrivals: set[str]) -> None:
+        """A latecomer joins the game session, once."""
+        table, session = self._table, self._table.state.the(Session)
+        if not session.open or session_is_stale(table) or self._stage.paused:
+            return
+        for pc in Play(table.state).party():
+            if pc.id not in session.present and arrivals.intersection(pc.owners):
+                arrival = f"join:{table.chapter.number}:{pc.id}"
+                await table.submit({"do": "session.join", "who": pc.id}, id=arrival)
+
+    async def _clock(self, now: int) -> None:
+        then = self._table.memo.clock
+        if then is None or then == now or self._stage.paused:
+            self._table.remember(clock=now)
+            await self._table.save()
+        else:
+            await self._table.submit(
+                {"do": "time.advance", "seconds": now - then}, memo={"clock": now}
+            )
+
+    async def _map(self, scene: inbound.Scene) -> None:
+        """A new map may or may not be a new scene, so the GM is asked."""
+        table = self._table
+        if (
+            table.memo.map in (None, scene.id)
+            or not table.state.the(Session).open
+            or self._stage.paused
+        ):
+            table.remember(map=scene.id)
+        else:
+            notice = Report(topic="map", text=f"The map changed to {scene.name}.")
+            await table.submit(notice, memo={"map": scene.id})
+
+    async def _combat(self, fact: inbound.Combat) -> None:
+        table, earlier = self._table, self._combats.pop(fact.id, None)
+        if fact.round < 1:
+            await table.submit({"do": "combat.end", "combat": fact.id})
+            return
+        self._combats[fact.id] = fact
+        known = [who for who in fact.members if table.state.get(Character, who)]
+        combat, world = table.state.get(Combat, fact.id), table.memo.world
+        rounds = fact.round - combat.round if combat and world and not world.round_seconds else 0
+        await table.submit(
+            {
+                "do": "combat.round",
+                "combat": fact.id,
+                "round": fact.round,
+                "turn": fact.turn if fact.turn in known else None,
+                "members": known,
+                "seconds": rounds * ROUND_SECONDS,
+            }
+        )
+        combat = table.state.get(Combat, fact.id)
+        for who in fact.defeated:
+            if combat and who in known and not (earlier and who in earlier.defeated):
+                drop = f"drop:{combat.serial}:{who}"
+                await table.submit({"do": "character.drop", "who": who}, id=drop)
+
+    async def _caught_up(self) -> None:
+        table = self._table
+        if table.memo.cursor is None:
+            table.remember(cursor=time.time() * 1000)
+        if self._stage.paused or not table.state.the(House).rulesets:
+            return
+        for combat in table.state.all(Combat):
+            if combat.id not in self._combats:
+                await table.submit({"do": "combat.end", "combat": combat.id})
+        playing = table.state.the(Session).open and not session_is_stale(table)
+        if self._late_rolls or (self._after_gap and playing):
+            missed = several(self._late_rolls, "roll")
+            text = f"Foundry reconnected after a gap, with {missed} made meanwhile."
+            await table.submit(Report(topic="gap", text=text, queue=False))
+        await table.save()

@@ -1,0 +1,163 @@
+"""What the ledger owes the world, sent to each new writer until one acknowledges it."""
+
+from tablewarden.rules.common.notices import Report
+from tablewarden.rules.core.events import Changed, Entry
+from tablewarden.rules.core.records import Character, Topic
+from tablewarden.rules.values import MAX_NOTE
+from tablewarden.service.foundry.effects import Batch, batch_of
+from tablewarden.service.foundry.mirrors import mirror_of, stamped
+from tablewarden.service.foundry.stage import Stage, flag
+from tablewarden.service.protocol.effects import Amend, Card, Change, Effect, Mirror
+from tablewarden.service.protocol.inbound import Ack
+from tablewarden.service.protocol.world import Actor, Json
+from tablewarden.service.storage.rows import Amounts, Chores
+from tablewarden.service.systems.readings import UnreadableError
+
+
+class Outbox:
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._table = stage, stage.table
+        self._flying: dict[int, Batch] = {}
+        self._sent_up_to = self._table.last
+        """No writer has ever been sent a later entry."""
+        self._mirrored: dict[str, Mirror] = {}
+        self._to_mirror: set[str] = set()
+
+    def restart(self) -> None:
+        """A new writer has caught up. It gets everything that is not yet acknowledged."""
+        self._flying, self._mirrored = {}, {}
+        self._to_mirror = set(self._stage.actors)
+
+    def hear(self, entry: Entry) -> None:
+        for change in (event for event in entry.events if isinstance(event, Changed)):
+            if change.id in self._stage.actors:
+                self._to_mirror.add(change.id)
+            elif not change.id and change.record not in ("clock", "scene", "session"):
+                self._to_mirror.update(self._stage.actors)
+
+    def check_mirror(self, who: str, *, again: bool = False) -> None:
+        self._to_mirror.add(who)
+        if again:
+            self._mirrored.pop(who, None)
+
+    # Sending
+
+    async def take(self) -> list[Effect]:
+        """The effects that are due and have not been sent to this writer, in order."""
+        effects: list[Effect] = []
+        for chores in list(self._table.owed.values()):
+            if chores.entry in self._flying:
+                continue
+            if chores.shifts and chores.undoes in self._flying:
+                break  # It reverses what really landed, which is not known yet.
+            batch = await self._prepare(chores)
+            self._sent_up_to = max(self._sent_up_to, chores.entry)
+            self._flying[chores.entry] = batch
+            effects += batch.effects.values()
+            self._settle_if_done(batch)
+            if batch.by_hand:
+                await self._report("advice", " ".join(batch.by_hand), f"by-hand:{chores.entry}")
+        return effects + self._mirrors()
+
+    async def _prepare(self, chores: Chores) -> Batch:
+        owed = self._table.owed.values()
+        unsent = chores.entry > self._sent_up_to
+        if chores.shifts and unsent and any(later.undoes == chores.entry for later in owed):
+            batch = batch_of(self._stage, chores, {})
+            batch.shortfall = chores.shifts
+            return batch
+        missed: Amounts = {}
+        if chores.shifts and chores.undoes:
+            missed = await self._table.shortfall(chores.undoes)
+        shifts = {
+            who: {stat: n + missed.get(who, {}).get(stat, 0) for stat, n in amounts.items()}
+            for who, amounts in chores.shifts.items()
+        }
+        return batch_of(self._stage, chores, shifts)
+
+    def _mirrors(self) -> list[Effect]:
+        stage, due = self._stage, []
+        whom, self._to_mirror = self._to_mirror, set()
+        for who in sorted(whom & stage.actors.keys()) if not stage.paused else ():
+            character, actor = self._table.state.get(Character, who), stage.actors[who]
+            if character and character.has_sheets:
+                mirror = mirror_of(stage, character, actor)
+                if mirror != self._mirrored.get(who):
+                    self._mirrored[who] = mirror
+                    due.append(stamped(mirror, actor, self._table.last))
+        return list(due)
+
+    def on_the_way(self, actor: Actor) -> dict[str, int]:
+        """The shifts that the ledger has counted and this actor does not show yet."""
+        marker, amounts = flag(actor, "marker"), dict[str, int]()
+        reached = marker.get("entry") if marker.get("epoch") == self._table.memo.epoch else 0
+        for chores in self._table.owed.values():
+            batch = self._flying.get(chores.entry)
+            awaited = batch is None or any(
+                isinstance(effect, Change) and effect.document == actor.uuid
+                for effect in batch.effects.values()
+            )
+            if awaited and not (isinstance(reached, int) and reached >= chores.entry):
+                for stat, amount in chores.shifts.get(actor.uuid, {}).items():
+                    amounts[stat] = amounts.get(stat, 0) + amount
+        return amounts
+
+    # Hearing back
+
+    def _batch(self, effect: str) -> Batch | None:
+        entry = effect.partition(".")[0]
+        return self._flying.get(int(entry)) if entry.isascii() and entry.isdecimal() else None
+
+    async def amendment(self, effect: str, message: Json) -> Json:
+        """The update that makes a message show what an `amend` effect is for."""
+        batch = self._batch(effect)
+        revision = batch and batch.revisions.get(effect)
+        if not (batch and revision):
+            return {}
+        update: Json = {}
+        try:
+            if revision.amendments:
+                amended = self._stage.profile.amend(message, revision.amendments)
+                update, advice = dict(amended.update), " ".join(amended.advice)
+                if advice:
+                    await self._report("advice", advice, f"advice:{effect}")
+        except UnreadableError as error:
+            problem = f"The card of entry {batch.chores.entry} still shows the old roll: {error}"
+            await self._report("failure", problem, f"advice:{effect}")
+        if revision.lines:
+            update[f"flags.tablewarden.notes.{batch.chores.entry}"] = "\n".join(revision.lines)
+        return update
+
+    async def acknowledge(self, ack: Ack) -> list[str]:
+        """Returns the characters whose stats are no longer on their way."""
+        if ack.id.startswith("mirror:") and ack.error:
+            name = self._stage.name(ack.id.removeprefix("mirror:"))
+            await self._report("failure", f"{name}’s sheet could not be updated. {ack.error}")
+        batch = self._batch(ack.id)
+        effect = batch and batch.effects.pop(ack.id, None)
+        if not (batch and effect):
+            return []
+        if isinstance(effect, Change):
+            for delta in effect.deltas:
+                landed = round(ack.landed.get(delta.name, 0))
+                batch.missed(effect.document, delta.name, delta.amount - landed)
+        if ack.error:
+            failed = f"Entry {batch.chores.entry}: {self._describe(effect)} failed. {ack.error}"
+            await self._report("failure", failed, f"failure:{ack.id}")
+        return list(batch.chores.shifts) if self._settle_if_done(batch) else []
+
+    def _settle_if_done(self, batch: Batch) -> bool:
+        if not batch.effects:
+            self._flying.pop(batch.chores.entry, None)
+            self._table.settle(batch.chores, batch.shortfall)
+        return not batch.effects
+
+    def _describe(self, effect: Effect) -> str:
+        if isinstance(effect, Card | Amend):
+            return "updating the chat"
+        amounts = effect.deltas if isinstance(effect, Change) else ()
+        detail = "".join(f" ({delta.name} {delta.amount:+})" for delta in amounts)
+        return f"updating {self._stage.name(effect.document)}{detail}"
+
+    async def _report(self, topic: Topic, text: str, id: str | None = None) -> None:
+        await self._table.submit(Report(topic=topic, text=text[:MAX_NOTE]), id=id)

@@ -1,0 +1,201 @@
+"""Set-up: the form that the module draws, and the one command that a filled-in draft becomes."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from tablewarden.rules import Refusal, decide, parse
+from tablewarden.rules.core.commands import COMMANDS
+from tablewarden.rules.core.events import Said
+from tablewarden.rules.core.play import Play, any_face
+from tablewarden.rules.core.proposals import form
+from tablewarden.rules.core.records import Character, House
+from tablewarden.rules.core.ruleset import RULESETS, Ruleset
+from tablewarden.rules.core.sheets import Currency
+from tablewarden.rules.display import Choice, Input
+from tablewarden.rules.refusals import invalid
+from tablewarden.rules.sight import GM
+from tablewarden.rules.values import Label, Value
+from tablewarden.service.foundry.effects import STAT_NAMES
+from tablewarden.service.foundry.stage import Stage, identity, nest
+from tablewarden.service.protocol.inbound import AskEnlist
+from tablewarden.service.protocol.setup import CharacterForm, Draft, Preset, RulesetForm, SetupForm
+from tablewarden.service.protocol.world import Actor
+from tablewarden.service.systems import Profile, profile_for
+from tablewarden.service.table import Author, Table
+
+
+class Settings(Value):
+    """A draft's changed inputs, nested by the names that the form gave them."""
+
+    name: Label = ""
+    paths: dict[str, Label] = {}
+    options: dict[str, dict[str, Any]] = {}
+    table: dict[str, dict[str, Any]] = {}
+    approvals: dict[str, tuple[str, ...]] = {}
+    shared: dict[str, tuple[str, ...]] = {}
+
+
+def setup_form(stage: Stage, actors: tuple[Actor, ...]) -> SetupForm:
+    play, profile = Play(stage.table.state), stage.profile
+    games: dict[str, list[str]] = {}
+    for ruleset in RULESETS.values():
+        games.setdefault(ruleset.game, []).append(ruleset.name)
+    paths = (
+        Input(
+            name=f"paths.{stat}",
+            label=_capital(STAT_NAMES.get(stat, stat)),
+            type="text",
+            value=path,
+        )
+        for stat, path in profile.paths.items()
+    )
+    return SetupForm(
+        presets=tuple(Preset(label=game, rulesets=tuple(names)) for game, names in games.items()),
+        rulesets=tuple(_ruleset_form(play, ruleset) for ruleset in RULESETS.values()),
+        house=(Input(name="name", label="Table name", type="text", value=stage.table.memo.name),),
+        paths=tuple(paths) if profile.generic else (),
+        characters=tuple(_character_form(play, profile, actor) for actor in actors),
+    )
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _ruleset_form(play: Play, ruleset: Ruleset[Any]) -> RulesetForm:
+    house, name, inputs = play.the(House), ruleset.name, list[Input]()
+    if ruleset.Options:
+        inputs += form(ruleset.Options, dict(play.the(ruleset.Options)), f"options.{name}")
+    if ruleset.Table:
+        inputs += form(ruleset.Table, ruleset.table_report(play), f"table.{name}")
+    currencies = _currencies(ruleset)
+    inputs.append(
+        Input(
+            name=f"shared.{name}",
+            label="Other players see",
+            type="choices",
+            value=[c.name for c in currencies if house.sharing.get(c.name, c.shared)],
+            choices=tuple(Choice(value=c.name, label=c.label) for c in currencies),
+        )
+    )
+    inputs.append(
+        Input(
+            name=f"approvals.{name}",
+            label="Also ask the GM before",
+            type="choices",
+            value=[do for do in _at_once(name) if do in house.needs_approval],
+            choices=tuple(Choice(value=do, label=COMMANDS[do].label) for do in _at_once(name)),
+        )
+    )
+    return RulesetForm(
+        name=name,
+        label=ruleset.label,
+        summary=ruleset.summary,
+        on=name in house.rulesets,
+        inputs=tuple(inputs),
+    )
+
+
+def _currencies(ruleset: Ruleset[Any]) -> tuple[Currency, ...]:
+    return (*ruleset.Sheet.currencies, *(ruleset.Table.currencies if ruleset.Table else ()))
+
+
+def _at_once(ruleset: str) -> list[str]:
+    return [
+        do for do, kind in COMMANDS.items() if kind.may == "player" and kind.ruleset() == ruleset
+    ]
+
+
+def _character_form(play: Play, profile: Profile, actor: Actor) -> CharacterForm:
+    known, first_time = play.get(Character, actor.uuid), not play.the(House).rulesets
+    member = bool(known and known.has_sheets)
+    if known is None:
+        play = Play(play.state.put(Character(id=actor.uuid, name=actor.name)))
+    found, sheets = nest(profile.read_sheet(actor)), {}
+    for name, ruleset in RULESETS.items():
+        try:
+            opening = ruleset.Sheet.of(ruleset.opening(found.get(name, {})) | {"id": actor.uuid})
+        except Refusal:
+            opening = ruleset.Sheet(id=actor.uuid)
+        sheet = play.get(ruleset.Sheet, actor.uuid) or opening
+        sheets[name] = ruleset.form(ruleset.report(play, sheet), name)
+    pc = known.kind == "pc" if known and member else profile.is_pc(actor)
+    return CharacterForm(
+        uuid=actor.uuid,
+        name=actor.name,
+        kind="pc" if pc else "npc",
+        chosen=member or (first_time and pc and bool(actor.owners)),
+        member=member,
+        sheets=sheets,
+    )
+
+
+async def configure(stage: Stage, draft: Draft, author: Author, preview: bool) -> list[str]:
+    """Returns what the draft writes, in sentences. Raises a `Refusal`."""
+    table = stage.table
+    try:
+        settings = Settings.model_validate(draft.settings)
+    except ValidationError as error:
+        raise invalid(error, Settings.model_fields) from None
+    paths = table.memo.paths | settings.paths
+    profile = profile_for(table.memo.world.system if table.memo.world else "", paths)
+    on = [name for name in draft.rulesets if name in RULESETS]
+
+    approvals = {
+        do
+        for do in table.state.the(House).needs_approval
+        if COMMANDS[do].ruleset() not in settings.approvals
+    }
+    command = parse(
+        {
+            "do": "table.setup",
+            "rulesets": draft.rulesets,
+            "needs_approval": sorted(approvals.union(*settings.approvals.values())),
+            "sharing": {
+                currency.name: currency.name in settings.shared[name]
+                for name in settings.shared.keys() & on
+                for currency in _currencies(RULESETS[name])
+            },
+            "options": settings.options,
+            "table": {name: values for name, values in settings.table.items() if name in on},
+            "characters": [_addition(table, profile, m.actor, on, m.set) for m in draft.characters],
+        }
+    )
+    decision = decide(table.state, command, any_face, entry=table.last + 1)
+    if isinstance(decision, Refusal):
+        raise decision
+    if not preview:
+        memo = {"paths": paths, "name": settings.name or table.memo.name}
+        await table.submit(command, author, memo=memo)
+    return [event.to(GM) for event in decision.events if isinstance(event, Said)]
+
+
+async def enlist(stage: Stage, asked: AskEnlist, author: Author) -> None:
+    table = stage.table
+    on = [] if asked.role == "companion" else list(table.state.the(House).rulesets)
+    role = {"kind": asked.role, "master": asked.master, "status": "active", "sheets": bool(on)}
+    addition = _addition(table, stage.profile, asked.actor, on, {})
+    entry = await table.submit({"do": "character.add"} | addition | role, author)
+    if not entry.accepted:
+        raise Refusal("not_allowed", entry.message)
+
+
+def _addition(
+    table: Table, profile: Profile, actor: Actor, on: list[str], edits: dict[str, Any]
+) -> dict[str, Any]:
+    """A new sheet opens with what the actor's own shows, under what the GM typed."""
+    found, values = nest(profile.read_sheet(actor)), {}
+    for name in on:
+        is_new = table.state.get(RULESETS[name].Sheet, actor.uuid) is None
+        typed = edits.get(name)
+        if given := (found.get(name, {}) if is_new else {}) | (
+            typed if isinstance(typed, dict) else {}
+        ):
+            values[name] = given
+    known = table.state.get(Character, actor.uuid)
+    if known and known.has_sheets:
+        role = known.model_dump(include={"kind", "master", "status"})
+    else:
+        role = {"kind": "pc" if profile.is_pc(actor) else "npc", **profile.stats(actor)}
+    return identity(actor) | role | {"sheets": True, "set": values}

@@ -1,0 +1,1 @@
+"""The websocket that Foundry, the console and programs connect to."""

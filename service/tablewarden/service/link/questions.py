@@ -1,0 +1,101 @@
+"""Questions: frames that want more back than a result."""
+
+import asyncio
+from html import escape
+
+from tablewarden.rules import Refusal
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.records import Character
+from tablewarden.rules.core.ruleset import rulesets, sheets_of
+from tablewarden.rules.sight import PLAYERS
+from tablewarden.service.foundry import conflicts, setup
+from tablewarden.service.link.frames import LinkError
+from tablewarden.service.link.room import Room
+from tablewarden.service.link.seat import Seat
+from tablewarden.service.protocol import inbound
+from tablewarden.service.protocol.world import Json
+from tablewarden.service.service import Service
+from tablewarden.service.table import Author
+
+
+async def reply(
+    service: Service, room: Room, seat: Seat, author: Author, question: inbound.Question
+) -> Json:
+    if not (author.viewer.gm or isinstance(question, inbound.AskReview)):
+        raise LinkError("forbidden", "Only the GM can do that.")
+    try:
+        return await _reply(service, room, seat, author, question)
+    except Refusal as refusal:
+        raise LinkError("refused", refusal.message) from None
+
+
+async def _reply(
+    service: Service, room: Room, seat: Seat, author: Author, question: inbound.Question
+) -> Json:
+    match question:
+        case inbound.AskAmendment():
+            if seat is not room.writer:
+                raise LinkError("not_writer", "Another tab holds the writer’s role.")
+            return {"update": await room.outbox.amendment(question.effect, question.message)}
+        case inbound.AskSetup():
+            return setup.setup_form(room.stage, question.actors).model_dump(mode="json")
+        case inbound.AskConfigure():
+            lines = await setup.configure(room.stage, question.draft, author, question.preview)
+            return {"lines": list(lines)}
+        case inbound.AskEnlist():
+            await setup.enlist(room.stage, question, author)
+            return {}
+        case inbound.AskResolve():
+            return await _resolve(service, room, seat, author, question)
+        case inbound.AskFarewell():
+            await room.table.submit({"do": "table.pause"}, author)
+            return {"html": _balances(Play(room.table.state))}
+        case inbound.AskConsole() | inbound.AskReview():
+            raise LinkError("refused", "This service has no review yet.")
+
+
+async def _resolve(
+    service: Service, room: Room, seat: Seat, author: Author, question: inbound.AskResolve
+) -> Json:
+    table, world = room.table, seat.world
+    conflict = world and conflicts.conflict(table, world, seat.checkpoint)
+    chosen = conflict and next((c for c in conflict.choices if c.value == question.choice), None)
+    if not (world and chosen):
+        raise LinkError("refused", "There is no such choice to make.")
+
+    if chosen == conflicts.NEW_TABLE:
+        id = await asyncio.to_thread(service.folder.create_table, world.title)
+        async with service.lobby.visit(id) as copy:
+            memo = {"world": world, "paths": table.memo.paths}
+            await copy.table.submit(conflicts.copy_of(table, question.actors), author, memo=memo)
+        issue = service.access.issue
+        return {
+            "token": await asyncio.to_thread(
+                issue, "token", id, label=seat.label, origin=seat.origin
+            )
+        }
+
+    await conflicts.carry_on(table, world, seat.checkpoint, chosen, author)
+    if chosen == conflicts.KEEP_WORLD:
+        await conflicts.take_balances(table, question.actors, author)
+    for other in room.seats:
+        if other.world and other is not seat:
+            other.hang_up()  # It may belong to the world that lost.
+    return {}
+
+
+def _balances(play: Play) -> str:
+    """For a journal entry. Every browser can read those, so NPCs are left out."""
+    rows = [
+        (character.name, ruleset.gauges(play, sheet))
+        for character in play.all(Character)
+        if character.public.admits(PLAYERS)
+        for ruleset, sheet in sheets_of(play, character)
+    ]
+    rows += [("The table", ruleset.table_gauges(play)) for ruleset in rulesets(play)]
+    cells = "".join(
+        f"<tr><td>{escape(name)}</td><td>{escape(meter.label)}</td><td>{meter.value}</td></tr>"
+        for name, gauges in rows
+        for _, meter in gauges
+    )
+    return f"<table><tr><th>Who</th><th>What</th><th>Balance</th></tr>{cells}</table>"

@@ -1,0 +1,225 @@
+"""A table with those connected to it: who holds the writer's lease, and who is told what."""
+
+import asyncio
+from collections.abc import Callable
+
+import structlog
+
+from tablewarden.rules.core.events import Entry
+from tablewarden.rules.sight import GM, Viewer
+from tablewarden.service.foundry.conflicts import conflict
+from tablewarden.service.foundry.facts import Facts, session_is_stale
+from tablewarden.service.foundry.outbox import Outbox
+from tablewarden.service.foundry.stage import Stage
+from tablewarden.service.link.seat import Seat
+from tablewarden.service.protocol import inbound
+from tablewarden.service.protocol.outbound import Effects, Error, Lease, View, Views
+from tablewarden.service.protocol.views import Part
+from tablewarden.service.protocol.world import Checkpoint
+from tablewarden.service.storage.database import StorageError
+from tablewarden.service.table import Author, Table
+from tablewarden.service.views.blocks import Company
+from tablewarden.service.views.board import Board
+
+log = structlog.get_logger()
+
+
+class Room:
+    def __init__(self, table: Table, on_failure: Callable[["Room"], None]) -> None:
+        self.table, self.stage = table, Stage(table)
+        self.board = Board(self._company(), table.opened_with)
+        self.outbox = Outbox(self.stage)
+        self.facts = Facts(self.stage, self.outbox, self.board)
+        self.seats: dict[Seat, set[Viewer]] = {}
+        """With the viewers whose whole view each has been sent."""
+        self._claims: list[Seat] = []
+        """The first holds the lease, and the others wait for it."""
+        self._leased: object = None
+        """What the writer was last asked to watch."""
+        self._catch_ups = 0
+        """Leases sent to the writer that it has not yet caught up with."""
+        self._publisher: asyncio.Task[None] | None = None
+        self._again = False
+        self._on_failure = on_failure
+        table.opened_with.clear()
+        table.listeners.append(self._hear)
+
+    # Who is here
+
+    def join(self, seat: Seat) -> None:
+        self.seats[seat] = set()
+        self.publish()
+
+    def leave(self, seat: Seat) -> None:
+        self.seats.pop(seat, None)
+        self.release(seat)
+
+    def author(self, seat: Seat, user: str | None) -> Author:
+        """Who acts. A seat speaks for another user only as Foundry reported them."""
+        id = user or seat.user
+        known = next((each for each in self.table.memo.users if each.id == id), None)
+        if id is None:
+            return Author(GM, seat.label or "GM")
+        if known is None:
+            return Author(Viewer(id, gm=id == seat.user), seat.label if id == seat.user else id)
+        return Author(Viewer(id, known.gm), known.name or id)
+
+    # The lease
+
+    @property
+    def writer(self) -> Seat | None:
+        return self._claims[0] if self._claims else None
+
+    def claim(self, seat: Seat, checkpoint: Checkpoint | None) -> None:
+        assert seat.world
+        if seat is self.writer:
+            return
+        seat.checkpoint = checkpoint
+        if disagreement := conflict(self.table, seat.world, checkpoint):
+            self.release(seat)
+            seat.send(disagreement)
+            return
+        if seat not in self._claims:
+            self._claims.append(seat)
+        if seat is self.writer:
+            self._hand_over(after_gap=True)
+        else:
+            seat.send(Lease(held=False))
+
+    def release(self, seat: Seat) -> None:
+        held = seat is self.writer
+        if seat in self._claims:
+            self._claims.remove(seat)
+        if held:
+            self._hand_over(after_gap=False)
+
+    def _hand_over(self, after_gap: bool) -> None:
+        self._catch_ups = 0
+        self.stage.actors.clear()
+        if writer := self.writer:
+            self.table.remember(world=writer.world)
+            self.seats[writer] = set()
+            self._lease(writer, after_gap)
+
+    def _lease(self, writer: Seat, after_gap: bool) -> None:
+        self._leased = self._to_watch()
+        self._catch_ups += 1
+        self.facts.begin_catch_up(after_gap)
+        cursor, watch = self.table.memo.cursor, self.stage.profile.watch
+        writer.send(Lease(held=True, cursor=cursor, watch=watch, actors=self.stage.watched()))
+
+    def _to_watch(self) -> object:
+        return self.stage.watched(), self.stage.profile.watch, self.stage.paused
+
+    # What the writer says
+
+    async def hear_fact(self, fact: inbound.Fact) -> None:
+        if isinstance(fact, inbound.CaughtUp):
+            self._catch_ups = max(0, self._catch_ups - 1)
+            if self._catch_ups:
+                return
+            self.outbox.restart()
+        await self.facts.hear(fact)
+        self.publish()
+
+    async def hear_ack(self, ack: inbound.Ack) -> None:
+        settled = await self.outbox.acknowledge(ack)
+        if ack.actor:
+            await self.facts.actors.hear(ack.actor)
+        for who in settled:
+            await self.facts.actors.follow(who)
+        self.publish()
+
+    async def hear_saved(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.epoch == self.table.memo.epoch and checkpoint.entry <= self.table.last:
+            self.table.remember(checkpoint=checkpoint.entry)
+            await self.table.save()
+
+    # Telling everyone
+
+    def _hear(self, entry: Entry) -> None:
+        self.board.hear(entry)
+        self.outbox.hear(entry)
+        self.publish()
+
+    def resend_view(self, seat: Seat, user: str) -> None:
+        self.seats[seat] = {viewer for viewer in self.seats[seat] if viewer.user != user}
+        self.publish()
+
+    def publish(self) -> None:
+        """Sends what is due, soon: after the answer to whatever is being handled now."""
+        self._again = True
+        if self._publisher is None:
+            self._publisher = asyncio.create_task(self._publish())
+
+    async def _publish(self) -> None:
+        try:
+            while self._again:
+                await asyncio.sleep(0)  # Lets a waiting answer out first.
+                self._again = False
+                await self._send_effects()
+                self._send_views()
+        except Exception as error:
+            self.fail(error)
+        finally:
+            self._publisher = None
+
+    async def _send_effects(self) -> None:
+        writer, memo = self.writer, self.table.memo
+        if writer is None:
+            return
+        if self._leased != self._to_watch():
+            self._lease(writer, after_gap=False)
+        if not self._catch_ups and (effects := await self.outbox.take()):
+            checkpoint = Checkpoint(table=memo.id, epoch=memo.epoch, entry=self.table.last)
+            writer.send(Effects(effects=tuple(effects), checkpoint=checkpoint))
+
+    def _send_views(self) -> None:
+        if not self.seats:
+            return
+        self.board.accompany(self._company())
+        changes = self.board.refresh(self.table.state)
+        for seat, served in self.seats.items():
+            viewers, views = self._viewers(seat), []
+            for viewer in viewers:
+                whole = viewer not in served
+                parts: dict[str, Part | None] = (
+                    {**self.board.whole(viewer)} if whole else changes(viewer)
+                )
+                if parts:
+                    to = (viewer.user,) if viewer.user and seat.world else ()
+                    views.append(View(to=to, whole=whole, parts=parts))
+            self.seats[seat] = set(viewers)
+            if views:
+                seat.send(Views(views=tuple(views)))
+
+    def _viewers(self, seat: Seat) -> list[Viewer]:
+        own = self.author(seat, None).viewer
+        others = (Viewer(user.id, user.gm) for user in self.table.memo.users if user.active)
+        return list(dict.fromkeys([own, *others])) if seat is self.writer else [own]
+
+    def _company(self) -> Company:
+        memo = self.table.memo
+        return Company(memo.name, memo.users, session_is_stale(self.table))
+
+    # Ending
+
+    def fail(self, error: Exception) -> None:
+        """After a failure only the file knows the truth: all reconnect, and it is read again."""
+        if isinstance(error, StorageError):
+            log.error("storage failed", table=self.table.id, cause=str(error))
+            frame = Error(code="storage", message=str(error))
+        else:
+            log.error("internal error", table=self.table.id, exc_info=error)
+            frame = Error(code="internal", message="Tablewarden hit a fault. Its log has details.")
+        for seat in self.seats:
+            seat.send(frame)
+        self._on_failure(self)
+
+    async def close(self) -> None:
+        self._claims.clear()
+        for seat in self.seats:
+            seat.hang_up()
+        if self._publisher:
+            await asyncio.wait([self._publisher])
+        await self.table.close()

@@ -1,0 +1,67 @@
+"""One connection's place at a table, and the frames on their way to it."""
+
+import asyncio
+from collections import deque
+from contextlib import suppress
+
+from aiohttp import WSCloseCode, WSMsgType, web
+from pydantic_core import to_json
+
+from tablewarden.service.protocol.outbound import Outbound
+from tablewarden.service.protocol.world import Checkpoint, World
+
+MAX_BACKLOG = 16 * 2**20
+"""Bytes that may wait for a client before it counts as not reading."""
+
+
+class Seat:
+    """Sending never waits, so a slow client delays nobody else. One too slow is dropped."""
+
+    def __init__(self, request: web.Request, socket: web.WebSocketResponse) -> None:
+        self.socket, self.origin = socket, request.headers.get("Origin")
+        self.grant = ""
+        """The id of the token or cookie that let it in."""
+        self.label = ""
+        self.user: str | None = None
+        self.world: World | None = None
+        self._transport = request.transport
+        self.checkpoint: Checkpoint | None = None
+        """The world's, as of its last claim."""
+        self._queue: deque[bytes | None] = deque()
+        self._backlog = 0
+        self._sender: asyncio.Task[None] | None = None
+
+    def send(self, frame: Outbound) -> None:
+        data = to_json(frame)
+        self._backlog += len(data)
+        if self._backlog > MAX_BACKLOG:
+            self._queue.clear()
+            if self._transport:
+                self._transport.abort()
+        else:
+            self._enqueue(data)
+
+    def hang_up(self) -> None:
+        """Closes the socket after what is already on its way."""
+        self._enqueue(None)
+
+    def _enqueue(self, data: bytes | None) -> None:
+        self._queue.append(data)
+        if self._sender is None:
+            self._sender = asyncio.create_task(self._drain())
+
+    async def _drain(self) -> None:
+        with suppress(ConnectionError):
+            while self._queue:
+                data = self._queue.popleft()
+                if data is None:
+                    await self.socket.close(code=WSCloseCode.GOING_AWAY)
+                else:
+                    await self.socket.send_frame(data, WSMsgType.TEXT)
+                    self._backlog -= len(data)
+        self._queue.clear()
+        self._sender = None
+
+    async def flushed(self) -> None:
+        if self._sender:
+            await asyncio.wait([self._sender], timeout=5)

@@ -1,0 +1,24 @@
+"""Operational logs, on standard error: for people on a terminal, JSON anywhere else."""
+
+import sys
+
+import structlog
+
+
+def configure_logs() -> None:
+    render: list[structlog.typing.Processor] = [
+        structlog.dev.ConsoleRenderer(
+            colors=False, exception_formatter=structlog.dev.plain_traceback
+        )
+    ]
+    if not sys.stderr.isatty():
+        render = [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
+    structlog.configure(
+        processors=[
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso"),
+            *render,
+        ],
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        cache_logger_on_first_use=True,
+    )

@@ -1,0 +1,30 @@
+"""The parts of a running service that its connections and pages share."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from tablewarden.rules.core.play import Dice
+from tablewarden.service.link.gate import Gate
+from tablewarden.service.link.lobby import Lobby
+from tablewarden.service.storage.access import Access
+from tablewarden.service.storage.folder import Folder
+from tablewarden.service.table import fair_dice
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: Path
+    host: str = "127.0.0.1"
+    port: int = 30110
+    url: str = ""
+    """The address that browsers use, when a proxy stands in front."""
+
+
+class Service:
+    def __init__(self, settings: Settings, dice: Dice = fair_dice) -> None:
+        self.settings, self.version = settings, version("tablewarden")
+        self.folder = Folder(settings.data)
+        self.access = Access(self.folder)
+        self.gate = Gate(self.folder, self.access)
+        self.lobby = Lobby(self.folder, dice)

@@ -1,0 +1,82 @@
+"""What a ledger stores beside its entries."""
+
+from typing import NamedTuple
+
+from tablewarden.rules.core.events import Errand
+from tablewarden.rules.sight import Sight
+from tablewarden.rules.values import Value
+from tablewarden.service.protocol.effects import Die
+from tablewarden.service.protocol.world import Checkpoint, User, World
+from tablewarden.service.systems.readings import Amendment
+
+Amounts = dict[str, dict[str, int]]
+"""By character and stat."""
+
+
+class Seen(Value):
+    """A game system's own fields as last accounted for, since the mirror with this stamp."""
+
+    stamp: str
+    fields: dict[str, int]
+
+
+class Memo(Value):
+    """What the service remembers of a table and its world. Each field is a row of its own."""
+
+    id: str
+    epoch: str
+    """Changes when the ledger is restored, so that old markers in the world stop counting."""
+    name: str
+    world: World | None = None
+    users: tuple[User, ...] = ()
+    paths: dict[str, str] = {}
+    cursor: float | None = None
+    """Foundry's time of the last chat message heard. An older value only repeats work."""
+    clock: int | None = None
+    map: str | None = None
+    seen: dict[str, Seen] = {}
+    checkpoint: int = 0
+    """The latest entry that the world is known to have stored."""
+    accepted: Checkpoint | None = None
+    """A checkpoint that disagreed with the ledger, and about which the GM has chosen."""
+
+
+class Balance(NamedTuple):
+    who: str
+    currency: str
+    amount: int
+
+
+class Chapter(Value):
+    """A run of entries: one game session, or the play between two."""
+
+    number: int = 0
+    first: int
+    at: float
+    session: int | None
+    opening: tuple[Balance, ...]
+
+
+class Post(Value):
+    lines: tuple[str, ...]
+    sight: Sight
+    speaker: str | None
+
+
+class Revision(Value):
+    message: str
+    amendments: tuple[Amendment, ...]
+    lines: tuple[str, ...]
+
+
+class Chores(Value):
+    """What an entry still owes Foundry. They become effects when a link is there to take them."""
+
+    entry: int
+    undoes: int | None = None
+    shifts: Amounts = {}
+    initiative: dict[str, float] = {}
+    errands: tuple[Errand, ...] = ()
+    revisions: tuple[Revision, ...] = ()
+    post: Post | None = None
+    dice: tuple[Die, ...] = ()

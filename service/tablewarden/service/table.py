@@ -1,0 +1,266 @@
+"""An open table: decide, commit, and only then tell anyone."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+
+import structlog
+
+from tablewarden.rules import Command, Decision, Refusal, State, decide, parse, retention
+from tablewarden.rules.common.undo import Undo
+from tablewarden.rules.core.events import Changed, Entry
+from tablewarden.rules.core.play import Dice
+from tablewarden.rules.core.records import Character, Key, Record, Roll, Session
+from tablewarden.rules.core.sheets import Sheet
+from tablewarden.rules.sight import GM, Viewer
+from tablewarden.service.chores import chores_of
+from tablewarden.service.storage.database import StorageError
+from tablewarden.service.storage.ledger import Commit, Ledger, Snapshot
+from tablewarden.service.storage.rows import Amounts, Balance, Chapter, Chores
+
+SNAPSHOT_EVERY = 64
+RECENT_ENTRIES = 24
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+log = structlog.get_logger()
+
+
+def fair_dice(sides: int) -> int:
+    return secrets.randbelow(sides) + 1
+
+
+class Author(NamedTuple):
+    """Who issues a command. Without a name, it is Foundry reporting a fact."""
+
+    viewer: Viewer = GM
+    name: str = ""
+
+
+FOUNDRY = Author()
+
+
+class Table:
+    """One command at a time. What is in memory never runs ahead of the ledger."""
+
+    def __init__(self, path: Path, dice: Dice = fair_dice) -> None:
+        """Blocks while it reads the file."""
+        self.ledger, self.dice = Ledger(path), dice
+        try:
+            self.memo = self.ledger.memo()
+            loaded = self.ledger.load()
+            self.chapter = self.ledger.latest_chapter()
+            self.owed = {chores.entry: chores for chores in self.ledger.outbox()}
+            recent = list(islice(self.ledger.newest_first(), RECENT_ENTRIES))
+        except BaseException:
+            self.ledger.close()
+            raise
+        self.id = self.memo.id
+        self.state, self.last = loaded.state, loaded.last
+        self.opened_with = recent[::-1]
+        """The latest entries when it was opened, oldest first."""
+        self.listeners: list[Callable[[Entry], None]] = []
+        """Each hears every entry, once it is on disk."""
+
+        self._snapshot_entry, self._dirty = loaded.snapshot_entry, loaded.dirty
+        self._unsaved = Commit()
+        self._turn = asyncio.Lock()
+        self._closed = False
+
+    async def submit(
+        self,
+        command: Command | Mapping[str, Any] | Refusal,
+        author: Author = FOUNDRY,
+        *,
+        id: str | None = None,
+        memo: Mapping[str, Any] = {},
+    ) -> Entry:
+        """Plays a command, and returns once its entry is on disk, with `memo` beside it.
+
+        An id that is already in the ledger gets its first entry back and does nothing more.
+        A fact that is refused or changes nothing is not worth an entry, and gets number 0.
+        """
+        started = time.perf_counter()
+        async with self._turn:
+            entry, state = await self._decide(command, author, id)
+            if entry.events or author.name:
+                entry = await self._commit(entry, state, memo)
+            else:
+                entry = entry.model_copy(update={"number": 0})
+                self.remember(**memo)
+        log.info(
+            "command",
+            table=self.id,
+            user=author.viewer.user,
+            command=entry.command.get("do"),
+            result=entry.result,
+            entry=entry.number,
+            ms=round((time.perf_counter() - started) * 1000, 2),
+        )
+        return entry
+
+    async def _decide(
+        self, given: Command | Mapping[str, Any] | Refusal, author: Author, id: str | None
+    ) -> tuple[Entry, State]:
+        number, data = self.last + 1, {}
+        try:
+            if isinstance(given, Refusal):
+                raise given
+            command = given if isinstance(given, Command) else parse(given)
+            data = command.as_data()
+            outcome = await self._play(command, author.viewer, number)
+        except Refusal as refusal:
+            outcome = refusal
+        entry = Entry(
+            number=number,
+            id=id or f"entry:{number}",
+            at=time.time(),
+            user=author.viewer.user,
+            by=author.name,
+            command=data,
+            result=outcome.reason if isinstance(outcome, Refusal) else outcome.result,
+            message=outcome.message if isinstance(outcome, Refusal) else "",
+            events=() if isinstance(outcome, Refusal) else outcome.events,
+        )
+        return entry, self.state if isinstance(outcome, Refusal) else outcome.state
+
+    async def _play(self, command: Command, by: Viewer, number: int) -> Decision | Refusal:
+        """Decides, and decides again if a record that was missing turns out to be on disk."""
+
+        def attempt() -> Decision | Refusal:
+            history = self.ledger.newest_first() if isinstance(command, Undo) else ()
+            return decide(self.state, command, self.dice, entry=number, by=by, history=history)
+
+        while True:
+            outcome = await self._on_disk(attempt) if isinstance(command, Undo) else attempt()
+            missing = outcome.missing if isinstance(outcome, Refusal) else None
+            if not (missing and await self._recall(missing)):
+                return outcome
+
+    async def _commit(self, entry: Entry, state: State, memo: Mapping[str, Any]) -> Entry:
+        keys = {(e.record, e.id) for e in entry.events if isinstance(e, Changed)}
+        unsaved = self._unsaved
+        commit = Commit(entry, memo={**unsaved.memo, **memo}, done=dict(unsaved.done))
+        if self.memo.world:
+            commit.chores = chores_of(entry, self.state, state)
+        if (Session.record, "") in keys:
+            commit.chapter = self._next_chapter(entry, state)
+        if entry.number - self._snapshot_entry >= SNAPSHOT_EVERY:
+            commit.snapshot = _snapshot(entry.number, state, self._dirty | keys)
+
+        if first := await self._write(commit):
+            return first
+
+        self.state, self.last = state, entry.number
+        for key in memo:
+            self._unsaved.memo.pop(key, None)
+        self.memo = self.memo.model_copy(update=memo) if memo else self.memo
+        self._dirty |= keys
+        self.chapter = commit.chapter or self.chapter
+        if commit.chores:
+            self.owed[entry.number] = commit.chores
+        if commit.snapshot:
+            cold = {(record.record, record.id) for record in commit.snapshot.cold}
+            self.state = State.of(r for r in state if (r.record, r.id) not in cold)
+            self._snapshot_entry, self._dirty = entry.number, set()
+        for listener in self.listeners:
+            listener(entry)
+        return entry
+
+    def _next_chapter(self, entry: Entry, state: State) -> Chapter | None:
+        """A game session's chapter holds the entries that open and close it."""
+        session = state.the(Session)
+        number = session.number if session.open else None
+        if number == self.chapter.session:
+            return None
+        return Chapter(
+            number=self.chapter.number + 1,
+            first=entry.number if session.open else entry.number + 1,
+            at=entry.at,
+            session=number,
+            opening=balances(self.state if session.open else state),
+        )
+
+    async def _write(self, commit: Commit) -> Entry | None:
+        first = await self._on_disk(self.ledger.commit, commit)
+        if first is None:
+            unsaved = self._unsaved
+            unsaved.memo = {k: v for k, v in unsaved.memo.items() if commit.memo.get(k, ...) != v}
+            unsaved.done = {k: v for k, v in unsaved.done.items() if k not in commit.done}
+        return first
+
+    async def _on_disk(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        if self._closed:
+            raise StorageError("This table has been closed.")
+        return await asyncio.to_thread(work, *args, **kwargs)
+
+    # Old records
+
+    async def recall(self, key: Key) -> None:
+        """Brings a record back to hand, if it exists."""
+        if key not in self.state:
+            async with self._turn:
+                await self._recall(key)
+
+    async def _recall(self, key: Key) -> bool:
+        if key in self.state or key in self._dirty:
+            return False
+        record = await self._on_disk(self.ledger.recall, key)
+        if isinstance(record, Roll):
+            await self._recall((Character.record, record.who))
+        if record:
+            self.state = self.state.put(record)
+        return record is not None
+
+    async def shortfall(self, entry: int) -> Amounts:
+        """What of an entry's shifts never landed."""
+        async with self._turn:
+            known = self._unsaved.done.get(entry)
+            return known if known is not None else await self._on_disk(self.ledger.shortfall, entry)
+
+    # What may ride on a later commit, because losing it only repeats harmless work
+
+    def remember(self, **memo: Any) -> None:
+        if changed := {key: new for key, new in memo.items() if getattr(self.memo, key) != new}:
+            self.memo = self.memo.model_copy(update=changed)
+            self._unsaved.memo |= changed
+
+    def settle(self, chores: Chores, shortfall: Amounts) -> None:
+        """Foundry has acknowledged all that an entry owed it."""
+        self.owed.pop(chores.entry, None)
+        self._unsaved.done[chores.entry] = shortfall
+
+    async def save(self) -> None:
+        async with self._turn:
+            unsaved = self._unsaved
+            if unsaved.memo or unsaved.done:
+                await self._write(Commit(memo=dict(unsaved.memo), done=dict(unsaved.done)))
+
+    async def close(self) -> None:
+        try:
+            await self.save()
+        finally:
+            async with self._turn:
+                self._closed = True
+                await asyncio.to_thread(self.ledger.close)
+
+
+def balances(state: State) -> tuple[Balance, ...]:
+    return tuple(
+        Balance(sheet.id, currency.name, currency.balance(sheet))
+        for sheet in state
+        if isinstance(sheet, Sheet)
+        for currency in sheet.currencies
+    )
+
+
+def _snapshot(entry: int, state: State, dirty: set[Key]) -> Snapshot:
+    cold = retention.cold(state)
+    changed = dirty - {(record.record, record.id) for record in cold}
+    warm: list[Record] = [state.records[kind][id] for kind, id in changed if (kind, id) in state]
+    return Snapshot(entry, warm, cold, gone=[key for key in changed if key not in state])

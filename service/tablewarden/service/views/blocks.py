@@ -1,0 +1,258 @@
+"""The blocks that a view is made of. Each is worked out once, then drawn for any viewer."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from tablewarden.rules import agenda
+from tablewarden.rules.common.time import StartSession
+from tablewarden.rules.common.undo import Undo, worth_undoing
+from tablewarden.rules.core.events import Entry
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.proposals import Proposal, Task, pick
+from tablewarden.rules.core.records import Character, House, Notice, Request, Roll, Scene, Session
+from tablewarden.rules.core.ruleset import rulesets, sheets_of
+from tablewarden.rules.display import Choice, Offer
+from tablewarden.rules.offers import menu
+from tablewarden.rules.refusals import FORCIBLE
+from tablewarden.rules.sight import Viewer
+from tablewarden.service.protocol import views
+from tablewarden.service.protocol.world import Json, User
+
+Parts = dict[str, views.Part]
+Block = Callable[[Viewer], Parts]
+
+
+class Company(NamedTuple):
+    """What a view needs to know of a table that the rules do not."""
+
+    name: str
+    users: tuple[User, ...]
+    session_is_stale: bool
+
+
+class Hint(NamedTuple):
+    """A game system's card that suggests commands for a character."""
+
+    message: str
+    suggestions: tuple[tuple[Json, str], ...]
+
+
+def nothing(viewer: Viewer) -> Parts:
+    return {}
+
+
+def _order(number: int) -> str:
+    return f"{number:012}"
+
+
+def table(play: Play, company: Company) -> Block:
+    house, session = play.the(House), play.the(Session)
+    playing = f"Game session {session.number}" if session.open else "No game session"
+    status = f"{playing} · scene {play.the(Scene).number}"
+    gauges = [
+        (play.sight(currency), meter)
+        for ruleset in rulesets(play)
+        for currency, meter in ruleset.table_gauges(play)
+    ]
+    starts, prompt = _session_start(play, company)
+    offers = menu(play, [*starts, *agenda.for_table(play)] if house.rulesets else [])
+
+    def draw(viewer: Viewer) -> Parts:
+        head = views.TablePart(
+            name=company.name,
+            status=status,
+            ready=bool(house.rulesets),
+            paused=house.paused,
+            meters=tuple(meter for sight, meter in gauges if sight.admits(viewer)),
+        )
+        return {"table": head} | _offers("table", offers.to(viewer)) | prompt(viewer)
+
+    return draw
+
+
+def _session_start(play: Play, company: Company) -> tuple[list[Proposal], Block]:
+    """Those whose players are not online count as absent, until they arrive."""
+    house, session, party = play.the(House), play.the(Session), play.party()
+    if not house.rulesets or house.paused or (session.open and not company.session_is_stale):
+        return [], nothing
+    online = {user.id for user in company.users if user.active}
+    players = {user.id for user in company.users if not user.gm}
+    owned = [pc for pc in party if players.intersection(pc.owners)]
+    absent = tuple(pc.id for pc in owned if online.isdisjoint(pc.owners))
+    start = StartSession(absent=absent, after=session.number if session.open else None)
+    starts = [
+        Proposal(start, prominent=True),
+        Proposal(
+            start, "Start without…", ("absent",), choices={"absent": pick(party)}, group="Manage"
+        ),
+    ]
+    if not (online & players or any(play.character(pc.id).fresh for pc in party)):
+        return starts, nothing
+    title = "Last time’s game session is still open" if session.open else "No game session is open"
+    return starts, _tasks(play, "", [Task("session", title, [Proposal(start, "Start one now")])])
+
+
+def character(play: Play, who: str, uses: tuple[Choice, ...]) -> Block:
+    subject = play.get(Character, who)
+    if subject is None or not subject.has_sheets:
+        return nothing
+    key, sheets = f"character:{who}", list(sheets_of(play, subject))
+    gauges = [
+        (play.sight(currency, who), meter)
+        for ruleset, sheet in sheets
+        for currency, meter in ruleset.gauges(play, sheet)
+    ]
+    caption = f"Level {subject.level}" if subject.kind == "pc" else subject.kind.upper()
+    full = views.CharacterPart(
+        order=f"{subject.status != 'active':d}{subject.kind != 'pc':d}{subject.name.casefold()}",
+        id=who,
+        name=subject.name,
+        caption=caption if subject.status == "active" else f"{caption} · {subject.status}",
+        mine=False,
+        meters=tuple(meter for _, meter in gauges),
+        conditions=tuple(c for ruleset, sheet in sheets for c in ruleset.conditions(play, sheet)),
+        waiting=(
+            *([subject.waiting.name] if subject.waiting else []),
+            *(["Special attempt"] if subject.attempt else []),
+        ),
+    )
+    offers = menu(play, (_with_uses(p, uses) for p in agenda.for_character(play, subject)))
+    tasks = _tasks(play, who, agenda.character_tasks(play, subject))
+
+    def draw(viewer: Viewer) -> Parts:
+        if viewer.gm:
+            part = full
+        elif viewer.user in subject.owners:
+            part = full.model_copy(update={"mine": True})
+        elif subject.public.admits(viewer) and subject.status == "active":
+            shared = (meter for sight, meter in gauges if sight.admits(viewer))
+            bare = tuple(meter.model_copy(update={"details": ()}) for meter in shared)
+            part = full.model_copy(update={"meters": bare, "conditions": ()})
+        else:
+            return {}
+        return {key: part} | _offers(key, offers.to(viewer)) | tasks(viewer)
+
+    return draw
+
+
+def _with_uses(proposal: Proposal, uses: tuple[Choice, ...]) -> Proposal:
+    """A command's `use` is chosen among what the actor has spent, where the sheet says."""
+    if "use" in proposal.ask and uses:
+        proposal.choices = {"use": uses}
+        proposal.command = proposal.command.model_copy(update={"use": uses[0].value})
+    elif "use" in proposal.ask:
+        proposal.ask = tuple(asked for asked in proposal.ask if asked != "use")
+    return proposal
+
+
+def roll(play: Play, kind: type[Roll], id: str) -> Block:
+    subject = play.get(kind, id)
+    if subject is None or play.the(House).paused:
+        return nothing
+    offers = menu(play, agenda.for_roll(play, subject))
+    task = agenda.roll_task(play, subject)
+    tasks = _tasks(play, "", [task] if task else [])
+    roller = play.character(subject.who)
+    place = id.rpartition(".")[2]
+
+    def draw(viewer: Viewer) -> Parts:
+        sees = subject.sight.admits(viewer)
+        mine = offers.to(viewer) if sees or roller.private.admits(viewer) else ()
+        if not mine:
+            return tasks(viewer)
+        number = f"Roll {int(place) + 1}" if place.isdecimal() else "Roll"
+        card = views.CardPart(
+            order=place.zfill(4),
+            message=subject.message,
+            label=(sees and subject.label) or number,
+            offers=mine,
+        )
+        return {f"card:{id}": card} | tasks(viewer)
+
+    return draw
+
+
+def hint(play: Play, who: str, hinted: Hint | None) -> Block:
+    subject = play.get(Character, who)
+    if hinted is None or subject is None:
+        return nothing
+    proposals = [
+        proposal
+        for ruleset, sheet in sheets_of(play, subject)
+        for command, about in hinted.suggestions
+        for proposal in ruleset.card_offers(play, sheet, command, about)
+    ]
+    offers = menu(play, proposals)
+
+    def draw(viewer: Viewer) -> Parts:
+        if mine := offers.to(viewer):
+            label = hinted.suggestions[0][1] or subject.name
+            card = views.CardPart(order="hint", message=hinted.message, label=label, offers=mine)
+            return {f"hint:{who}": card}
+        return {}
+
+    return draw
+
+
+def request(play: Play, id: str) -> Block:
+    found = play.get(Request, id)
+    return _tasks(play, "", [agenda.request_task(play, found)] if found else [])
+
+
+def notice(play: Play, id: str) -> Block:
+    found = play.get(Notice, id)
+    return _tasks(play, "", [agenda.notice_task(found)] if found else [])
+
+
+def entry(shown: Entry, undone: bool) -> Block:
+    """A line of the log. Only the GM reads of refusals, and may override or undo from there."""
+    offers: tuple[Offer, ...] = ()
+    if shown.result in FORCIBLE:
+        offers = (
+            Offer(key="force", label="Allow anyway", command=shown.command | {"force": True}),
+        )
+    elif worth_undoing(shown) and not undone:
+        undo = Undo(entry=shown.number).as_data()
+        offers = (Offer(key="undo", label="Undo", command=undo, confirm="Undo this?"),)
+
+    def draw(viewer: Viewer) -> Parts:
+        lines = shown.lines(viewer)
+        if viewer.gm and not shown.accepted:
+            lines = [f"{shown.by} was refused. {shown.message}"]
+        if not lines:
+            return {}
+        part = views.EntryPart(
+            order=_order(shown.number),
+            number=shown.number,
+            lines=(*lines, "(Undone.)") if undone else tuple(lines),
+            offers=offers if viewer.gm else (),
+        )
+        return {f"entry:{shown.number}": part}
+
+    return draw
+
+
+def _offers(of: str, offers: tuple[Offer, ...]) -> Parts:
+    return {f"offers:{of}": views.OffersPart(of=of, offers=offers)} if offers else {}
+
+
+def _tasks(play: Play, scope: str, tasks: Iterable[Task]) -> Block:
+    queue = [
+        (task, play.character(task.who).owners if task.who else (), menu(play, task.proposals))
+        for task in tasks
+    ]
+
+    def draw(viewer: Viewer) -> Parts:
+        return {
+            f"task:{task.key}:{scope}": views.TaskPart(
+                order=_order(task.entry),
+                title=task.title,
+                text=task.text.strip(),
+                yours=task.waits_for == "owner" or (task.waits_for == "gm" and viewer.gm),
+                offers=offers.to(viewer),
+            )
+            for task, owners, offers in queue
+            if viewer.gm or viewer.user in owners
+        }
+
+    return draw

@@ -1,0 +1,137 @@
+"""Keeps a table's blocks up to date, working out again only those whose records changed."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from tablewarden.rules import State
+from tablewarden.rules.core.events import Changed, Entry, Said, Undid
+from tablewarden.rules.core.play import ALL, Play
+from tablewarden.rules.core.records import D20, KINDS, Character, Key, Notice, Pool, Request
+from tablewarden.rules.display import Choice
+from tablewarden.rules.sight import Viewer
+from tablewarden.service.protocol.views import Part
+from tablewarden.service.views import blocks
+from tablewarden.service.views.blocks import Block, Company, Hint, Parts
+
+LOG_LENGTH = 8
+
+TABLE: Key = ("table", "")
+HINT, ENTRY = "hint", "entry"
+SUBJECTS = (Character.record, D20.record, Pool.record, Request.record, Notice.record)
+"""The kinds of record that each have a block, under the record's own key."""
+
+
+class Built(NamedTuple):
+    draw: Block
+    reads: set[Key]
+
+
+Changes = Callable[[Viewer], dict[str, Part | None]]
+
+
+class Board:
+    def __init__(self, company: Company, recent: Iterable[Entry]) -> None:
+        self._company = company
+        self._uses: dict[str, tuple[Choice, ...]] = {}
+        self._hints: dict[str, Hint] = {}
+        self._log: dict[str, tuple[Entry, bool]] = {}
+        self._built: dict[Key, Built] = {}
+        self._changed: set[Key] = set()
+        self._state = State()
+        for entry in recent:
+            self.hear(entry)
+        self._changed.add(TABLE)
+
+    # What makes a block out of date
+
+    def hear(self, entry: Entry) -> None:
+        for event in entry.events:
+            if isinstance(event, Changed):
+                self._changed.add((event.record, event.id))
+                listed = KINDS[event.record].listed
+                if listed is None or not listed.isdisjoint(event.after or event.before or ()):
+                    self._changed.add((event.record, ALL))
+            elif isinstance(event, Undid) and (undone := self._log.get(str(event.entry))):
+                self._show(undone[0], undone=True)
+        if not entry.accepted or any(isinstance(event, Said) for event in entry.events):
+            self._show(entry, undone=False)
+        hinted = self._hints.get(who := str(entry.command.get("who")))
+        if hinted and entry.accepted and entry.command["do"] == hinted.suggestions[0][0]["do"]:
+            self.hint(who, None)
+
+    def _show(self, entry: Entry, undone: bool) -> None:
+        self._log[str(entry.number)] = entry, undone
+        self._changed.add((ENTRY, str(entry.number)))
+        if len(self._log) > LOG_LENGTH:
+            oldest = next(iter(self._log))
+            del self._log[oldest]
+            self._changed.add((ENTRY, oldest))
+
+    def accompany(self, company: Company) -> None:
+        if company != self._company:
+            self._company = company
+            self._changed.add(TABLE)
+
+    def offer_uses(self, who: str, uses: tuple[Choice, ...]) -> None:
+        if uses != self._uses.get(who, ()):
+            self._uses[who] = uses
+            self._changed.add((Character.record, who))
+
+    def hint(self, who: str, hint: Hint | None) -> None:
+        """A character's latest card that suggests something. Acting on it uses it up."""
+        self._hints.pop(who, None)
+        if hint:
+            self._hints[who] = hint
+        self._changed.add((HINT, who))
+
+    # Drawing
+
+    def refresh(self, state: State) -> Changes:
+        """Catches up with a state. What it returns gives the parts that changed for a viewer."""
+        changed, self._changed = self._changed, set()
+        stale = {key for key in changed if key[0] in (TABLE[0], HINT, ENTRY, *SUBJECTS)}
+        stale = {key for key in stale if key[1] != ALL}
+        stale |= {key for key, built in self._built.items() if not built.reads.isdisjoint(changed)}
+        for kind in SUBJECTS:  # Records also come to hand, and leave it, without an event.
+            now, then = state.records.get(kind, {}), self._state.records.get(kind, {})
+            if now is not then:
+                stale |= {(kind, id) for id in now.keys() ^ then.keys()}
+        self._state = state
+
+        pairs = []
+        for key in stale:
+            old, new = self._built.pop(key, None), self._build(key, state)
+            if new.draw is not blocks.nothing or key in state:
+                self._built[key] = new
+            pairs.append((old.draw if old else blocks.nothing, new.draw))
+
+        def changes(viewer: Viewer) -> dict[str, Part | None]:
+            parts: dict[str, Part | None] = {}
+            for was, now in ((old(viewer), new(viewer)) for old, new in pairs):
+                parts |= dict.fromkeys(was.keys() - now.keys())
+                parts |= {key: part for key, part in now.items() if part != was.get(key)}
+            return parts
+
+        return changes
+
+    def whole(self, viewer: Viewer) -> Parts:
+        """As of the last refresh."""
+        return {k: part for built in self._built.values() for k, part in built.draw(viewer).items()}
+
+    def _build(self, key: Key, state: State) -> Built:
+        play, (kind, id) = Play(state, trial=True), key
+        if key == TABLE:
+            draw = blocks.table(play, self._company)
+        elif kind == Character.record:
+            draw = blocks.character(play, id, self._uses.get(id, ()))
+        elif kind in (D20.record, Pool.record):
+            draw = blocks.roll(play, D20 if kind == D20.record else Pool, id)
+        elif kind == Request.record:
+            draw = blocks.request(play, id)
+        elif kind == Notice.record:
+            draw = blocks.notice(play, id)
+        elif kind == HINT:
+            draw = blocks.hint(play, id, self._hints.get(id))
+        else:
+            draw = blocks.entry(*self._log[id]) if id in self._log else blocks.nothing
+        return Built(draw, play.reads)

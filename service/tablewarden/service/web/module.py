@@ -1,0 +1,5 @@
+"""The Foundry module, served for installing."""
+
+from aiohttp import web
+
+routes = web.RouteTableDef()

@@ -1,0 +1,53 @@
+import pytest
+
+from tablewarden.service.service import Service, Settings
+from tablewarden.service.table import fair_dice
+from tablewarden.service.web.app import create_app
+from tests.service.foundry import ORIGIN, Tab
+
+
+@pytest.fixture
+def dice():
+    """The next faces that the service rolls."""
+    return []
+
+
+@pytest.fixture
+def service(tmp_path, dice):
+    return Service(Settings(tmp_path), lambda sides: dice.pop(0) if dice else fair_dice(sides))
+
+
+@pytest.fixture
+async def http(aiohttp_client, service):
+    return await aiohttp_client(create_app(service))
+
+
+@pytest.fixture
+def open_tab(http):
+    async def open_tab(origin=ORIGIN, **options):
+        return Tab(await http.ws_connect("/link", origin=origin, max_msg_size=0), **options)
+
+    return open_tab
+
+
+@pytest.fixture
+def new_table(service, open_tab):
+    """Pairs a GM's tab, gives it the lease and sets up a table."""
+
+    async def new_table(*rulesets, actors=None, **settings):
+        tab = await open_tab(actors=actors)
+        await tab.hello(await tab.pair(service.access.issue("code", None)))
+        await tab.take_lease()
+        await tab.set_up(*rulesets, **settings)
+        return tab
+
+    return new_table
+
+
+@pytest.fixture
+async def gm(new_table):
+    """The writer at a Surges table in play. Ana and Bo have a surge each."""
+    tab = await new_table("surges")
+    await tab.command("session.start")
+    await tab.send("ack", id=(await tab.next(kind="card"))["id"])
+    return tab
