@@ -4,9 +4,10 @@ import asyncio
 import secrets
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 import structlog
 
@@ -25,7 +26,10 @@ from tablewarden.service.storage.rows import Amounts, Balance, Chapter, Chores
 SNAPSHOT_EVERY = 64
 RECENT_ENTRIES = 24
 
-P = ParamSpec("P")
+_DISK = ThreadPoolExecutor(32, "ledger")
+"""Threads start only as they are needed. They wait for the disk, so many help when it is slow."""
+
+Ts = TypeVarTuple("Ts")
 T = TypeVar("T")
 
 log = structlog.get_logger()
@@ -144,14 +148,15 @@ class Table:
 
     async def _commit(self, entry: Entry, state: State, memo: Mapping[str, Any]) -> Entry:
         keys = {(e.record, e.id) for e in entry.events if isinstance(e, Changed)}
-        unsaved = self._unsaved
-        commit = Commit(entry, memo={**unsaved.memo, **memo}, done=dict(unsaved.done))
+        commit = Commit(entry, memo=dict(memo))
         if self.memo.world:
             commit.chores = chores_of(entry, self.state, state)
         if (Session.record, "") in keys:
             commit.chapter = self._next_chapter(entry, state)
         if entry.number - self._snapshot_entry >= SNAPSHOT_EVERY:
             commit.snapshot = _snapshot(entry.number, state, self._dirty | keys)
+        if not commit.is_plain:
+            self._add_unsaved(commit)
 
         if first := await self._write(commit):
             return first
@@ -186,18 +191,25 @@ class Table:
             opening=balances(self.state if session.open else state),
         )
 
+    def _add_unsaved(self, commit: Commit) -> Commit:
+        self.remember(settled=next(iter(self.owed), self.last + 1) - 1)
+        commit.memo = self._unsaved.memo | commit.memo
+        commit.shortfalls = dict(self._unsaved.shortfalls)
+        return commit
+
     async def _write(self, commit: Commit) -> Entry | None:
         first = await self._on_disk(self.ledger.commit, commit)
-        if first is None:
+        if first is None and not commit.is_plain:
             unsaved = self._unsaved
             unsaved.memo = {k: v for k, v in unsaved.memo.items() if commit.memo.get(k, ...) != v}
-            unsaved.done = {k: v for k, v in unsaved.done.items() if k not in commit.done}
+            for entry in commit.shortfalls:
+                del unsaved.shortfalls[entry]
         return first
 
-    async def _on_disk(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def _on_disk(self, work: Callable[[*Ts], T], *args: *Ts) -> T:
         if self._closed:
             raise StorageError("This table has been closed.")
-        return await asyncio.to_thread(work, *args, **kwargs)
+        return await asyncio.get_running_loop().run_in_executor(_DISK, work, *args)
 
     # Old records
 
@@ -220,8 +232,8 @@ class Table:
     async def shortfall(self, entry: int) -> Amounts:
         """What of an entry's shifts never landed."""
         async with self._turn:
-            known = self._unsaved.done.get(entry)
-            return known if known is not None else await self._on_disk(self.ledger.shortfall, entry)
+            known = self._unsaved.shortfalls.get(entry)
+            return known or await self._on_disk(self.ledger.shortfall, entry)
 
     # What may ride on a later commit, because losing it only repeats harmless work
 
@@ -233,13 +245,14 @@ class Table:
     def settle(self, chores: Chores, shortfall: Amounts) -> None:
         """Foundry has acknowledged all that an entry owed it."""
         self.owed.pop(chores.entry, None)
-        self._unsaved.done[chores.entry] = shortfall
+        if shortfall:
+            self._unsaved.shortfalls[chores.entry] = shortfall
 
     async def save(self) -> None:
         async with self._turn:
-            unsaved = self._unsaved
-            if unsaved.memo or unsaved.done:
-                await self._write(Commit(memo=dict(unsaved.memo), done=dict(unsaved.done)))
+            commit = self._add_unsaved(Commit())
+            if not commit.is_plain:
+                await self._write(commit)
 
     async def close(self) -> None:
         try:

@@ -55,6 +55,8 @@ class Outbox:
             self._flying[chores.entry] = batch
             effects += batch.effects.values()
             self._settle_if_done(batch)
+            if batch.shortfall and not batch.effects:
+                await self._table.save()  # Or a restart could send what was cancelled.
             if batch.by_hand:
                 await self._report("advice", " ".join(batch.by_hand), f"by-hand:{chores.entry}")
         return effects + self._mirrors()

@@ -22,9 +22,10 @@ from tablewarden.service.storage.rows import Amounts, Chapter, Chores, Memo
 FORMAT = 1
 SCHEMA = """
 CREATE TABLE memo (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE entries (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, body TEXT NOT NULL);
+CREATE TABLE entries (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, body TEXT NOT NULL, chores TEXT
+);
 CREATE TABLE chapters (number INTEGER PRIMARY KEY, body TEXT NOT NULL);
-CREATE TABLE outbox (entry INTEGER PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE shortfalls (entry INTEGER PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE snapshot (
     record TEXT, id TEXT, warm INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (record, id)
@@ -55,9 +56,14 @@ class Commit:
     chores: Chores | None = None
     chapter: Chapter | None = None
     memo: dict[str, Any] = field(default_factory=dict)
-    done: dict[int, Amounts] = field(default_factory=dict)
-    """Entries that Foundry has acknowledged, with what of their shifts did not land."""
+    shortfalls: dict[int, Amounts] = field(default_factory=dict)
+    """By acknowledged entry: what of its shifts did not land."""
     snapshot: Snapshot | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Just an entry, as most are. One statement writes it, at half a transaction's cost."""
+        return not (self.chapter or self.memo or self.shortfalls or self.snapshot)
 
 
 @dataclass
@@ -78,6 +84,7 @@ class Ledger:
         self.path = path
         with explained(path):
             self.db = connect(path, SCHEMA, FORMAT, create=create)
+        self.db.isolation_level = None  # `commit` begins its own transactions.
 
     @classmethod
     def create(cls, path: Path, name: str) -> Self:
@@ -104,23 +111,21 @@ class Ledger:
     def commit(self, commit: Commit) -> Entry | None:
         """If an entry already has this entry's id, writes nothing and returns that one."""
         with explained(self.path), self.db as db:
+            if not commit.is_plain:
+                db.execute("BEGIN IMMEDIATE")
             if entry := commit.entry:
                 added = db.execute(
-                    "INSERT INTO entries VALUES (?, ?, ?) ON CONFLICT (id) DO NOTHING",
-                    (entry.number, entry.id, text(entry)),
+                    "INSERT INTO entries VALUES (?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+                    (entry.number, entry.id, text(entry), commit.chores and text(commit.chores)),
                 )
                 if not added.rowcount:
                     return self.find(entry.id)
-            if chores := commit.chores:
-                db.execute("INSERT INTO outbox VALUES (?, ?)", (chores.entry, text(chores)))
             if commit.chapter:
                 db.execute("INSERT INTO chapters (body) VALUES (?)", (text(commit.chapter),))
             for key, value in commit.memo.items():
                 db.execute("REPLACE INTO memo VALUES (?, ?)", (key, text(value)))
-            for number, shortfall in commit.done.items():
-                db.execute("DELETE FROM outbox WHERE entry = ?", (number,))
-                if shortfall:
-                    db.execute("REPLACE INTO shortfalls VALUES (?, ?)", (number, text(shortfall)))
+            for number, shortfall in commit.shortfalls.items():
+                db.execute("REPLACE INTO shortfalls VALUES (?, ?)", (number, text(shortfall)))
             if commit.snapshot:
                 _write_snapshot(db, commit.snapshot)
         return None
@@ -170,7 +175,12 @@ class Ledger:
             yield Chapter.model_validate(json.loads(body) | {"number": number})
 
     def outbox(self) -> list[Chores]:
-        rows = self._rows("SELECT body FROM outbox ORDER BY entry")
+        """The chores that Foundry is not known to have acknowledged."""
+        rows = self._rows(
+            """SELECT chores FROM entries WHERE number > ? AND chores IS NOT NULL
+            AND number NOT IN (SELECT entry FROM shortfalls) ORDER BY number""",
+            self.memo().settled,
+        )
         return [Chores.model_validate_json(body) for (body,) in rows]
 
     def shortfall(self, entry: int) -> Amounts:

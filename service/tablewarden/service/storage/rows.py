@@ -35,6 +35,8 @@ class Memo(Value):
     clock: int | None = None
     map: str | None = None
     seen: dict[str, Seen] = {}
+    settled: int = 0
+    """Foundry has acknowledged the chores of every entry up to this one."""
     checkpoint: int = 0
     """The latest entry that the world is known to have stored."""
     accepted: Checkpoint | None = None
