@@ -13,6 +13,9 @@ from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.storage.rows import Amounts, Chores
 from tablewarden.service.systems.readings import UnreadableError
 
+MAX_FLYING = 64
+"""Entries sent and not yet acknowledged. A long backlog goes out as the writer works through it."""
+
 
 class Outbox:
     def __init__(self, stage: Stage) -> None:
@@ -42,14 +45,20 @@ class Outbox:
 
     # Sending
 
+    def has_due(self) -> bool:
+        return self._next_due() is not None
+
+    def _next_due(self) -> Chores | None:
+        chores = next((c for c in self._table.owed.values() if c.entry not in self._flying), None)
+        if len(self._flying) >= MAX_FLYING:
+            return None
+        # An undo reverses what really landed, so it waits until that is known.
+        return None if chores and chores.shifts and chores.undoes in self._flying else chores
+
     async def take(self) -> list[Effect]:
         """The effects that are due and have not been sent to this writer, in order."""
         effects: list[Effect] = []
-        for chores in list(self._table.owed.values()):
-            if chores.entry in self._flying:
-                continue
-            if chores.shifts and chores.undoes in self._flying:
-                break  # It reverses what really landed, which is not known yet.
+        while chores := self._next_due():
             batch = await self._prepare(chores)
             self._sent_up_to = max(self._sent_up_to, chores.entry)
             self._flying[chores.entry] = batch
@@ -59,7 +68,7 @@ class Outbox:
                 await self._table.save()  # Or a restart could send what was cancelled.
             if batch.by_hand:
                 await self._report("advice", " ".join(batch.by_hand), f"by-hand:{chores.entry}")
-        return effects + self._mirrors()
+        return effects
 
     async def _prepare(self, chores: Chores) -> Batch:
         owed = self._table.owed.values()
@@ -77,7 +86,7 @@ class Outbox:
         }
         return batch_of(self._stage, chores, shifts)
 
-    def _mirrors(self) -> list[Effect]:
+    def mirrors(self) -> list[Effect]:
         stage, due = self._stage, []
         whom, self._to_mirror = self._to_mirror, set()
         for who in sorted(whom & stage.actors.keys()) if not stage.paused else ():

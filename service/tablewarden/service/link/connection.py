@@ -161,7 +161,7 @@ class Connection:
         )
         id = f"user:{author.viewer.user or ''}:{frame.id}"
         entry = await self._room.table.submit(command, author, id=id)
-        self._seat.send(
+        await self._seat.answer(
             Answer(
                 id=frame.id,
                 user=frame.user,

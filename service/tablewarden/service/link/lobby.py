@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 import structlog
 
 from tablewarden.rules.core.play import Dice
+from tablewarden.service.link.painter import Painter
 from tablewarden.service.link.room import Room
 from tablewarden.service.protocol.outbound import Error
 from tablewarden.service.storage.database import StorageError
@@ -24,6 +25,7 @@ class Lobby:
     def __init__(self, folder: Folder, dice: Dice = fair_dice) -> None:
         self.folder, self._dice = folder, dice
         self.rooms: dict[str, Room] = {}
+        self._painter = Painter()
         self._doors: dict[str, asyncio.Lock] = {}
         """A table is opened or closed by one task at a time."""
         self._guests = Counter[Room]()
@@ -36,7 +38,7 @@ class Lobby:
         async with self._doors.setdefault(table, asyncio.Lock()):
             if table not in self.rooms:
                 opened = await asyncio.to_thread(Table, self.folder.ledger(table), self._dice)
-                self.rooms[table] = Room(opened, on_failure=self._shut)
+                self.rooms[table] = Room(opened, self._painter, on_failure=self._shut)
             room = self.rooms[table]
         self._guests[room] += 1
         if timer := self._idle.pop(room, None):

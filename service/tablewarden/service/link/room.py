@@ -11,13 +11,15 @@ from tablewarden.service.foundry.conflicts import conflict
 from tablewarden.service.foundry.facts import Facts, session_is_stale
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.stage import Stage
+from tablewarden.service.link.painter import Painter
 from tablewarden.service.link.seat import Seat
 from tablewarden.service.protocol import inbound
-from tablewarden.service.protocol.outbound import Effects, Error, Lease, View, Views
-from tablewarden.service.protocol.views import Part
+from tablewarden.service.protocol.effects import Effect
+from tablewarden.service.protocol.outbound import Effects, Error, Lease, Views
 from tablewarden.service.protocol.world import Checkpoint
 from tablewarden.service.storage.database import StorageError
 from tablewarden.service.table import Author, Table
+from tablewarden.service.views.address import addressed
 from tablewarden.service.views.blocks import Company
 from tablewarden.service.views.board import Board
 
@@ -25,7 +27,9 @@ log = structlog.get_logger()
 
 
 class Room:
-    def __init__(self, table: Table, on_failure: Callable[["Room"], None]) -> None:
+    def __init__(
+        self, table: Table, painter: Painter, on_failure: Callable[["Room"], None]
+    ) -> None:
         self.table, self.stage = table, Stage(table)
         self.board = Board(self._company(), table.opened_with)
         self.outbox = Outbox(self.stage)
@@ -38,9 +42,8 @@ class Room:
         """What the writer was last asked to watch."""
         self._catch_ups = 0
         """Leases sent to the writer that it has not yet caught up with."""
-        self._publisher: asyncio.Task[None] | None = None
-        self._again = False
-        self._on_failure = on_failure
+        self._courier: asyncio.Task[None] | None = None
+        self._painter, self._on_failure = painter, on_failure
         table.opened_with.clear()
         table.listeners.append(self._hear)
 
@@ -147,51 +150,58 @@ class Room:
         self.publish()
 
     def publish(self) -> None:
-        """Sends what is due, soon: after the answer to whatever is being handled now."""
-        self._again = True
-        if self._publisher is None:
-            self._publisher = asyncio.create_task(self._publish())
+        """Sends what is due, after the answer to whatever is being handled now."""
+        if self._courier is None and self._has_effects():
+            self._courier = asyncio.create_task(self._deliver())
+        self._painter.request(self._paint)
 
-    async def _publish(self) -> None:
+    def _is_ready(self) -> bool:
+        return bool(self._claims) and not self._catch_ups
+
+    def _has_effects(self) -> bool:
+        return self._is_ready() and self.outbox.has_due()
+
+    async def _deliver(self) -> None:
         try:
-            while self._again:
-                await asyncio.sleep(0)  # Lets a waiting answer out first.
-                self._again = False
-                await self._send_effects()
-                self._send_views()
+            while self._has_effects():
+                writer = self.writer
+                effects = await self.outbox.take()
+                if writer is self.writer:
+                    self._send_effects(effects)
         except Exception as error:
             self.fail(error)
         finally:
-            self._publisher = None
+            self._courier = None
 
-    async def _send_effects(self) -> None:
-        writer, memo = self.writer, self.table.memo
-        if writer is None:
-            return
-        if self._leased != self._to_watch():
-            self._lease(writer, after_gap=False)
-        if not self._catch_ups and (effects := await self.outbox.take()):
+    def _send_effects(self, effects: list[Effect]) -> None:
+        if effects and self.writer:
+            memo = self.table.memo
             checkpoint = Checkpoint(table=memo.id, epoch=memo.epoch, entry=self.table.last)
-            writer.send(Effects(effects=tuple(effects), checkpoint=checkpoint))
+            self.writer.send(Effects(effects=tuple(effects), checkpoint=checkpoint))
+
+    def _paint(self) -> None:
+        """Mirrors and views say how things stand, so they may skip states in between."""
+        try:
+            if self.writer and self._leased != self._to_watch():
+                self._lease(self.writer, after_gap=False)
+            if self._is_ready():
+                self._send_effects(self.outbox.mirrors())
+            if self.seats:
+                self._send_views()
+        except Exception as error:
+            self.fail(error)
 
     def _send_views(self) -> None:
-        if not self.seats:
-            return
         self.board.accompany(self._company())
         changes = self.board.refresh(self.table.state)
         for seat, served in self.seats.items():
-            viewers, views = self._viewers(seat), []
-            for viewer in viewers:
-                whole = viewer not in served
-                parts: dict[str, Part | None] = (
-                    {**self.board.whole(viewer)} if whole else changes(viewer)
-                )
-                if parts:
-                    to = (viewer.user,) if viewer.user and seat.world else ()
-                    views.append(View(to=to, whole=whole, parts=parts))
+            viewers = self._viewers(seat)
             self.seats[seat] = set(viewers)
-            if views:
-                seat.send(Views(views=tuple(views)))
+            news = ((v, v not in served) for v in viewers)
+            if views := addressed(
+                (v, new, self.board.whole(v) if new else changes(v)) for v, new in news
+            ):
+                seat.send(Views(views=views))
 
     def _viewers(self, seat: Seat) -> list[Viewer]:
         own = self.author(seat, None).viewer
@@ -220,6 +230,6 @@ class Room:
         self._claims.clear()
         for seat in self.seats:
             seat.hang_up()
-        if self._publisher:
-            await asyncio.wait([self._publisher])
+        if self._courier:
+            await asyncio.wait([self._courier])
         await self.table.close()

@@ -41,6 +41,14 @@ class Seat:
         else:
             self._enqueue(data)
 
+    async def answer(self, frame: Outbound) -> None:
+        """The quickest way out, for the connection's own task, which may wait for its client."""
+        if self._sender:
+            self.send(frame)
+        else:
+            with suppress(ConnectionError):
+                await self.socket.send_frame(to_json(frame), WSMsgType.TEXT)
+
     def hang_up(self) -> None:
         """Closes the socket after what is already on its way."""
         self._enqueue(None)

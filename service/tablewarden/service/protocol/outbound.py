@@ -83,7 +83,7 @@ class Effects(Value):
 
 class View(Value):
     to: tuple[str, ...]
-    """The users who may see it. Empty on a program's or the console's connection."""
+    """The users who may see it. Empty for a connection that named no user."""
     whole: bool
     """It replaces the view, rather than changing some parts."""
     parts: dict[str, Part | None]

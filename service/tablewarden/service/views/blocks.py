@@ -6,20 +6,39 @@ from typing import NamedTuple
 from tablewarden.rules import agenda
 from tablewarden.rules.common.time import StartSession
 from tablewarden.rules.common.undo import Undo, worth_undoing
-from tablewarden.rules.core.events import Entry
+from tablewarden.rules.core.events import Entry, Said, Secret
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.proposals import Proposal, Task, pick
 from tablewarden.rules.core.records import Character, House, Notice, Request, Roll, Scene, Session
 from tablewarden.rules.core.ruleset import rulesets, sheets_of
 from tablewarden.rules.display import Choice, Offer
-from tablewarden.rules.offers import menu
+from tablewarden.rules.offers import Menu, menu
 from tablewarden.rules.refusals import FORCIBLE
-from tablewarden.rules.sight import Viewer
+from tablewarden.rules.sight import GM, PLAYERS, Viewer
 from tablewarden.service.protocol import views
 from tablewarden.service.protocol.world import Json, User
 
 Parts = dict[str, views.Part]
-Block = Callable[[Viewer], Parts]
+
+
+class Block:
+    """Drawn once for the GMs, once for each user whom it concerns, and once for all the rest."""
+
+    __slots__ = ("_draw", "_drawn", "concerns")
+
+    def __init__(self, draw: Callable[[Viewer], Parts], *concerns: Iterable[str] | None) -> None:
+        self._draw, self._drawn = draw, dict[Viewer, Parts]()
+        self.concerns = tuple(user for users in concerns for user in users or ())
+
+    def __call__(self, viewer: Viewer) -> Parts:
+        if viewer.user not in self.concerns:
+            viewer = GM if viewer.gm else PLAYERS
+        if (parts := self._drawn.get(viewer)) is None:
+            parts = self._drawn[viewer] = self._draw(viewer)
+        return parts
+
+
+NOTHING = Block(lambda viewer: {})
 
 
 class Company(NamedTuple):
@@ -35,10 +54,6 @@ class Hint(NamedTuple):
 
     message: str
     suggestions: tuple[tuple[Json, str], ...]
-
-
-def nothing(viewer: Viewer) -> Parts:
-    return {}
 
 
 def _order(number: int) -> str:
@@ -67,14 +82,14 @@ def table(play: Play, company: Company) -> Block:
         )
         return {"table": head} | _offers("table", offers.to(viewer)) | prompt(viewer)
 
-    return draw
+    return Block(draw)
 
 
 def _session_start(play: Play, company: Company) -> tuple[list[Proposal], Block]:
     """Those whose players are not online count as absent, until they arrive."""
     house, session, party = play.the(House), play.the(Session), play.party()
     if not house.rulesets or house.paused or (session.open and not company.session_is_stale):
-        return [], nothing
+        return [], NOTHING
     online = {user.id for user in company.users if user.active}
     players = {user.id for user in company.users if not user.gm}
     owned = [pc for pc in party if players.intersection(pc.owners)]
@@ -87,7 +102,7 @@ def _session_start(play: Play, company: Company) -> tuple[list[Proposal], Block]
         ),
     ]
     if not (online & players or any(play.character(pc.id).fresh for pc in party)):
-        return starts, nothing
+        return starts, NOTHING
     title = "Last time’s game session is still open" if session.open else "No game session is open"
     return starts, _tasks(play, "", [Task("session", title, [Proposal(start, "Start one now")])])
 
@@ -95,7 +110,7 @@ def _session_start(play: Play, company: Company) -> tuple[list[Proposal], Block]
 def character(play: Play, who: str, uses: tuple[Choice, ...]) -> Block:
     subject = play.get(Character, who)
     if subject is None or not subject.has_sheets:
-        return nothing
+        return NOTHING
     key, sheets = f"character:{who}", list(sheets_of(play, subject))
     gauges = [
         (play.sight(currency, who), meter)
@@ -132,7 +147,7 @@ def character(play: Play, who: str, uses: tuple[Choice, ...]) -> Block:
             return {}
         return {key: part} | _offers(key, offers.to(viewer)) | tasks(viewer)
 
-    return draw
+    return Block(draw, subject.owners, tasks.concerns)
 
 
 def _with_uses(proposal: Proposal, uses: tuple[Choice, ...]) -> Proposal:
@@ -148,7 +163,7 @@ def _with_uses(proposal: Proposal, uses: tuple[Choice, ...]) -> Proposal:
 def roll(play: Play, kind: type[Roll], id: str) -> Block:
     subject = play.get(kind, id)
     if subject is None or play.the(House).paused:
-        return nothing
+        return NOTHING
     offers = menu(play, agenda.for_roll(play, subject))
     task = agenda.roll_task(play, subject)
     tasks = _tasks(play, "", [task] if task else [])
@@ -169,13 +184,13 @@ def roll(play: Play, kind: type[Roll], id: str) -> Block:
         )
         return {f"card:{id}": card} | tasks(viewer)
 
-    return draw
+    return Block(draw, subject.sight.users, roller.owners, _offered_to(offers))
 
 
 def hint(play: Play, who: str, hinted: Hint | None) -> Block:
     subject = play.get(Character, who)
     if hinted is None or subject is None:
-        return nothing
+        return NOTHING
     proposals = [
         proposal
         for ruleset, sheet in sheets_of(play, subject)
@@ -191,7 +206,7 @@ def hint(play: Play, who: str, hinted: Hint | None) -> Block:
             return {f"hint:{who}": card}
         return {}
 
-    return draw
+    return Block(draw, _offered_to(offers))
 
 
 def request(play: Play, id: str) -> Block:
@@ -215,6 +230,10 @@ def entry(shown: Entry, undone: bool) -> Block:
         undo = Undo(entry=shown.number).as_data()
         offers = (Offer(key="undo", label="Undo", command=undo, confirm="Undo this?"),)
 
+    said = [event for event in shown.events if isinstance(event, Said)]
+    secrets = (part for sentence in said for part in sentence.phrases if isinstance(part, Secret))
+    sights = [sentence.sight for sentence in said] + [part.sight for part in secrets]
+
     def draw(viewer: Viewer) -> Parts:
         lines = shown.lines(viewer)
         if viewer.gm and not shown.accepted:
@@ -229,7 +248,11 @@ def entry(shown: Entry, undone: bool) -> Block:
         )
         return {f"entry:{shown.number}": part}
 
-    return draw
+    return Block(draw, *(sight.users for sight in sights))
+
+
+def _offered_to(offers: Menu) -> list[str]:
+    return [user for owned, _ in offers.for_owners for user in owned.owners]
 
 
 def _offers(of: str, offers: tuple[Offer, ...]) -> Parts:
@@ -255,4 +278,4 @@ def _tasks(play: Play, scope: str, tasks: Iterable[Task]) -> Block:
             if viewer.gm or viewer.user in owners
         }
 
-    return draw
+    return Block(draw, *(owners for _, owners, _ in queue)) if queue else NOTHING

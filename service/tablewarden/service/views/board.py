@@ -11,7 +11,7 @@ from tablewarden.rules.display import Choice
 from tablewarden.rules.sight import Viewer
 from tablewarden.service.protocol.views import Part
 from tablewarden.service.views import blocks
-from tablewarden.service.views.blocks import Block, Company, Hint, Parts
+from tablewarden.service.views.blocks import NOTHING, Block, Company, Hint, Parts
 
 LOG_LENGTH = 8
 
@@ -27,6 +27,10 @@ class Built(NamedTuple):
 
 
 Changes = Callable[[Viewer], dict[str, Part | None]]
+
+
+def _same(part: Part, old: Part | None) -> bool:
+    return old is not None and part.__dict__ == old.__dict__
 
 
 class Board:
@@ -101,15 +105,15 @@ class Board:
         pairs = []
         for key in stale:
             old, new = self._built.pop(key, None), self._build(key, state)
-            if new.draw is not blocks.nothing or key in state:
+            if new.draw is not NOTHING or key in state:
                 self._built[key] = new
-            pairs.append((old.draw if old else blocks.nothing, new.draw))
+            pairs.append((old.draw if old else NOTHING, new.draw))
 
         def changes(viewer: Viewer) -> dict[str, Part | None]:
             parts: dict[str, Part | None] = {}
             for was, now in ((old(viewer), new(viewer)) for old, new in pairs):
                 parts |= dict.fromkeys(was.keys() - now.keys())
-                parts |= {key: part for key, part in now.items() if part != was.get(key)}
+                parts |= {key: part for key, part in now.items() if not _same(part, was.get(key))}
             return parts
 
         return changes
@@ -133,5 +137,5 @@ class Board:
         elif kind == HINT:
             draw = blocks.hint(play, id, self._hints.get(id))
         else:
-            draw = blocks.entry(*self._log[id]) if id in self._log else blocks.nothing
+            draw = blocks.entry(*self._log[id]) if id in self._log else NOTHING
         return Built(draw, play.reads)
