@@ -34,8 +34,8 @@ export class TableForm {
    * @returns {Json}
    */
   result({ watch, pcTypes }) {
-    const { rulesets, house, paths } = this.#form;
-    const on = rulesets.filter(({ name }) => this.#rulesets.has(name));
+    const { house, paths } = this.#form;
+    const on = this.#on();
     const typed = paths.map((input) => this.#path(input)).filter(Boolean);
     const reading = { pcTypes, watch: { ...watch, paths: [...watch.paths, ...typed] } };
     return {
@@ -51,42 +51,23 @@ export class TableForm {
   }
 
   draw() {
-    const { presets, rulesets, house, paths } = this.#form;
+    const form = this.#form;
+    const presets = form.presets.map((preset) => this.#preset(preset));
+    const rulesets = form.rulesets.map((ruleset) => this.#ruleset(ruleset));
     const characters = this.#characters.map((character) => this.#character(character));
+    const paths = form.paths.map((input) => h("div", {}, this.#settings.draw(input, this.#found(input))));
     return [
-      section(
-        "game",
-        h(
-          "div.tw-row",
-          {},
-          presets.map((preset) => this.#preset(preset)),
-        ),
-      ),
-      section(
-        "rulesets",
-        h(
-          "div.tw-grid",
-          {},
-          rulesets.map((ruleset) => this.#ruleset(ruleset)),
-        ),
-      ),
-      section(
-        "characters",
-        characters.length ? h("div.tw-grid", {}, characters) : h("p.tw-muted", {}, t("setup.nobody")),
-      ),
-      paths.length > 0 &&
-        section(
-          "paths",
-          h(
-            "div.tw-grid",
-            {},
-            paths.map((input) =>
-              h("div", { key: input.name }, this.#settings.draw(input, this.#found(input))),
-            ),
-          ),
-        ),
-      house.length > 0 && section("house", this.#settings.drawAll(house)),
+      section(t("setup.game"), h("div.tw-row", {}, presets)),
+      section(t("setup.rulesets"), grid(rulesets)),
+      section(t("setup.characters"), grid(characters) || h("p.tw-muted", {}, t("setup.nobody"))),
+      section(t("setup.paths"), grid(paths)),
+      this.#on().map(({ label, inputs }) => section(label, this.#settings.drawAll(inputs))),
+      section(t("setup.house"), this.#settings.drawAll(form.house)),
     ];
+  }
+
+  #on() {
+    return this.#form.rulesets.filter(({ name }) => this.#rulesets.has(name));
   }
 
   /** @param {SetupForm["presets"][number]} preset */
@@ -101,14 +82,13 @@ export class TableForm {
   }
 
   /** @param {SetupForm["rulesets"][number]} ruleset */
-  #ruleset({ name, label, summary, inputs }) {
+  #ruleset({ name, label, summary }) {
     const on = this.#rulesets.has(name);
     const toggle = () => {
       if (!this.#rulesets.delete(name)) this.#rulesets.add(name);
       this.#redraw();
     };
-    const options = on && this.#settings.drawAll(inputs);
-    return h("div.tw-box", { key: name }, tick(label, on, toggle), text("small.tw-muted", summary), options);
+    return h("div.tw-box", { key: name }, tick(label, on, toggle), text("small.tw-muted", summary));
   }
 
   /** @param {SetupForm["characters"][number] & {draft: Draft}} character */
@@ -123,7 +103,7 @@ export class TableForm {
       "div.tw-box",
       { key: uuid, role: "group", "aria-label": name },
       tick(name, chosen, toggle, member),
-      balances && folded("balances", balances),
+      balances && h("details", {}, h("summary", {}, t("setup.balances")), balances),
     );
   }
 
@@ -149,14 +129,11 @@ export class TableForm {
 }
 
 /**
- * @param {string} name
+ * @param {string} title
  * @param {Child} content
  */
-const section = (name, content) =>
-  h("section", { key: name }, h("h2.tw-title", {}, t(`setup.${name}`)), content);
+const section = (title, content) =>
+  content && h("section", { key: title }, h("h2.tw-title", {}, title), content);
 
-/**
- * @param {string} name
- * @param {Child} content
- */
-const folded = (name, content) => h("details", {}, h("summary", {}, t(`setup.${name}`)), content);
+/** @param {Child[]} cells */
+const grid = (cells) => cells.length > 0 && h("div.tw-grid", {}, cells);

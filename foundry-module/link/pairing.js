@@ -9,7 +9,7 @@ import { PROTOCOL } from "./connection.js";
 /** Long enough to answer the browser's local-network prompt. */
 const PATIENCE_MS = 20_000;
 const MISDIRECTED = 421;
-const NAMED_REFUSALS = ["origin", "version", "bad_code"];
+const NAMED_REFUSALS = ["origin", "version"];
 
 /** A step that failed. Its message is the service's own account, if it gave one. */
 export class StepFailed extends Error {
@@ -81,6 +81,7 @@ export async function pair(Socket, address, request) {
 /** @param {Frame} frame */
 export function refused(frame) {
   if (frame.type !== "error") return new StepFailed("stranger");
+  if (frame.code === "bad_code") return new StepFailed("bad_code");
   return new StepFailed(NAMED_REFUSALS.includes(frame.code) ? frame.code : "refused", frame.message);
 }
 
