@@ -52,9 +52,11 @@ FOUNDRY = Author()
 class Table:
     """One command at a time. What is in memory never runs ahead of the ledger."""
 
-    def __init__(self, path: Path, dice: Dice = fair_dice) -> None:
+    def __init__(
+        self, path: Path, dice: Dice = fair_dice, clock: Callable[[], float] = time.time
+    ) -> None:
         """Blocks while it reads the file."""
-        self.ledger, self.dice = Ledger(path), dice
+        self.ledger, self.dice, self._clock = Ledger(path), dice, clock
         try:
             self.memo = self.ledger.memo()
             loaded = self.ledger.load()
@@ -123,7 +125,7 @@ class Table:
         entry = Entry(
             number=number,
             id=id or f"entry:{number}",
-            at=time.time(),
+            at=self._clock(),
             user=author.viewer.user,
             by=author.name,
             command=data,
@@ -153,6 +155,7 @@ class Table:
             commit.chores = chores_of(entry, self.state, state)
         if (Session.record, "") in keys:
             commit.chapter = self._next_chapter(entry, state)
+            commit.opening = self.state if state.the(Session).open else state
         if entry.number - self._snapshot_entry >= SNAPSHOT_EVERY:
             commit.snapshot = _snapshot(entry.number, state, self._dirty | keys)
         if not commit.is_plain:
@@ -189,6 +192,7 @@ class Table:
             at=entry.at,
             session=number,
             opening=balances(self.state if session.open else state),
+            by_undo=entry.command["do"] == Undo.do,
         )
 
     def _add_unsaved(self, commit: Commit) -> Commit:

@@ -26,6 +26,8 @@ CREATE TABLE entries (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, body TEXT NOT NULL, chores TEXT
 );
 CREATE TABLE chapters (number INTEGER PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE openings (chapter INTEGER NOT NULL, record TEXT NOT NULL, body TEXT NOT NULL);
+CREATE INDEX openings_by_chapter ON openings (chapter);
 CREATE TABLE shortfalls (entry INTEGER PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE snapshot (
     record TEXT, id TEXT, warm INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (record, id)
@@ -55,6 +57,8 @@ class Commit:
     entry: Entry | None = None
     chores: Chores | None = None
     chapter: Chapter | None = None
+    opening: Iterable[Record] = ()
+    """What was at hand as the chapter began, so that it can be read without earlier ones."""
     memo: dict[str, Any] = field(default_factory=dict)
     shortfalls: dict[int, Amounts] = field(default_factory=dict)
     """By acknowledged entry: what of its shifts did not land."""
@@ -121,7 +125,9 @@ class Ledger:
                 if not added.rowcount:
                     return self.find(entry.id)
             if commit.chapter:
-                db.execute("INSERT INTO chapters (body) VALUES (?)", (text(commit.chapter),))
+                row = db.execute("INSERT INTO chapters (body) VALUES (?)", (text(commit.chapter),))
+                opening = ((row.lastrowid, each.record, text(each)) for each in commit.opening)
+                db.executemany("INSERT INTO openings VALUES (?, ?, ?)", opening)
             for key, value in commit.memo.items():
                 db.execute("REPLACE INTO memo VALUES (?, ?)", (key, text(value)))
             for number, shortfall in commit.shortfalls.items():
@@ -169,6 +175,17 @@ class Ledger:
             "SELECT number, body FROM chapters ORDER BY number DESC LIMIT 1"
         )
         return chapter
+
+    def chapters_backwards(self) -> Iterator[Chapter]:
+        return self._chapters("SELECT number, body FROM chapters ORDER BY number DESC")
+
+    def opening(self, chapter: int) -> Iterator[Record]:
+        return _records(self._rows("SELECT record, body FROM openings WHERE chapter = ?", chapter))
+
+    def undos(self, first: int, last: int) -> Iterator[Entry]:
+        query = """SELECT number, body FROM entries WHERE number BETWEEN ? AND ?
+            AND instr(body, '"event":"undid"')"""
+        return (self._entry(*row) for row in self._rows(query, first, last))
 
     def _chapters(self, query: str) -> Iterator[Chapter]:
         for number, body in self._rows(query):

@@ -57,6 +57,8 @@ class Chapter(Value):
     at: float
     session: int | None
     opening: tuple[Balance, ...]
+    by_undo: bool = False
+    """An undo began it, by taking back the start of the chapter before."""
 
 
 class Post(Value):
