@@ -9,12 +9,10 @@ from typing import Any, Self
 
 from websockets import ConnectionClosed
 from websockets.asyncio.client import ClientConnection, connect
-from yarl import URL
 
+from tablewarden.service.address import DEFAULT_ADDRESS, parse_address
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.protocol.outbound import Answer
-
-DEFAULT_ADDRESS = "localhost:30110"
 
 Frame = dict[str, Any]
 
@@ -29,10 +27,8 @@ class ServiceError(Exception):
 
 def link_url(address: str) -> str:
     """From `localhost:30110`, `http://…`, `https://…/` or `wss://…`."""
-    url = URL(address if "://" in address else f"ws://{address}")
-    secure = url.scheme in ("https", "wss")
-    path = url.path.rstrip("/").removesuffix("/link")
-    return str(url.with_scheme("wss" if secure else "ws").with_path(f"{path}/link"))
+    url = parse_address(address) / "link"
+    return str(url.with_scheme(url.scheme.replace("http", "ws")))
 
 
 async def _open(socket: ClientConnection, **frame: Any) -> Frame:

@@ -1,5 +1,6 @@
 """Operational logs, on standard error: for people on a terminal, JSON anywhere else."""
 
+import logging
 import sys
 
 import structlog
@@ -13,12 +14,19 @@ def configure_logs() -> None:
     ]
     if not sys.stderr.isatty():
         render = [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
+    processors: list[structlog.typing.Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+    ]
     structlog.configure(
-        processors=[
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper(fmt="iso"),
-            *render,
-        ],
+        processors=[*processors, *render],
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
         cache_logger_on_first_use=True,
     )
+
+    libraries = logging.StreamHandler()  # aiohttp and asyncio report through `logging`.
+    formatter = structlog.stdlib.ProcessorFormatter
+    libraries.setFormatter(
+        formatter(processors=[formatter.remove_processors_meta, *processors, *render])
+    )
+    logging.basicConfig(handlers=[libraries])

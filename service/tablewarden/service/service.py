@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from tablewarden.rules.core.play import Dice
+from tablewarden.service.address import DEFAULT_PORT
 from tablewarden.service.link.gate import Gate
 from tablewarden.service.link.lobby import Lobby
 from tablewarden.service.storage.access import Access
@@ -16,7 +17,7 @@ from tablewarden.service.table import fair_dice
 class Settings:
     data: Path
     host: str = "127.0.0.1"
-    port: int = 30110
+    port: int = DEFAULT_PORT
     url: str = ""
     """The address that browsers use, when a proxy stands in front."""
 

@@ -1,8 +1,10 @@
 """The `tablewarden` command. Each subcommand's module is imported only when it is run."""
 
+import codecs
 import io
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -23,8 +25,23 @@ COMMANDS = {
 }
 """The module of each, in the order that help lists them."""
 
+PLAIN = dict(zip("“”’−–·×", '""\'---x', strict=True)) | {"→": "->", "…": "..."}
+
+
+def spell_plainly(error: UnicodeError) -> tuple[str, int]:
+    """A legacy console lacks our punctuation, and “?3” must not stand for “−3”."""
+    assert isinstance(error, UnicodeEncodeError)
+    return PLAIN.get(error.object[error.start], "?"), error.start + 1
+
 
 class Commands(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        codecs.register_error("plain", spell_plainly)
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="plain", line_buffering=True)
+        return super().__call__(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -40,6 +57,3 @@ class Commands(click.Group):
 @click.version_option(package_name="tablewarden")
 def main() -> None:
     """House rules for Foundry VTT: enforced, approved by the GM and kept in a ledger."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace", line_buffering=True)

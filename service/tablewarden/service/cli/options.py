@@ -6,7 +6,9 @@ from pathlib import Path
 
 import click
 from platformdirs import user_data_path
+from yarl import URL
 
+from tablewarden.service.address import DEFAULT_PORT, parse_address
 from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.folder import Folder
 
@@ -16,11 +18,30 @@ data_option = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     default=lambda: user_data_path("tablewarden", appauthor=False),
     show_default="your data folder",
+    callback=lambda _context, _option, path: path.expanduser(),
     help="Where the ledgers are kept.",
 )
 table_option = click.option(
     "--table", envvar="TABLEWARDEN_TABLE", help="A table's id, as “tablewarden tables” lists it."
 )
+port_option = click.option(
+    "--port",
+    envvar="TABLEWARDEN_PORT",
+    type=click.IntRange(0, 65535),
+    default=DEFAULT_PORT,
+    show_default=True,
+    help="The service's port.",
+)
+
+
+class Address(click.ParamType[URL]):
+    name = "address"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> URL:
+        try:
+            return parse_address(str(value))
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
 
 
 @contextmanager

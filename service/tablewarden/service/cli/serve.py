@@ -1,28 +1,21 @@
 import asyncio
 import errno
 import signal
+import socket
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 import click
 from aiohttp import web
 from filelock import FileLock, Timeout
+from yarl import URL
 
-from tablewarden.service.cli.options import data_option, plain_failures
+from tablewarden.service.cli.options import Address, data_option, plain_failures, port_option
 from tablewarden.service.cli.tables import CODE_TERMS
 from tablewarden.service.logs import configure_logs
 from tablewarden.service.service import Service, Settings
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.web.app import create_app
-
-port_option = click.option(
-    "--port",
-    envvar="TABLEWARDEN_PORT",
-    type=click.IntRange(0, 65535),
-    default=Settings.port,
-    show_default=True,
-    help="0 takes any free port.",
-)
 
 WhenReady = Callable[[Service, str], Awaitable[None]]
 """Called with the service and its address, once it answers."""
@@ -41,12 +34,12 @@ WhenReady = Callable[[Service, str], Awaitable[None]]
 @click.option(
     "--url",
     envvar="TABLEWARDEN_URL",
-    default="",
+    type=Address(),
     help="The address that browsers use, if a proxy stands in front.",
 )
-def serve(data: Path, host: str, port: int, url: str) -> None:
+def serve(data: Path, host: str, port: int, url: URL | None) -> None:
     """Run the service."""
-    run(Settings(data, host, port, url), print_next_steps)
+    run(Settings(data, host, port, str(url or "")), print_next_steps)
 
 
 async def print_next_steps(service: Service, address: str) -> None:
@@ -56,8 +49,9 @@ async def print_next_steps(service: Service, address: str) -> None:
 Tablewarden is running at {address}
 
   1. In Foundry, install the module from {address}/module.json
-     (Add-on Modules > Install Module > Manifest URL), and enable it in your world.
-  2. In Tablewarden's set-up window, enter the address above and this code.
+     (Add-on Modules > Install Module > Manifest URL), or run "tablewarden install-module".
+  2. Enable it in your world.
+  3. In Tablewarden's set-up window, enter the address above and this code.
 
 Pairing code: {code}
 {CODE_TERMS} "tablewarden pair" makes another.
@@ -95,9 +89,8 @@ async def _serve(service: Service, when_ready: WhenReady) -> None:
     try:
         await _listen(runner, settings)
         host = "localhost" if settings.host in (Settings.host, "0.0.0.0", "::") else settings.host
-        await when_ready(
-            service, settings.url.rstrip("/") or f"http://{host}:{runner.addresses[0][1]}"
-        )
+        own = URL.build(scheme="http", host=host, port=runner.addresses[0][1])
+        await when_ready(service, settings.url or str(own))
         await stop.wait()
     finally:
         await runner.cleanup()
@@ -107,9 +100,18 @@ async def _listen(runner: web.AppRunner, settings: Settings) -> None:
     try:
         await web.TCPSite(runner, settings.host, settings.port).start()
     except OSError as error:
-        if error.errno != errno.EADDRINUSE:
-            raise
-        raise click.ClickException(
-            f"Port {settings.port} is in use. If Tablewarden is already running, use that one. "
-            f"Otherwise choose another port, such as --port {settings.port + 1}."
-        ) from None
+        raise click.ClickException(_why_not(error, settings)) from None
+
+
+def _why_not(error: OSError, settings: Settings) -> str:
+    """Windows refuses a busy or reserved port in several ways, so the port is the default cause."""
+    if isinstance(error, socket.gaierror) or error.errno in (errno.EADDRNOTAVAIL, None):
+        return (
+            f"“{settings.host}” is not an address of this computer. Leave --host out, "
+            "or give 0.0.0.0 to listen on all of them."
+        )
+    other = settings.port + 1 if 1024 <= settings.port < 65535 else Settings.port
+    return (
+        f"Port {settings.port} is in use or reserved. If Tablewarden is already running, use that "
+        f"one. Otherwise choose another port, such as --port {other}."
+    )

@@ -1,0 +1,34 @@
+"""The Foundry module as Foundry takes it: a manifest and a zip."""
+
+import io
+import json
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from yarl import URL
+
+from tablewarden.service.assets import MODULE
+
+MANIFEST = "module.json"
+ZIP = "module.zip"
+
+
+def manifest(base: URL | None = None) -> dict[str, Any]:
+    """With the service's address, it also tells Foundry where to download and update it."""
+    links = {"manifest": str(base / MANIFEST), "download": str(base / ZIP)} if base else {}
+    return {**json.loads((MODULE / MANIFEST).read_bytes()), **links}
+
+
+def zipped(base: URL | None = None) -> bytes:
+    files = {
+        path.relative_to(MODULE).as_posix(): path.read_bytes()
+        for path in sorted(MODULE.rglob("*"))
+        if path.is_file() and path.suffix != ".ts"
+    }
+    files[MANIFEST] = json.dumps(manifest(base), indent=2).encode()
+    buffer = io.BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+            archive.getinfo(name).external_attr = 0o100644 << 16  # Foundry may be another user.
+    return buffer.getvalue()

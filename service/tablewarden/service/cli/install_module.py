@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import click
+
+from tablewarden.service import bundle
+from tablewarden.service.cli.foundry_data import find_modules, install
+from tablewarden.service.cli.options import plain_failures
+
+
+@click.command("install-module")
+@click.argument(
+    "folder",
+    envvar="TABLEWARDEN_FOUNDRY_DATA",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=False,
+)
+@click.option(
+    "--zip",
+    "archive",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the module to this file instead, to upload to a hosted Foundry.",
+)
+def install_module(folder: Path | None, archive: Path | None) -> None:
+    """Install or update the module in Foundry.
+
+    FOLDER is Foundry's User Data Path. Left out, it is looked for in the usual places.
+    """
+    with plain_failures():
+        if archive:
+            archive.expanduser().write_bytes(bundle.zipped())
+            print(f"Wrote {archive}. Upload it to your Foundry host as a custom module.")
+        else:
+            print(f"Installed the module in {install(find_modules(folder))}.")
+            print("Restart Foundry, then enable Tablewarden in your world under Manage Modules.")
