@@ -1,0 +1,48 @@
+"""`python -m tests.benchmark [--quick] [PART…]`: prints the figures of docs/speed.md."""
+
+import asyncio
+import inspect
+import os
+import platform
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import structlog
+
+from tests.benchmark import history, host
+from tests.benchmark.figures import Figures
+
+PARTS = {
+    "start": host.start,
+    "load": host.load,
+    "tables": host.many_tables,
+    "history": history.long_campaign,
+}
+
+
+class Size(NamedTuple):
+    rounds: int = 5
+    seconds: int = 4
+    tables: int = 100
+    entries: int = 100_000
+
+
+@click.command()
+@click.option("--quick", is_flag=True, help="Only show that it runs: one round, tiny sizes.")
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+def main(quick, parts):
+    size = Size(rounds=1, seconds=1, tables=4, entries=300) if quick else Size()
+    structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
+    print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
+    for name in parts or PARTS:
+        figures = Figures()
+        with tempfile.TemporaryDirectory() as folder:
+            work = PARTS[name](figures, Path(folder), size)
+            if inspect.iscoroutine(work):
+                asyncio.run(work)
+        print(f"\n{figures}", flush=True)
+
+
+main()

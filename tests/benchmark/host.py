@@ -1,0 +1,81 @@
+"""What the service costs its host, beside a bare echo server."""
+
+import asyncio
+import shutil
+from contextlib import ExitStack
+
+from tests.benchmark import servers
+from tests.benchmark.play import Peer, Writer, paced, saturated
+
+
+async def writers(server, tokens, **options):
+    return [await (await Writer.open(server.address)).join(token, **options) for token in tokens]
+
+
+async def close(*groups):
+    await asyncio.gather(*(peer.close() for group in groups for peer in group))
+
+
+async def start(figures, folder, size):
+    for _ in range(size.rounds):
+        with servers.echo() as echo:
+            baseline = echo.start_seconds, echo.mib()
+        with servers.service(folder) as service:
+            ours = service.start_seconds, service.mib()
+        figures.add("Start to ready", "ms", 1000 * ours[0], 1000 * baseline[0], "at most 3×")
+        figures.add("Idle memory", "MiB", ours[1], baseline[1], "at most 1.8×")
+
+
+async def load(figures, folder, size):
+    disks = {"": ({}, "at most 3.5×", "at least 0.06×")}
+    if shutil.which("cc"):
+        disks[", syncs 5 ms slower"] = (servers.slow_disk(folder), "", "")
+    for disk, (environment, trip_target, rate_target) in disks.items():
+        data = folder / ("slow" if disk else "fast")
+        tokens = servers.tokens(data, [None] * size.tables)
+        with ExitStack() as running:
+            echo = running.enter_context(servers.echo())
+            service = running.enter_context(servers.service(data, environment))
+            bare = [await Peer.open(echo.address) for _ in tokens]
+            tabs = await writers(service, tokens)
+            for number, tab in enumerate(tabs):  # Each starts at another point of a turn.
+                await _play([tab], number % 4)
+            for _ in range(size.rounds):
+                trips = [await paced(peers, size.seconds) for peers in (tabs, bare)]
+                name = f"Round trip, {size.tables} tables at 1 command/s{disk}"
+                figures.add_round_trips(name, *trips, trip_target)
+            for _ in range(size.rounds):
+                rates = [await saturated(peers, size.seconds) for peers in (tabs, bare)]
+                figures.add(
+                    f"Saturated, {size.tables} tables{disk}", "a second", *rates, rate_target
+                )
+            refused = {result for tab in tabs for result in tab.results} - {"ok", "pending"}
+            assert not refused, f"Refusals are cheaper than real play: {refused}"
+            await close(bare, tabs)
+
+
+async def many_tables(figures, folder, size):
+    """Each is set up, has its writer connected and has played a round of combat."""
+    for round in range(size.rounds):
+        data = folder / str(round)
+        first, *tokens = servers.tokens(data, [None] * (1 + 10 * size.tables))
+        with servers.service(data) as service:
+            tabs = await writers(service, [first])
+            await _play(tabs, 40)
+            before = service.mib()
+            tabs += await writers(service, tokens)
+            await _play(tabs[1:], 16)
+            each = (service.mib() - before) / len(tokens)
+            figures.add(
+                f"Memory per table, at {len(tokens):,}", "MiB", each, target="at most 0.5 MiB"
+            )
+            await close(tabs)
+
+
+async def _play(tabs, steps):
+    async def play(tab):
+        for _ in range(steps):
+            await tab.step()
+        await tab.command("time.advance", seconds=0)
+
+    await asyncio.gather(*map(play, tabs))
