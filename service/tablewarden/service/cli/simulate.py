@@ -28,6 +28,8 @@ def simulate(file: BinaryIO, as_json: bool) -> None:
         for outcome in outcomes:
             line = {"step": outcome.entry.number, "result": outcome.entry.result}
             print(json.dumps(line | {"state": report(outcome.state)}))
+            for failure in outcome.failures:
+                click.echo(f"Step {outcome.entry.number} failed: {failure}", err=True)
     else:
         verdict = f"{several(failures, 'expectation')} failed" if failures else "all as expected"
         summary = f"{several(len(outcomes), 'step')}, {verdict}."

@@ -1,0 +1,1 @@
+"""Installing and hosting: the package, the module, the proxies and the container files."""
