@@ -1,11 +1,12 @@
 """Turns proposals into offers by trying each one, so that an offer never disagrees with a rule."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.proposals import Proposal, inputs_of
-from tablewarden.rules.core.records import Character
+from tablewarden.rules.core.records import Character, House
 from tablewarden.rules.display import Input, Offer
 from tablewarden.rules.engine import run
 from tablewarden.rules.refusals import Refusal
@@ -26,25 +27,29 @@ class Menu(NamedTuple):
 
 def menu(play: Play, proposals: Iterable[Proposal]) -> Menu:
     for_gm, for_owners = [], []
+    seen = Counter[str]()
     for proposal in proposals:
         command, offer = proposal.command, None
+        key = f"{command.do}/{proposal.label or command.label}"
+        seen[key] += 1  # Labels repeat when two characters share a name.
+        key = f"{seen[key]}/{key}" if seen[key] > 1 else key
         if proposal.only != "player":
-            offer = _try(play, proposal, GM)
+            offer = _try(play, proposal, key, GM)
             for_gm.append(offer)
         if proposal.only == "gm" or command.may == "gm":
             continue
         character = play.character(command.subject(play))
         if character.owners:
             # A command that an owner plays at once meets the same checks as the GM's.
-            if offer is None or command.asks_gm(play):
-                offer = _try(play, proposal, Viewer(character.owners[0]))
+            if offer is None or command.asks_gm(play) or play.the(House).paused:
+                offer = _try(play, proposal, key, Viewer(character.owners[0]))
             elif offer.forcible:
                 offer = offer.model_copy(update={"forcible": False})
             for_owners.append((character, offer))
     return Menu(tuple(for_gm), tuple(for_owners))
 
 
-def _try(play: Play, proposal: Proposal, by: Viewer) -> Offer:
+def _try(play: Play, proposal: Proposal, key: str, by: Viewer) -> Offer:
     command, trial, refusal = proposal.command, play.trying(by), None
     try:
         run(trial, command)
@@ -53,10 +58,9 @@ def _try(play: Play, proposal: Proposal, by: Viewer) -> Offer:
     data = command.as_data()
     for name in proposal.blank:
         del data[name]
-    label = proposal.label or command.label
     return Offer(
-        key=f"{command.do}/{label}",
-        label=label,
+        key=key,
+        label=proposal.label or command.label,
         command=data,
         inputs=tuple(_control(proposal, asked) for asked in proposal.ask),
         cost=trial.price,

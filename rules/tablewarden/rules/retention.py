@@ -23,6 +23,7 @@ def cold(state: State) -> list[Record]:
     extras = [
         npc
         for npc in state.all(Character)
-        if npc.kind == "npc" and not (npc.has_sheets or npc.combat or npc.id in rollers)
+        if npc.kind == "npc"
+        and not (npc.has_sheets or npc.combat or npc.waiting or npc.id in rollers)
     ]
     return [*(roll for roll in rolls if roll.id not in kept), *extras]

@@ -59,12 +59,12 @@ class Scenario:
 
     def __init__(self, text: str) -> None:
         try:
-            file = File.model_validate(tomllib.loads(text))
+            file = File.model_validate(tomllib.loads(text.removeprefix("\ufeff")))
             self.start = _opening(file)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise BadScenarioError(f"This is not valid TOML: {error}") from None
         except ValidationError as error:
             raise BadScenarioError(invalid(error, File.model_fields).message) from None
+        except (ValueError, RecursionError) as error:
+            raise BadScenarioError(f"This is not valid TOML: {error}") from None
         except Refusal as refusal:
             raise BadScenarioError(refusal.message) from None
         self.title = file.title
@@ -156,8 +156,9 @@ def _character(name: str, values: dict[str, Any]) -> dict[str, Any]:
     if name in ("table", "rolls"):
         raise Misspelt(f"A character cannot be named “{name}”.")
     own = ("kind", "master", *STATS)
-    for key in values.keys() - {*own, *RULESETS}:
-        raise Misspelt(f"characters.{name}: {unknown('key', key, [*own, *RULESETS])}")
+    for key in values:
+        if key not in own and key not in RULESETS:
+            raise Misspelt(f"characters.{name}: {unknown('key', key, [*own, *RULESETS])}")
     return {key: values[key] for key in own if key in values} | {
         "who": name,
         "owners": [name, values["master"]] if "master" in values else [name],

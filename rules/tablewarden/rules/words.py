@@ -17,8 +17,20 @@ def listed(items: Iterable[object]) -> str:
     return ", ".join(map(str, items))
 
 
+def shown(value: object) -> str:
+    """A field's value, for a sentence."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        return f"({listed(value)})" if value else "none"
+    return "none" if value is None else str(value)
+
+
 def duration(seconds: int) -> str:
-    return several(seconds // 60, "minute") if abs(seconds) >= 60 else several(seconds, "second")
+    """The two largest units, such as "1 minute 30 seconds"."""
+    hours, minutes = divmod(seconds // 60, 60)
+    parts = ((hours, "hour"), (minutes, "minute"), (seconds % 60, "second"))
+    return " ".join([several(*part) for part in parts if part[0]][:2]) or "0 seconds"
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:

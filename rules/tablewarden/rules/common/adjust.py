@@ -11,7 +11,7 @@ from tablewarden.rules.core.ruleset import RULESETS, Ruleset, rulesets
 from tablewarden.rules.refusals import Misspelt, Refusal
 from tablewarden.rules.sight import GM_ONLY, Sight
 from tablewarden.rules.values import Id, Note
-from tablewarden.rules.words import listed, titled, unknown
+from tablewarden.rules.words import listed, shown, titled, unknown
 
 Fields = dict[str, dict[str, Any]]
 """Values by ruleset and field."""
@@ -80,10 +80,10 @@ def _write_setting(
     ruleset: Ruleset[Any],
     kind: type[Record] | None,
     given: dict[str, Any],
-    shown: dict[str, Any],
+    reported: dict[str, Any],
 ) -> None:
     if kind:
-        _check_stored(play.the(kind), given, shown)
+        _check_stored(play.the(kind), given, reported)
         play.change(play.the(kind), cause="a correction", flow="adjusted", **given)
     elif given:
         raise Misspelt(f"The {ruleset.name} rules have no “{next(iter(given))[:80]}”.")
@@ -97,10 +97,10 @@ def _check_on(play: Play, values: Fields) -> None:
             raise Refusal("unknown", f"The {name} rules are not on at this table.")
 
 
-def _check_stored(record: Record, given: dict[str, Any], shown: dict[str, Any]) -> None:
+def _check_stored(record: Record, given: dict[str, Any], reported: dict[str, Any]) -> None:
     stored = type(record).model_fields.keys() - {"id"}
     for name in given.keys() - stored:
-        if name in shown:
+        if name in reported:
             raise Refusal("invalid", f"“{name}” follows from other fields, so it cannot be set.")
         raise Misspelt(unknown("field", name, stored))
 
@@ -115,15 +115,9 @@ def _tell(
     to: Sight = GM_ONLY,
 ) -> None:
     changes = [
-        f"{titled(name).lower()} {_shown(old[name])} → {_shown(new[name])}"
+        f"{titled(name).lower()} {shown(old[name])} → {shown(new[name])}"
         for name in given
         if old[name] != new[name]
     ]
     if changes:
         play.log(who, f"{whose}: {listed(changes)}", to=to)
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return f"({listed(value)})" if isinstance(value, list | tuple) else str(value)

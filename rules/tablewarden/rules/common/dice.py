@@ -56,7 +56,7 @@ class RollD20(RollMade, do="roll.d20", label="d20 roll"):
     def play(self, play: Play) -> None:
         dice = 1 if self.mode == "normal" else 2
         if len(self.faces) != dice:
-            raise Refusal("invalid", f"faces: a {self.mode} roll has {dice}.")
+            raise Refusal("invalid", f"faces: {self.mode} takes {dice}, not {len(self.faces)}.")
         made = self.model_dump(
             include={"faces", "modifier", "mode", "dc", "least", "most", "initiative"}
         )
@@ -79,7 +79,7 @@ class Verdict(Command, do="roll.verdict", label="Verdict"):
     def play(self, play: Play) -> None:
         roll = play.the(D20, self.roll)
         if roll.dc is not None:
-            raise Refusal("not_allowed", "That roll has a DC, which decides it.")
+            raise Refusal("not_allowed", "That roll has a DC, so it needs no verdict.")
         play.change(roll, verdict=self.success)
         outcome = "a success" if self.success else "a failure"
         play.log(

@@ -44,6 +44,7 @@ class SetUp(Command, do="table.setup", label="Set up"):
         for character in play.all(Character):
             if character.has_sheets:
                 write_sheets(play, character.id, {})
+                play.touched[character.id] = None  # A ruleset that was off has catching up to do.
         pass_time(play, 0)
 
     def _check(self) -> None:
@@ -58,10 +59,8 @@ class SetUp(Command, do="table.setup", label="Set up"):
         if not self.rulesets:
             raise Refusal("invalid", "Choose at least one ruleset.")
         for ruleset in (RULESETS[name] for name in self.rulesets):
-            for replaced in (RULESETS[name] for name in ruleset.replaces if name in self.rulesets):
-                raise Refusal(
-                    "not_allowed", f"{ruleset.label} replace {replaced.label}: choose one of them."
-                )
+            if rivals := [RULESETS[n].label for n in ruleset.replaces if n in self.rulesets]:
+                raise Refusal("not_allowed", f"Choose {ruleset.label} or {rivals[0]}, not both.")
 
     @staticmethod
     def _tell(play: Play, old: House, new: House) -> None:
@@ -70,7 +69,7 @@ class SetUp(Command, do="table.setup", label="Set up"):
         if new.needs_approval != old.needs_approval:
             commands = listed(COMMANDS[name].label for name in new.needs_approval)
             play.log("", f"The GM approves: {commands or 'only the usual requests'}")
-        for name, shared in new.sharing.items() - old.sharing.items():
+        for name, shared in sorted(new.sharing.items() - old.sharing.items()):
             seen = "see" if shared else "do not see"
             play.log("", f"Other players {seen} {CURRENCIES[name].label}", to=GM_ONLY)
 

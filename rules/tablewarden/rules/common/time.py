@@ -96,6 +96,8 @@ class CombatRound(Command, do="combat.round", label="Combat round"):
     combat: Id = "c1"
     turn: Id | None = None
     members: Party | None = None
+    complete: bool = False
+    """`members` is the whole tracker, so whoever is missing from it has left the combat."""
     seconds: Number = 0
     """Game time that passes with it."""
 
@@ -111,7 +113,7 @@ class CombatRound(Command, do="combat.round", label="Combat round"):
         members = everyone if self.members is None else map(play.character, self.members)
         ids = {member.id for member in members}
         for character in everyone:
-            if character.id in ids:
+            if character.id in ids or (character.combat == self.combat and not self.complete):
                 _stand(play, character, self.combat, self.round)
             elif character.combat == self.combat:
                 _stand(play, character, None, 0)

@@ -124,7 +124,7 @@ def _revert(play: Play, change: Changed, shifts: dict[str, Counter[str]]) -> Non
         if name in kind.additive:
             fields[name] = now + value - change.after[name]
             if name in kind.never_negative:
-                fields[name] = max(0, fields[name])
+                fields[name] = max(min(0, value), fields[name])
             if kind is Character:
                 shifts.setdefault(change.id, Counter())[name] += value - change.after[name]
                 play.touched[change.id] = None

@@ -42,9 +42,8 @@ class Command(Value):
 
     @classmethod
     def ruleset(cls) -> str:
-        """The ruleset that must be on, named like the module that holds it. Empty if common."""
-        package, _, module = cls.__module__.rpartition(".")
-        return module if package.endswith(".rulesets") else ""
+        """The ruleset that must be on, named like its module or package. Empty if common."""
+        return cls.__module__.partition(".rulesets.")[2].partition(".")[0]
 
     def subject(self, play: Play) -> str:
         """The character whose owner may issue it, and may read its note. Empty if there is none."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from tablewarden.rules.core import events as ev
 from tablewarden.rules.core.records import Character, Clock, Hold, House, Key, Record
-from tablewarden.rules.core.sheets import Currency, Sheet
+from tablewarden.rules.core.sheets import Currency, S, Sheet
 from tablewarden.rules.core.state import R, State
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sight import EVERYONE, GM, GM_ONLY, Sight, Viewer
@@ -84,6 +84,15 @@ class Play:
 
     def name(self, who: str) -> str:
         return self.character(who).name
+
+    def sheet(self, kind: type[S], who: str) -> S:
+        """A sheet that is in play."""
+        character, sheet = self.character(who), self.get(kind, who)
+        if sheet is None:
+            raise Refusal("not_allowed", "That character has no sheet under these rules.")
+        if character.status == "retired":
+            raise Refusal("not_allowed", f"{character.name} is retired.")
+        return sheet
 
     def party(self, chosen: Iterable[str] | None = None) -> list[Character]:
         """The active PCs, or the active characters among those chosen."""

@@ -86,7 +86,8 @@ class Points(Ruleset[P]):
             kept += "; the pool is full, so it is temporary"
         elif over:
             play.lose(sheet, self.currency, over, cause)
-            kept += f", but {over} went over the cap of {self.cap(play, sheet)} and is lost"
+            lost = "it is" if number == 1 else several(over, "is", "are")
+            kept += f", but the cap is {self.cap(play, sheet)}, so {lost} lost"
         play.say(who, kept, to=play.sight(self.currency, who))
 
     def gain_temporary(self, play: Play, sheet: P, seconds: int, cause: str, number: int = 1) -> P:
@@ -112,6 +113,8 @@ class Points(Ruleset[P]):
             (limit, rule), spent = self.round_limit(play, who), play.the(RoundCount, round).points
             if spent + cost > limit:
                 excess = f"{name} has spent {spent}" if spent else f"that costs {cost}"
+                if 0 < spent < limit:
+                    excess += f", so {cost} more is too many"
                 raise Refusal("round_limit", f"{rule} {self.points(limit)} a round, and {excess}.")
 
         temporary, lasting = sheet.deadlines[:cost], self.lasting(sheet)
@@ -158,17 +161,24 @@ class Points(Ruleset[P]):
 
     def time_passed(self, play: Play) -> None:
         for sheet in self.sheets(play):
-            self._keep(play, sheet, tuple(end for end in sheet.deadlines if end > play.now), "time")
+            self._expire(play, sheet)
+
+    def settle(self, play: Play, sheet: P) -> None:
+        """An undo may bring back a point whose time is up."""
+        self._expire(play, sheet)
+
+    def _expire(self, play: Play, sheet: P) -> None:
+        self._keep(play, sheet, tuple(end for end in sheet.deadlines if end > play.now), "time")
 
     def scene_ended(self, play: Play) -> None:
         for sheet in self.sheets(play) if self.scene_bound else ():
-            self._keep(play, sheet, (), "the scene's end")
+            self._keep(play, sheet, (), "the scene’s end")
 
     def _keep(self, play: Play, sheet: P, deadlines: tuple[int, ...], cause: str) -> None:
         if ended := len(sheet.deadlines) - len(deadlines):
             play.change(sheet, cause=cause, flow="expired", deadlines=deadlines)
             lost = several(ended, f"temporary {self.noun}")
-            sentence = f"{play.name(sheet.id)}’s {lost} ended"
+            sentence = f"{lost} ran out for {play.name(sheet.id)}"
             play.say(sheet.id, sentence, to=play.sight(self.currency, sheet.id))
 
     # The sheet

@@ -1,16 +1,13 @@
 """What a ruleset is: a sheet, options, commands, and reactions to the facts that all share."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic
 
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.proposals import Proposal, Task, form
 from tablewarden.rules.core.records import D20, Character, House, Payment, Pool, Setting
-from tablewarden.rules.core.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.core.sheets import Currency, S, Sheet, TableSheet
 from tablewarden.rules.display import Condition, Input, Meter
-from tablewarden.rules.refusals import Refusal
-
-S = TypeVar("S", bound=Sheet)
 
 Gauge = tuple[Currency, Meter]
 """A meter, with the currency that says who may see it."""
@@ -40,13 +37,7 @@ class Ruleset(Generic[S]):
         RULESETS[self.name] = self
 
     def sheet(self, play: Play, who: str) -> S:
-        character = play.character(who)
-        sheet = play.get(self.Sheet, who)
-        if sheet is None:
-            raise Refusal("not_allowed", f"That character has no {self.label} sheet.")
-        if character.status == "retired":
-            raise Refusal("not_allowed", f"{character.name} is retired.")
-        return sheet
+        return play.sheet(self.Sheet, who)
 
     def sheets(self, play: Play) -> list[S]:
         return list(play.all(self.Sheet))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from tablewarden.rules.core.records import Record
 
@@ -28,6 +28,9 @@ class Sheet(Record):
     """What a ruleset keeps for one character. The GM may adjust the fields that have a title."""
 
     currencies: ClassVar[tuple[Currency, ...]] = ()
+
+
+S = TypeVar("S", bound=Sheet)
 
 
 class TableSheet(Sheet):

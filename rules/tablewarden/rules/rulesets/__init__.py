@@ -1,4 +1,4 @@
-"""One module for each ruleset. Importing it is all that adding one takes."""
+"""One module or package for each ruleset. Importing it is all that adding one takes."""
 
 from tablewarden.rules.rulesets import flux, hero, luck, milestones, surges, vitality
 

@@ -16,7 +16,7 @@ from tablewarden.rules.display import Condition
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sight import GM_ONLY
 from tablewarden.rules.values import MAX_COUNT, Amount, Count, Id, Note, Number
-from tablewarden.rules.words import duration, titled
+from tablewarden.rules.words import duration, shown
 
 HERO_POINTS = Currency(
     "hero_points", "Hero Points", lambda sheet: sheet.points + len(sheet.deadlines), shared=True
@@ -53,6 +53,16 @@ Reason = Literal[
     "roleplaying",
     "other",
 ]
+CAUSES: dict[Reason, str] = {
+    "backstory": "a backstory",
+    "backstory_moment": "a moment from their backstory",
+    "miniature": "a miniature",
+    "journal": "a journal",
+    "group_service": "a service to the group",
+    "heroic_act": "a heroic act",
+    "roleplaying": "roleplaying",
+    "other": "an award",
+}
 
 
 class Award(CharacterCommand, do="hero.award", may="request", label="Hero Point award"):
@@ -62,12 +72,12 @@ class Award(CharacterCommand, do="hero.award", may="request", label="Hero Point 
     seconds: Amount | None = Field(None, ge=1, title="Lasts, in seconds")
 
     def play(self, play: Play) -> None:
-        cause = "an award" if self.reason == "other" else titled(self.reason).lower()
+        cause = CAUSES[self.reason]
         if self.seconds is None:
             hero.gain(play, self.who, cause)
             return
         hero.gain_temporary(play, hero.sheet(play, self.who), self.seconds, cause)
-        gained = f"{play.name(self.who)} gained a Hero Point for {duration(self.seconds)}"
+        gained = f"{play.name(self.who)} gained a Hero Point that lasts {duration(self.seconds)}"
         play.say(self.who, gained, to=play.sight(HERO_POINTS, self.who))
 
 
@@ -93,9 +103,8 @@ class Traits(CharacterCommand, do="hero.traits", label="Hero Point traits"):
         play.change(hero.sheet(play, self.who), **traits)
         character = play.character(self.who)
         for name, value in traits.items():
-            trait = HeroSheet.model_fields[name].title
-            shown = ("no", "yes")[value] if isinstance(value, bool) else value
-            play.log(self.who, f"{character.name}. {trait}: {shown}", to=character.private)
+            trait = f"{HeroSheet.model_fields[name].title}: {shown(value)}"
+            play.log(self.who, f"{character.name}’s traits changed. {trait}", to=character.private)
 
 
 class Fortune(CharacterCommand, do="hero.fortune", label="Hero’s Fortune"):
@@ -258,18 +267,14 @@ class Hero(Points[HeroSheet]):
 
     def settle(self, play: Play, sheet: HeroSheet) -> None:
         """Points come only for levels above the highest reached so far."""
+        super().settle(play, sheet)
         character, before = play.character(sheet.id), play.before.get(Character, sheet.id)
-        if (
-            before is None
-            or before.level == character.level
-            or not play.before.get(HeroSheet, sheet.id)
-        ):
-            return
-        highest = max(sheet.highest_level, before.level)
-        play.change(sheet, highest_level=max(highest, character.level))
-        points = (character.level - highest) * sheet.per_level
-        if points > 0 and character.status == "active":
-            self.gain(play, sheet.id, "a new level", points)
+        play.change(sheet, highest_level=max(sheet.highest_level, character.level))
+        if before and play.before.get(HeroSheet, sheet.id) and character.status == "active":
+            levels = character.level - max(sheet.highest_level, before.level)
+            if levels > 0 and sheet.per_level:
+                cause = "a new level" if levels == 1 else "new levels"
+                self.gain(play, sheet.id, cause, levels * sheet.per_level)
 
     def conditions(self, play: Play, sheet: HeroSheet) -> Iterable[Condition]:
         if sheet.blocked:

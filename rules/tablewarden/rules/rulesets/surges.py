@@ -172,9 +172,8 @@ class Desperate(CharacterCommand, do="surges.desperate", may="player", label="De
             raise Refusal("in_debt", f"{character.name} still owes {surges.points(-sheet.pool)}.")
         if len(sheet.deadlines) + self.count > cap:
             most = several(cap, "temporary surge")
-            raise Refusal(
-                "over_cap", f"{character.name} may hold {most}, and has {len(sheet.deadlines)}."
-            )
+            total = len(sheet.deadlines) + self.count
+            raise Refusal("over_cap", f"{character.name} may hold {most}, and that makes {total}.")
         bought = min(self.count, max(0, character.xp) // rate)
         owed = self.count - bought
         play.shift(self.who, xp=-bought * rate)
@@ -194,7 +193,9 @@ class Repay(CharacterCommand, do="surges.repay", may="player", label="Repay debt
         xp, debt = self.count * play.the(SurgeOptions).xp_per_surge, DEBT.balance(sheet)
         play.price = f"{xp} XP"
         if self.count > debt:
-            raise Refusal("invalid", f"{character.name} owes {surges.points(debt)}.")
+            raise Refusal(
+                "invalid", f"{character.name} owes {surges.points(debt)}, not {self.count}."
+            )
         if xp > character.xp:
             raise Refusal(
                 "insufficient", f"That costs {xp} XP, and {character.name} has {character.xp}."

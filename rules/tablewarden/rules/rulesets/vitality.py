@@ -115,8 +115,11 @@ def move(play: Play, who: str, cause: str, amounts: tuple[int, int]) -> None:
     new = play.change(old, cause=cause, **values)
     for track in TRACKS:
         if (was := track.balance(old)) != (now := track.balance(new)):
-            moved = f"{play.name(who)}’s {track.label} went from {was} to {now}, by {cause}"
+            moved = f"{play.name(who)}’s {track.label} went from {was} to {now} ({cause})"
             play.say(who, moved, to=play.sight(track, who))
+    if new == old:
+        private = play.character(who).private
+        play.log(who, f"{play.name(who)}’s Vitality and Resolve stay as they are", to=private)
 
 
 class OnTracks(CharacterCommand):
@@ -178,8 +181,9 @@ class Buy(OnTracks, do="vitality.buy", may="player", label="Spend Scenario Point
         for track, points in zip(TRACKS, (self.vitality, self.resolve), strict=True):
             missing = sheet.most(track) - track.balance(sheet)
             if (points - 1) * each >= missing:
-                lacks = f"{name} lacks {missing} {track.label}"
-                raise Refusal("over_cap", f"{lacks}, so a point would restore nothing.")
+                has = f"{name} has {track.balance(sheet)} of {sheet.most(track)} {track.label}"
+                spare = "a point" if points == 1 else f"the last of {points} points"
+                raise Refusal("over_cap", f"{has}, so {spare} would restore nothing.")
         play.change(sheet, cause="recovery", scenario_points=sheet.scenario_points - cost)
         move(play, self.who, "Scenario Points", (self.vitality * each, self.resolve * each))
 
@@ -208,11 +212,12 @@ class Heal(CharacterCommand, do="vitality.heal", may="player", label="Heal"):
         if play.get(Tracks, target.id):
             most = living(play, target.id).reduced(most)
         if target.hp <= 0 and self.usage == "at_will" and not healer.improved_healing:
-            raise Refusal("not_allowed", "An At-Will power revives only with Improved Healing.")
+            needs = "An At-Will power needs Improved Healing"
+            raise Refusal("not_allowed", f"{needs} to heal someone at 0 HP or less.")
         hp = max(target.hp, min(most, max(target.hp, 0) + self.hp))
         play.shift(target.id, hp=hp - target.hp)
-        verb = "revived" if target.hp <= 0 < hp else "healed"
-        healed = f"{play.name(self.who)} {verb} {target.name} for {self.hp} HP"
+        whom = "themselves" if target.id == self.who else target.name
+        healed = f"{play.name(self.who)} healed {whom} for {max(0, hp - max(target.hp, 0))} HP"
         play.say(self.who, healed, to=target.public if target.kind == "npc" else None)
 
 
@@ -233,8 +238,9 @@ class Vitality(Ruleset[Tracks]):
         """A track cannot be set above its maximum, and falls with a lowered one."""
         new = (sheet or Tracks()).but({k: v for k, v in values.items() if k in Tracks.model_fields})
         over = {t.name: new.most(t) for t in TRACKS if t.balance(new) > new.most(t)}
-        for name in over.keys() & values.keys():
-            raise Refusal("invalid", f"{name}: its maximum is {over[name]}, not {values[name]}.")
+        for name, most in over.items():
+            if name in values:
+                raise Refusal("invalid", f"{name}: should be at most {most}, not {values[name]}.")
         return values | over
 
     def round_began(self, play: Play) -> None:
@@ -290,7 +296,11 @@ class Vitality(Ruleset[Tracks]):
 
     def _heal(self, play: Play, heal: Heal, *ask: str) -> Proposal:
         heal = heal.model_copy(update={"target": heal.target or heal.who})
-        allies = [c for c in play.all(Character) if c.kind != "npc" and c.status == "active"]
+        allies = [
+            c
+            for c in play.all(Character)
+            if c.id == heal.who or (c.kind != "npc" and c.status == "active")
+        ]
         label = "Heal" if "hp" in ask else f"Heal {heal.hp} HP"
         return Proposal(heal, label, ask, choices={"target": pick(allies)}, prominent=True)
 

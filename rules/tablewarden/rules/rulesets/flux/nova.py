@@ -1,0 +1,114 @@
+"""A nova's sheet, the table's options, and the two things that befall a nova: Flux and Injuries."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.records import Setting
+from tablewarden.rules.core.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.values import Amount, Count, Name, Several
+from tablewarden.rules.words import several
+
+QUANTUM_POINTS = Currency("quantum_points", "Quantum points", lambda sheet: sheet.points)
+FLUX = Currency("flux", "Flux", lambda sheet: sheet.flux)
+INJURIES = Currency("injuries", "Injuries", lambda sheet: sheet.injuries)
+MOMENTUM = Currency("momentum", "Momentum", lambda table: table.momentum, shared=True)
+
+MAX_DICE = 500
+Glow = Literal["aberrant_eyes", "anima_aura"]
+Face = Annotated[int, Field(ge=2, le=11)]
+
+
+class Nova(Sheet, record="flux"):
+    currencies = (QUANTUM_POINTS, FLUX, INJURIES)
+
+    quantum: Annotated[int, Field(ge=1, le=100)] = Field(1, title="Quantum")
+    max_points: Amount = Field(15, ge=1, title="Most Quantum points")
+    points: Amount = Field(15, title="Quantum points")
+    flux: Amount = Field(0, title="Flux")
+    strain: Literal[0, 1] = 0
+    injuries: Amount = Field(0, title="Injuries")
+    injury_slots: Count = Field(3, title="Injury slots")
+    glow: Glow = "aberrant_eyes"
+    vents_due: Amount = 0
+    next_vent: int | None = None
+    """When the current minute at 200% ends, by the game clock."""
+
+    successes: Count = 0
+    unspent: Count = 0
+    stunts: tuple[str, ...] = ()
+    """Those bought with the current max-out."""
+    used: bool = False
+    quantum_counted: bool = False
+    """The current max-out is already among `quantum_max_outs`."""
+
+    quantum_max_outs: Count = Field(0, title="Max-outs that raised Quantum, since its increase")
+    improvable: tuple[Name, ...] = Field((), title="Traits raised by maxing out, one a line")
+    acquirable: tuple[Name, ...] = Field((), title="New traits used by maxing out, one a line")
+    costs: dict[str, int] = {}
+    """What each power cost when it was last used."""
+
+    @property
+    def taken_out(self) -> bool:
+        return self.injuries > self.injury_slots
+
+    @property
+    def venting(self) -> bool:
+        return self.points >= 2 * self.max_points
+
+    @property
+    def transformations(self) -> list[str]:
+        """A glow above the maximum, both and a bleed from 150%, and emissions from 200%."""
+        if 2 * self.points < 3 * self.max_points:
+            return [self.glow] if self.points > self.max_points else []
+        return ["aberrant_eyes", "anima_aura", "energy_bleed"] + ["energy_emissions"] * self.venting
+
+
+class FluxTable(TableSheet, record="flux.table"):
+    currencies = (MOMENTUM,)
+
+    momentum: Amount = Field(0, title="Momentum")
+
+
+class FluxOptions(Setting, record="flux.options"):
+    target: Face = Field(8, le=10, title="Target number", description="Check your rulebook.")
+    again: Face = Field(10, title="A die adds another from", description="11 for never.")
+    flux_warning: Several = Field(10, title="Flux at which Transcendence is due")
+
+
+NO_MAX_OUT: dict[str, Any] = {
+    "successes": 0,
+    "unspent": 0,
+    "stunts": (),
+    "used": False,
+    "quantum_counted": False,
+}
+
+
+def hits(play: Play, faces: Iterable[int]) -> int:
+    return sum(face >= play.the(FluxOptions).target for face in faces)
+
+
+def is_botch(play: Play, faces: tuple[int, ...]) -> bool:
+    return 1 in faces and not hits(play, faces)
+
+
+def gain_flux(play: Play, who: str, amount: int, cause: str, roll: str = "") -> None:
+    nova = play.sheet(Nova, who)
+    nova = play.change(nova, cause=cause, flux=nova.flux + amount)
+    gained = f"{play.name(who)} gained {amount} Flux from {cause}, and has {nova.flux}"
+    play.say(who, gained, to=play.sight(FLUX, who), roll=roll)
+
+
+def injure(play: Play, who: str, injuries: int, cause: str) -> None:
+    nova = play.sheet(Nova, who)
+    nova = play.change(nova, cause=cause, injuries=nova.injuries + injuries)
+    hurt = f"{play.name(who)} took {several(injuries, 'lethal Injury', 'lethal Injuries')}"
+    out = ", and is Taken Out" if nova.taken_out else ""
+    play.say(who, f"{hurt} from {cause}{out}", to=play.sight(INJURIES, who))
+
+
+def count_injuries(number: int) -> str:
+    return several(number, "Injury", "Injuries")

@@ -1,0 +1,185 @@
+"""Generated tables and commands, as the plain data that `parse` takes.
+
+Characters are owned by users of their own name. Rolls are named r0 to r5 and requests q0 to q3,
+so that a command drawn blindly often finds something to act on.
+"""
+
+from hypothesis import strategies as st
+
+from tablewarden.rules.core.commands import COMMANDS
+
+PCS = ("ana", "bo", "cy")
+CAST = (*PCS, "wolf", "rival", "goblin")
+
+who = st.sampled_from(("ana", "ana", "ana", "bo", *CAST))
+roll = st.sampled_from([f"r{n}" for n in range(6)])
+request = st.sampled_from([f"q{n}" for n in range(4)])
+party = st.lists(st.sampled_from(CAST), max_size=4)
+flag = st.booleans()
+few = st.integers(1, 3)
+small = st.integers(0, 6)
+trait = st.sampled_from(["Flight", " flight", "Might"])
+combat = st.sampled_from(["c1", "c1", "c2"])
+
+
+def one(*values):
+    return st.sampled_from(values)
+
+
+def some(**fields):
+    return st.fixed_dictionaries({}, optional=fields)
+
+
+SHEETS = {
+    "surges": some(pool=st.integers(-2, 4), temporary=st.integers(0, 2)),
+    "hero": some(points=small, temporary=st.integers(0, 2), refund_percent=one(0, 50)),
+    "flux": some(quantum=few, points=one(0, 1, 16, 30, 60), flux=one(0, 9), successes=few),
+    "luck": some(free=flag, fate=flag),
+    "vitality": some(vitality=small, resolve=small, scenario_points=small),
+    "milestones": some(exp=one(0, 10, 30)),
+}
+TABLES = {
+    "flux": some(momentum=small),
+    "luck": some(fate_points=small),
+    "vitality": some(between_scenarios=flag),
+    "milestones": some(critical_path=one(0, 28, 29)),
+}
+STATS = {"level": st.integers(0, 11), "hp": st.integers(-5, 30), "mana": st.integers(-1, 9)}
+STATS |= {"max_hp": st.integers(1, 30), "xp": small}
+
+rulesets = st.builds(
+    lambda points, others: [*points, *sorted(others)],
+    one(["surges"], ["hero"], []),
+    st.sets(one("flux", "luck", "vitality", "milestones")),
+).filter(bool)
+needs_approval = st.lists(one(*(do for do, kind in COMMANDS.items() if kind.may == "player")))
+d20 = st.integers(1, 20)
+made = {"blind": flag, "late": one(False, False, True), "message": one("m1", "m2")}
+power = {"variant": one("Healer", "Scout"), "power": one("Rally", "rally", "Dash")}
+
+# Each command's required fields, then its optional ones. `who` is added where it is taken.
+FIELDS = {
+    "session.start": ({}, {"absent": party, "after": few}),
+    "combat.round": (
+        {"round": few},
+        {"combat": combat, "turn": who, "members": party, "complete": flag, "seconds": one(6)},
+    ),
+    "combat.end": ({}, {"combat": combat}),
+    "time.advance": ({"seconds": one(-600, 30, 60, 599, 600)}, {}),
+    "character.update": ({}, STATS | {"name": one("Ana", "Bo")}),
+    "character.add": ({}, {"kind": one("pc", "npc"), "sheets": flag}),
+    "character.status": ({"status": one("active", "benched", "retired")}, {}),
+    "character.move": ({"target": who}, {}),
+    "roll.d20": (
+        {"id": roll, "faces": st.tuples(d20)},
+        {"modifier": one(-1, 4, 2.5), "dc": one(10, 30), **made},
+    ),
+    "roll.pool": (
+        {"id": roll, "faces": st.lists(one(1, 1, 5, 8, 10), min_size=1, max_size=3)},
+        {"source": one("power", "mega_edge"), **made},
+    ),
+    "roll.verdict": ({"roll": roll, "success": flag}, {}),
+    "roll.reveal": ({"roll": roll}, {"consequences": flag}),
+    "cancel": ({}, {"target": who}),
+    "approve": ({"request": request}, {"cost": small, "dc": d20, "penalty": small, "share": flag}),
+    "deny": ({"request": request}, {"secret": one("Not yet")}),
+    "withdraw": ({"request": request}, {}),
+    "undo": ({}, {"entry": st.integers(0, 30)}),
+    "note": ({"note": one("Remember the ferry")}, {}),
+    "notice.post": ({"topic": one("map", "advice"), "text": one("Look")}, {}),
+    "notice.dismiss": ({"notice": st.integers(1, 30).map("notice-{}".format)}, {}),
+    "table.pause": ({}, {"paused": flag}),
+    "table.setup": ({"rulesets": rulesets}, {"needs_approval": needs_approval}),
+    "surges.pivotal": ({"cr": st.integers(0, 12)}, {"party": party, "apl": small}),
+    "surges.mythic": ({}, {"cost": few}),
+    "surges.reroll": ({"roll": roll}, {}),
+    "surges.bonus": ({}, {"roll": roll}),
+    "surges.complication": ({"level": st.integers(0, 9)}, {}),
+    "surges.desperate": ({}, {"count": few}),
+    "surges.repay": ({}, {"count": few}),
+    "hero.award": ({}, {"seconds": one(30, 600)}),
+    "hero.bonus": ({}, {"roll": roll, "target": who}),
+    "hero.reroll": ({"roll": roll}, {}),
+    "hero.special": ({}, {"dc": d20, "penalty": small}),
+    "hero.cheat_death": ({}, {"target": who}),
+    "hero.traits": ({}, {"cap_bonus": st.integers(-5, 2), "per_level": small, "blocked": flag}),
+    "flux.source": ({"roll": roll, "source": one("power", "other")}, {}),
+    "flux.use": ({"cost": one(0, 1, 5, 17)}, {"maintain": flag, "power": trait}),
+    "flux.max_out": ({"pool": few}, {"enhancement": st.integers(0, 2)}),
+    "flux.stunt": ({"kind": one("dot", "quantum", "new_trait"), "trait": trait}, {}),
+    "flux.recover": ({"points": one(1, 40)}, {"rapid": flag, "overcharge": flag}),
+    "flux.glow": ({"glow": one("aberrant_eyes", "anima_aura")}, {}),
+    "flux.vent": ({"choice": one("injury", "flux")}, {}),
+    "flux.advance": ({"kind": one("improve", "acquire", "quantum"), "trait": trait}, {"xp": small}),
+    "luck.free": ({"roll": roll}, {}),
+    "luck.fate": ({"roll": roll}, {}),
+    "luck.gm_reroll": ({"roll": roll}, {}),
+    "vitality.damage": ({}, {"vitality": small, "resolve": small}),
+    "vitality.restore": ({}, {"vitality": small, "resolve": small}),
+    "vitality.scenario": ({}, {"points": small}),
+    "vitality.buy": ({}, {"vitality": few, "resolve": few}),
+    "vitality.heal": ({"usage": one("at_will", "daily"), "hp": d20}, {"target": who}),
+    "milestones.encounter": (
+        {"name": one("Ford", "Gate", "Keep"), "exp": st.integers(2, 5)},
+        {"critical": flag, "party": party},
+    ),
+    "milestones.offer": (power, {"cost": small}),
+    "milestones.offer_list": ({"variant": one("Healer"), "powers": one("Rally, 4\nDash")}, {}),
+    "milestones.learn": (power, {}),
+}
+
+
+def values(strategies, on):
+    return some(**{name: strategies[name] for name in on if name in strategies})
+
+
+@st.composite
+def setups(draw):
+    """A `table.setup` with three PCs, a companion, an NPC with sheets and one without."""
+    on = draw(rulesets)
+    characters = [
+        {"who": name, "name": name.title(), "owners": [name], "set": draw(values(SHEETS, on))}
+        | draw(some(**STATS))
+        for name in PCS
+    ]
+    characters += [
+        {"who": "wolf", "kind": "companion", "master": "ana", "owners": ["ana"]},
+        {"who": "rival", "kind": "npc", "sheets": True},
+        {"who": "goblin", "kind": "npc"},
+    ]
+    return {
+        "do": "table.setup",
+        "rulesets": on,
+        "needs_approval": draw(needs_approval),
+        "table": draw(values(TABLES, on)),
+        "characters": characters,
+    }
+
+
+def command(do, on=()):
+    """One kind of command, well formed, which the rules may still refuse."""
+    if do == "adjust":
+        return st.fixed_dictionaries(
+            {"do": one(do), "who": who, "set": values(SHEETS, on)}
+        ) | st.fixed_dictionaries({"do": one(do), "set": values(TABLES, on)})
+    required, optional = FIELDS.get(do, ({}, {}))
+    kind = COMMANDS[do]
+    required = {"do": one(do), **required} | ({"who": who} if "who" in kind.model_fields else {})
+    if kind.may != "gm":
+        required |= {"id": request}
+    optional = optional | {"force": one(False, False, False, True)}
+    plain = st.fixed_dictionaries(required, optional=optional)
+    if do == "roll.d20":
+        two = {"faces": st.tuples(d20, d20), "mode": one("advantage", "disadvantage")}
+        return plain | st.fixed_dictionaries(required | two, optional=optional)
+    return plain
+
+
+def commands(on):
+    """Any command of a table with these rulesets. Their own come up more than the common ones."""
+    own = [do for do, kind in COMMANDS.items() if kind.ruleset() in on]
+    common = [do for do, kind in COMMANDS.items() if not kind.ruleset()]
+    frequent = ["roll.d20", "combat.round", "time.advance", "approve"]
+    return st.one_of(*(one(*names) for names in (own, common, frequent))).flatmap(
+        lambda do: command(do, on)
+    )

@@ -1,0 +1,74 @@
+"""A table in memory, and all that its users are offered."""
+
+import random
+
+from tablewarden.rules import Refusal, State, agenda, decide, parse
+from tablewarden.rules.core.events import Entry
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.records import D20, Character, Notice, Pool, Request
+from tablewarden.rules.offers import menu
+from tablewarden.rules.sight import GM
+
+
+class Table:
+    def __init__(self, setup):
+        self.state, self.history, self.chance = State(), [], random.Random(0)
+        assert self.do(setup).result == "ok"
+
+    def decide(self, data, by=GM):
+        """What would happen."""
+        return decide(
+            self.state,
+            parse(data),
+            lambda sides: self.chance.randint(1, sides),
+            entry=len(self.history),
+            by=by,
+            history=reversed(self.history),
+        )
+
+    def do(self, data, by=GM):
+        """Plays a command. Its entry goes through JSON, as it does in a ledger."""
+        decision, number = self.decide(data, by), len(self.history)
+        if isinstance(decision, Refusal):
+            outcome = {"result": decision.reason, "message": decision.message}
+        else:
+            outcome = {"result": decision.result, "events": decision.events}
+            self.state = decision.state
+        command = parse(data).as_data()
+        entry = Entry(number=number, id=f"e{number}", by="someone", command=command, **outcome)
+        self.history.append(Entry.model_validate_json(entry.model_dump_json()))
+        return entry
+
+    @property
+    def play(self):
+        return Play(self.state, entry=len(self.history))
+
+    def tasks(self):
+        play = self.play
+        for roll in (*play.all(D20), *play.all(Pool)):
+            if task := agenda.roll_task(play, roll):
+                yield task
+        yield from (agenda.request_task(play, request) for request in play.all(Request))
+        yield from (agenda.notice_task(notice) for notice in play.all(Notice))
+        for character in play.all(Character):
+            yield from agenda.character_tasks(play, character)
+
+    def menus(self):
+        play = self.play
+        lists = [agenda.for_table(play), *(task.proposals for task in self.tasks())]
+        lists += [agenda.for_character(play, character) for character in play.all(Character)]
+        lists += [agenda.for_roll(play, roll) for roll in (*play.all(D20), *play.all(Pool))]
+        return [menu(play, proposals) for proposals in lists]
+
+
+def filled_in(offer):
+    """The command that an offer's form sends if its user types only what is required."""
+    data = dict(offer.command)
+    for control in offer.inputs:
+        *path, name = control.name.split(".")
+        place = data
+        for part in path:
+            place[part] = place = dict(place.get(part, {}))
+        if control.required or control.value is not None:
+            place[name] = "Something" if control.required else control.value
+    return data

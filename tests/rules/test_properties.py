@@ -1,0 +1,145 @@
+"""What holds at any table, whatever is played in whatever order."""
+
+from collections import Counter
+from functools import reduce
+
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+
+from tablewarden.rules import Refusal, State, apply
+from tablewarden.rules.core.events import Changed, Moved
+from tablewarden.rules.core.points import Points
+from tablewarden.rules.core.records import Character, House, RoundCount
+from tablewarden.rules.core.ruleset import rulesets
+from tablewarden.rules.core.sheets import Sheet
+from tablewarden.rules.rulesets.vitality import Tracks
+from tablewarden.rules.sight import GM, Viewer
+from tests.rules import strategies
+from tests.rules.table import Table, filled_in
+
+VIEWERS = (GM, *map(Viewer, strategies.PCS))
+BY_HAND = {"adjust", "undo", "character.move", "character.add", "table.setup"}
+"""Commands that set a value, as opposed to gaining or spending it."""
+
+
+class AnyTable(RuleBasedStateMachine):
+    @initialize(setup=strategies.setups())
+    def set_up(self, setup):
+        self.table = Table(setup)
+        self.replayed, self.balances = State(), Counter()
+        self.check_the_ledger()
+
+    @rule(data=st.data())
+    def issue_commands(self, data):
+        for _ in range(4):
+            command = data.draw(strategies.commands(self.table.state.the(House).rulesets))
+            owner = Viewer(command.get("who", "ana"))
+            self.play(command, data.draw(st.sampled_from([GM, GM, owner])))
+
+    @rule(data=st.data(), viewer=st.sampled_from(VIEWERS[:3]))
+    def click(self, data, viewer):
+        """Offers reach states that blind commands seldom do."""
+        lists = [[o for o in menu.to(viewer) if not o.unavailable] for menu in self.table.menus()]
+        if lists := [offers for offers in lists if offers]:
+            offers = lists[-1 - data.draw(st.integers(0, len(lists) - 1))]
+            offer = offers[data.draw(st.integers(0, len(offers) - 1))]
+            assert self.play(filled_in(offer), viewer).accepted
+
+    @precondition(lambda self: len(self.table.history) > 4)
+    @rule(back=st.integers(1, 4))
+    def undo_an_earlier_entry(self, back):
+        self.play({"do": "undo", "entry": len(self.table.history) - back}, GM)
+
+    def teardown(self):
+        if hasattr(self, "table"):
+            self.check_offers()
+
+    def play(self, command, by):
+        table = self.table
+        before, records = table.play, [record.model_dump() for record in table.state]
+        entry = table.do(command, by)
+        assert [record.model_dump() for record in before.state] == records
+        self.check_the_ledger()
+        if not entry.accepted:
+            assert table.state == before.state
+            assert entry.message.endswith((".", "?"))
+            return entry
+        if command["do"] != "undo":
+            undone = table.decide({"do": "undo"})
+            assert not isinstance(undone, Refusal), undone.message
+            assert undone.state == before.state
+        if command["do"] not in BY_HAND:
+            self.check_caps(before, command)
+            self.check_round_limits(entry)
+        return entry
+
+    def check_the_ledger(self):
+        """The stored events alone give the state, and the moves in them give each balance."""
+        events = self.table.history[-1].events
+        self.replayed = reduce(apply, events, self.replayed)
+        assert self.replayed == self.table.state
+        for move in (e for e in events if isinstance(e, Moved) and e.flow != "lost"):
+            self.balances[move.who, move.currency] += move.amount
+            assert self.balances[move.who, move.currency] == move.balance
+        assert self.balances == Counter(
+            {
+                (sheet.id, currency.name): currency.balance(sheet)
+                for sheet in self.table.state
+                if isinstance(sheet, Sheet)
+                for currency in sheet.currencies
+            }
+        )
+
+    def check_caps(self, before, command):
+        after = self.table.play
+        for sheet in after.all(Tracks):
+            assert sheet.vitality <= sheet.max_vitality
+            assert sheet.resolve <= sheet.max_resolve
+        for points in (ruleset for ruleset in rulesets(after) if isinstance(ruleset, Points)):
+            for new in points.sheets(after):
+                old, cap = before.the(points.Sheet, new.id), points.cap(after, new)
+                assert all(deadline > after.now for deadline in new.deadlines)
+                assert points.lasting(new) >= min(points.lasting(old), -cap)
+                if points.scene_bound:
+                    assert len(new.deadlines) <= max(cap, len(old.deadlines))
+                if command["do"] not in ("cancel", "approve"):  # A refund is not a gain.
+                    assert points.lasting(new) <= max(cap, points.lasting(old))
+
+    def check_round_limits(self, entry):
+        command, play = entry.command, self.table.play
+        if command.get("force") or command["do"] in ("approve", "hero.cheat_death"):
+            return
+        for change in (e for e in entry.events if isinstance(e, Changed)):
+            if (
+                change.record == RoundCount.record
+                and change.after["points"] > change.before["points"]
+            ):
+                _, _, name, who = change.id.split("/")
+                level = play.the(Character, who).level
+                assert change.after["points"] <= (1 if name == "hero" else 1 + level // 5)
+
+    def check_offers(self):
+        for menu in self.table.menus():
+            for viewer in VIEWERS:
+                offers = menu.to(viewer)
+                assert len({offer.key for offer in offers}) == len(offers)
+                for offer in offers:
+                    decision = self.table.decide(filled_in(offer), viewer)
+                    if isinstance(decision, Refusal):
+                        assert offer.unavailable == decision.message, offer
+                        assert offer.forcible == (viewer.gm and decision.forcible), offer
+                    else:
+                        assert not offer.unavailable, offer
+                        assert offer.asks == (decision.result == "pending"), offer
+
+
+TestAnyTable = AnyTable.TestCase
+TestAnyTable.settings = settings(
+    max_examples=120,
+    stateful_step_count=20,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)

@@ -1,0 +1,99 @@
+"""Players cannot tell a blind success from a blind failure until the GM reveals it."""
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tablewarden.rules.core.events import Said
+from tablewarden.rules.core.records import Character
+from tablewarden.rules.core.ruleset import sheets_of
+from tablewarden.rules.scenario import report
+from tablewarden.rules.sight import EVERYONE, GM, Viewer
+from tests.rules import strategies
+from tests.rules.table import Table
+
+ANA, BO = Viewer("ana"), Viewer("bo")
+ON = ["surges", "flux", "luck", "vitality"]
+SETUP = {
+    "do": "table.setup",
+    "rulesets": ON,
+    "table": {"luck": {"fate_points": 2}},
+    "characters": [
+        {"who": name, "owners": [name], "level": 6, "mana": 9, "set": {"surges": {"pool": 3}}}
+        for name in strategies.PCS
+    ],
+}
+BLIND = {"who": "ana", "id": "r0", "blind": True}
+EFFORT = {"do": "surges.effort", "who": "ana"}
+
+
+def effort_against_a_dc(wins):
+    return [EFFORT, {"do": "roll.d20", "faces": [20], "modifier": 40 * wins, "dc": 40, **BLIND}]
+
+
+def effort_by_verdict(wins):
+    verdict = {"do": "roll.verdict", "roll": "r0", "success": wins}
+    return [EFFORT, {"do": "roll.d20", "faces": [20 if wins else 1], **BLIND}, verdict]
+
+
+def power(wins):
+    return [{"do": "roll.pool", "faces": [9 if wins else 1], "source": "power", **BLIND}]
+
+
+def plain_roll(wins):
+    return [{"do": "roll.d20", "faces": [20 if wins else 1], "dc": 10, **BLIND}]
+
+
+def played(commands):
+    table = Table(SETUP)
+    assert all(table.do(command).accepted for command in commands)
+    return table
+
+
+def seen(table, viewer):
+    play = table.play
+    sheets = [pair for character in play.all(Character) for pair in sheets_of(play, character)]
+    said = [event for entry in table.history for event in entry.events if isinstance(event, Said)]
+    return {
+        "lines": [line for entry in table.history for line in entry.lines(viewer)],
+        "chat": [text for event in said if (text := event.in_chat(EVERYONE))],
+        "offers": [offers for menu in table.menus() if (offers := menu.to(viewer))],
+        "tasks": [(task.title, task.text) for task in table.tasks() if task.who],
+        "gauges": [
+            [meter for _, meter in ruleset.gauges(play, sheet)] for ruleset, sheet in sheets
+        ],
+        "sheets": report(table.state) | {"rolls": None},
+    }
+
+
+@pytest.mark.parametrize("roll", [effort_against_a_dc, effort_by_verdict, power, plain_roll])
+@settings(
+    max_examples=15,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+@given(later=st.lists(strategies.commands(ON), max_size=8))
+def test_a_blind_success_and_failure_look_alike(roll, later):
+    won, lost = played(roll(True)), played(roll(False))
+
+    for command in [{"do": "luck.free", "who": "ana", "roll": "r0"}, *later]:
+        by = GM if command["do"] in ("luck.gm_reroll", "scene.end", "combat.round") else ANA
+        first, second = won.do(command, by), lost.do(command, by)
+        assert (first.result, first.message) == (second.result, second.message)
+
+    for viewer in (ANA, BO):
+        assert seen(won, viewer) == seen(lost, viewer)
+
+
+@pytest.mark.parametrize("roll", [effort_against_a_dc, effort_by_verdict, power])
+def test_both_wait_in_the_queue_and_differ_once_revealed(roll):
+    won, lost = played(roll(True)), played(roll(False))
+
+    for table in (won, lost):
+        assert [task.title for task in table.tasks()] == ["ana rolled blind"]
+        table.do({"do": "roll.reveal", "roll": "r0"})
+        assert list(table.tasks()) == []
+
+    assert seen(won, ANA)["sheets"] != seen(lost, ANA)["sheets"]
