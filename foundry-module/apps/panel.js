@@ -41,7 +41,7 @@ export class PanelWindow extends Window {
     Hooks.on("updateActor", () => void (link.view.parts.table || this.redraw()));
     let queued = false;
     link.on("status", (status) => {
-      if (status === "conflict" && !this.rendered) this.open();
+      if ((status === "conflict" || status === "behind") && !this.rendered) this.open();
       if (queued) return;
       queued = true;
       queueMicrotask(() => {
@@ -120,6 +120,7 @@ export class PanelWindow extends Window {
       status !== "live" &&
         text(status === "connecting" ? "p.tw-muted" : "p.tw-notice", words || t(`status.${status}`)),
       conflict?.choices.map(({ value, label }) => button(label, () => this.#resolve(value), { key: value })),
+      status === "behind" && button(t("panel.reload"), () => location.reload(), { class: "tw-primary" }),
       unready && text("p.tw-notice.tw-good", t("panel.unready")),
       game.user.isGM &&
         (unready || status === "unpaired" || status === "refused") &&

@@ -63,8 +63,7 @@ export class Chat {
     const tests = ids.size ? partsOf(this.#link.view.parts, "card") : [];
     for (const id of ids) {
       const card = this.#cards.get(id) ?? new CardButtons(this.#host, () => this.#slots(id));
-      card.tests = tests.filter((test) => test.message === id);
-      card.draw();
+      card.show(tests.filter((test) => test.message === id));
       if (card.tests.length) this.#cards.set(id, card);
       else this.#cards.delete(id);
     }

@@ -49,6 +49,7 @@ export async function selfCheck(reading) {
     effects: () => effects(actor),
     card: () => card(message),
     amend: () => amendment(message),
+    copy_is_current: async () => expect({ behind: await world.behind() }, { behind: false }),
     paths: () => paths(reading, type, actor),
   };
   try {

@@ -1,5 +1,6 @@
 /** @import { World } from "../link/world.js" */
 import { actorFact, combatFact, createdTime, messageFact, resolve, title } from "./facts.js";
+import { behind } from "./gaps.js";
 import { amend, post } from "./messages.js";
 import { checkpoint, ID, saveCheckpoint, store, t } from "./settings.js";
 import { grant, matchEffects, seat, target } from "./writes.js";
@@ -23,6 +24,7 @@ export const world = {
   }),
   now: () => game.time.serverTime,
   online: () => game.socket.connected,
+  behind,
   emit: (packet, recipients) => game.socket.emit(CHANNEL, packet, { recipients }),
   checkpoint,
   saveCheckpoint,

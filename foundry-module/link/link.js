@@ -2,7 +2,7 @@
  * @import { Frame, FrameOf, Json, View } from "../protocol.js"
  * @import { Reading, World } from "./world.js"
  * @typedef {"live" | "connecting" | "no_foundry" | "no_gm" | "no_service" | "unpaired"
- *   | "refused" | "conflict"} Status
+ *   | "refused" | "conflict" | "behind"} Status
  */
 import { Commands } from "./commands.js";
 import { Connection } from "./connection.js";
@@ -27,6 +27,8 @@ export class Link extends EventTarget {
   /** The service has answered this connection's claim. */
   #settled = false;
   #starting = true;
+  /** @type {"current" | "unknown" | "behind"} This tab's copy of the world. Only a current one writes. */
+  #copy = "current";
   /** @type {Status} */
   #announced = "connecting";
   #world;
@@ -76,6 +78,7 @@ export class Link extends EventTarget {
   /** @returns {Status} */
   get status() {
     if (!this.#world.online()) return "no_foundry";
+    if (this.#copy === "behind") return "behind";
     if (this.conflict) return "conflict";
     if (this.view.fresh && (this.direct ? this.#settled : this.relay.writer)) return "live";
     if (!this.#world.users().some((user) => user.gm && user.active)) return "no_gm";
@@ -152,9 +155,10 @@ export class Link extends EventTarget {
   /** Foundry's own socket has dropped or come back. */
   foundryChanged() {
     if (this.#world.online()) {
-      this.#claim();
+      this.#compareCopy();
       this.#connection.check();
     } else {
+      if (this.pairing && this.#copy === "current") this.#copy = "unknown";
       this.#connection.send({ type: "release" });
       this.#resign();
     }
@@ -218,8 +222,18 @@ export class Link extends EventTarget {
     else this.relay.up(frame);
   }
 
+  async #compareCopy() {
+    if (this.#copy === "unknown") {
+      const behind = await this.#world.behind().catch(() => true);
+      if (!this.#world.online()) return;
+      this.#copy = behind ? "behind" : "current";
+    }
+    this.#claim();
+    this.#changed();
+  }
+
   #claim() {
-    if (!this.#world.online()) return;
+    if (!this.#world.online() || this.#copy !== "current") return;
     this.#connection.send({ type: "claim", checkpoint: this.#world.checkpoint() });
   }
 
@@ -243,7 +257,7 @@ export class Link extends EventTarget {
   /** @param {FrameOf<"lease">} lease */
   #leased(lease) {
     this.conflict = null;
-    if (!this.#reading || !this.#world.online()) return;
+    if (!this.#reading || this.#copy !== "current") return;
     if (!lease.held) {
       this.#resign();
       this.#settled = true;

@@ -52,6 +52,8 @@ export interface World {
   now(): number;
   /** Whether Foundry's own socket is connected. */
   online(): boolean;
+  /** Whether Foundry's server has writes that this tab missed while its socket was down. */
+  behind(): Promise<boolean>;
   /** Sends over the module socket, to these users only. */
   emit(packet: Json, recipients: string[]): void;
   checkpoint(): Checkpoint | null;

@@ -25,6 +25,15 @@ export class CardButtons {
     this.#roots = roots;
   }
 
+  /** @param {Test[]} tests Numbered if their labels do not tell them apart. */
+  show(tests) {
+    const alike = new Set(tests.map(({ label }) => label)).size < tests.length;
+    this.tests = alike
+      ? tests.map((test, index) => ({ ...test, label: `${index + 1}. ${test.label}` }))
+      : tests;
+    this.draw();
+  }
+
   /**
    * @param {Test} test
    * @param {Offer} offer

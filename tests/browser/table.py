@@ -135,7 +135,7 @@ class Table:
     def __init__(self, foundry, service):
         self.foundry, self.world, self.service = foundry, foundry.world, service
         self.sent = []
-        """Every frame that a module sent to the service, as text."""
+        """Every frame that a module sent to the service, as text. Only Chromium reports them."""
         self.gm = self.join("Gamemaster")
 
     def join(self, user, **options):
@@ -195,8 +195,10 @@ class Table:
         ]
 
     def faults(self):
-        """Frames that break the protocol, and errors in the service's log."""
+        """Errors in the service's log or on a page, and frames that break the protocol."""
         found = [str(line) for line in self.service.logs() if line.get("level") == "error"]
+        # Firefox counts each try at a service that is down as a page error.
+        found += [e for e in self.foundry.take_errors() if "establish a connection" not in e]
         for frame in self.sent:
             try:
                 read(frame)

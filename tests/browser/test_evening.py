@@ -15,7 +15,39 @@ SURGES = "Surges"
 
 @pytest.mark.parametrize("generation", [13, 14])
 def test_an_evening_of_surges(new_table, generation):
-    Evening(new_table(generation)).play()
+    table = new_table(generation)
+    Evening(table).play()
+
+    # The fixture checks each of these frames against the protocol.
+    kinds = {json.loads(frame)["type"] for frame in table.sent}
+    assert kinds >= {"pair", "hello", "claim", "message", "actors", "combat", "command", "ack"}
+
+
+def test_the_evening_in_firefox(new_table):
+    Evening(new_table(14, browser="firefox")).play()
+
+
+@pytest.mark.parametrize("generation", [13, 14])
+def test_a_gm_who_missed_a_wound_does_not_overwrite_it(new_table, generation):
+    table = new_table(generation, reconnect="stale")
+    gm, alice, _ = table.begin("Surges")
+    table.expect_mirrored("Ana", "surges.pool", 1)
+    gm.tab.disconnect()
+    gm.tab.reconnect()
+    gm.expect_status("live")
+
+    gm.tab.disconnect()
+    alice.tab.update_actor("Ana", {"system.hp.value": 12})
+    gm.tab.reconnect()
+    gm.expect_status("behind")
+    alice.expect_status("no_service")
+
+    gm.panel.get_by_role("button", name="Reload").click()
+    alice.expect_status("live")
+    alice.character("Ana").press("Extreme Effort")
+    expect(alice.character("Ana").offer("Cancel Extreme Effort")).to_be_visible()
+    gm.card(alice.tab.roll("Ana", 2)).press("Failure")
+    table.expect_stored("Ana", "system.hp.value", 7)
 
 
 class Evening:
@@ -32,9 +64,6 @@ class Evening:
         self.temporary_surges_end()
         self.a_spend_is_its_owners_and_lands_once()
         self.a_request_survives_a_crash()
-
-        kinds = {json.loads(frame)["type"] for frame in self.table.sent}
-        assert kinds >= {"pair", "hello", "claim", "message", "actors", "combat", "command", "ack"}
 
     def expect_surges(self, name, pool, temporary=0):
         for seat in (self.gm, self.alice, self.bob):
@@ -116,6 +145,7 @@ class Evening:
         gm.entry("Extreme Effort failed").submit("Undo")
         table.expect_stored("Ana", "system.hp.value", 40)
         table.expect_stored("Ana", "system.mana.value", 20)
+        expect(gm.tab.card(roll).locator(".tw-notes")).to_contain_text("(Undone.)")
         gm.card(roll).press("Success")
 
     def temporary_surges_end(self):

@@ -198,6 +198,9 @@ class Server:
                     self.world.modify(user, **request, origin=(connection, request_id))
                 except Exception as error:  # A malformed write must fail its caller, not hang it.
                     self._send([connection], {"answers": request_id, "error": str(error)})
+            case {"type": "get", "id": request_id, "kind": kind, "query": query}:
+                found = [each for each in self.world.all(kind) if query.items() <= each.items()]
+                self._send([connection], {"answers": request_id, "result": found})
             case {"type": "emit"}:
                 self._relay(connection, others, message)
             case {"type": "pause", "paused": paused} if permissions.is_gm(user):

@@ -1,5 +1,6 @@
 /** `CONST` and `CONFIG`. */
 
+import { request } from "./connection.js";
 import { isV14, setup, strict } from "./strict.js";
 
 const constants = {
@@ -19,6 +20,12 @@ const v13Constants = {
 export const CONST = strict("CONST", {});
 export const CONFIG = strict("CONFIG", {});
 
+/** The server's own copies of world documents, apart from those that this tab holds. */
+async function fromServer(cls, { query }) {
+  const sources = await request({ type: "get", kind: cls.documentName, query });
+  return sources.map((source) => new cls(source));
+}
+
 export function configure(documentClasses, Roll) {
   for (const [name, values] of Object.entries({ ...constants, ...(isV14() ? {} : v13Constants) })) {
     CONST[name] = strict(`CONST.${name}`, values);
@@ -34,6 +41,7 @@ export function configure(documentClasses, Roll) {
     Dice: strict("CONFIG.Dice", { rolls: [Roll] }),
     sounds: strict("CONFIG.sounds", { dice: "sounds/dice.wav", notification: "sounds/notify.wav" }),
     queries: {},
+    DatabaseBackend: strict("CONFIG.DatabaseBackend", { get: fromServer }),
   });
   for (const [kind, documentClass] of Object.entries(documentClasses)) {
     CONFIG[kind] = strict(`CONFIG.${kind}`, { documentClass });
