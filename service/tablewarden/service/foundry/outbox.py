@@ -6,13 +6,16 @@ from tablewarden.rules.core.records import Character, Topic
 from tablewarden.rules.values import MAX_NOTE
 from tablewarden.service.foundry.effects import Batch, batch_of
 from tablewarden.service.foundry.mirrors import mirror_of, stamped
-from tablewarden.service.foundry.stage import Stage, flag
+from tablewarden.service.foundry.stage import Stage
 from tablewarden.service.protocol.effects import Amend, Card, Change, Effect, Mirror
 from tablewarden.service.protocol.inbound import Ack
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.storage.rows import Amounts, Chores
+from tablewarden.service.systems.documents import at, text
 from tablewarden.service.systems.readings import UnreadableError
 
+NOTES = "flags.tablewarden.notes"
+UNDONE = " (Undone.)"
 MAX_FLYING = 64
 """Entries sent and not yet acknowledged. A long backlog goes out as the writer works through it."""
 
@@ -25,11 +28,11 @@ class Outbox:
         """No writer has ever been sent a later entry."""
         self._mirrored: dict[str, Mirror] = {}
         self._to_mirror: set[str] = set()
+        self._settled: set[str] = set()
 
     def restart(self) -> None:
-        """A new writer has caught up. It gets everything that is not yet acknowledged."""
+        """The writer has gone. The next one gets everything that is not yet acknowledged."""
         self._flying, self._mirrored = {}, {}
-        self._to_mirror = set(self._stage.actors)
 
     def hear(self, entry: Entry) -> None:
         for change in (event for event in entry.events if isinstance(event, Changed)):
@@ -56,30 +59,32 @@ class Outbox:
         return None if chores and chores.shifts and chores.undoes in self._flying else chores
 
     async def take(self) -> list[Effect]:
-        """The effects that are due and have not been sent to this writer, in order."""
-        effects: list[Effect] = []
-        while chores := self._next_due():
-            batch = await self._prepare(chores)
-            self._sent_up_to = max(self._sent_up_to, chores.entry)
-            self._flying[chores.entry] = batch
-            effects += batch.effects.values()
-            self._settle_if_done(batch)
-            if batch.shortfall and not batch.effects:
-                await self._table.save()  # Or a restart could send what was cancelled.
-            if batch.by_hand:
-                await self._report("advice", " ".join(batch.by_hand), f"by-hand:{chores.entry}")
-        return effects
+        """The effects of the next entry that is due, unless the writer leaves meanwhile."""
+        chores, flying = self._next_due(), self._flying
+        if chores is None:
+            return []
+        missed: Amounts = {}
+        if chores.shifts and chores.undoes:
+            missed = await self._table.shortfall(chores.undoes)
+        if flying is not self._flying:
+            return []
 
-    async def _prepare(self, chores: Chores) -> Batch:
+        batch = flying[chores.entry] = self._prepare(chores, missed)
+        self._sent_up_to = max(self._sent_up_to, chores.entry)
+        if batch.by_hand:
+            await self._report("advice", " ".join(batch.by_hand), f"by-hand:{chores.entry}")
+        if self._settle_if_done(batch) and batch.shortfall:
+            await self._table.save()  # Or a restart could send what was cancelled.
+        return list(batch.effects.values()) if flying is self._flying else []
+
+    def _prepare(self, chores: Chores, missed: Amounts) -> Batch:
+        """`missed` is what never landed of the entry that these chores undo."""
         owed = self._table.owed.values()
         unsent = chores.entry > self._sent_up_to
         if chores.shifts and unsent and any(later.undoes == chores.entry for later in owed):
             batch = batch_of(self._stage, chores, {})
             batch.shortfall = chores.shifts
             return batch
-        missed: Amounts = {}
-        if chores.shifts and chores.undoes:
-            missed = await self._table.shortfall(chores.undoes)
         shifts = {
             who: {stat: n + missed.get(who, {}).get(stat, 0) for stat, n in amounts.items()}
             for who, amounts in chores.shifts.items()
@@ -98,18 +103,21 @@ class Outbox:
                     due.append(stamped(mirror, actor, self._table.last))
         return list(due)
 
+    def owed_to(self, who: str) -> list[Chores]:
+        """The unacknowledged entries that shift a character's stats."""
+        return [chores for chores in self._table.owed.values() if who in chores.shifts]
+
     def on_the_way(self, actor: Actor) -> dict[str, int]:
         """The shifts that the ledger has counted and this actor does not show yet."""
-        marker, amounts = flag(actor, "marker"), dict[str, int]()
-        reached = marker.get("entry") if marker.get("epoch") == self._table.memo.epoch else 0
-        for chores in self._table.owed.values():
+        reached, amounts = max(self._stage.landed(actor), default=0), dict[str, int]()
+        for chores in self.owed_to(actor.uuid):
             batch = self._flying.get(chores.entry)
             awaited = batch is None or any(
                 isinstance(effect, Change) and effect.document == actor.uuid
                 for effect in batch.effects.values()
             )
-            if awaited and not (isinstance(reached, int) and reached >= chores.entry):
-                for stat, amount in chores.shifts.get(actor.uuid, {}).items():
+            if awaited and reached < chores.entry:
+                for stat, amount in chores.shifts[actor.uuid].items():
                     amounts[stat] = amounts.get(stat, 0) + amount
         return amounts
 
@@ -136,18 +144,20 @@ class Outbox:
             problem = f"The card of entry {batch.chores.entry} still shows the old roll: {error}"
             await self._report("failure", problem, f"advice:{effect}")
         if revision.lines:
-            update[f"flags.tablewarden.notes.{batch.chores.entry}"] = "\n".join(revision.lines)
+            update[f"{NOTES}.{batch.chores.entry}"] = "\n".join(revision.lines)
+        undone = f"{NOTES}.{batch.chores.undoes}"
+        if note := text(at(message, undone)):
+            update[undone] = note.removesuffix(UNDONE) + UNDONE
         return update
 
-    async def acknowledge(self, ack: Ack) -> list[str]:
-        """Returns the characters whose stats are no longer on their way."""
+    async def acknowledge(self, ack: Ack) -> None:
         if ack.id.startswith("mirror:") and ack.error:
             name = self._stage.name(ack.id.removeprefix("mirror:"))
             await self._report("failure", f"{name}’s sheet could not be updated. {ack.error}")
         batch = self._batch(ack.id)
         effect = batch and batch.effects.pop(ack.id, None)
         if not (batch and effect):
-            return []
+            return
         if isinstance(effect, Change):
             for delta in effect.deltas:
                 landed = round(ack.landed.get(delta.name, 0))
@@ -155,12 +165,18 @@ class Outbox:
         if ack.error:
             failed = f"Entry {batch.chores.entry}: {self._describe(effect)} failed. {ack.error}"
             await self._report("failure", failed, f"failure:{ack.id}")
-        return list(batch.chores.shifts) if self._settle_if_done(batch) else []
+        self._settle_if_done(batch)
+
+    def take_settled(self) -> list[str]:
+        """The characters whose shifts have landed or failed since the last call."""
+        settled, self._settled = sorted(self._settled), set()
+        return settled
 
     def _settle_if_done(self, batch: Batch) -> bool:
         if not batch.effects:
             self._flying.pop(batch.chores.entry, None)
             self._table.settle(batch.chores, batch.shortfall)
+            self._settled.update(batch.chores.shifts)
         return not batch.effects
 
     def _describe(self, effect: Effect) -> str:
