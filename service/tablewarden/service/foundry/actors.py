@@ -19,18 +19,24 @@ from tablewarden.service.views.board import Board
 class Actors:
     def __init__(self, stage: Stage, outbox: Outbox, board: Board) -> None:
         self._stage, self._table, self._outbox, self._board = stage, stage.table, outbox, board
+        self._latest: dict[str, int] = {}
+        """The entry of the latest change that each actor has been seen to show."""
 
     async def hear(self, actor: Actor, flag_editor: str | None = None) -> None:
         stage, who = self._stage, actor.uuid
         character = self._table.state.get(Character, who)
-        if character is None or not is_watched(character) or stage.paused:
+        if character is None or not is_watched(character):
             return
-        earlier = stage.profile.stats(stage.actors[who]) if who in stage.actors else {}
-        stage.actors[who] = actor
-        await self.follow(who)
+        earlier, stage.actors[who] = stage.actors.get(who), actor
+        await self._notice_late_writes(actor, earlier)
+        if stage.paused:
+            return
 
+        unlanded = sum(chores.shifts[who].get("hp", 0) for chores in self._outbox.owed_to(who))
+        hp_before = stage.profile.stats(earlier).get("hp") if earlier else character.hp - unlanded
+        await self.follow(who)
         hp = stage.profile.stats(actor).get("hp")
-        if hp is not None and hp <= 0 < earlier.get("hp", character.hp):
+        if hp is not None and hp <= 0 < (hp_before or 0):
             await self._table.submit({"do": "character.drop", "who": who})
         if character.has_sheets:
             await self._account_for_edits(actor, flag_editor)
@@ -43,11 +49,17 @@ class Actors:
         actor, character = self._stage.actors.get(who), self._table.state.get(Character, who)
         if actor is None or character is None:
             return
+        if any(chores.undoes for chores in self._outbox.owed_to(who)):
+            return  # How much an undo gives back is known only once it has landed.
         coming = self._outbox.on_the_way(actor)
         stats = {s: n + coming.get(s, 0) for s, n in self._stage.profile.stats(actor).items()}
         seen = identity(actor) | stats
         if changes := {k: v for k, v in seen.items() if k != "who" and v != getattr(character, k)}:
             await self._table.submit({"do": "character.update", "who": who, **changes})
+
+    async def follow_settled(self) -> None:
+        for who in self._outbox.take_settled():
+            await self.follow(who)
 
     async def lose(self, who: str) -> None:
         self._stage.actors.pop(who, None)
@@ -57,6 +69,31 @@ class Actors:
             text = (
                 f"{character.name}’s actor is gone, so the character is retired with its history. "
                 "To carry on, add the new actor and use “Move sheets to another actor”."
+            )
+            await self._table.submit(Report(topic="failure", text=text))
+
+    # A former writer's write can stall on its way, and Foundry lets the last write win
+
+    async def _notice_late_writes(self, actor: Actor, earlier: Actor | None) -> None:
+        who, latest = actor.uuid, max(self._stage.landed(actor), default=0)
+        if earlier and _mirrored_entry(actor) < _mirrored_entry(earlier):
+            self._outbox.check_mirror(who, again=True)
+        went_back = earlier and latest < max(self._stage.landed(earlier), default=0)
+        if went_back or latest > self._latest.get(who, 0):
+            await self._audit(actor)
+
+    async def audit(self) -> None:
+        """For when the writer's copy of the world is known to be current: a new one's may lag."""
+        for actor in list(self._stage.actors.values()):
+            await self._audit(actor)
+
+    async def _audit(self, actor: Actor) -> None:
+        landed = self._stage.landed(actor)
+        known, self._latest[actor.uuid] = self._latest.get(actor.uuid), max(landed, default=0)
+        if known and landed and known not in landed and landed[0] < known:
+            text = (
+                f"A delayed update from a GM’s tab overwrote what entry {known} changed on "
+                f"{actor.name}. Check the sheet against the log."
             )
             await self._table.submit(Report(topic="failure", text=text))
 
@@ -94,7 +131,7 @@ class Actors:
         """A GM's edit of our flags is an adjustment. Anyone else's is put back, and reported."""
         user = next((user for user in self._table.memo.users if user.id == editor), None)
         mirror = flag(actor, "mirror")
-        id = f"flags:{document_id(actor.uuid, mirror, editor)}" if mirror else None
+        id = f"flags:{document_id(actor.uuid, mirror)}" if mirror else None
         sheets = mirror.get("sheets")
         if user and user.gm and written and isinstance(sheets, dict):
             edits = {
@@ -113,3 +150,8 @@ class Actors:
                 f"to {sheets!s:.300}. They were put back to what the ledger says."
             )
             await self._table.submit(Report(topic="edit", text=text), id=id)
+
+
+def _mirrored_entry(actor: Actor) -> int:
+    entry = flag(actor, "mirror").get("entry")
+    return entry if type(entry) is int else 0

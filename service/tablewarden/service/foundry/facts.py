@@ -57,7 +57,7 @@ class Facts:
             case inbound.Combat() if not self._stage.paused:
                 await self._combat(fact)
             case inbound.CaughtUp():
-                await self._caught_up()
+                await self._caught_up(fact)
 
     async def _welcome(self, arrivals: set[str]) -> None:
         """A latecomer joins the game session, once."""
@@ -108,6 +108,7 @@ class Facts:
                 "round": fact.round,
                 "turn": fact.turn if fact.turn in known else None,
                 "members": known,
+                "complete": True,
                 "seconds": rounds * ROUND_SECONDS,
             }
         )
@@ -117,15 +118,14 @@ class Facts:
                 drop = f"drop:{combat.serial}:{who}"
                 await table.submit({"do": "character.drop", "who": who}, id=drop)
 
-    async def _caught_up(self) -> None:
+    async def _caught_up(self, fact: inbound.CaughtUp) -> None:
         table = self._table
         if table.memo.cursor is None:
-            table.remember(cursor=time.time() * 1000)
+            table.remember(cursor=fact.now or time.time() * 1000)
         if self._stage.paused or not table.state.the(House).rulesets:
             return
-        for combat in table.state.all(Combat):
-            if combat.id not in self._combats:
-                await table.submit({"do": "combat.end", "combat": combat.id})
+        for id in [each.id for each in table.state.all(Combat) if each.id not in self._combats]:
+            await table.submit({"do": "combat.end", "combat": id})
         playing = table.state.the(Session).open and not session_is_stale(table)
         if self._late_rolls or (self._after_gap and playing):
             missed = several(self._late_rolls, "roll")

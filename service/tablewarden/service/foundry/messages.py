@@ -37,8 +37,8 @@ async def hear_message(stage: Stage, board: Board, fact: Message) -> int:
                 board.hint(actor.uuid, Hint(id, suggestions))
 
     created = at(source, "_stats.createdTime")
-    if isinstance(created, int | float):
-        table.remember(cursor=created)
+    if isinstance(created, int | float):  # An old message comes again when rolls are added to it.
+        table.remember(cursor=max(created, table.memo.cursor or 0))
     return recorded
 
 
@@ -70,11 +70,12 @@ async def _record(stage: Stage, fact: Message, message: str, reading: Reading) -
         "sight": _audience(stage, fact),
         "late": fact.late,
     }
-    last = table.last
+    last, recorded = table.last, 0
     for id, command in commands.items():
         if id not in known:
-            await table.submit(command | common | {"id": id}, id=f"roll:{id}")
-    return table.last - last
+            entry = await table.submit(command | common | {"id": id}, id=f"roll:{id}")
+            recorded += entry.number > last
+    return recorded
 
 
 async def _meet(stage: Stage, fact: Message) -> None:

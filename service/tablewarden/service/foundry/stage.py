@@ -34,6 +34,16 @@ class Stage:
         character = self.table.state.get(Character, who)
         return character.name if character else who
 
+    def landed(self, actor: Actor) -> list[int]:
+        """The entries of the latest changes that an actor shows, by its marker."""
+        marker = flag(actor, "marker")
+        if marker.get("epoch") != self.table.memo.epoch:
+            return []
+        recent = marker.get("recent")
+        changes = [marker, *(recent if isinstance(recent, list) else ())]
+        entries = (change.get("entry") for change in changes if isinstance(change, dict))
+        return sorted({entry for entry in entries if type(entry) is int})
+
     def gms(self) -> tuple[str, ...]:
         return tuple(user.id for user in self.table.memo.users if user.gm)
 

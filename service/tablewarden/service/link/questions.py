@@ -33,9 +33,11 @@ async def _reply(
     service: Service, room: Room, seat: Seat, author: Author, question: inbound.Question
 ) -> Json:
     match question:
+        case inbound.AskAmendment() | inbound.AskLease() if seat is not room.writer:
+            raise LinkError("not_writer", "Another tab holds the writer’s role.")
+        case inbound.AskLease():
+            return {}
         case inbound.AskAmendment():
-            if seat is not room.writer:
-                raise LinkError("not_writer", "Another tab holds the writer’s role.")
             return {"update": await room.outbox.amendment(question.effect, question.message)}
         case inbound.AskSetup():
             return setup.setup_form(room.stage, question.actors).model_dump(mode="json")

@@ -99,6 +99,7 @@ class Room:
     def _hand_over(self, after_gap: bool) -> None:
         self._catch_ups = 0
         self.stage.actors.clear()
+        self.outbox.restart()
         if writer := self.writer:
             self.table.remember(world=writer.world)
             self.seats[writer] = set()
@@ -121,21 +122,20 @@ class Room:
             self._catch_ups = max(0, self._catch_ups - 1)
             if self._catch_ups:
                 return
-            self.outbox.restart()
         await self.facts.hear(fact)
         self.publish()
 
     async def hear_ack(self, ack: inbound.Ack) -> None:
-        settled = await self.outbox.acknowledge(ack)
+        await self.outbox.acknowledge(ack)
         if ack.actor:
             await self.facts.actors.hear(ack.actor)
-        for who in settled:
-            await self.facts.actors.follow(who)
+        await self.facts.actors.follow_settled()
         self.publish()
 
     async def hear_saved(self, checkpoint: Checkpoint) -> None:
         if checkpoint.epoch == self.table.memo.epoch and checkpoint.entry <= self.table.last:
             self.table.remember(checkpoint=checkpoint.entry)
+            await self.facts.actors.audit()
             await self.table.save()
 
     # Telling everyone
@@ -164,10 +164,8 @@ class Room:
     async def _deliver(self) -> None:
         try:
             while self._has_effects():
-                writer = self.writer
-                effects = await self.outbox.take()
-                if writer is self.writer:
-                    self._send_effects(effects)
+                self._send_effects(await self.outbox.take())
+                await self.facts.actors.follow_settled()
         except Exception as error:
             self.fail(error)
         finally:

@@ -158,6 +158,8 @@ class CaughtUp(Value):
     """Ends the catch-up. Combats that it did not report are over."""
 
     type: Literal["caught_up"] = "caught_up"
+    now: float | None = None
+    """Foundry's server clock, in milliseconds. A table's first cursor starts there."""
 
 
 # Questions
@@ -169,6 +171,12 @@ class AskAmendment(Value):
     kind: Literal["amendment"] = "amendment"
     effect: Id
     message: Json
+
+
+class AskLease(Value):
+    """Replies `{}` to the writer alone, which asks before it writes after a silence."""
+
+    kind: Literal["lease"] = "lease"
 
 
 class AskSetup(Value):
@@ -233,6 +241,7 @@ class AskFarewell(Value):
 
 Question = Annotated[
     AskAmendment
+    | AskLease
     | AskSetup
     | AskConfigure
     | AskEnlist
