@@ -16,12 +16,11 @@ from tablewarden.rules.common.undo import Undo
 from tablewarden.rules.core.events import Changed, Entry
 from tablewarden.rules.core.play import Dice
 from tablewarden.rules.core.records import Character, Key, Record, Roll, Session
-from tablewarden.rules.core.sheets import Sheet
 from tablewarden.rules.sight import GM, Viewer
 from tablewarden.service.chores import chores_of
 from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.ledger import Commit, Ledger, Snapshot
-from tablewarden.service.storage.rows import Amounts, Balance, Chapter, Chores
+from tablewarden.service.storage.rows import Amounts, Chapter, Chores, balances
 
 SNAPSHOT_EVERY = 64
 RECENT_ENTRIES = 24
@@ -56,7 +55,7 @@ class Table:
         self, path: Path, dice: Dice = fair_dice, clock: Callable[[], float] = time.time
     ) -> None:
         """Blocks while it reads the file."""
-        self.ledger, self.dice, self._clock = Ledger(path), dice, clock
+        self.ledger, self.dice, self._clock = Ledger(path, write=True), dice, clock
         try:
             self.memo = self.ledger.memo()
             loaded = self.ledger.load()
@@ -265,15 +264,6 @@ class Table:
             async with self._turn:
                 self._closed = True
                 await asyncio.to_thread(self.ledger.close)
-
-
-def balances(state: State) -> tuple[Balance, ...]:
-    return tuple(
-        Balance(sheet.id, currency.name, currency.balance(sheet))
-        for sheet in state
-        if isinstance(sheet, Sheet)
-        for currency in sheet.currencies
-    )
 
 
 def _snapshot(entry: int, state: State, dirty: set[Key]) -> Snapshot:

@@ -4,9 +4,16 @@ import hashlib
 import secrets
 import threading
 import time
+from contextlib import ExitStack, closing
 from typing import Literal, NamedTuple
 
-from tablewarden.service.storage.database import connect, explained
+from tablewarden.service.storage.database import (
+    connect,
+    explained,
+    format_of,
+    lay_out,
+    make_durable,
+)
 from tablewarden.service.storage.folder import Folder
 
 Kind = Literal["code", "token", "ticket", "cookie"]
@@ -20,6 +27,8 @@ LIFETIMES: dict[Kind, float] = {
 }
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
 
+REMEDY = "It holds only pairings: move it away, start Tablewarden and pair again."
+FORMAT = 1
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS grants (
     id TEXT PRIMARY KEY, kind TEXT NOT NULL, "table" TEXT, label TEXT NOT NULL, origin TEXT,
@@ -48,14 +57,20 @@ class Access:
     def __init__(self, folder: Folder) -> None:
         folder.prepare()
         self._path, self._lock = folder.access, threading.Lock()
-        with explained(self._path):
-            self._db = connect(self._path, SCHEMA, 1, create=True)
+        with explained(self._path, REMEDY), ExitStack() as undo:
+            self._db = undo.enter_context(closing(connect(self._path, "rwc")))
+            is_new = not format_of(self._db, self._path, FORMAT)
+            make_durable(self._db)
+            if is_new:
+                lay_out(self._db, SCHEMA, FORMAT)
+            undo.pop_all()
 
     def close(self) -> None:
-        self._db.close()
+        with self._lock:
+            self._db.close()
 
     def _run(self, query: str, *values: object) -> list[Grant]:
-        with self._lock, explained(self._path), self._db:
+        with self._lock, explained(self._path, REMEDY):
             return [Grant(*row) for row in self._db.execute(query, values).fetchall()]
 
     def issue(

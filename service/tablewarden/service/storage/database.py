@@ -4,55 +4,77 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 APPLICATION_ID = 0x54574152  # "TWAR"
+
+FREE_SPACE = "Free some disk space."
+ALLOW_WRITING = "Check that it exists, and that Tablewarden may write to it and to its folder."
+RESTORE = "Put a backup in its place with “tablewarden restore”."
 
 
 class StorageError(Exception):
     """A file cannot be used. The message says which, why, and what to do."""
 
 
+class DamagedError(StorageError):
+    def __init__(self, path: Path, cause: object, remedy: str = RESTORE) -> None:
+        super().__init__(f"{path.name} is damaged, and left as it is: {cause!s:.300}. {remedy}")
+
+
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Turns SQLite's errors into sentences for a GM."""
+def explained(path: Path, remedy: str = RESTORE) -> Iterator[None]:
+    """Turns the errors of SQLite and of the disk into sentences for a GM."""
     try:
         yield
+    except OSError as error:
+        advice = "Check that the disk has room, and that Tablewarden may write to the folder."
+        raise StorageError(f"{path.name} cannot be used: {error}. {advice}") from error
+    except UnicodeDecodeError as error:  # SQLite's complaint quoted the damage.
+        raise DamagedError(path, "its layout cannot be read", remedy) from error
     except sqlite3.Error as error:
         name = getattr(error, "sqlite_errorname", "")
-        advice = "Check the disk, then try again."
+        if not name and isinstance(error, sqlite3.OperationalError):
+            raise DamagedError(path, "it holds text that is not UTF-8", remedy) from error
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
+            raise DamagedError(path, error, remedy) from error
+        advice = "Check that the disk is connected and has room."
         if name == "SQLITE_FULL":
-            advice = "Free some disk space, then try again."
+            advice = FREE_SPACE
         elif name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
-            advice = "Check that Tablewarden may write to that folder."
-        elif name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            advice = (
-                "It has been left as it is. Put a backup in its place with tablewarden restore."
-            )
+            advice = ALLOW_WRITING
+        elif name.startswith("SQLITE_BUSY"):
+            advice = "Close the other program that has it open."
         raise StorageError(f"{path.name} cannot be used: {error}. {advice}") from error
 
 
-def connect(path: Path, schema: str, version: int, *, create: bool) -> sqlite3.Connection:
-    """A connection whose commits are on disk when they return. One thread uses it at a time."""
-    mode = "rwc" if create else "rw"
-    db = sqlite3.connect(
-        f"{path.resolve().as_uri()}?mode={mode}", uri=True, check_same_thread=False
+def connect(path: Path, mode: Literal["ro", "rw", "rwc"]) -> sqlite3.Connection:
+    """One thread uses it at a time. It begins no transaction by itself."""
+    uri = f"{path.resolve().as_uri()}?mode={mode}"
+    return sqlite3.connect(uri, uri=True, check_same_thread=False, isolation_level=None)
+
+
+def make_durable(db: sqlite3.Connection) -> None:
+    """From here on, a commit is on disk when it returns. Only macOS needs `fullfsync` for that."""
+    db.executescript("PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA journal_mode=WAL;")
+
+
+def lay_out(db: sqlite3.Connection, schema: str, version: int) -> None:
+    db.executescript(
+        f"BEGIN IMMEDIATE; {schema}"
+        f"PRAGMA application_id={APPLICATION_ID}; PRAGMA user_version={version}; COMMIT;"
     )
-    try:
-        (found,) = db.execute("PRAGMA user_version").fetchone()
-        if found > version:
-            raise StorageError(
-                f"{path.name} has format {found}, from a newer Tablewarden, and this one reads "
-                f"format {version}. Update Tablewarden. The file has been left as it is."
-            )
-        if not found and not create:
-            raise StorageError(f"{path.name} is empty or is not a Tablewarden file.")
-        db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-64;")
-        if not found:
-            db.executescript(
-                f"BEGIN IMMEDIATE; {schema}"
-                f"PRAGMA application_id={APPLICATION_ID}; PRAGMA user_version={version}; COMMIT;"
-            )
-    except BaseException:
-        db.close()
-        raise
-    return db
+
+
+def format_of(db: sqlite3.Connection, path: Path, readable: int) -> int:
+    """0 for a file that is not ours. Raises `StorageError` for a newer format."""
+    ((application,),) = db.execute("PRAGMA application_id")
+    ((found,),) = db.execute("PRAGMA user_version")
+    if application != APPLICATION_ID:
+        return 0
+    if found > readable:
+        raise StorageError(
+            f"{path.name} has format {found}, from a newer Tablewarden, and this one reads "
+            f"format {readable}. Update Tablewarden. The file has been left as it is."
+        )
+    return max(0, int(found))

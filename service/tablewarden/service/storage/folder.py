@@ -5,6 +5,9 @@ import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import BaseFileLock, FileLock, Timeout
+
+from tablewarden.service.storage.database import StorageError, explained
 from tablewarden.service.storage.ledger import Ledger
 
 _TABLE_ID = re.compile(r"[a-z0-9]{1,32}")
@@ -23,15 +26,36 @@ class Folder:
         return self.root / "service.lock"
 
     def prepare(self) -> None:
-        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (self.root / "tables").mkdir(exist_ok=True)
+        with explained(self.root):
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.root / "tables").mkdir(mode=0o700, exist_ok=True)
 
     def ledger(self, table: str) -> Path:
         return self.root / "tables" / f"{table}.sqlite"
 
+    def backups(self, table: str) -> Path:
+        return self.root / "backups" / table
+
+    def occupy(self, table: str) -> BaseFileLock:
+        """Takes the right to write to a ledger or replace it, which the caller must release."""
+        lock = FileLock(self.ledger(table).with_suffix(".lock"), thread_local=False)
+        with explained(self.ledger(table)):
+            try:
+                lock.acquire(timeout=1)
+            except Timeout:
+                raise StorageError(
+                    f"Table {table} is in use. Stop Tablewarden, or close the table’s Foundry "
+                    "tabs and console and wait a minute."
+                ) from None
+        return lock
+
+    @staticmethod
+    def is_id(table: str) -> bool:
+        return bool(_TABLE_ID.fullmatch(table))
+
     def has(self, table: str) -> bool:
         """Safe to ask with an id from outside."""
-        return bool(_TABLE_ID.fullmatch(table)) and self.ledger(table).exists()
+        return self.is_id(table) and self.ledger(table).exists()
 
     def tables(self) -> list[str]:
         return sorted(path.stem for path in self.root.glob("tables/*.sqlite"))
@@ -39,5 +63,5 @@ class Folder:
     def create_table(self, name: str) -> str:
         table = secrets.token_hex(6)
         self.prepare()
-        Ledger.create(self.ledger(table), name).close()
+        Ledger.create(self.ledger(table), name)
         return table

@@ -7,37 +7,55 @@ import json
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from tablewarden.rules import Refusal, State, apply
+from tablewarden.rules import Refusal, State, apply, retention
 from tablewarden.rules.core.events import Changed, Entry
 from tablewarden.rules.core.records import KINDS, Character, Key, Record, Roll
-from tablewarden.service.storage.database import StorageError, connect, explained
+from tablewarden.service.storage.database import (
+    DamagedError,
+    connect,
+    explained,
+    lay_out,
+    make_durable,
+)
 from tablewarden.service.storage.rows import Amounts, Chapter, Chores, Memo
+from tablewarden.service.storage.sealed import SealedFile, sealed
 
 FORMAT = 1
 SCHEMA = """
-CREATE TABLE memo (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE memo (key TEXT PRIMARY KEY, value TEXT NOT NULL, crc INTEGER) WITHOUT ROWID;
 CREATE TABLE entries (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, body TEXT NOT NULL, chores TEXT
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, body TEXT NOT NULL, chores TEXT,
+    crc INTEGER
 );
-CREATE TABLE chapters (number INTEGER PRIMARY KEY, body TEXT NOT NULL);
-CREATE TABLE openings (chapter INTEGER NOT NULL, record TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE chapters (number INTEGER PRIMARY KEY, body TEXT NOT NULL, crc INTEGER);
+CREATE TABLE openings (
+    chapter INTEGER NOT NULL, record TEXT NOT NULL, body TEXT NOT NULL, crc INTEGER
+);
 CREATE INDEX openings_by_chapter ON openings (chapter);
-CREATE TABLE shortfalls (entry INTEGER PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE shortfalls (entry INTEGER PRIMARY KEY, body TEXT NOT NULL, crc INTEGER);
 CREATE TABLE snapshot (
-    record TEXT, id TEXT, warm INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (record, id)
+    record TEXT, id TEXT, warm INTEGER NOT NULL, body TEXT NOT NULL, crc INTEGER,
+    PRIMARY KEY (record, id)
 ) WITHOUT ROWID;
 CREATE INDEX warm_records ON snapshot (warm) WHERE warm;
-CREATE TABLE snapshot_entry (number INTEGER NOT NULL);
-INSERT INTO snapshot_entry VALUES (0);
 """
 LAST = 2**63 - 1
+ROOM_TO_PLAY = 256 * 2**10
+"""Bytes that must fit on the disk before a table whose commit failed is opened again."""
+
 _ANYTHING = TypeAdapter[Any](Any)
+_PUT_SNAPSHOT = "REPLACE INTO snapshot VALUES (?, ?, ?, ?, ?)"
+_GET_SNAPSHOT = "SELECT * FROM snapshot WHERE record = ? AND id = ?"
+_DROP_SNAPSHOT = "DELETE FROM snapshot WHERE record = ? AND id = ?"
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -84,22 +102,26 @@ def text(value: object) -> str:
 
 
 class Ledger:
-    def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path = path
-        with explained(path):
-            self.db = connect(path, SCHEMA, FORMAT, create=create)
-        self.db.isolation_level = None  # `commit` begins its own transactions.
+    def __init__(self, path: Path, *, write: bool = False) -> None:
+        """Without `write`, it shows the ledger as of this moment, whatever is played meanwhile."""
+        self.path, self._write = path, write
+        self.file = SealedFile(path, SCHEMA, FORMAT, write=write)
 
     @classmethod
-    def create(cls, path: Path, name: str) -> Self:
+    def create(cls, path: Path, name: str) -> None:
         """Builds it under another name, so that a crash leaves no half-made table."""
         draft = path.with_suffix(".new")
-        with cls(draft, create=True) as ledger:
-            opening = Chapter(first=1, at=0, session=None, opening=())
-            memo = {"id": path.stem, "epoch": new_epoch(), "name": name}
-            ledger.commit(Commit(memo=memo, chapter=opening))
-        draft.rename(path)
-        return cls(path)
+        first = Commit(
+            memo={"id": path.stem, "epoch": new_epoch(), "name": name},
+            chapter=Chapter(number=1, first=1, at=0, session=None, opening=()),
+            snapshot=Snapshot(0, [], [], []),
+        )
+        with explained(path):
+            with closing(connect(draft, "rwc")) as db:
+                lay_out(db, SCHEMA, FORMAT)
+                _transact(db, first)
+                make_durable(db)  # Last, so that nothing is left in a log under the draft's name.
+            draft.rename(path)
 
     def __enter__(self) -> Self:
         return self
@@ -108,150 +130,193 @@ class Ledger:
         self.close()
 
     def close(self) -> None:
-        self.db.close()
+        self.file.close()
 
     # Writing
 
     def commit(self, commit: Commit) -> Entry | None:
         """If an entry already has this entry's id, writes nothing and returns that one."""
-        with explained(self.path), self.db as db:
-            if not commit.is_plain:
-                db.execute("BEGIN IMMEDIATE")
-            if entry := commit.entry:
-                added = db.execute(
-                    "INSERT INTO entries VALUES (?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
-                    (entry.number, entry.id, text(entry), commit.chores and text(commit.chores)),
-                )
-                if not added.rowcount:
-                    return self.find(entry.id)
-            if commit.chapter:
-                row = db.execute("INSERT INTO chapters (body) VALUES (?)", (text(commit.chapter),))
-                opening = ((row.lastrowid, each.record, text(each)) for each in commit.opening)
-                db.executemany("INSERT INTO openings VALUES (?, ?, ?)", opening)
-            for key, value in commit.memo.items():
-                db.execute("REPLACE INTO memo VALUES (?, ?)", (key, text(value)))
-            for number, shortfall in commit.shortfalls.items():
-                db.execute("REPLACE INTO shortfalls VALUES (?, ?)", (number, text(shortfall)))
-            if commit.snapshot:
-                _write_snapshot(db, commit.snapshot)
-        return None
+        with self.file.using():
+            written = _transact(self.file.db, commit)
+        return self.find(commit.entry.id) if commit.entry and not written else None
+
+    def prove_writable(self) -> None:
+        """Writes some filler and removes it again. Raises `StorageError`."""
+        with self.file.using():
+            self.file.db.execute(_PUT_SNAPSHOT, sealed("", "filler", 0, " " * ROOM_TO_PLAY))
+            self.file.db.execute(_DROP_SNAPSHOT, ("", "filler"))
 
     # Reading
 
-    def _rows(self, query: str, *values: object) -> Iterator[Any]:
-        with explained(self.path):
-            yield from self.db.execute(query, values)
-
-    def _entry(self, number: int, body: str) -> Entry:
-        try:
-            return Entry.model_validate_json(body)
-        except ValidationError as error:
-            raise StorageError(f"Entry {number} of {self.path.name} is damaged.") from error
+    def _damaged(self, cause: str) -> DamagedError:
+        self.file.condemn(damage := DamagedError(self.path, cause))
+        return damage
 
     def memo(self) -> Memo:
-        rows = self._rows("SELECT key, value FROM memo")
-        return Memo.model_validate({key: json.loads(value) for key, value in rows})
+        rows = self.file.read(lambda key, value: (key, json.loads(value)), "SELECT * FROM memo")
+        try:
+            return Memo.model_validate(dict(rows))
+        except ValidationError as error:
+            raise self._damaged("its memo cannot be read") from error
 
     def last(self) -> int:
-        return int(next(self._rows("SELECT coalesce(max(number), 0) FROM entries"))[0])
+        query = "SELECT * FROM entries ORDER BY number DESC LIMIT 1"
+        return _only(self.file.read(lambda number, *_: int(number), query)) or 0
+
+    def _entries(self, clause: str, *values: object) -> Iterator[Entry]:
+        return self.file.read(_entry, f"SELECT * FROM entries {clause}", *values)
 
     def find(self, id: str) -> Entry | None:
-        rows = list(self._rows("SELECT number, body FROM entries WHERE id = ?", id))
-        return self._entry(*rows[0]) if rows else None
+        return _only(self._entries("WHERE id = ?", id))
 
     def entries(self, first: int = 1, last: int = LAST) -> Iterator[Entry]:
-        query = "SELECT number, body FROM entries WHERE number BETWEEN ? AND ? ORDER BY number"
-        return (self._entry(*row) for row in self._rows(query, first, last))
+        return self._entries("WHERE number BETWEEN ? AND ? ORDER BY number", first, last)
 
     def newest_first(self) -> Iterator[Entry]:
-        query = "SELECT number, body FROM entries ORDER BY number DESC"
-        return (self._entry(*row) for row in self._rows(query))
-
-    def chapters(self) -> list[Chapter]:
-        return list(self._chapters("SELECT number, body FROM chapters ORDER BY number"))
-
-    def latest_chapter(self) -> Chapter:
-        (chapter,) = self._chapters(
-            "SELECT number, body FROM chapters ORDER BY number DESC LIMIT 1"
-        )
-        return chapter
-
-    def chapters_backwards(self) -> Iterator[Chapter]:
-        return self._chapters("SELECT number, body FROM chapters ORDER BY number DESC")
-
-    def opening(self, chapter: int) -> Iterator[Record]:
-        return _records(self._rows("SELECT record, body FROM openings WHERE chapter = ?", chapter))
+        return self._entries("ORDER BY number DESC")
 
     def undos(self, first: int, last: int) -> Iterator[Entry]:
-        query = """SELECT number, body FROM entries WHERE number BETWEEN ? AND ?
-            AND instr(body, '"event":"undid"')"""
-        return (self._entry(*row) for row in self._rows(query, first, last))
+        clause = """WHERE number BETWEEN ? AND ? AND instr(body, '"event":"undid"')"""
+        return self._entries(clause, first, last)
 
-    def _chapters(self, query: str) -> Iterator[Chapter]:
-        for number, body in self._rows(query):
-            yield Chapter.model_validate(json.loads(body) | {"number": number})
+    def chapters(self) -> list[Chapter]:
+        return list(self.chapters_backwards())[::-1]
+
+    def chapters_backwards(self) -> Iterator[Chapter]:
+        return self.file.read(_chapter, "SELECT * FROM chapters ORDER BY number DESC")
+
+    def latest_chapter(self) -> Chapter:
+        for chapter in self.chapters_backwards():
+            return chapter
+        raise self._damaged("it has no chapter")
+
+    def opening(self, chapter: int) -> Iterator[Record]:
+        query = "SELECT * FROM openings WHERE chapter = ?"
+        return self.file.read(lambda _, kind, body: _record(kind, body), query, chapter)
 
     def outbox(self) -> list[Chores]:
         """The chores that Foundry is not known to have acknowledged."""
-        rows = self._rows(
-            """SELECT chores FROM entries WHERE number > ? AND chores IS NOT NULL
-            AND number NOT IN (SELECT entry FROM shortfalls) ORDER BY number""",
-            self.memo().settled,
-        )
-        return [Chores.model_validate_json(body) for (body,) in rows]
+        query = """SELECT * FROM entries WHERE number > ? AND chores IS NOT NULL
+            AND number NOT IN (SELECT entry FROM shortfalls) ORDER BY number"""
+        return list(self.file.read(_chores, query, self.memo().settled))
 
     def shortfall(self, entry: int) -> Amounts:
-        rows = list(self._rows("SELECT body FROM shortfalls WHERE entry = ?", entry))
-        return dict(json.loads(rows[0][0])) if rows else {}
+        query = "SELECT * FROM shortfalls WHERE entry = ?"
+        return _only(self.file.read(lambda _, body: json.loads(body), query, entry)) or {}
+
+    # The snapshot
 
     def recall(self, key: Key) -> Record | None:
         """A record as the snapshot has it."""
-        query = "SELECT record, body FROM snapshot WHERE record = ? AND id = ?"
-        return next(iter(list(_records(self._rows(query, *key)))), None)
+        return _only(self.file.read(_snapshot_record, _GET_SNAPSHOT, *key))
+
+    def snapshot_entry(self) -> int | None:
+        """The entry that the snapshot stands at, unless it has been thrown away."""
+        return _only(self.file.read(lambda *row: int(row[-1]), _GET_SNAPSHOT, "", "entry"))
+
+    def snapshot(self) -> Iterator[Record]:
+        return self.file.read(_snapshot_record, "SELECT * FROM snapshot WHERE record != ''")
 
     def load(self) -> Loaded:
         """The warm part of the snapshot, brought up to date by the entries after it."""
-        ((number,),) = self._rows("SELECT number FROM snapshot_entry")
-        try:
-            state = State.of(_records(self._rows("SELECT record, body FROM snapshot WHERE warm")))
-            loaded = Loaded(state, number, number, set())
-            for entry in self.entries(number + 1):
-                self._replay(loaded, entry)
-            loaded.state = self._with_rollers(loaded.state)
-        except (KeyError, ValueError, Refusal) as error:
-            raise StorageError(f"{self.path.name} is damaged: {error!r:.200}") from error
-        return loaded
+        number = self.snapshot_entry()
+        if number is None:
+            return self._load_without_snapshot()
+        if number > self.last():
+            raise self._damaged(f"the entries up to {number} are not all there")
+        warm = self.file.read(_snapshot_record, "SELECT * FROM snapshot WHERE warm")
+        return self._replay(number, warm)
 
-    def _replay(self, loaded: Loaded, entry: Entry) -> None:
-        for change in (event for event in entry.events if isinstance(event, Changed)):
-            key = (change.record, change.id)
-            at_hand = key in loaded.state or key in loaded.dirty
-            if not at_hand and change.before is not None and (cold := self.recall(key)):
-                loaded.state = loaded.state.put(cold)
-            loaded.state = apply(loaded.state, change)
-            loaded.dirty.add(key)
-        loaded.last = entry.number
+    def _load_without_snapshot(self) -> Loaded:
+        loaded = self._replay(0, ())
+        if not self._write:
+            return loaded
+        cold = retention.cold(loaded.state)
+        with self.file.using():
+            self.file.db.execute("DELETE FROM snapshot")
+        self.commit(Commit(snapshot=Snapshot(loaded.last, list(loaded.state), cold, gone=[])))
+        return self.load()
 
-    def _with_rollers(self, state: State) -> State:
-        """A roll at hand needs its character at hand."""
-        for who in {record.who for record in state if isinstance(record, Roll)}:
-            key = (Character.record, who)
-            if key not in state and (roller := self.recall(key)):
-                state = state.put(roller)
-        return state
+    def _replay(self, number: int, start: Iterable[Record]) -> Loaded:
+        records: dict[Key, Record | None] = {(each.record, each.id): each for each in start}
+        last, dirty = number, set()
+        for last, entry in enumerate(self.entries(number + 1), number + 1):
+            if entry.number != last:
+                raise self._damaged(f"entry {last} is missing")
+            for change in (event for event in entry.events if isinstance(event, Changed)):
+                key = (change.record, change.id)
+                old = records.get(key) if key in records or not number else self.recall(key)
+                try:
+                    records[key] = changed(old, change)
+                except (KeyError, Refusal) as error:
+                    raise self._damaged(f"entry {last} does not follow from the rest") from error
+                dirty.add(key)
+        for who in {record.who for record in records.values() if isinstance(record, Roll)}:
+            if (key := (Character.record, who)) not in records:
+                records[key] = self.recall(key)  # A roll at hand needs its character at hand.
+        return Loaded(State.of(filter(None, records.values())), last, number, dirty)
 
 
 def new_epoch() -> str:
     return secrets.token_hex(6)
 
 
-def _records(rows: Iterable[tuple[str, str]]) -> Iterator[Record]:
-    return (KINDS[record].model_validate_json(body) for record, body in rows)
+def changed(record: Record | None, change: Changed) -> Record | None:
+    """`apply` for one record, so that a long replay never copies a whole state."""
+    return next(iter(apply(State.of([record] if record else []), change)), None)
+
+
+def _only(rows: Iterable[T]) -> T | None:
+    return next(iter(list(rows)), None)
+
+
+def _entry(number: int, id: str, body: str, chores: str | None) -> Entry:
+    return Entry.model_validate_json(body)
+
+
+def _chores(number: int, id: str, body: str, chores: str) -> Chores:
+    return Chores.model_validate_json(chores)
+
+
+def _chapter(number: int, body: str) -> Chapter:
+    return Chapter.model_validate_json(body)
+
+
+def _record(kind: str, body: str) -> Record:
+    return KINDS[kind].model_validate_json(body)
+
+
+def _snapshot_record(kind: str, id: str, warm: int, body: str) -> Record:
+    return _record(kind, body)
+
+
+def _transact(db: sqlite3.Connection, commit: Commit) -> bool:
+    """False if the entry's id is taken."""
+    with db:
+        if not commit.is_plain:
+            db.execute("BEGIN IMMEDIATE")
+        if entry := commit.entry:
+            row = sealed(entry.number, entry.id, text(entry), commit.chores and text(commit.chores))
+            insert = "INSERT INTO entries VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING"
+            if not db.execute(insert, row).rowcount:
+                return False
+        if chapter := commit.chapter:
+            number = chapter.number
+            db.execute("INSERT INTO chapters VALUES (?, ?, ?)", sealed(number, text(chapter)))
+            opening = (sealed(number, each.record, text(each)) for each in commit.opening)
+            db.executemany("INSERT INTO openings VALUES (?, ?, ?, ?)", opening)
+        for key, value in commit.memo.items():
+            db.execute("REPLACE INTO memo VALUES (?, ?, ?)", sealed(key, text(value)))
+        for number, shortfall in commit.shortfalls.items():
+            db.execute("REPLACE INTO shortfalls VALUES (?, ?, ?)", sealed(number, text(shortfall)))
+        if commit.snapshot:
+            _write_snapshot(db, commit.snapshot)
+    return True
 
 
 def _write_snapshot(db: sqlite3.Connection, snapshot: Snapshot) -> None:
-    for warm, records in ((True, snapshot.warm), (False, snapshot.cold)):
-        rows = ((record.record, record.id, warm, text(record)) for record in records)
-        db.executemany("REPLACE INTO snapshot VALUES (?, ?, ?, ?)", rows)
-    db.executemany("DELETE FROM snapshot WHERE record = ? AND id = ?", snapshot.gone)
-    db.execute("UPDATE snapshot_entry SET number = ?", (snapshot.entry,))
+    for warm, records in ((1, snapshot.warm), (0, snapshot.cold)):
+        rows = (sealed(record.record, record.id, warm, text(record)) for record in records)
+        db.executemany(_PUT_SNAPSHOT, rows)
+    db.executemany(_DROP_SNAPSHOT, snapshot.gone)
+    db.execute(_PUT_SNAPSHOT, sealed("", "entry", 0, str(snapshot.entry)))

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+from tablewarden.rules import State
 from tablewarden.rules.core.events import Errand
+from tablewarden.rules.core.sheets import Sheet
 from tablewarden.rules.sight import Sight
 from tablewarden.rules.values import Value
 from tablewarden.service.protocol.effects import Die
@@ -47,6 +49,15 @@ class Balance(NamedTuple):
     who: str
     currency: str
     amount: int
+
+
+def balances(state: State) -> tuple[Balance, ...]:
+    return tuple(
+        Balance(sheet.id, currency.name, currency.balance(sheet))
+        for sheet in state
+        if isinstance(sheet, Sheet)
+        for currency in sheet.currencies
+    )
 
 
 class Chapter(Value):

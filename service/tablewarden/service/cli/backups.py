@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import click
+
+from tablewarden.service.cli.options import chosen_table, data_option, plain_failures, table_option
+from tablewarden.service.cli.verify import chosen_tables
+from tablewarden.service.storage import backups
+from tablewarden.service.storage.database import StorageError
+from tablewarden.service.storage.folder import Folder
+
+
+@click.command()
+@data_option
+@table_option
+@click.option(
+    "--to",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for the copies, such as one on another disk.",
+)
+def backup(data: Path, table: str | None, to: Path | None) -> None:
+    """Copy every table's ledger, or one. Safe during play."""
+    folder, failed = Folder(data), False
+    for each in chosen_tables(folder, table):
+        try:
+            print(backups.back_up(folder, each, to))
+        except StorageError as error:
+            click.ClickException(str(error)).show()
+            failed = True
+    raise SystemExit(int(failed))
+
+
+@click.command()
+@click.argument(
+    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@data_option
+@table_option
+def restore(file: Path | None, data: Path, table: str | None) -> None:
+    """Put a backup in the place of its table's ledger, and keep the one that it replaces.
+
+    Without FILE, it lists the table's backups.
+    """
+    folder = Folder(data)
+    if file is None:
+        raise click.UsageError(_choices(folder, chosen_table(folder, table)))
+    with plain_failures():
+        own = backups.table_of(file)
+        if table not in (None, own):
+            raise click.ClickException(f"{file.name} is a backup of table {own}, not of {table}.")
+        kept = backups.restore(folder, own, file)
+    print(f"Table {own} is restored from {file.name}.")
+    if kept:
+        print(f"The ledger that it replaced is kept as {kept}")
+    print("When its world next connects, the GM chooses whose balances to keep.")
+
+
+def _choices(folder: Folder, table: str) -> str:
+    if files := backups.listed(folder, table):
+        return "\n  ".join(["Name the backup to restore. The newest is last:", *map(str, files)])
+    return f"Name the backup to restore. There is none in {folder.backups(table)}."

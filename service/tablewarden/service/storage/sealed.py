@@ -1,0 +1,115 @@
+"""A SQLite file whose rows each end in a checksum, and which is never written to once damaged.
+
+SQLite notices a broken page, but not a changed digit inside a row.
+"""
+
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from tablewarden.service.storage.database import (
+    DamagedError,
+    connect,
+    explained,
+    format_of,
+    make_durable,
+)
+
+CHECKED_AT_OPENING = 16 * 2**20
+"""A larger file would keep its table waiting, so it is checked whole only by backups and
+`verify`, and at every opening once it is suspect."""
+
+T = TypeVar("T")
+
+
+def sealed(*row: str | int | None) -> tuple[str | int | None, ...]:
+    text = "\n".join(["" if value is None else str(value) for value in row])
+    return (*row, zlib.crc32(text.encode()))
+
+
+def suspicion(path: Path) -> Path:
+    """An empty file that remembers damage to a large one."""
+    return path.with_name(f"{path.name}-suspect")
+
+
+class SealedFile:
+    def __init__(self, path: Path, schema: str, version: int, *, write: bool) -> None:
+        """A reader sees the file as of this moment. A writer first looks at it as a reader."""
+        self.path, self._schema = path, schema
+        self._damage: DamagedError | None = None
+        with self.using(), ExitStack() as undo:
+            self.db = undo.enter_context(closing(connect(path, "ro")))
+            self.db.execute("BEGIN")
+            if not format_of(self.db, path, version):
+                raise DamagedError(path, "it is empty or is not a Tablewarden file")
+            if write:
+                if not self._is_large() or suspicion(path).exists():
+                    self.check()
+                    suspicion(path).unlink(missing_ok=True)
+                self.db.close()
+                self.db = undo.enter_context(closing(connect(path, "rw")))
+                make_durable(self.db)
+            self.db.execute("PRAGMA cache_size=-64")
+            undo.pop_all()
+
+    def _is_large(self) -> bool:
+        return self.path.stat().st_size > CHECKED_AT_OPENING
+
+    def close(self) -> None:
+        """The last writer to close folds SQLite's log into the file, unless a reader is there."""
+        with ExitStack() as stack:
+            if self._damage:
+                with suppress(sqlite3.Error):
+                    reader = stack.enter_context(closing(connect(self.path, "ro")))
+                    reader.execute("PRAGMA user_version")
+            self.db.close()
+
+    @contextmanager
+    def using(self) -> Iterator[None]:
+        if self._damage:
+            raise self._damage
+        try:
+            with explained(self.path):
+                yield
+        except DamagedError as damage:
+            self.condemn(damage)
+            raise
+
+    def condemn(self, damage: DamagedError) -> None:
+        self._damage = damage
+        with suppress(OSError):
+            if self._is_large():
+                suspicion(self.path).touch()
+
+    def read(self, parse: Callable[..., T], query: str, *values: object) -> Iterator[T]:
+        """`query` selects whole rows, and `parse` takes a row's columns but for the checksum."""
+        with self.using():
+            for row in self.db.execute(query, values):
+                if sealed(*row[:-1]) != row:
+                    raise DamagedError(self.path, f"row {row[0]!r:.40} does not match its checksum")
+                try:
+                    parsed = parse(*row[:-1])
+                except (KeyError, ValueError) as error:
+                    raise DamagedError(self.path, f"row {row[0]!r:.40} cannot be read") from error
+                yield parsed
+
+    def check(self) -> None:
+        """Reads every page, index and row. Raises `DamagedError`."""
+        with self.using():
+            ((verdict,),) = self.db.execute("PRAGMA integrity_check(1)")
+            if verdict != "ok":
+                raise DamagedError(self.path, verdict.splitlines()[-1])
+            layout = "SELECT type, name, sql FROM sqlite_schema WHERE sql NOTNULL"
+            parts = self.db.execute(layout).fetchall()
+            if _words(f"{sql};" for _, _, sql in parts) != _words(self._schema.splitlines()):
+                raise DamagedError(self.path, "its tables are not those of its format")
+        for table in (name for kind, name, _ in parts if kind == "table"):
+            for _ in self.read(lambda *_: None, f"SELECT * FROM {table}"):
+                pass
+
+
+def _words(lines: Iterable[str]) -> list[str]:
+    return sorted(word for line in lines for word in line.split())
