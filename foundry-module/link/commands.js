@@ -9,6 +9,7 @@
  * @typedef {object} Pending
  * @property {string} text The command as JSON, which is what makes two tries the same.
  * @property {boolean} unconfirmed
+ * @property {number} tries How many frames have named it.
  * @property {Promise<Answer>} answer
  * @property {(answer: Answer) => void} settle
  * @property {ReturnType<typeof setTimeout>[]} timers
@@ -32,7 +33,9 @@ export class Commands {
   constructor(world, channel) {
     this.#world = world;
     this.#channel = channel;
-    for (const [id, text] of Object.entries(this.#stored())) this.#open(id, text).unconfirmed = true;
+    for (const [id, text] of Object.entries(this.#stored())) {
+      Object.assign(this.#open(id, text), { unconfirmed: true, tries: 1 });
+    }
   }
 
   get unconfirmed() {
@@ -56,20 +59,33 @@ export class Commands {
     const id = earlier?.[0] ?? newId();
     const pending = earlier?.[1] ?? this.#open(id, text);
     this.#world.store.set("commands", { ...this.#stored(), [id]: text });
+    pending.tries++;
     this.#channel.send({ type: "command", id, command });
     return new Promise((resolve) => {
       pending.answer.then(resolve);
-      pending.timers.push(
-        setTimeout(() => resolve(this.#doubt(pending)), UNCONFIRMED_MS),
-        setTimeout(() => this.lookUp([id]), COMMAND_LIFE_MS),
-      );
+      pending.timers.push(setTimeout(() => resolve(this.#doubt(pending)), UNCONFIRMED_MS));
     });
   }
 
   /** Asks what became of commands. One that never arrived can then never arrive. */
   lookUp(ids = [...this.#pending.keys()]) {
     if (this.#channel.obstacle()) return;
-    for (const id of ids) this.#channel.send({ type: "lookup", id });
+    for (const [id, pending] of this.#pending) {
+      if (!ids.includes(id)) continue;
+      pending.tries++;
+      this.#channel.send({ type: "lookup", id });
+    }
+  }
+
+  /**
+   * An error is about one frame. It settles a command only if no other frame can have landed it,
+   * and a former writer's refusal says nothing of what the present one did with the same packet.
+   * @param {string} id
+   * @param {{code: string, message: string}} error
+   */
+  fail(id, { code, message }) {
+    const { tries = 0 } = this.#pending.get(id) ?? {};
+    if (tries === 1 && code !== "not_writer") this.settle(id, { result: code, message });
   }
 
   /**
@@ -91,13 +107,27 @@ export class Commands {
    * @param {string} text
    */
   #open(id, text) {
-    const pending = /** @type {Pending} */ ({ text, unconfirmed: false });
+    const pending = /** @type {Pending} */ ({ text, unconfirmed: false, tries: 0 });
     pending.timers = [];
     pending.answer = new Promise((resolve) => {
       pending.settle = resolve;
     });
     this.#pending.set(id, pending);
+    this.#chase(id, pending);
     return pending;
+  }
+
+  /**
+   * A look-up can be lost as a command can, so it is repeated.
+   * @param {string} id
+   * @param {Pending} pending
+   */
+  #chase(id, pending) {
+    const again = () => {
+      this.#chase(id, pending);
+      this.lookUp([id]);
+    };
+    pending.timers[0] = setTimeout(again, COMMAND_LIFE_MS);
   }
 
   /** @param {Pending} pending */

@@ -1,6 +1,7 @@
 /**
  * Carrying out one effect, in a way that is harmless to repeat.
- * @import { Effect, EffectOf, Json } from "../protocol.js"
+ * @import { Effect, EffectOf } from "../protocol.js"
+ * @import { Term } from "./term.js"
  * @import { World } from "./world.js"
  */
 import { addOnce, CannotLand, reached, writeMarked } from "./markers.js";
@@ -8,20 +9,25 @@ import { addOnce, CannotLand, reached, writeMarked } from "./markers.js";
 /**
  * @param {World} world
  * @param {Effect} effect
- * @param {(question: Json) => Promise<Json>} ask
+ * @param {Term} term
  * @returns {Promise<Record<string, number> | void>} What a change landed.
  */
-export async function carryOut(world, effect, ask) {
+export async function carryOut(world, effect, term) {
+  // A second card has the first one's id, and the service sends a mirror again if it is overwritten.
+  if (effect.kind !== "card" && effect.kind !== "mirror") await term.confirmAlone();
   switch (effect.kind) {
     case "change":
-      return addOnce(present(world.target(effect.document)), effect.marker, effect.deltas);
+      return addOnce(present(world.target(effect.document)), effect.marker, effect.deltas, () =>
+        term.confirm(),
+      );
     case "mirror":
-      return mirror(world, effect);
+      return mirror(world, effect, term);
     case "card":
       return world.post(effect);
     case "amend": {
       const message = present(world.messageSource(effect.message), "no_message");
-      const { update } = await ask({ kind: "amendment", effect: effect.id, message });
+      const { update } = await term.ask({ kind: "amendment", effect: effect.id, message });
+      await term.confirm();
       return world.amend(effect, update);
     }
     case "initiative":
@@ -44,8 +50,10 @@ export function present(found, reason = "gone") {
 /**
  * @param {World} world
  * @param {EffectOf<"mirror">} effect
+ * @param {Term} term
  */
-async function mirror(world, { document, marker, flag, fields, effects }) {
+async function mirror(world, { document, marker, flag, fields, effects }, term) {
+  await term.confirm();
   const target = present(world.target(document));
   const standing = () => {
     const found = target.flags().mirror;
@@ -58,6 +66,7 @@ async function mirror(world, { document, marker, flag, fields, effects }) {
     Object.entries(fields).every(([path, value]) => target.stored(path) === value);
   if (!matches) await target.update(fields, { mirror: flag });
   if (standing() !== flag.entry) throw new CannotLand("vetoed");
+  await term.confirm();
   await world.matchEffects(document, effects);
 }
 

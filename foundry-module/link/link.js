@@ -4,6 +4,7 @@
  * @typedef {"live" | "connecting" | "no_foundry" | "no_gm" | "no_service" | "unpaired"
  *   | "refused" | "conflict" | "behind"} Status
  */
+import { Checkpoints } from "./checkpoints.js";
 import { Commands } from "./commands.js";
 import { Connection } from "./connection.js";
 import { Questions } from "./questions.js";
@@ -13,6 +14,8 @@ import { Writer } from "./writer.js";
 
 /** How long a tab that has just opened says "connecting" rather than what is wrong. */
 const GRACE_MS = 2_000;
+/** How often a tab without a connection asks again for a writer. Foundry's socket can lose packets. */
+const SEEK_MS = 5_000;
 
 /**
  * One tab's way to the service: its own connection if it has one, and the writer's if not.
@@ -35,6 +38,11 @@ export class Link extends EventTarget {
   #connection;
   #questions;
   #writer;
+  #checkpoints;
+  /** @type {ReturnType<typeof setTimeout> | undefined} Runs while a conflict may still clear up. */
+  #dispute;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #seeking;
 
   /**
    * @param {World} world
@@ -43,6 +51,7 @@ export class Link extends EventTarget {
   constructor(world, Socket) {
     super();
     this.#world = world;
+    this.#checkpoints = new Checkpoints(world);
     this.view = new ViewCache(world.store);
     this.#connection = new Connection(Socket, {
       frame: (frame) => this.#fromService(frame),
@@ -174,7 +183,9 @@ export class Link extends EventTarget {
   }
 
   checkpointChanged() {
-    if (this.#settled && !this.reporter) this.#claim();
+    const overwritten = this.#checkpoints.overwritten();
+    if (overwritten) this.#writer.save(overwritten);
+    if (!this.#writer.leased) this.#claim();
   }
 
   /** @param {Json} question */
@@ -234,7 +245,7 @@ export class Link extends EventTarget {
 
   #claim() {
     if (!this.#world.online() || this.#copy !== "current") return;
-    this.#connection.send({ type: "claim", checkpoint: this.#world.checkpoint() });
+    this.#connection.send({ type: "claim", checkpoint: this.#checkpoints.latest() });
   }
 
   /** @param {Frame} frame */
@@ -243,20 +254,31 @@ export class Link extends EventTarget {
       this.#reading = { watch: frame.watch, pcTypes: frame.pc_types };
       this.#claim();
     } else if (frame.type === "lease") this.#leased(frame);
-    else if (frame.type === "conflict") {
-      this.#resign();
-      this.conflict = frame;
-    } else if (frame.type === "effects") this.#writer.take(frame);
+    else if (frame.type === "conflict") this.#disputed(frame);
+    else if (frame.type === "effects") this.#writer.take(frame);
     else {
-      if (this.reporter) this.#passOn(frame);
+      if (this.#writer.leased) this.#passOn(frame);
       this.#deliver(frame, true);
     }
     if (frame.type !== "effects") this.#changed();
   }
 
+  /**
+   * The writer's latest checkpoint may still be on its way to this tab, which then claims again.
+   * @param {FrameOf<"conflict">} conflict
+   */
+  #disputed(conflict) {
+    this.#resign();
+    this.#dispute = setTimeout(() => {
+      this.conflict = conflict;
+      this.#changed();
+    }, GRACE_MS);
+  }
+
   /** @param {FrameOf<"lease">} lease */
   #leased(lease) {
     this.conflict = null;
+    clearTimeout(this.#dispute);
     if (!this.#reading || this.#copy !== "current") return;
     if (!lease.held) {
       this.#resign();
@@ -275,6 +297,7 @@ export class Link extends EventTarget {
   #resign() {
     const wrote = this.reporter;
     this.#writer.end();
+    clearTimeout(this.#dispute);
     this.#settled = false;
     if (wrote) this.relay.announce();
   }
@@ -319,7 +342,7 @@ export class Link extends EventTarget {
     if (frame.type === "answer") this.commands.settle(frame.id, frame);
     else if (frame.type === "reply") this.#questions.settle(frame.id, frame.data);
     else if (frame.id) {
-      this.commands.settle(frame.id, { result: frame.code, message: frame.message });
+      this.commands.fail(frame.id, frame);
       this.#questions.settle(frame.id, new Error(frame.message));
     } else console.warn(`Tablewarden | ${frame.message}`);
   }
@@ -338,7 +361,16 @@ export class Link extends EventTarget {
       this.#starting = false;
       this.commands.lookUp();
     }
+    this.#seeking ??= status === "live" || this.direct ? undefined : this.#seekLater();
     this.#emit("status", status);
+  }
+
+  #seekLater() {
+    return setTimeout(() => {
+      this.#seeking = undefined;
+      if (this.status !== "live" && !this.direct) this.relay.seek();
+      this.#changed();
+    }, SEEK_MS);
   }
 
   /**

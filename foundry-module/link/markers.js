@@ -51,13 +51,11 @@ export async function writeMarked(target, marker, values, landed = {}) {
  * @param {Target} target
  * @param {Marker} marker
  * @param {Delta[]} deltas
+ * @param {() => Promise<void>} confirm Throws if the tab may not write a second time.
  * @returns {Promise<Landed>} What landed, now or the first time.
  */
-export async function addOnce(target, marker, deltas) {
-  if (reached(target, marker)) {
-    const past = ownMarker(target, marker)?.recent?.find(({ entry }) => entry === marker.entry);
-    return past?.landed ?? Object.fromEntries(deltas.map(({ name, amount }) => [name, amount]));
-  }
+export async function addOnce(target, marker, deltas, confirm = async () => {}) {
+  if (reached(target, marker)) return landedBefore(target, marker, deltas);
 
   /** @type {Record<string, number>} */
   const values = {};
@@ -77,9 +75,25 @@ export async function addOnce(target, marker, deltas) {
     real[name] += (current(target, path) ?? values[path]) - values[path];
   }
   if (deltas.some(({ name }) => real[name] !== landed[name])) {
+    await confirm();
     await writeMarked(target, marker, {}, real);
   }
   return real;
+}
+
+/**
+ * A change that later ones have passed without its landing was vetoed or cancelled. One that is
+ * too old to be remembered is taken to have landed in full.
+ * @param {Target} target
+ * @param {Marker} marker
+ * @param {Delta[]} deltas
+ * @returns {Landed}
+ */
+function landedBefore(target, marker, deltas) {
+  const recent = ownMarker(target, marker)?.recent ?? [];
+  const past = recent.find(({ entry }) => entry === marker.entry);
+  const forgotten = recent.length >= REMEMBERED && marker.entry < recent[0].entry;
+  return past?.landed ?? Object.fromEntries(deltas.map(({ name, amount }) => [name, forgotten ? amount : 0]));
 }
 
 /**

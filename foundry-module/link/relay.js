@@ -26,6 +26,10 @@ export class Relay {
   writer = null;
 
   #tab = newId();
+  /** @type {Record<string, number>} How many views this tab has passed on to each user. */
+  #passed = {};
+  /** The number of the last view that came. */
+  #received = 0;
   #world;
   #ends;
 
@@ -64,7 +68,10 @@ export class Relay {
    * @param {string[]} to
    */
   down(frame, to) {
-    this.#emit({ kind: "down", frame }, to);
+    const numbered = frame.type === "views" ? to : [];
+    for (const user of numbered) this.#passed[user] = (this.#passed[user] ?? 0) + 1;
+    const numbers = Object.fromEntries(numbered.map((user) => [user, this.#passed[user]]));
+    this.#emit({ kind: "down", frame, numbers }, to);
   }
 
   usersChanged() {
@@ -86,7 +93,20 @@ export class Relay {
     if (kind === "here") this.#moveTo({ tab, user: sender, reading });
     if (kind === "leave") this.#ends.dismissed();
     if (kind === "gone" && tab === this.writer?.tab) this.#moveTo(null);
-    if (kind === "down") this.#ends.receive(packet.frame, tab === this.writer?.tab);
+    if (kind === "down") this.#take(packet);
+  }
+
+  /**
+   * A view builds on the one before. After a lost one, or a lost `here`, the tab starts anew.
+   * @param {Json} packet
+   */
+  #take({ tab, frame, numbers }) {
+    const number = numbers?.[this.#world.user.id];
+    const current = tab === this.writer?.tab;
+    const follows = frame.views?.[0]?.whole || number <= this.#received + 1;
+    if (number && current) this.#received = number;
+    this.#ends.receive(frame, current);
+    if (number && this.writer && !(current && follows)) this.seek();
   }
 
   /** @param {Relay["writer"]} writer */

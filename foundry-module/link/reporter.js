@@ -40,7 +40,7 @@ export class Reporter {
     this.clock();
     this.combats();
     this.scene();
-    this.#send({ type: "caught_up" });
+    this.#send({ type: "caught_up", now: this.#world.now() });
   }
 
   users() {

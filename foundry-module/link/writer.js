@@ -10,8 +10,11 @@ import { carryOut } from "./effects.js";
 import { CannotLand } from "./markers.js";
 import { Unanswered } from "./questions.js";
 import { Reporter } from "./reporter.js";
+import { Term } from "./term.js";
 
 const CHECKPOINT_MS = 3_000;
+/** How long Foundry may leave a write unanswered before it is tried anew. */
+const PATIENCE_MS = 30_000;
 const LONGEST_ERROR = 500;
 
 /** The work of the one tab that holds the lease: catch up, report facts, carry out effects. */
@@ -19,8 +22,10 @@ export class Writer {
   /** @type {Reporter | null} Present while this tab holds the lease and has caught up. */
   reporter = null;
 
-  /** @type {{reading: Reading} | null} Stands for one lease; a job of an older one is dropped. */
+  /** @type {Term | null} A job of an older one is dropped. */
   #term = null;
+  /** @type {Reading | null} */
+  #reading = null;
   #queue = Promise.resolve();
   /** @type {Checkpoint | null} */
   #unsaved = null;
@@ -44,7 +49,8 @@ export class Writer {
    * @param {() => void} caughtUp
    */
   begin({ cursor, actors }, reading, caughtUp) {
-    this.#term = Object.assign(this.#term ?? {}, { reading });
+    this.#term ??= new Term(this.#service.ask);
+    this.#reading = reading;
     const catchUp = () => {
       this.reporter = new Reporter(this.#world, this.#service.send, reading);
       this.reporter.catchUp(cursor, actors);
@@ -55,7 +61,13 @@ export class Writer {
     else this.#enqueue(catchUp);
   }
 
+  /** It holds the lease, though it may not have caught up yet. */
+  get leased() {
+    return Boolean(this.#term);
+  }
+
   end() {
+    if (this.#term) this.#term.over = true;
     this.#term = this.reporter = this.#unsaved = null;
     clearTimeout(this.#rest);
     this.#rest = undefined;
@@ -70,35 +82,67 @@ export class Writer {
 
   /** @param {FrameOf<"effects">} frame */
   take({ effects, checkpoint }) {
-    for (const effect of effects) this.#enqueue(() => this.#land(effect));
-    this.#enqueue(() => {
-      this.#unsaved = checkpoint;
-      return this.#rest ? undefined : this.#save();
+    for (const effect of effects) this.#enqueue((term) => this.#land(effect, term));
+    this.save(checkpoint);
+  }
+
+  /**
+   * Stores a checkpoint after the work that is queued, at most every few seconds.
+   * @param {Checkpoint} checkpoint
+   */
+  save(checkpoint) {
+    this.#enqueue((term) => {
+      if (checkpoint.entry >= (this.#unsaved?.entry ?? 0)) this.#unsaved = checkpoint;
+      return this.#rest ? undefined : this.#save(term);
     });
   }
 
-  /** @param {() => unknown} job */
+  /** @param {(term: Term) => unknown} job */
   #enqueue(job) {
     const term = this.#term;
-    this.#queue = this.#queue
-      .then(async () => void (term && term === this.#term && (await job())))
-      .catch((error) => console.error("Tablewarden |", error));
+    if (term) this.#queue = this.#queue.then(() => (term.over ? undefined : this.#run(job, term)));
   }
 
-  /** @param {Effect} effect */
-  async #land(effect) {
-    const term = this.#term;
+  /**
+   * If the service or Foundry leaves a job waiting, a new lease brings all that is undone again.
+   * @param {(term: Term) => unknown} job
+   * @param {Term} term
+   */
+  async #run(job, term) {
+    let deadline;
+    const overdue = new Promise((_, reject) => {
+      deadline = setTimeout(() => reject(new Unanswered()), PATIENCE_MS);
+    });
+    try {
+      await Promise.race([overdue, job(term)]);
+    } catch (error) {
+      if (!(error instanceof Unanswered)) console.error("Tablewarden |", error);
+      else if (!term.over) this.#service.restart();
+    } finally {
+      clearTimeout(deadline);
+    }
+  }
+
+  /**
+   * @param {Effect} effect
+   * @param {Term} term
+   */
+  async #land(effect, term) {
     /** @type {Json} */
     const ack = { type: "ack", id: effect.id };
     if (effect.kind === "mirror") this.reporter?.watch(effect.document);
     try {
-      ack.landed = await carryOut(this.#world, effect, this.#service.ask);
+      ack.landed = await carryOut(this.#world, effect, term).catch((error) => {
+        if (error instanceof CannotLand || error instanceof Unanswered || term.over) throw error;
+        // Foundry refuses a document that a former writer has just made. A second try finds it.
+        return carryOut(this.#world, effect, term);
+      });
     } catch (error) {
-      if (error instanceof Unanswered && term === this.#term) return this.#service.restart();
+      if (error instanceof Unanswered) throw error;
       ack.error = this.#explain(error).slice(0, LONGEST_ERROR);
     }
-    if (!term || term !== this.#term) return;
-    if (effect.kind === "change") ack.actor = this.#world.actor(effect.document, term.reading);
+    if (term.over || !this.#reading) return;
+    if (effect.kind === "change") ack.actor = this.#world.actor(effect.document, this.#reading);
     this.#service.send(ack);
   }
 
@@ -108,13 +152,15 @@ export class Writer {
     return this.#world.t(`effect.${error.message}`, { path: error.path });
   }
 
-  async #save() {
-    const [term, checkpoint] = [this.#term, this.#unsaved];
+  /** @param {Term} term */
+  async #save(term) {
+    const checkpoint = this.#unsaved;
     this.#unsaved = null;
     this.#rest = undefined;
     if (!checkpoint) return;
-    this.#rest = setTimeout(() => this.#enqueue(() => this.#save()), CHECKPOINT_MS);
+    this.#rest = setTimeout(() => this.#enqueue(() => this.#save(term)), CHECKPOINT_MS);
+    await term.confirm();
     await this.#world.saveCheckpoint(checkpoint);
-    if (term === this.#term) this.#service.send({ type: "saved", checkpoint });
+    if (!term.over) this.#service.send({ type: "saved", checkpoint });
   }
 }
