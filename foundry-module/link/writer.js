@@ -132,11 +132,7 @@ export class Writer {
     const ack = { type: "ack", id: effect.id };
     if (effect.kind === "mirror") this.reporter?.watch(effect.document);
     try {
-      ack.landed = await carryOut(this.#world, effect, term).catch((error) => {
-        if (error instanceof CannotLand || error instanceof Unanswered || term.over) throw error;
-        // Foundry refuses a document that a former writer has just made. A second try finds it.
-        return carryOut(this.#world, effect, term);
-      });
+      ack.landed = await this.#tryTwice(effect, term);
     } catch (error) {
       if (error instanceof Unanswered) throw error;
       ack.error = this.#explain(error).slice(0, LONGEST_ERROR);
@@ -144,6 +140,24 @@ export class Writer {
     if (term.over || !this.#reading) return;
     if (effect.kind === "change") ack.actor = this.#world.actor(effect.document, this.#reading);
     this.#service.send(ack);
+  }
+
+  /**
+   * A failure may only mean that this tab's copy of the world lags: it lacks a message, or a card
+   * that a former writer has just posted. An answer from Foundry's server ends the lag.
+   * @param {Effect} effect
+   * @param {Term} term
+   */
+  async #tryTwice(effect, term) {
+    try {
+      return await carryOut(this.#world, effect, term);
+    } catch (error) {
+      if (error instanceof Unanswered || (error instanceof CannotLand && error.message === "vetoed"))
+        throw error;
+      await this.#world.behind();
+      await term.confirm();
+      return carryOut(this.#world, effect, term);
+    }
   }
 
   /** @param {unknown} error */
