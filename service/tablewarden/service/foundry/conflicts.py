@@ -1,14 +1,20 @@
 """Noticing that a world or a ledger was restored or copied, and doing what the GM chooses."""
 
+from typing import Any
+
+from tablewarden.rules import Command, Refusal, State, decide, parse
 from tablewarden.rules.common.notices import Report
+from tablewarden.rules.core.play import any_face
 from tablewarden.rules.core.records import Character, House
 from tablewarden.rules.core.ruleset import RULESETS
 from tablewarden.rules.display import Choice
+from tablewarden.rules.values import MAX_NAME
 from tablewarden.service.foundry.mirrors import SHOWN_TOO, wrote
-from tablewarden.service.foundry.stage import identity
+from tablewarden.service.foundry.stage import Stage, identity
 from tablewarden.service.protocol.outbound import Conflict
-from tablewarden.service.protocol.world import Actor, Checkpoint, Json, World
+from tablewarden.service.protocol.world import Actor, Checkpoint, World
 from tablewarden.service.storage.ledger import new_epoch
+from tablewarden.service.systems import profile_for
 from tablewarden.service.table import Author, Table
 
 KEEP_LEDGER = Choice(value="ledger", label="Keep the ledger’s balances, and update this world")
@@ -40,54 +46,81 @@ def ledger_is_behind(table: Table, checkpoint: Checkpoint | None) -> bool:
 
 
 async def carry_on(
-    table: Table, world: World, checkpoint: Checkpoint | None, chosen: Choice, author: Author
+    stage: Stage,
+    world: World,
+    checkpoint: Checkpoint | None,
+    chosen: Choice,
+    actors: tuple[Actor, ...],
+    author: Author,
 ) -> None:
-    """Binds the table to this world as it now is."""
+    """Binds the table to this world as it now is. Raises a `Refusal`.
+
+    It is one entry, so that a crash cannot leave the choice made and the balances not taken.
+    """
+    table = stage.table
+    text = f"The world and the ledger disagreed. {author.name[:MAX_NAME]} chose: {chosen.label}."
+    command: Command = Report(topic="conflict", text=text, queue=False)
+    if chosen == KEEP_WORLD and (setup := _from_world(stage, world, actors)):
+        command = _checked(table.state, setup | {"note": text})
+
     memo: dict[str, object] = {"world": world, "accepted": checkpoint, "checkpoint": 0}
     memo |= {"clock": None, "cursor": None}
-    if ledger_is_behind(table, checkpoint):
-        # The world has had what the ledger thinks it still owes, and entry numbers will repeat.
+    behind, stale = ledger_is_behind(table, checkpoint), []
+    if behind:  # Entry numbers will repeat.
         memo["epoch"] = new_epoch()
-        for chores in list(table.owed.values()):
-            table.settle(chores, {})
-    text = f"The world and the ledger disagreed. {author.name} chose: {chosen.label}."
-    await table.submit(Report(topic="conflict", text=text, queue=False), author, memo=memo)
+    if behind or chosen == KEEP_WORLD:
+        # The world has had what the ledger thinks it still owes, or has not paid for it.
+        stale, memo["settled"] = list(table.owed.values()), table.last
+    await table.submit(command, author, memo=memo)
+    for chores in stale:
+        table.settle(chores, {})
 
 
-async def take_balances(table: Table, actors: tuple[Actor, ...], author: Author) -> None:
-    for actor in actors:
-        character = table.state.get(Character, actor.uuid)
-        if character and character.has_sheets:
-            adjust = {"who": actor.uuid, "set": _mirrored(table, actor), "note": "From the world"}
-            await table.submit({"do": "adjust", **adjust}, author)
+def copy_of(stage: Stage, world: World, actors: tuple[Actor, ...]) -> Command:
+    """A new table's first command: this one's house rules, and the world's balances.
 
-
-def copy_of(table: Table, actors: tuple[Actor, ...]) -> dict[str, object]:
-    """The set-up for a new table with this one's house rules and the world's balances."""
-    state, house = table.state, table.state.the(House)
-    members = [(actor, state.get(Character, actor.uuid)) for actor in actors]
-    return {
-        "do": "table.setup",
-        **house.model_dump(include={"rulesets", "needs_approval", "sharing"}),
-        "options": {
-            name: state.the(ruleset.Options).model_dump(exclude={"id"})
-            for name, ruleset in RULESETS.items()
-            if ruleset.Options
-        },
-        "characters": [
-            identity(actor)
-            | character.model_dump(include={"kind", "status", "level"})
-            | {"sheets": True, "set": _mirrored(table, actor)}
-            for actor, character in members
-            if character and character.has_sheets
-        ],
+    Raises a `Refusal`.
+    """
+    state, setup = stage.table.state, _from_world(stage, world, actors)
+    if not setup:
+        return Report(topic="conflict", text="This table began as a copy.", queue=False)
+    setup |= state.the(House).model_dump(include={"needs_approval", "sharing"})
+    setup["options"] = {
+        name: state.the(ruleset.Options).model_dump(exclude={"id"})
+        for name, ruleset in RULESETS.items()
+        if ruleset.Options
     }
+    return _checked(State(), setup)
 
 
-def _mirrored(table: Table, actor: Actor) -> dict[str, Json]:
-    written, on = wrote(actor), table.state.the(House).rulesets
-    return {
-        ruleset: {name: value for name, value in fields.items() if name not in SHOWN_TOO}
-        for ruleset, fields in (written.sheets if written else {}).items()
-        if ruleset in on
-    }
+def _checked(state: State, data: dict[str, Any]) -> Command:
+    command = parse(data)
+    if isinstance(refusal := decide(state, command, any_face, entry=0), Refusal):
+        raise Refusal(refusal.reason, f"This world’s balances cannot be taken. {refusal.message}")
+    return command
+
+
+def _from_world(stage: Stage, world: World, actors: tuple[Actor, ...]) -> dict[str, Any]:
+    """The set-up that an actor's own mirror describes. A duplicated actor has none of its own.
+
+    The ledger may be too old to know a character, or so new that it has no rulesets yet.
+    """
+    state, profile = stage.table.state, profile_for(world.system, stage.table.memo.paths)
+    mirrored = [(actor, written.sheets) for actor in actors if (written := wrote(actor))]
+    on = state.the(House).rulesets or {name for _, sheets in mirrored for name in sheets}
+    characters = []
+    for actor, sheets in mirrored:
+        known = state.get(Character, actor.uuid)
+        if known and not known.has_sheets and known.status == "retired":
+            continue  # Its sheets moved to another actor.
+        role: dict[str, Any] = {"kind": "pc" if profile.is_pc(actor) else "npc"}
+        if known and known.has_sheets:
+            role = known.model_dump(include={"kind", "status", "level"})
+        values = {
+            name: {field: value for field, value in fields.items() if field not in SHOWN_TOO}
+            for name, fields in sheets.items()
+            if name in on
+        }
+        stats = profile.stats(actor)
+        characters.append(identity(actor) | role | stats | {"sheets": True, "set": values})
+    return {"do": "table.setup", "rulesets": sorted(on), "characters": characters} if on else {}

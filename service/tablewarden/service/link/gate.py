@@ -6,6 +6,7 @@ from collections import deque
 
 import structlog
 
+from tablewarden.service.link.doorstep import Doorstep
 from tablewarden.service.link.frames import LinkError
 from tablewarden.service.protocol.inbound import Hello, Pair
 from tablewarden.service.protocol.outbound import Paired
@@ -21,22 +22,23 @@ log = structlog.get_logger()
 class Gate:
     def __init__(self, folder: Folder, access: Access) -> None:
         self._folder, self.access = folder, access
+        self.doorstep = Doorstep()
         self._guesses: deque[float] = deque(maxlen=WRONG_CODES_A_MINUTE)
+        self._one_at_a_time = asyncio.Lock()
 
     async def pair(self, pair: Pair, origin: str | None) -> Paired:
-        now = time.monotonic()
-        if len(self._guesses) == WRONG_CODES_A_MINUTE and now - self._guesses[0] < 60:
-            raise LinkError("busy", "Too many wrong pairing codes. Try again in a minute.")
-        self._guesses.append(now)  # Counted before the wait, so that guesses cannot race it.
-        paired = await asyncio.to_thread(self._redeem, pair, origin)
-        if now in self._guesses:
-            self._guesses.remove(now)
+        async with self._one_at_a_time:  # So that guesses cannot race their count.
+            now = time.monotonic()
+            if len(self._guesses) == WRONG_CODES_A_MINUTE and now - self._guesses[0] < 60:
+                raise LinkError("busy", "Too many wrong pairing codes. Try again in a minute.")
+            paired = await asyncio.to_thread(self._redeem, pair, origin)
         log.info("paired", table=paired.table, origin=origin)
         return paired
 
     def _redeem(self, pair: Pair, origin: str | None) -> Paired:
         code = self.access.redeem("code", pair.code)
         if code is None:
+            self._guesses.append(time.monotonic())
             problem = "That pairing code is wrong, expired or already used."
             raise LinkError("bad_code", f"{problem} Run “tablewarden pair” for a new one.")
         table = code.table or pair.table

@@ -66,10 +66,11 @@ async def _resolve(
         raise LinkError("refused", "There is no such choice to make.")
 
     if chosen == conflicts.NEW_TABLE:
+        first = conflicts.copy_of(room.stage, world, question.actors)
         id = await asyncio.to_thread(service.folder.create_table, world.title)
         async with service.lobby.visit(id) as copy:
             memo = {"world": world, "paths": table.memo.paths}
-            await copy.table.submit(conflicts.copy_of(table, question.actors), author, memo=memo)
+            await copy.table.submit(first, author, memo=memo)
         issue = service.access.issue
         return {
             "token": await asyncio.to_thread(
@@ -77,12 +78,11 @@ async def _resolve(
             )
         }
 
-    await conflicts.carry_on(table, world, seat.checkpoint, chosen, author)
-    if chosen == conflicts.KEEP_WORLD:
-        await conflicts.take_balances(table, question.actors, author)
-    for other in room.seats:
-        if other.world and other is not seat:
-            other.hang_up()  # It may belong to the world that lost.
+    rivals = [other for other in room.seats if other.world and other is not seat]
+    for other in reversed(rivals):  # Each may belong to the world that loses.
+        room.leave(other)
+        other.hang_up()
+    await conflicts.carry_on(room.stage, world, seat.checkpoint, chosen, question.actors, author)
     return {}
 
 

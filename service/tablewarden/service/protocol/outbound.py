@@ -105,7 +105,7 @@ class Reply(Value):
 
 
 class Error(Value):
-    """Before `welcome`, and for `too_large` and `unauthenticated`, the connection then closes."""
+    """Before `welcome`, and for `storage` and `unauthenticated`, the connection then closes."""
 
     type: Literal["error"] = "error"
     code: ErrorCode

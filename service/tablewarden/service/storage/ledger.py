@@ -296,7 +296,8 @@ def _transact(db: sqlite3.Connection, commit: Commit) -> bool:
         if not commit.is_plain:
             db.execute("BEGIN IMMEDIATE")
         if entry := commit.entry:
-            row = sealed(entry.number, entry.id, text(entry), commit.chores and text(commit.chores))
+            chores = text(commit.chores) if commit.chores else None
+            row = sealed(entry.number, entry.id, text(entry), chores)
             insert = "INSERT INTO entries VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING"
             if not db.execute(insert, row).rowcount:
                 return False
