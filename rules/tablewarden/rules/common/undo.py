@@ -65,9 +65,10 @@ class Undo(Command, do="undo", label="Undo"):
                 if entry.number in undone:
                     raise Refusal("duplicate", f"{_named(entry)} is already undone.")
                 if not standing or entry.command["do"] == self.do:
-                    raise Refusal("not_allowed", f"{_named(entry)} is a refusal or an undo.")
+                    why = "is itself an undo" if standing else "was refused, and changed nothing"
+                    raise Refusal("not_allowed", f"{_named(entry)} {why}.")
                 return entry, later
-            if entry.command["do"] == self.do:
+            if entry.command.get("do") == self.do:  # One that could not be read has no name.
                 undone.update(event.entry for event in entry.events if isinstance(event, Undid))
             elif standing and self.entry is None and worth_undoing(entry):
                 return entry, later
@@ -93,7 +94,7 @@ def _claims(entry: Entry) -> set[tuple[str, str, str]]:
 
 
 def _named(entry: Entry) -> str:
-    kind = COMMANDS.get(str(entry.command["do"]))
+    kind = COMMANDS.get(str(entry.command.get("do")))
     what = next(iter(entry.lines(GM)), kind.label if kind else "").rstrip(".")
     return f"Entry {entry.number} ({what})"
 
