@@ -38,14 +38,15 @@ def tablewarden(*arguments, **options):
 class ServiceProcess:
     """`tablewarden serve` on loopback. It comes back on the same port when started again."""
 
-    def __init__(self, folder, *arguments, loaded_dice=False):
+    def __init__(self, folder, *arguments, loaded_dice=False, prelude=""):
+        """With `loaded_dice`, `prelude` is Python that runs before the service starts."""
         folder.mkdir(parents=True, exist_ok=True)
         self.data, self.port, self.process = folder / "data", 0, None
         self._arguments, self._log, self._dice = arguments, folder / "service.log", folder / "dice"
         self._program = [PROGRAM]
         if loaded_dice:
             python = Path(PROGRAM).resolve().with_name("python")
-            self._program = [str(python), "-c", LOADED_DICE, str(self._dice)]
+            self._program = [str(python), "-c", prelude + LOADED_DICE, str(self._dice)]
 
     def __enter__(self):
         return self.start()
