@@ -30,18 +30,30 @@ def some(**fields):
     return st.fixed_dictionaries({}, optional=fields)
 
 
+def every(**fields):
+    return st.fixed_dictionaries(fields)
+
+
 SHEETS = {
-    "surges": some(pool=st.integers(-2, 4), temporary=st.integers(0, 2)),
-    "hero": some(points=small, temporary=st.integers(0, 2), refund_percent=one(0, 50)),
-    "flux": some(quantum=few, points=one(0, 1, 16, 30, 60), flux=one(0, 9), successes=few),
-    "luck": some(free=flag, fate=flag),
-    "vitality": some(vitality=small, resolve=small, scenario_points=small),
-    "milestones": some(exp=one(0, 10, 30)),
+    "surges": every(pool=one(3, 1, 0, -1), temporary=st.integers(0, 2)),
+    "hero": every(points=one(5, 2, 0), temporary=st.integers(0, 2), refund_percent=one(0, 50)),
+    "flux": every(
+        quantum=few,
+        points=one(60, 16, 1, 0),
+        flux=one(9, 0),
+        successes=one(2, 0),
+        injuries=one(1, 3, 0),
+        vents_due=one(1, 0),
+        improvable=one(["Flight"], []),
+    ),
+    "luck": every(free=flag, fate=one(True, False)),
+    "vitality": every(vitality=one(6, 2, 0), resolve=one(4, 1, 0), scenario_points=one(5, 0)),
+    "milestones": every(exp=one(30, 10, 0)),
 }
 TABLES = {
-    "flux": some(momentum=small),
-    "luck": some(fate_points=small),
-    "vitality": some(between_scenarios=flag),
+    "flux": every(momentum=one(2, 0)),
+    "luck": every(fate_points=one(2, 0)),
+    "vitality": every(between_scenarios=one(True, False)),
     "milestones": some(critical_path=one(0, 28, 29)),
 }
 STATS = {"level": st.integers(0, 11), "hp": st.integers(-5, 30), "mana": st.integers(-1, 9)}
@@ -130,7 +142,8 @@ FIELDS = {
 
 
 def values(strategies, on):
-    return some(**{name: strategies[name] for name in on if name in strategies})
+    chosen = {name: strategies[name] for name in on if name in strategies}
+    return every(**chosen) | some(**chosen)
 
 
 @st.composite
@@ -159,9 +172,8 @@ def setups(draw):
 def command(do, on=()):
     """One kind of command, well formed, which the rules may still refuse."""
     if do == "adjust":
-        return st.fixed_dictionaries(
-            {"do": one(do), "who": who, "set": values(SHEETS, on)}
-        ) | st.fixed_dictionaries({"do": one(do), "set": values(TABLES, on)})
+        sheets = every(do=one(do), who=who, set=values(SHEETS, on))
+        return sheets | every(do=one(do), set=values(TABLES, on))
     required, optional = FIELDS.get(do, ({}, {}))
     kind = COMMANDS[do]
     required = {"do": one(do), **required} | ({"who": who} if "who" in kind.model_fields else {})
@@ -175,11 +187,12 @@ def command(do, on=()):
     return plain
 
 
-def commands(on):
-    """Any command of a table with these rulesets. Their own come up more than the common ones."""
+def names(on):
+    """The commands of a table with these rulesets, in groups that should come up equally often."""
     own = [do for do, kind in COMMANDS.items() if kind.ruleset() in on]
     common = [do for do, kind in COMMANDS.items() if not kind.ruleset()]
-    frequent = ["roll.d20", "combat.round", "time.advance", "approve"]
-    return st.one_of(*(one(*names) for names in (own, common, frequent))).flatmap(
-        lambda do: command(do, on)
-    )
+    return own, own, common, ["roll.d20", "combat.round", "time.advance", "approve"]
+
+
+def commands(on):
+    return one(*names(on)).flatmap(st.sampled_from).flatmap(lambda do: command(do, on))

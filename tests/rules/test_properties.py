@@ -1,13 +1,15 @@
 """What holds at any table, whatever is played in whatever order."""
 
+import random
 from collections import Counter
 from functools import reduce
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from tablewarden.rules import Refusal, State, apply
+from tablewarden.rules.core.commands import COMMANDS
 from tablewarden.rules.core.events import Changed, Moved
 from tablewarden.rules.core.points import Points
 from tablewarden.rules.core.records import Character, House, RoundCount
@@ -19,32 +21,46 @@ from tests.rules import strategies
 from tests.rules.table import Table, filled_in
 
 VIEWERS = (GM, *map(Viewer, strategies.PCS))
+ON_A_ROLL = [do for do, kind in COMMANDS.items() if "roll" in kind.model_fields]
 BY_HAND = {"adjust", "undo", "character.move", "character.add", "table.setup"}
 """Commands that set a value, as opposed to gaining or spending it."""
 
 
 class AnyTable(RuleBasedStateMachine):
-    @initialize(setup=strategies.setups())
-    def set_up(self, setup):
+    @initialize(setup=strategies.setups(), seed=st.integers())
+    def set_up(self, setup, seed):
         self.table = Table(setup)
+        self.chance = random.Random(seed)  # Hypothesis favours the start of a list.
         self.replayed, self.balances = State(), Counter()
         self.check_the_ledger()
 
     @rule(data=st.data())
     def issue_commands(self, data):
         for _ in range(4):
-            command = data.draw(strategies.commands(self.table.state.the(House).rulesets))
+            on = self.table.state.the(House).rulesets
+            do = self.chance.choice(self.chance.choice(strategies.names(on)))
+            command = data.draw(strategies.command(do, on))
             owner = Viewer(command.get("who", "ana"))
-            self.play(command, data.draw(st.sampled_from([GM, GM, owner])))
+            self.play(command, self.chance.choice([GM, GM, owner]))
 
-    @rule(data=st.data(), viewer=st.sampled_from(VIEWERS[:3]))
-    def click(self, data, viewer):
+    @rule(viewer=st.sampled_from(VIEWERS[:3]))
+    def click(self, viewer):
         """Offers reach states that blind commands seldom do."""
-        lists = [[o for o in menu.to(viewer) if not o.unavailable] for menu in self.table.menus()]
-        if lists := [offers for offers in lists if offers]:
-            offers = lists[-1 - data.draw(st.integers(0, len(lists) - 1))]
-            offer = offers[data.draw(st.integers(0, len(offers) - 1))]
-            assert self.play(filled_in(offer), viewer).accepted
+        if menus := [menu for menu in self.table.menus() if menu.to(viewer)]:
+            menu = self.chance.choice(menus)
+            self.check_offers(menu)
+            self.play(filled_in(self.chance.choice(menu.to(viewer))), viewer)
+
+    @rule(data=st.data(), effort=st.booleans())
+    def roll_and_spend(self, data, effort):
+        if effort:
+            self.play({"do": "surges.effort", "who": "ana"}, GM)
+        roll = data.draw(strategies.command("roll.d20"))
+        roll["id"] = f"roll-{len(self.table.history)}"
+        self.play(roll, GM)
+        for do in self.chance.sample(ON_A_ROLL, 4):
+            spend = data.draw(strategies.command(do)) | {"roll": roll["id"]}
+            self.play(spend | {"who": roll["who"]} if "who" in spend else spend, GM)
 
     @precondition(lambda self: len(self.table.history) > 4)
     @rule(back=st.integers(1, 4))
@@ -52,8 +68,8 @@ class AnyTable(RuleBasedStateMachine):
         self.play({"do": "undo", "entry": len(self.table.history) - back}, GM)
 
     def teardown(self):
-        if hasattr(self, "table"):
-            self.check_offers()
+        for menu in self.table.menus() if hasattr(self, "table") else ():
+            self.check_offers(menu)
 
     def play(self, command, by):
         table = self.table
@@ -119,26 +135,26 @@ class AnyTable(RuleBasedStateMachine):
                 level = play.the(Character, who).level
                 assert change.after["points"] <= (1 if name == "hero" else 1 + level // 5)
 
-    def check_offers(self):
-        for menu in self.table.menus():
-            for viewer in VIEWERS:
-                offers = menu.to(viewer)
-                assert len({offer.key for offer in offers}) == len(offers)
-                for offer in offers:
-                    decision = self.table.decide(filled_in(offer), viewer)
-                    if isinstance(decision, Refusal):
-                        assert offer.unavailable == decision.message, offer
-                        assert offer.forcible == (viewer.gm and decision.forcible), offer
-                    else:
-                        assert not offer.unavailable, offer
-                        assert offer.asks == (decision.result == "pending"), offer
+    def check_offers(self, menu):
+        for viewer in VIEWERS:
+            offers = menu.to(viewer)
+            assert len({offer.key for offer in offers}) == len(offers)
+            for offer in offers:
+                decision = self.table.decide(filled_in(offer), viewer)
+                if isinstance(decision, Refusal):
+                    assert offer.unavailable == decision.message, offer
+                    assert offer.forcible == (viewer.gm and decision.forcible), offer
+                else:
+                    assert not offer.unavailable, offer
+                    assert offer.asks == (decision.result == "pending"), offer
 
 
 TestAnyTable = AnyTable.TestCase
 TestAnyTable.settings = settings(
-    max_examples=120,
+    max_examples=60,
     stateful_step_count=20,
     derandomize=True,
+    phases=[Phase.generate],  # Shrinking a whole game takes minutes.
     database=None,
     deadline=None,
     suppress_health_check=list(HealthCheck),

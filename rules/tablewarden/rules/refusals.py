@@ -56,6 +56,5 @@ def invalid(error: ValidationError, keys: Iterable[str] = ()) -> Refusal:
     if problem["type"] == "missing":
         return Misspelt(f"“{field}” is missing.")
     given = problem["input"]
-    short = isinstance(given, float | str) or (isinstance(given, int) and given.bit_length() < 64)
-    shown = f", not {given!r:.60}" if short else ""
+    shown = f", not {given!r:.60}" if isinstance(given, int | float | str) else ""
     return Refusal("invalid", f"{field}: {problem['msg'].removeprefix('Input ')}{shown}.")

@@ -2,7 +2,7 @@
 
 import random
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -20,7 +20,7 @@ from tablewarden.rules.sight import GM, Viewer
 from tablewarden.rules.values import Value
 from tablewarden.rules.words import listed, unknown
 
-MAX_STEPS = 100_000
+MAX_STEPS = 10_000
 
 
 class BadScenarioError(ValueError):
@@ -33,7 +33,7 @@ class Step(Value, extra="allow"):
     by: str | None = None
     dice: tuple[Annotated[int, Field(ge=1, le=100)], ...] | None = None
     result: Literal["ok", "pending"] | Reason = "ok"
-    expect: dict[str, Any] = {}
+    expect: dict[str, dict[str, Any]] = {}
 
 
 class File(Value):
@@ -59,7 +59,9 @@ class Scenario:
 
     def __init__(self, text: str) -> None:
         try:
-            file = File.model_validate(tomllib.loads(text.removeprefix("\ufeff")))
+            data = tomllib.loads(text)
+            repr(data)  # Raises for an integer too long to show in a message.
+            file = File.model_validate(data)
             self.start = _opening(file)
         except ValidationError as error:
             raise BadScenarioError(invalid(error, File.model_fields).message) from None
@@ -113,7 +115,9 @@ class Scenario:
             if entry.result != step.result:
                 failures.append(f"the result is {entry.result}, not {step.result}")
             if step.expect:
-                failures += _differences(step.expect, report(state), "", number)
+                failures += _differences(
+                    step.expect, report(state, step.expect.get("rolls", {})), "", number
+                )
             unused = [f"dice not rolled: {listed(dice.left)}"] if dice.left else []
             yield Outcome(step, entry, state, failures, unused)
 
@@ -166,8 +170,9 @@ def _character(name: str, values: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def report(state: State) -> dict[str, Any]:
-    """The state in the public vocabulary: each character by name, `table` and `rolls`."""
+def report(state: State, ids: Iterable[str] | None = None) -> dict[str, Any]:
+    """The state in the public vocabulary: each character by name, `table`, and `rolls` with those
+    ids or else all of them."""
     play = Play(state)
     characters = {
         character.id: character.model_dump(include={"kind", "master", "status", *STATS})
@@ -177,16 +182,22 @@ def report(state: State) -> dict[str, Any]:
         }
         for character in state.all(Character)
     }
-    rolls: dict[str, Any] = {pool.id: {"faces": list(pool.faces)} for pool in state.all(Pool)}
-    for roll in state.all(D20):
-        rolls[roll.id] = {
-            "d20": roll.d20,
-            "total": roll.total,
-            "faces": list(roll.faces),
-            "success": roll.success,
-        }
     table = {ruleset.name: ruleset.table_report(play) for ruleset in rulesets(play)}
-    return characters | {"table": table, "rolls": rolls}
+    if ids is None:
+        ids = [roll.id for roll in (*state.all(D20), *state.all(Pool))]
+    found = (state.get(D20, id) or state.get(Pool, id) for id in ids)
+    return characters | {"table": table, "rolls": {roll.id: _roll(roll) for roll in found if roll}}
+
+
+def _roll(roll: D20 | Pool) -> dict[str, Any]:
+    if isinstance(roll, Pool):
+        return {"faces": list(roll.faces)}
+    return {
+        "d20": roll.d20,
+        "total": roll.total,
+        "faces": list(roll.faces),
+        "success": roll.success,
+    }
 
 
 def _differences(

@@ -53,7 +53,8 @@ def write_sheets(play: Play, who: str, values: Fields) -> None:
             _check_stored(sheet, stored, old)
             sheet = play.change(sheet, cause="a correction", flow="adjusted", **stored)
         new = ruleset.report(play, sheet)
-        _tell(play, who, f"{character.name}’s {ruleset.label}", given, old, new, character.private)
+        whose = f"{character.name}’s {ruleset.label} sheet"
+        _tell(play, who, whose, given, old, new, character.private)
 
 
 def write_table(play: Play, values: Fields) -> None:
@@ -62,7 +63,9 @@ def write_table(play: Play, values: Fields) -> None:
         ruleset = RULESETS[name]
         old = ruleset.table_report(play)
         _write_setting(play, ruleset, ruleset.Table, given, old)
-        _tell(play, "", f"The table’s {ruleset.label}", given, old, ruleset.table_report(play))
+        _tell(
+            play, "", f"The table’s {ruleset.label} sheet", given, old, ruleset.table_report(play)
+        )
 
 
 def write_options(play: Play, values: Fields) -> None:
@@ -99,7 +102,7 @@ def _check_on(play: Play, values: Fields) -> None:
 
 def _check_stored(record: Record, given: dict[str, Any], reported: dict[str, Any]) -> None:
     stored = type(record).model_fields.keys() - {"id"}
-    for name in given.keys() - stored:
+    for name in sorted(given.keys() - stored):
         if name in reported:
             raise Refusal("invalid", f"“{name}” follows from other fields, so it cannot be set.")
         raise Misspelt(unknown("field", name, stored))

@@ -65,7 +65,7 @@ def buy(play: Play, bought: Boost, who: str, id: str | None, spent: str) -> None
 
 def _check_no_bonus(bought: Boost | None) -> None:
     if bought:
-        raise Refusal("duplicate", f"A roll takes one bought bonus, and it has {bought.name}.")
+        raise Refusal("duplicate", f"A roll takes one bought bonus, and this has {bought.name}.")
 
 
 def check_next_roll(play: Play, who: str, ruleset: str) -> Character:

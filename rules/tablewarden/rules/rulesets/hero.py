@@ -210,7 +210,7 @@ class Special(CharacterCommand, do="hero.special", may="request", label="Special
         penalty = f", at −{self.penalty}" if self.penalty else ""
         play.say(self.who, f"{hero.spent(play, self.who)} on a special attempt{penalty}")
         if self.dc is not None:
-            play.log(self.who, f"Its DC is {self.dc}", to=GM_ONLY)
+            play.log(self.who, f"The attempt’s DC is {self.dc}", to=GM_ONLY)
 
 
 class CheatDeath(CharacterCommand, do="hero.cheat_death", may="player", label="Cheat death"):

@@ -74,7 +74,7 @@ class GmReroll(Command, do="luck.gm_reroll", label="GM’s reroll"):
         play.price = "1 Fate Point"
         table, roll = play.the(LuckTable), play.the(D20, self.roll)
         if not table.fate_points:
-            raise Refusal("insufficient", "The GM has no Fate Points.")
+            raise Refusal("insufficient", "That costs 1 Fate Point, and the GM has 0.")
         if roll.gm_rerolled:
             raise Refusal("duplicate", "A Fate Point has already rerolled that roll.")
         if roll.scene != play.the(Scene).number and not play.force:

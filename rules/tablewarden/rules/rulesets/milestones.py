@@ -35,6 +35,11 @@ class Power(Value):
     def name(self) -> str:
         return f"{self.variant}/{self.power}"
 
+    @property
+    def key(self) -> str:
+        """Names ignore letter case."""
+        return self.name.casefold()
+
 
 class Learner(Sheet, record="milestones"):
     currencies = (EXP,)
@@ -43,8 +48,9 @@ class Learner(Sheet, record="milestones"):
     learned: tuple[str, ...] = Field((), title="Powers learned, one a line as variant/power")
     pool: tuple[Power, ...] = Field((), max_length=MAX_COUNT)
 
-    def knows(self, power: Power) -> bool:
-        return any(same(name, power.name) for name in self.learned)
+    @property
+    def known(self) -> set[str]:
+        return {name.casefold() for name in self.learned}
 
 
 class Campaign(TableSheet, record="milestones.table"):
@@ -61,10 +67,6 @@ class Campaign(TableSheet, record="milestones.table"):
 
 class PaidEncounter(Record, record="milestones.encounter"):
     """Its id is the encounter's name, in lower case."""
-
-
-def same(name: str, other: str) -> bool:
-    return name.casefold() == other.casefold()
 
 
 class Encounter(Command, do="milestones.encounter", label="Encounter"):
@@ -140,10 +142,10 @@ class OfferList(CharacterCommand, do="milestones.offer_list", label="Fill a Powe
 def stock(play: Play, who: str, powers: list[Power]) -> None:
     """Adds powers to their Variant's pool, or reprices them."""
     sheet, character = milestones.sheet(play, who), play.character(who)
-    pool = {power.name.casefold(): power for power in sheet.pool}
+    pool = {power.key: power for power in sheet.pool}
     for power in powers:
-        old = pool.get(power.name.casefold(), power)
-        pool[power.name.casefold()] = power.model_copy(update={"item": power.item or old.item})
+        old = pool.get(power.key, power)
+        pool[power.key] = power.model_copy(update={"item": power.item or old.item})
         added = f"{character.name} may learn {power.name} for {power.cost} EXP"
         play.log(who, added, to=character.private)
     play.change(sheet, pool=tuple(pool.values()))
@@ -156,9 +158,9 @@ class Learn(CharacterCommand, do="milestones.learn", may="player", label="Learn 
     def play(self, play: Play) -> None:
         sheet, name = milestones.sheet(play, self.who), play.name(self.who)
         wanted = Power(variant=self.variant, power=self.power, cost=0)
-        if sheet.knows(wanted):
+        if wanted.key in sheet.known:
             raise Refusal("duplicate", f"{name} already knows {wanted.name}.")
-        power = next((power for power in sheet.pool if same(power.name, wanted.name)), None)
+        power = next((power for power in sheet.pool if power.key == wanted.key), None)
         if power is None:
             raise Refusal("unknown", f"{wanted.name} is not in {name}’s Power Pools.")
         if power.cost > sheet.exp:
@@ -198,8 +200,9 @@ class Milestones(Ruleset[Learner]):
 
     def offers(self, play: Play, sheet: Learner) -> Iterable[Proposal]:
         variants: dict[str, list[Power]] = {}
+        known = sheet.known
         for power in sorted(sheet.pool, key=lambda power: (power.cost, power.name)):
-            if not sheet.knows(power):
+            if power.key not in known:
                 variants.setdefault(power.variant, []).append(power)
         for variant, powers in variants.items():
             choices = tuple(

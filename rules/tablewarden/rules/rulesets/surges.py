@@ -154,7 +154,7 @@ class Effort(CharacterCommand, do="surges.effort", may="player", label="Extreme 
             payment=surges.spend(play, self.who, 1, "Extreme Effort"),
         )
         rolls.buy(play, effort, self.who, None, surges.spent(play, self.who))
-        play.say(self.who, "It takes twice the actions or time")
+        play.say(self.who, "The attempt takes twice the actions or time")
 
 
 # Debt
@@ -181,8 +181,9 @@ class Desperate(CharacterCommand, do="surges.desperate", may="player", label="De
         play.change(sheet, cause=self.label, pool=sheet.pool - owed)
         gained = several(self.count, "temporary surge")
         play.say(self.who, f"{character.name} took Desperate Measures for {gained}")
-        cost = f"That cost {bought * rate} XP and {surges.points(owed)} from the pool"
-        play.say(self.who, cost, to=play.sight(DEBT, self.who))
+        costs = {f"{bought * rate} XP": bought, f"{surges.points(owed)} from the pool": owed}
+        cost = " and ".join(part for part, amount in costs.items() if amount)
+        play.say(self.who, f"That cost {cost}", to=play.sight(DEBT, self.who))
 
 
 class Repay(CharacterCommand, do="surges.repay", may="player", label="Repay debt"):
