@@ -11,7 +11,7 @@ from typing import NamedTuple
 import click
 import structlog
 
-from tests.benchmark import history, host
+from tests.benchmark import browser, features, history, host
 from tests.benchmark.figures import Figures
 
 PARTS = {
@@ -19,6 +19,9 @@ PARTS = {
     "load": host.load,
     "tables": host.many_tables,
     "history": history.long_campaign,
+    "spending": browser.spending,
+    "footprint": browser.footprint,
+    "features": features.every_offer,
 }
 
 
@@ -27,13 +30,14 @@ class Size(NamedTuple):
     seconds: int = 4
     tables: int = 100
     entries: int = 100_000
+    messages: int = 10_000
 
 
 @click.command()
 @click.option("--quick", is_flag=True, help="Only show that it runs: one round, tiny sizes.")
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 def main(quick, parts):
-    size = Size(rounds=1, seconds=1, tables=4, entries=300) if quick else Size()
+    size = Size(rounds=1, seconds=1, tables=4, entries=300, messages=100) if quick else Size()
     structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
     print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
     for name in parts or PARTS:

@@ -14,7 +14,7 @@ async def campaign(data, entries, characters=4):
     """Returns the id of a table with about that many entries, and a game session open."""
     folder, chance = Folder(data), random.Random(entries)
     table = Table(folder.ledger(folder.create_table(f"{entries} entries")))
-    table.ledger.db.execute("PRAGMA synchronous=OFF")
+    table.ledger.file.db.execute("PRAGMA synchronous=OFF")
     party = [
         {"who": f"Actor.pc{n}", "name": f"Hero {n}", "owners": [f"p{n % 6}"], "level": 12}
         for n in range(characters)
