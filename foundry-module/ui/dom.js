@@ -141,7 +141,8 @@ function patch(parent, old, item) {
   for (const name of Object.keys({ ...before, ...item.props })) {
     const value = item.props[name];
     if (name === "key" || name === "foreign" || value === before[name]) continue;
-    if (name.startsWith("on")) Reflect.set(element, name, value ?? null);
+    // A strict content security policy refuses a style as an attribute, but not as a property.
+    if (name.startsWith("on") || name === "style") Reflect.set(element, name, value ?? null);
     else if (name === "value" || name === "checked") {
       // Setting a control to what it holds would wipe a half-typed number, such as "-".
       if (name === "checked" || !old || Reflect.get(element, name) !== value) {

@@ -8,6 +8,7 @@ from tablewarden.rules.core.play import Dice
 from tablewarden.service.address import DEFAULT_PORT
 from tablewarden.service.link.gate import Gate
 from tablewarden.service.link.lobby import Lobby
+from tablewarden.service.review.desk import Desk
 from tablewarden.service.storage.access import Access
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.table import fair_dice
@@ -29,3 +30,4 @@ class Service:
         self.access = Access(self.folder)
         self.gate = Gate(self.folder, self.access)
         self.lobby = Lobby(self.folder, dice)
+        self.desk = Desk()

@@ -11,6 +11,7 @@ import click
 COMMANDS = {
     "serve": "serve",
     "demo": "demo",
+    "console": "console",
     "pair": "tables",
     "install-module": "install_module",
     "doctor": "doctor",

@@ -28,7 +28,7 @@ FRAMES_A_TURN = 8
 """How many waiting frames are handled before other connections get a turn."""
 
 NEVER_ARRIVED = "That never reached Tablewarden’s ledger, and cost nothing."
-HARMLESS_IN_CONFLICT = (inbound.AskResolve, inbound.AskSetup, inbound.AskConsole, inbound.AskReview)
+HARMLESS_IN_CONFLICT = (inbound.AskResolve, inbound.AskSetup, inbound.AskConsole)
 
 log = structlog.get_logger()
 
@@ -148,6 +148,9 @@ class Connection:
             case inbound.Command() | inbound.Lookup():
                 self._check_no_conflict()
                 await self._command(frame, self._author(frame.user, size))
+            case inbound.Ask(question=inbound.AskReview(chapter=chapter)):
+                author = self._author(frame.user, size, rations.QUESTION)
+                questions.send_review(self._service, room, seat, author, frame, chapter)
             case inbound.Ask():
                 if not isinstance(frame.question, HARMLESS_IN_CONFLICT):
                     self._check_no_conflict()

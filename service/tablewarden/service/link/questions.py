@@ -13,15 +13,39 @@ from tablewarden.service.link.frames import LinkError
 from tablewarden.service.link.room import Room
 from tablewarden.service.link.seat import Seat
 from tablewarden.service.protocol import inbound
+from tablewarden.service.protocol.outbound import Reply
 from tablewarden.service.protocol.world import Json
+from tablewarden.service.review.order import Order, ReviewError
 from tablewarden.service.service import Service
+from tablewarden.service.storage.database import StorageError
 from tablewarden.service.table import Author
+from tablewarden.service.tickets import sign_in_path
+
+_reviews: set[asyncio.Task[None]] = set()
+
+
+def send_review(
+    service: Service, room: Room, seat: Seat, author: Author, ask: inbound.Ask, chapter: int | None
+) -> None:
+    """Replies when the page is ready, so that the link's other frames need not wait for it."""
+    ledger = service.folder.ledger(room.table.id)
+    order = Order(ledger=ledger, viewer=author.viewer, product="framed", chapter=chapter)
+
+    async def send() -> None:
+        try:
+            seat.send(Reply(id=ask.id, user=ask.user, data=await service.desk.for_foundry(order)))
+        except (ReviewError, StorageError) as error:
+            seat.send(LinkError("refused", str(error)).frame(ask.id, ask.user))
+
+    task = asyncio.create_task(send())
+    _reviews.add(task)
+    task.add_done_callback(_reviews.discard)
 
 
 async def reply(
     service: Service, room: Room, seat: Seat, author: Author, question: inbound.Question
 ) -> Json:
-    if not (author.viewer.gm or isinstance(question, inbound.AskReview)):
+    if not author.viewer.gm:
         raise LinkError("forbidden", "Only the GM can do that.")
     try:
         return await _reply(service, room, seat, author, question)
@@ -52,8 +76,11 @@ async def _reply(
         case inbound.AskFarewell():
             await room.table.submit({"do": "table.pause"}, author)
             return {"html": _balances(Play(room.table.state))}
-        case inbound.AskConsole() | inbound.AskReview():
-            raise LinkError("refused", "This service has no review yet.")
+        case inbound.AskConsole():
+            link = ([room.table.id], author.name, author.viewer.user, question.page)
+            return {"path": await asyncio.to_thread(sign_in_path, service.access, *link)}
+        case inbound.AskReview():
+            raise AssertionError("send_review answers this one.")
 
 
 async def _resolve(

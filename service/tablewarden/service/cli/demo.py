@@ -1,0 +1,43 @@
+import asyncio
+import tempfile
+from pathlib import Path
+
+import click
+import structlog
+
+from tablewarden.service.cli.console import open_beside, open_option, show_link
+from tablewarden.service.cli.options import plain_failures, port_option
+from tablewarden.service.cli.serve import run
+from tablewarden.service.demo import play_campaigns
+from tablewarden.service.service import Service, Settings
+from tablewarden.service.storage.folder import Folder
+from tablewarden.service.tickets import sign_in_path
+
+
+@click.command()
+@port_option
+@click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep the sample tables here. By default they are deleted when the demo stops.",
+)
+@open_option
+def demo(port: int, data: Path | None, opens: bool) -> None:
+    """Try the console and the review on sample campaigns, without Foundry."""
+    with tempfile.TemporaryDirectory(prefix="tablewarden-demo-") as scratch:
+        root = data.expanduser() if data else Path(scratch)
+        structlog.configure(logger_factory=structlog.ReturnLoggerFactory())  # Until `run`.
+        with plain_failures():
+            tables = asyncio.run(play_campaigns(Folder(root)))
+
+        async def invite(service: Service, address: str) -> None:
+            link = address + await asyncio.to_thread(
+                sign_in_path, service.access, tables, "GM", None
+            )
+            print(f"\nTablewarden is running at {address}, with {len(tables)} sample tables.")
+            show_link(link)
+            print("The name at the top left leads to the other tables. Press Ctrl+C to stop.")
+            if opens:
+                open_beside(link)
+
+        run(Settings(root, port=port), invite)

@@ -1,0 +1,95 @@
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from tablewarden.rules.sight import GM, PLAYERS, Viewer
+from tablewarden.rules.values import MAX_NAME, MAX_NOTE
+from tablewarden.service.cli.options import chosen_table, data_option, plain_failures, table_option
+from tablewarden.service.review.order import Format, Order, Recap
+from tablewarden.service.review.reader import Reader
+from tablewarden.service.review.times import Zone
+from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.ledger import Ledger
+
+audience_option = click.option(
+    "--audience",
+    "viewer",
+    type=click.Choice(["players", "gm"]),
+    default="players",
+    show_default=True,
+    callback=lambda _context, _option, audience: GM if audience == "gm" else PLAYERS,
+    help="The GM’s edition holds private notes and secret rolls.",
+)
+
+
+@click.command()
+@click.option(
+    "--format", "kind", type=click.Choice(get_args(Format)), default="md", show_default=True
+)
+@audience_option
+@click.option("--session", metavar="N|latest", help="One game session, not the whole campaign.")
+@click.option("--title", default="", help="Heads the Markdown or HTML.")
+@click.option("--words", default="", help="Your own introduction to it.")
+@click.option(
+    "--zone", default="", help="A time zone, such as Europe/Paris, if not this computer’s."
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    default="-",
+    help="A file to write, in place of standard output.",
+)
+@data_option
+@table_option
+def export(
+    kind: Format,
+    viewer: Viewer,
+    session: str | None,
+    title: str,
+    words: str,
+    zone: str,
+    output: str,
+    data: Path,
+    table: str | None,
+) -> None:
+    """Write the review as Markdown, HTML, CSV or JSON, in UTF-8."""
+    from tablewarden.service.review import press  # `--help` need not wait for Jinja.
+
+    if zone and not Zone(zone).info:
+        raise click.UsageError(f"This computer knows no time zone “{zone}”.")
+    if len(title) > MAX_NAME or len(words) > MAX_NOTE:
+        raise click.UsageError(f"--title takes {MAX_NAME} characters, and --words {MAX_NOTE}.")
+    folder = Folder(data)
+    ledger = folder.ledger(chosen_table(folder, table))
+    if Path(output).suffix == ledger.suffix:
+        raise click.UsageError(f"--output must not end in {ledger.suffix}, as ledgers do.")
+    with plain_failures():
+        order = Order(
+            ledger=ledger,
+            viewer=viewer,
+            product=kind,
+            whole=session is None,
+            chapter=None if session in (None, "latest") else _chapter(ledger, session),
+            zone=zone,
+            recap=Recap(title=title, words=words),
+        )
+        if output == "-":
+            click.get_binary_stream("stdout").writelines(press.fill(order))
+            return
+        draft = Path(f"{output}.part")  # A failure leaves an earlier export as it was.
+        try:
+            with draft.open("wb") as file:
+                file.writelines(press.fill(order))
+            draft.replace(output)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _chapter(path: Path, session: str | None) -> int:
+    with Ledger(path) as ledger:
+        for span in Reader(ledger, GM).spans():
+            if span.heading.session and str(span.heading.session) == session:
+                return span.heading.number
+    raise click.ClickException(f"There is no game session “{session}”. Give its number, or latest.")

@@ -1,0 +1,64 @@
+"""Balances over time, as SVG paths: a lane for each character, so that no line hides another."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+from tablewarden.service.review.edition import Account, Moment
+
+WIDTH, HEIGHT, MARGIN = 400, 40, 3
+
+
+class Lane(NamedTuple):
+    account: Account
+    line: str
+    area: str
+
+
+class Chart(NamedTuple):
+    """One currency. Its lanes share a scale, from 0 to `top`."""
+
+    currency: str
+    top: int
+    lanes: list[Lane]
+    combats: list[tuple[int, int]]
+    """The left edge and width of each."""
+
+    @property
+    def flows(self) -> list[str]:
+        """The rarer columns that any of its accounts needs."""
+        rare = ("expired", "adjusted", "lost")
+        return [flow for flow in rare if any(getattr(lane.account, flow) for lane in self.lanes)]
+
+
+def charts(
+    accounts: Iterable[Account], start: float, end: float, moments: Iterable[Moment] = ()
+) -> list[Chart]:
+    def x(at: float) -> int:
+        share = (at - start) / (end - start) if end > start else 0.5
+        return round(WIDTH * (0.03 + 0.94 * min(1, max(0, share))))
+
+    combats = []
+    for combat, within in groupby(moments, lambda moment: moment.place.combat):
+        edges = [x(moment.at) for moment in within]
+        if combat:
+            combats.append((min(edges) - 2, max(edges) - min(edges) + 4))
+
+    currencies: dict[str, list[Account]] = {}
+    for account in accounts:
+        currencies.setdefault(account.currency, []).append(account)
+    drawn = []
+    for currency, group in currencies.items():
+        top = max(1, *(max([a.opening, *(balance for _, balance in a.steps)]) for a in group))
+        lanes = [_lane(a, {x(at): balance for at, balance in a.steps}, top) for a in group]
+        drawn.append(Chart(currency, top, lanes, combats))
+    return drawn
+
+
+def _lane(account: Account, steps: dict[int, int], top: int) -> Lane:
+    def y(balance: int) -> float:
+        return round(HEIGHT - 1 - (HEIGHT - 1 - MARGIN) * max(0, balance) / top, 1)
+
+    turns = "".join(f"H{x}V{y(balance)}" for x, balance in sorted(steps.items()))
+    line = f"M0 {y(account.opening)}{turns}H{WIDTH}"
+    return Lane(account, line, f"{line}V{HEIGHT}H0Z")

@@ -1,0 +1,181 @@
+"""What one viewer may know of a table's history. Nothing here needs filtering again."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tablewarden.rules.display import Meter
+
+Kind = Literal[
+    "spend",
+    "gain",
+    "request",
+    "roll",
+    "adjustment",
+    "override",
+    "undo",
+    "refusal",
+    "gap",
+    "notice",
+    "note",
+    "event",
+    "routine",
+]
+EXCEPTIONS: tuple[Kind, ...] = ("adjustment", "override", "undo", "refusal", "gap", "notice")
+THE_TABLE = "The table"
+
+
+@dataclass(slots=True, frozen=True)
+class Person:
+    """A character, or the table itself, whose id is empty."""
+
+    id: str
+    name: str
+
+
+@dataclass(slots=True)
+class Move:
+    who: Person
+    currency: str
+    ruleset: str
+    flow: str
+    amount: int
+    before: int
+    after: int
+    cause: str
+
+
+@dataclass(slots=True)
+class RollChange:
+    """What an entry did to a roll. The outcomes are None where the viewer cannot know them."""
+
+    who: Person
+    label: str
+    before: float
+    after: float
+    reroll: bool
+    """Its own character paid to roll it again."""
+    succeeded_before: bool | None = None
+    succeeded_after: bool | None = None
+
+    @property
+    def turned(self) -> bool:
+        return self.succeeded_before is False and self.succeeded_after is True
+
+
+@dataclass(slots=True, frozen=True)
+class Place:
+    scene: int
+    combat: int | None = None
+    """Counted from 1 in each game session."""
+    round: int | None = None
+
+
+@dataclass(slots=True)
+class Moment:
+    """One entry, in words."""
+
+    id: str
+    """A GM's is the entry's number. Players' are counted apart, since gaps would give away how
+    much they cannot read."""
+    at: float
+    place: Place
+    kind: Kind
+    rule: str
+    ruleset: str
+    by: str
+    characters: list[Person]
+    lines: list[str]
+    moves: list[Move]
+    roll: RollChange | None = None
+    links: dict[str, str] = field(default_factory=dict)
+    """The ids of its `roll`, `request`, `answer`, `undo`, or the `original` that it undid."""
+    undone: bool = False
+    quiet: bool = False
+    """A roll on which nothing was spent, or bookkeeping. It is shown only when asked for."""
+
+    @property
+    def notable(self) -> bool:
+        """Likely to belong in a recap."""
+        rescued = self.roll is not None and self.roll.after > self.roll.before
+        return not self.undone and self.kind == "spend" and (rescued or "request" in self.links)
+
+
+@dataclass(slots=True)
+class Petition:
+    """A request, and what became of it."""
+
+    who: Person
+    ruleset: str
+    summary: str
+    words: str
+    cost: str
+    asked_at: float
+    moment: str | None = None
+    state: Literal["waiting", "approved", "denied", "withdrawn", "undone"] = "waiting"
+    decided_by: str = ""
+    waited: int | None = None
+    """In seconds."""
+    paid: str = ""
+    reply: str = ""
+
+
+@dataclass(slots=True)
+class Account:
+    """One balance over a stretch of play: opening + gained − spent − expired + adjusted = closing.
+
+    What was `lost` to a cap never reached the balance. An undone entry counts as `adjusted`, where
+    its undo cancels it.
+    """
+
+    who: Person
+    currency: str
+    ruleset: str
+    pool: bool
+    """Points under a cap that are there to be spent, so that keeping them is hoarding."""
+    opening: int
+    closing: int
+    gained: int = 0
+    spent: int = 0
+    expired: int = 0
+    adjusted: int = 0
+    lost: int = 0
+    at_cap: bool = False
+    causes: dict[str, int] = field(default_factory=dict)
+    """What was gained, by cause."""
+    uses: dict[str, int] = field(default_factory=dict)
+    """What was spent, by use."""
+    steps: list[tuple[float, int]] = field(default_factory=list)
+    """Each new balance, with its time."""
+
+
+@dataclass(slots=True)
+class Standing:
+    """What someone carries into next time."""
+
+    who: Person
+    meters: list[Meter]
+    notes: list[str]
+
+
+@dataclass(slots=True, frozen=True)
+class Heading:
+    number: int
+    """The ledger's chapter, by which a page is asked for."""
+    title: str
+    session: int | None
+    start: float
+    ongoing: bool
+
+
+@dataclass(slots=True)
+class Review:
+    """One game session, or the play between two."""
+
+    heading: Heading
+    start: float
+    end: float
+    moments: list[Moment]
+    accounts: list[Account]
+    requests: list[Petition]
+    standings: list[Standing]
+    to_play: list[str]

@@ -1,0 +1,1 @@
+"""The exports that are not pages."""

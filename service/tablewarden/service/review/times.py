@@ -1,0 +1,58 @@
+"""Wall times, in the reader's zone."""
+
+from contextlib import suppress
+from datetime import datetime
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from tablewarden.rules.words import duration
+
+
+class Zone:
+    """Falls back on this computer's zone. Whichever it is, every edition names it."""
+
+    def __init__(self, name: str = "") -> None:
+        self.info: ZoneInfo | None = None
+        with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+            self.info = ZoneInfo(name)
+
+    def _local(self, at: float) -> datetime:
+        return datetime.fromtimestamp(at, self.info).astimezone(self.info)
+
+    def name(self, at: float) -> str:
+        if self.info:
+            return self.info.key
+        local = self._local(at)
+        offset = f"UTC{local:%z}"
+        return f"{local:%Z} ({offset[:-2]}:{offset[-2:]})" if local.utcoffset() else "UTC"
+
+    def iso(self, at: float) -> str:
+        return self._local(at).isoformat(timespec="seconds")
+
+    def stamp(self, at: float) -> str:
+        """As spreadsheets read it."""
+        return f"{self._local(at):%Y-%m-%d %H:%M:%S}"
+
+    def time(self, at: float) -> str:
+        return f"{self._local(at):%H:%M}"
+
+    def date(self, at: float) -> str:
+        local = self._local(at)
+        return f"{local:%A} {local.day} {local:%B %Y}"
+
+    def day(self, at: float) -> str:
+        local = self._local(at)
+        return f"{local.day} {local:%b %Y}"
+
+    def when(self, start: float, end: float) -> str:
+        if lasts_days(start, end):
+            return f"{self.day(start)} to {self.day(end)}"
+        times = dict.fromkeys((self.time(start), self.time(end)))
+        return f"{self.date(start)}, {' to '.join(times)}"
+
+
+def lasts_days(start: float, end: float) -> bool:
+    return end - start > 18 * 3600
+
+
+def roughly(seconds: float) -> str:
+    return duration(int(seconds if seconds < 60 else seconds // 60 * 60))

@@ -1,0 +1,139 @@
+"""The way into a table's pages: a one-time ticket buys a cookie for that table alone."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import ValidationError
+from yarl import URL
+
+from tablewarden.rules.refusals import invalid
+from tablewarden.service.review.order import NotFoundError, ReviewError
+from tablewarden.service.service import Service
+from tablewarden.service.storage.access import LIFETIMES, Grant
+from tablewarden.service.storage.database import StorageError
+from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.web import SERVICE, html
+from tablewarden.service.web.html import PageError
+
+COOKIE, ZONE_COOKIE = "tablewarden", "tablewarden-zone"
+
+routes = web.RouteTableDef()
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A GM's request for one of a table's pages."""
+
+    request: web.Request
+    service: Service
+    table: str
+    grant: Grant
+
+    @property
+    def ledger(self) -> Path:
+        return self.service.folder.ledger(self.table)
+
+    @property
+    def zone(self) -> str:
+        return unquote(self.request.cookies.get(ZONE_COOKIE, ""))[:100]
+
+
+def for_gms(handler: Callable[[Visit], Awaitable[web.StreamResponse]]) -> Handler:
+    """Lets only a table's signed-in GMs through, and turns failures into pages."""
+
+    async def guarded(request: web.Request) -> web.StreamResponse:
+        try:
+            table = _checked_table(request)
+            if not (grant := await _signed_in(request, table)):
+                advice = "It has no sign-in for this table, or that has expired or been revoked."
+                raise PageError(401, "This browser needs a new link", advice, ways_in=True)
+            return await handler(Visit(request, request.app[SERVICE], table, grant))
+        except PageError as error:
+            problem = error
+        except NotFoundError as error:
+            problem = PageError(404, "Not found", str(error))
+        except ValidationError as error:
+            problem = PageError(400, "That cannot be shown", invalid(error).message)
+        except (ReviewError, StorageError) as error:
+            problem = PageError(500, "The ledger cannot be read", str(error))
+        return await problem.page()
+
+    return guarded
+
+
+def _checked_table(request: web.Request) -> str:
+    acts = request.method == "POST" or "Upgrade" in request.headers
+    if acts and not _is_from_our_page(request):
+        raise PageError(403, "That came from another site", "Open the page again, and retry.")
+    table = request.match_info["table"]
+    if not request.app[SERVICE].folder.has(table):
+        advice = "The address may be cut short, or this service may use another data folder."
+        raise PageError(404, "There is no such table", advice, ways_in=True)
+    return table
+
+
+def _is_from_our_page(request: web.Request) -> bool:
+    """SameSite is not enough: Foundry, on another port of the same host, is the same site."""
+    origin, public = request.headers.get("Origin"), request.app[SERVICE].settings.url
+    ours = [f"http://{request.host}", f"https://{request.host}"]
+    return origin in ours or bool(public and origin == str(URL(public).origin()))
+
+
+async def _signed_in(request: web.Request, table: str) -> Grant | None:
+    secret = request.cookies.get(COOKIE, "")
+    grant = await asyncio.to_thread(request.app[SERVICE].access.check, "cookie", secret)
+    return grant if grant and grant.table == table else None
+
+
+@routes.get("/")
+async def front(request: web.Request) -> web.Response:
+    return await html.page("door.html")
+
+
+@routes.post("/t/{table}/enter")
+async def enter(request: web.Request) -> web.Response:
+    try:
+        return await _enter(request, _checked_table(request))
+    except (PageError, StorageError) as error:
+        status = error.status if isinstance(error, PageError) else 500
+        return web.json_response({"problem": str(error)}, status=status, headers=html.HEADERS)
+
+
+async def _enter(request: web.Request, table: str) -> web.Response:
+    """A browser that is signed in stays so, even by a used link."""
+    service, form = request.app[SERVICE], await request.post()
+    access, current = service.access, await _signed_in(request, table)
+    ticket = await asyncio.to_thread(access.redeem, "ticket", str(form.get("ticket", "")))
+    ticket = ticket if ticket and ticket.table == table else None
+    if not (ticket or current):
+        advice = f"A link works once, within {LIFETIMES['ticket'] / 60:.0f} minutes."
+        raise PageError(401, "That link has expired or was already used", advice)
+
+    name = await asyncio.to_thread(table_name, service.folder.ledger(table))
+    response = web.json_response({"name": name}, headers=html.HEADERS)
+    cookies = {ZONE_COOKIE: quote(str(form.get("zone", ""))[:100], safe="")}
+    if ticket and not (current and current.user == ticket.user):
+        cookies[COOKIE] = await asyncio.to_thread(
+            access.issue, "cookie", table, label=ticket.label, user=ticket.user
+        )
+    for key, value in cookies.items():
+        response.set_cookie(
+            key,
+            value,
+            path="",  # The browser then takes this table's folder, wherever a proxy has put it.
+            max_age=int(LIFETIMES["cookie"]),
+            httponly=True,
+            samesite="Strict",
+            secure=request.headers["Origin"].startswith("https:"),
+        )
+    return response
+
+
+def table_name(ledger: Path) -> str:
+    with Ledger(ledger) as opened:
+        return opened.memo().name

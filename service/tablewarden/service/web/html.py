@@ -1,0 +1,43 @@
+"""Sending pages: their headers, and the page that says what went wrong."""
+
+import asyncio
+from typing import Any
+
+from aiohttp import web
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+HEADERS = {
+    "Content-Security-Policy": POLICY,
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class PageError(Exception):
+    def __init__(self, status: int, title: str, advice: str, *, ways_in: bool = False) -> None:
+        super().__init__(f"{title}. {advice}")
+        self.status, self.title, self.advice, self.ways_in = status, title, advice, ways_in
+
+    async def page(self) -> web.Response:
+        return await page("problem.html", **vars(self))
+
+
+async def page(template: str, status: int = 200, **values: Any) -> web.Response:
+    text = await asyncio.to_thread(_render, template, values)
+    return web.Response(text=text, status=status, content_type="text/html", headers=HEADERS)
+
+
+def _render(template: str, values: dict[str, Any]) -> str:
+    # A service that only plays never loads Jinja.
+    from tablewarden.service.review.templating import templates
+
+    return templates().get_template(template).render(values)
+
+
+def attachment(name: str) -> dict[str, str]:
+    """`name` is ours, never a user's."""
+    return HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}

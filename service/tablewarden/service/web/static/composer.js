@@ -1,0 +1,79 @@
+/** The export page: shows the recap as it is written, in parts that Discord accepts. */
+import { h, render } from "../foundry-module/ui/dom.js";
+
+const TYPING_MS = 200;
+
+const form = /** @type {HTMLFormElement} */ (document.getElementById("recap"));
+const output = /** @type {HTMLElement} */ (document.getElementById("parts"));
+const fields = () => new URLSearchParams([...new FormData(form)].map(([key, value]) => [key, `${value}`]));
+const draftKey = `tablewarden.recap:${location.pathname}:${fields().get("chapter")}:${fields().get("audience")}`;
+
+let latest = 0;
+let timer = 0;
+
+async function preview() {
+  const mine = ++latest;
+  const response = await fetch("preview", { method: "POST", body: fields() }).catch(() => null);
+  const parts = response?.ok ? await response.json() : null;
+  if (mine === latest) draw(parts);
+}
+
+/**
+ * @param {string[] | null} parts
+ * @param {number} [copied]
+ */
+function draw(parts, copied) {
+  const cards = parts?.map((part, place) => {
+    const title = `Part ${place + 1} of ${parts.length}`;
+    const onclick = async () => {
+      await copy(output.querySelectorAll("pre")[place]);
+      draw(parts, place);
+    };
+    return h(
+      "div.card.part",
+      { key: title, role: "group", "aria-label": title },
+      h(
+        "p.split",
+        {},
+        h("span.muted", {}, `${title} · ${part.length} characters`),
+        h("button", { onclick, "aria-live": "polite" }, place === copied ? "Copied" : "Copy"),
+      ),
+      h("pre", {}, part),
+    );
+  });
+  const trouble = "The preview could not be made. Reload the page: what you wrote is kept.";
+  render(output, cards ?? h("p.warning", { role: "alert" }, trouble));
+}
+
+/**
+ * A phone on plain HTTP has no `navigator.clipboard`.
+ * @param {HTMLElement} element
+ */
+async function copy(element) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(element.textContent ?? "");
+  getSelection()?.selectAllChildren(element);
+  document.execCommand("copy");
+}
+
+function restoreDraft() {
+  const saved = localStorage.getItem(draftKey);
+  if (saved === null) return;
+  const draft = new URLSearchParams(saved);
+  const controls = form.querySelectorAll("input:not([type=hidden]), textarea");
+  for (const control of /** @type {NodeListOf<HTMLInputElement>} */ (controls)) {
+    if (control.type === "checkbox") control.checked = draft.has(control.name, control.value);
+    else control.value = draft.get(control.name) ?? "";
+  }
+}
+
+form.addEventListener("input", () => {
+  localStorage.setItem(draftKey, fields().toString());
+  clearTimeout(timer);
+  timer = window.setTimeout(preview, TYPING_MS);
+});
+// Enter in the title would press the first download button.
+form.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
+});
+restoreDraft();
+preview();
