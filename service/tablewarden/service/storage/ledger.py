@@ -152,6 +152,11 @@ class Ledger:
         self.file.condemn(damage := DamagedError(self.path, cause))
         return damage
 
+    def catch_up(self) -> None:
+        """Moves a reader on to the present moment."""
+        with self.file.using():
+            self.file.db.executescript("COMMIT; BEGIN")
+
     def memo(self) -> Memo:
         rows = self.file.read(lambda key, value: (key, json.loads(value)), "SELECT * FROM memo")
         try:
