@@ -16,6 +16,7 @@ import { Writer } from "./writer.js";
 const GRACE_MS = 2_000;
 /** How often a tab without a connection asks again for a writer. Foundry's socket can lose packets. */
 const SEEK_MS = 5_000;
+const DISPUTE_MS = 1_000;
 
 /**
  * One tab's way to the service: its own connection if it has one, and the writer's if not.
@@ -39,8 +40,8 @@ export class Link extends EventTarget {
   #questions;
   #writer;
   #checkpoints;
-  /** @type {ReturnType<typeof setTimeout> | undefined} Runs while a conflict may still clear up. */
-  #dispute;
+  /** @type {FrameOf<"conflict"> | null} A conflict that may still clear up by itself. */
+  #dispute = null;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #seeking;
 
@@ -169,6 +170,7 @@ export class Link extends EventTarget {
     } else {
       if (this.pairing && this.#copy === "current") this.#copy = "unknown";
       this.#connection.send({ type: "release" });
+      this.conflict = null;
       this.#resign();
     }
     if (!this.direct) this.view.fresh = false;
@@ -264,21 +266,23 @@ export class Link extends EventTarget {
   }
 
   /**
-   * The writer's latest checkpoint may still be on its way to this tab, which then claims again.
+   * The writer's latest checkpoint may not have reached this tab, which claims again when it does.
+   * So a conflict is shown only once it has lasted, and Foundry's server has been heard from.
    * @param {FrameOf<"conflict">} conflict
    */
-  #disputed(conflict) {
+  async #disputed(conflict) {
     this.#resign();
-    this.#dispute = setTimeout(() => {
-      this.conflict = conflict;
-      this.#changed();
-    }, GRACE_MS);
+    this.#dispute = conflict;
+    await this.#world.behind().catch(() => {});
+    await new Promise((resolve) => setTimeout(resolve, DISPUTE_MS));
+    if (this.#dispute !== conflict) return;
+    this.conflict = conflict;
+    this.#changed();
   }
 
   /** @param {FrameOf<"lease">} lease */
   #leased(lease) {
-    this.conflict = null;
-    clearTimeout(this.#dispute);
+    this.conflict = this.#dispute = null;
     if (!this.#reading || this.#copy !== "current") return;
     if (!lease.held) {
       this.#resign();
@@ -297,7 +301,7 @@ export class Link extends EventTarget {
   #resign() {
     const wrote = this.reporter;
     this.#writer.end();
-    clearTimeout(this.#dispute);
+    this.#dispute = null;
     this.#settled = false;
     if (wrote) this.relay.announce();
   }
