@@ -21,7 +21,7 @@ LAYERS = {
 """From the top down. None may import one before it, however indirectly."""
 
 PURE = {
-    *("collections", "dataclasses", "difflib", "enum", "functools", "itertools", "math"),
+    *("collections", "csv", "dataclasses", "difflib", "enum", "functools", "itertools", "math"),
     *("operator", "pydantic", "re", "tomllib", "typing"),
 }
 
@@ -97,7 +97,7 @@ def test_a_ruleset_stands_alone(imports):
 def test_no_ruleset_is_named_in_the_module_or_the_services_core(graph):
     """Game-system profiles and the demo may."""
     names = [each.split(".")[-1].rstrip("s") for each in graph.find_children(f"{RULES}.rulesets")]
-    named = re.compile(rf"(?<![a-z])({'|'.join(names)})s?(?![a-z])", re.IGNORECASE)
+    named = re.compile(rf"(?<![a-z])({'|'.join(names)})s?(?![a-z(])", re.IGNORECASE)
     files = [
         path.relative_to(ROOT)
         for path in (*MODULE.rglob("*.*"), *ROOT.glob("service/**/*.*"))

@@ -3,12 +3,14 @@
 import asyncio
 import io
 import json
+import re
 from contextlib import AsyncExitStack
 from zipfile import ZipFile
 
 import aiohttp
 import pytest
 from aiohttp import WSMsgType
+from yarl import URL
 
 from tablewarden.service.client import Client, pair
 from tablewarden.service.link import connection
@@ -106,6 +108,26 @@ async def test_coming_from_a_local_proxy_earns_no_trust(host, kind):
     elsewhere = Tab(await site.socket(origin="https://other.example"))
     await elsewhere.send("hello", protocol=PROTOCOL, token=token)
     assert (await elsewhere.next(type="error"))["code"] == "origin"
+
+
+async def test_the_console_works_under_the_subpath_and_only_for_its_gm(host, kind):
+    site = await host(kind)
+    table = site.service.folder.create_table("The Vale")
+    pages, ours = f"{site.proxy.address}/t/{table}", {"Origin": site.proxy.origin}
+    assert (await site.http.get(f"{pages}/console")).status == 401
+
+    ticket = {"ticket": site.service.access.issue("ticket", table)}
+    await site.http.post(f"{pages}/enter", data=ticket, headers=ours, raise_for_status=True)
+    page = await site.http.get(f"{pages}/console", raise_for_status=True)
+    links = re.findall(r'(?:href|src)="([^"#]+)"', await page.text())
+
+    assert links
+    for url in (page.url.join(URL(link)) for link in links):
+        assert url.path.startswith("/tablewarden/")
+        assert (await site.http.get(url)).ok
+    async with site.http.ws_connect(f"{pages}/socket", headers=ours) as socket:
+        assert (await socket.receive_json())["table"] == table
+    assert {cookie["path"] for cookie in site.http.cookie_jar} == {f"/tablewarden/t/{table}"}
 
 
 async def test_the_python_client_speaks_wss(host, monkeypatch):
