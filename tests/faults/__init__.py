@@ -1,0 +1,1 @@
+"""Faults, crashes and full disks: nothing is lost, and nothing is doubled."""

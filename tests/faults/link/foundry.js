@@ -1,0 +1,84 @@
+/** A small Foundry server: the last write wins, and every tab keeps a copy of the documents. */
+import { Line } from "./time.js";
+
+export const USERS = [
+  { id: "gm", name: "Morgan", gm: true },
+  { id: "cogm", name: "Robin", gm: true },
+  { id: "alice", name: "Alice", gm: false },
+  { id: "bob", name: "Bob", gm: false },
+];
+export const HEROES = { alice: "Actor.ana", bob: "Actor.bo" };
+export const HP = "system.hp.value";
+export const MARKER = "flags.marker";
+
+/** So much of everything that no bound ever stops a change. */
+const OPENING = {
+  "system.level": 20,
+  [HP]: 5_000,
+  "system.hp.max": 9_000,
+  "system.mana.value": 5_000,
+  "system.xp": 5_000,
+};
+
+/** Documents are flat, by path, so that an update is an `Object.assign`. */
+export class Foundry {
+  documents = {
+    "Actor.ana": { name: "Ana", owner: "alice", byHand: 0, ...OPENING },
+    "Actor.bo": { name: "Bo", owner: "bob", byHand: 0, ...OPENING },
+    settings: { checkpoint: null },
+  };
+  /** Actors on which a stalled change landed on top of a later one. */
+  overtaken = new Set();
+  #sessions = new Set();
+
+  constructor(clock) {
+    this.clock = clock;
+  }
+
+  join(tab) {
+    const session = { tab, up: new Line(this.clock), down: new Line(this.clock, tab.page) };
+    this.#sessions.add(session);
+    const documents = structuredClone(this.documents);
+    const active = this.#active();
+    session.down.put(() => tab.welcome(documents, active));
+    this.#announcePresence();
+    return session;
+  }
+
+  leave(session) {
+    session.up.cut();
+    session.down.cut();
+    if (this.#sessions.delete(session)) this.#announcePresence();
+  }
+
+  /** Returns the error, if there is one. `answer` runs in the writer's tab, once it has the change. */
+  write({ id, changes, create, user, session, answer }) {
+    if (create && this.documents[id]) return new Error(`The id ${id} is taken.`);
+    const stamped = create ? { ...changes, created: this.clock.now } : changes;
+    this.documents[id] = { ...this.documents[id], ...stamped };
+    for (const each of this.#sessions) {
+      each.down.put(() => {
+        each.tab.changed(id, structuredClone(stamped), each === session ? undefined : user);
+        if (each === session) answer();
+      });
+    }
+  }
+
+  relay(from, packet, recipients, copies) {
+    for (const { tab, down } of this.#sessions) {
+      if (tab === from || !recipients.includes(tab.user.id)) continue;
+      for (let left = copies(tab); left > 0; left--) {
+        down.put(() => tab.link.relay.receive(structuredClone(packet), from.user.id));
+      }
+    }
+  }
+
+  #active() {
+    return [...this.#sessions].map(({ tab }) => tab.user.id);
+  }
+
+  #announcePresence() {
+    const active = this.#active();
+    for (const { tab, down } of this.#sessions) down.put(() => tab.presence(active));
+  }
+}

@@ -1,0 +1,153 @@
+"""The module's real link, under Node, against the real service, with faults at every step.
+
+`link/evening.js` plays one evening for a seed, and `Evening` here holds it against the ledger.
+"""
+
+import itertools
+import json
+import os
+import random
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from tablewarden.rules import State, apply
+from tablewarden.rules.core.events import Said, Shifted
+from tablewarden.rules.core.records import D20, Character, Notice
+from tablewarden.rules.rulesets.surges import SURGES, SurgeSheet
+from tablewarden.service.foundry.effects import document_id
+from tablewarden.service.storage.access import Access
+from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.ledger import Ledger
+from tests.harness import ServiceProcess
+
+EVENING = Path(__file__).parent / "link" / "evening.js"
+LOCKSTEP = EVENING.with_name("lockstep.py")
+SEED = "TABLEWARDEN_TEST_SEED"
+OPENING = 5_000
+PATHS = {"hp": "system.hp.value", "mana": "system.mana.value", "xp": "system.xp"}
+
+
+def test_no_fault_on_the_link_loses_or_doubles_anything(tmp_path, full):
+    wanted, faults, tally = 10_001 if full else 300, Counter(), Counter()
+    seeds = [int(os.environ[SEED])] if SEED in os.environ else itertools.count(1)
+    with ServiceProcess(tmp_path, loaded_dice=True, prelude=LOCKSTEP.read_text()) as service:
+        for seed in seeds:
+            trace = tmp_path / "trace.txt"
+            try:
+                evening = Evening(service, seed, trace)
+                evening.check()
+                errors = [line for line in service.logs() if line.get("level") == "error"]
+                assert not errors, errors[0].get("exception")
+            except Exception as failure:
+                failure.add_note(f"Seed {seed} failed. Run it alone with {SEED}={seed}.")
+                failure.add_note(f"Every step that it took is in {trace}.")
+                raise
+            faults.update(evening.faults)
+            tally.update(evening.tally())
+            if faults.total() >= wanted:
+                break
+    print(f"\n{faults.total()} faults, of {len(faults)} kinds by step: {dict(tally)}")
+
+
+class Evening:
+    def __init__(self, service, seed, trace):
+        folder, dice = Folder(service.data), random.Random(seed)
+        table = folder.create_table(f"Seed {seed}")
+        access = Access(folder)
+        code = access.issue("code", table)
+        access.close()
+        service.load_dice(*(dice.randint(1, 6) for _ in range(200)))
+
+        command = ["node", EVENING, service.address, code, str(seed), trace]
+        played = subprocess.run(command, capture_output=True, text=True, timeout=200)
+        assert played.returncode == 0, played.stderr
+        report = json.loads(played.stdout)
+        self.faults, self.told, self.tabs = report["faults"], report["told"], report["tabs"]
+        self.problems, self.overtaken = report["problems"], report["overtaken"]
+        self.documents = report["documents"]
+
+        with Ledger(folder.ledger(table)) as ledger:
+            self.entries, self.outbox = list(ledger.entries()), ledger.outbox()
+            self.epoch = ledger.memo().epoch
+        self.events = [event for entry in self.entries for event in entry.events]
+        self.state = State()
+        for event in self.events:
+            self.state = apply(self.state, event)
+
+    def check(self):
+        assert self.problems == []
+        self.each_command_did_what_its_user_was_told()
+        self.each_change_landed_once()
+        self.actors_and_views_equal_the_ledger()
+        self.each_action_has_one_card()
+        self.each_roll_is_recorded_and_shows_its_total()
+        self.the_gm_is_troubled_only_by_real_overwrites()
+        assert self.outbox == []
+
+    def tally(self):
+        return {
+            "evenings": 1,
+            "commands": len(self.told),
+            "accepted": sum(entry.accepted and bool(entry.user) for entry in self.entries),
+            "changes": sum(isinstance(event, Shifted) for event in self.events),
+            "undos": sum(e.accepted and e.command["do"] == "undo" for e in self.entries),
+            "overwritten and reported": len(self.overtaken),
+        }
+
+    def each_command_did_what_its_user_was_told(self):
+        for note, answers in self.told.items():
+            done = [e.number for e in self.entries if e.accepted and e.command.get("note") == note]
+            final = [answer for answer in answers if answer["result"] != "unconfirmed"]
+            acknowledged = {answer["entry"] for answer in final if answer["result"] == "ok"}
+            assert len(done) <= 1, f"{note} was charged twice"
+            assert set(done) == acknowledged, f"{note} was answered with {answers}"
+            assert final or not answers, f"{note} is still unconfirmed"
+            assert not done or all(answer["result"] == "ok" for answer in final), (note, answers)
+
+    def each_change_landed_once(self):
+        for hero in self.state.all(Character):
+            actor, expected = self.documents[hero.id], Counter(dict.fromkeys(PATHS, OPENING))
+            expected["hp"] += actor["byHand"]
+            for event in self.events:
+                if isinstance(event, Shifted) and event.who == hero.id:
+                    expected.update(event.amounts)
+            if hero.id not in self.overtaken:
+                found = {stat: actor[path] for stat, path in PATHS.items()}
+                assert found == dict(expected), f"{hero.name} lost a change, or had one twice"
+
+    def actors_and_views_equal_the_ledger(self):
+        assert [(tab["status"], tab["unconfirmed"]) for tab in self.tabs] == [("live", 0)] * 4
+        for hero in self.state.all(Character):
+            actor, sheet = self.documents[hero.id], self.state.get(SurgeSheet, hero.id)
+            mirrored = actor["flags.mirror"]["sheets"]["surges"]
+            assert [getattr(hero, stat) for stat in PATHS] == [actor[p] for p in PATHS.values()]
+            assert (mirrored["pool"], mirrored["temporary"]) == (sheet.pool, len(sheet.deadlines))
+            for tab in self.tabs:
+                meter = tab["view"][f"character:{hero.id}"]["meters"][0]
+                assert meter["value"] == SURGES.balance(sheet), f"{tab['user']}’s view is stale"
+
+    def each_action_has_one_card(self):
+        cards = {id for id, document in self.documents.items() if document.get("card")}
+        notes = {path for document in self.documents.values() for path in document}
+        for entry in self.entries:
+            card = document_id(self.epoch, entry.number)
+            shown = card in cards or f"flags.tablewarden.notes.{entry.number}" in notes
+            said = any(isinstance(event, Said) and event.chat for event in entry.events)
+            assert shown == said, f"entry {entry.number}"
+            cards.discard(card)
+        assert cards == set()
+
+    def each_roll_is_recorded_and_shows_its_total(self):
+        posted = {id: each["rolls"][0] for id, each in self.documents.items() if "rolls" in each}
+        shown = {id: json.loads(roll)["total"] for id, roll in posted.items()}
+        assert shown == {roll.message: roll.total for roll in self.state.all(D20)}
+
+    def the_gm_is_troubled_only_by_real_overwrites(self):
+        """Foundry has no compare-and-set, so a stalled write can land on top of a later one."""
+        notices = [notice.text for notice in self.state.all(Notice)]
+        names = {self.documents[uuid]["name"] for uuid in self.overtaken}
+        assert {name for name in names for text in notices if name in text} == names
+        assert [text for text in notices if not any(name in text for name in names)] == []
