@@ -93,7 +93,7 @@ def for_roll(play: Play, roll: Roll) -> Iterator[Proposal]:
     if task := roll_task(play, roll):
         yield from task.proposals
     if isinstance(roll, D20) and roll.scene == play.the(Scene).number:
-        latest = play.character(roll.who).message == roll.message
+        latest = play.closely(play.character(roll.who)).message == roll.message
         for ruleset in rulesets(play):
             if latest:
                 yield from ruleset.spend_offers(play, roll)

@@ -1,5 +1,6 @@
 """What the rules give an interface to draw, so that the interface needs to know no rule."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import JsonValue
@@ -16,7 +17,11 @@ class Choice(Value):
     label: str
 
 
-class Input(Value):
+# A table holds hundreds of these two, so they are plain classes, at a tenth of a model's size.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Input:
     """One control of a form. `lines` gives a list of strings, one a line; so does `choices`."""
 
     name: str
@@ -31,7 +36,8 @@ class Input(Value):
     hint: str = ""
 
 
-class Offer(Value):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Offer:
     """Something that a user may do now, or the reason why they may not."""
 
     key: str

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from tablewarden.rules.core.play import Play
@@ -44,17 +45,17 @@ def menu(play: Play, proposals: Iterable[Proposal]) -> Menu:
             if offer is None or command.asks_gm(play) or play.the(House).paused:
                 offer = _try(play, proposal, key, Viewer(character.owners[0]))
             elif offer.forcible:
-                offer = offer.model_copy(update={"forcible": False})
+                offer = replace(offer, forcible=False)
             for_owners.append((character, offer))
     return Menu(tuple(for_gm), tuple(for_owners))
 
 
 def _try(play: Play, proposal: Proposal, key: str, by: Viewer) -> Offer:
-    command, trial, refusal = proposal.command, play.trying(by), None
+    command, trial, unavailable, forcible = proposal.command, play.trying(by), "", False
     try:
         run(trial, command)
-    except Refusal as error:
-        refusal = error
+    except Refusal as refusal:
+        unavailable, forcible = refusal.message, by.gm and refusal.forcible
     data = command.as_data()
     for name in proposal.blank:
         del data[name]
@@ -65,8 +66,8 @@ def _try(play: Play, proposal: Proposal, key: str, by: Viewer) -> Offer:
         inputs=tuple(_control(proposal, asked) for asked in proposal.ask),
         cost=trial.price,
         hint=proposal.hint,
-        unavailable=refusal.message if refusal else "",
-        forcible=by.gm and refusal is not None and refusal.forcible,
+        unavailable=unavailable,
+        forcible=forcible,
         asks=not by.gm and command.asks_gm(play),
         confirm=proposal.confirm,
         group=proposal.group,
@@ -79,10 +80,11 @@ def _control(proposal: Proposal, asked: str | Input) -> Input:
         return asked
     control = inputs_of(type(proposal.command))[asked]
     if asked in proposal.blank:
-        return control.model_copy(update={"required": True})
+        return replace(control, required=True)
     value = getattr(proposal.command, asked)
-    update = {"value": list(value) if isinstance(value, tuple) else value}
+    control = replace(control, value=list(value) if isinstance(value, tuple) else value)
     if asked in proposal.choices:
-        kind = "choices" if control.type == "lines" else "choice"
-        update |= {"type": kind, "choices": proposal.choices[asked]}
-    return control.model_copy(update=update)
+        several = control.type == "lines"
+        choices = proposal.choices[asked]
+        return replace(control, type="choices" if several else "choice", choices=choices)
+    return control

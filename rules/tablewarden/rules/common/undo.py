@@ -8,7 +8,8 @@ from typing import Any
 from tablewarden.rules.core.commands import COMMANDS, Command
 from tablewarden.rules.core.events import Changed, Entry, Errand, Said, Shifted, Undid
 from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import KINDS, Character
+from tablewarden.rules.core.records import KINDS, Character, Scene
+from tablewarden.rules.core.ruleset import sheets_of
 from tablewarden.rules.core.sheets import Sheet
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sight import GM, GM_ONLY
@@ -54,6 +55,11 @@ class Undo(Command, do="undo", label="Undo"):
             play.emit(Shifted(event="shifted", who=who, amounts=dict(amounts)))
         if not later:
             play.touched.clear()  # This is a state that the rules have already settled.
+        elif any(change.record == Scene.record for entry in later for change in _changes(entry)):
+            for who in list(play.touched):
+                for ruleset, sheet in sheets_of(play, play.character(who)):
+                    if (sheet.record, who) in play.before:
+                        ruleset.outlived_scene(play, sheet)
 
     def _find(self, play: Play) -> tuple[Entry, list[Entry]]:
         """The entry to undo, and the later ones that still stand, newest first."""

@@ -1,11 +1,11 @@
 """A command being played: what a rule reads, changes and says."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from tablewarden.rules.core import events as ev
-from tablewarden.rules.core.records import Character, Clock, Hold, House, Key, Record
+from tablewarden.rules.core.records import KINDS, Character, Clock, Hold, House, Key, Record
 from tablewarden.rules.core.sheets import Currency, S, Sheet
 from tablewarden.rules.core.state import R, State
 from tablewarden.rules.refusals import Refusal
@@ -16,6 +16,18 @@ Dice = Callable[[int], int]
 
 ALL = "*"
 """Stands for every id of a kind in `Play.reads`."""
+
+
+def stale_reads(change: ev.Changed) -> Iterator[Key]:
+    """Those of `Play.reads` that a change puts out of date."""
+    kind, fields = KINDS[change.record], (change.after or change.before or {}).keys()
+    if not kind.fleeting.isdisjoint(fields):
+        yield f"{change.record} closely", change.id
+    if not fields <= kind.fleeting:
+        yield change.record, change.id
+    if kind.listed is None or not kind.listed.isdisjoint(fields):
+        yield change.record, ALL
+
 
 _NOUNS = {"d20": "roll", "pool": "roll", "request": "open request"}
 
@@ -78,6 +90,11 @@ class Play:
     def all(self, kind: type[R]) -> Iterable[R]:
         self.reads.add((kind.record, ALL))
         return self.state.all(kind)
+
+    def closely(self, record: R) -> R:
+        """For reading a record's fleeting fields."""
+        self.reads.add((f"{record.record} closely", record.id))
+        return record
 
     def character(self, who: str) -> Character:
         return self.the(Character, who)

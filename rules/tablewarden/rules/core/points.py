@@ -174,6 +174,10 @@ class Points(Ruleset[P]):
         for sheet in self.sheets(play) if self.scene_bound else ():
             self._keep(play, sheet, (), "the scene’s end")
 
+    def outlived_scene(self, play: Play, sheet: P) -> None:
+        if self.scene_bound and sheet.deadlines != play.before.the(self.Sheet, sheet.id).deadlines:
+            self._keep(play, sheet, (), "the scene’s end")
+
     def _keep(self, play: Play, sheet: P, deadlines: tuple[int, ...], cause: str) -> None:
         if ended := len(sheet.deadlines) - len(deadlines):
             play.change(sheet, cause=cause, flow="expired", deadlines=deadlines)

@@ -1,7 +1,7 @@
 """How a ruleset says which commands to offer. Trying them shows which are available."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -86,6 +86,6 @@ def _control(name: str, schema: dict[str, Any]) -> Input:
 def form(model: type[BaseModel], values: Mapping[str, Any], prefix: str) -> tuple[Input, ...]:
     """A model's controls, showing `values`, under names that start with `prefix`."""
     return tuple(
-        control.model_copy(update={"name": f"{prefix}.{name}", "value": values[name]})
+        replace(control, name=f"{prefix}.{name}", value=values[name])
         for name, control in inputs_of(model).items()
     )

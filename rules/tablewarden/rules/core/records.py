@@ -15,7 +15,10 @@ KINDS: dict[str, type["Record"]] = {}
 
 
 class Record(Value):
-    """One piece of state. The class variables tell undo how to treat it."""
+    """One piece of state.
+
+    The class variables tell undo how to treat it, and views when they may keep what they have.
+    """
 
     record: ClassVar[str]
     """The name of its kind, as the ledger stores it."""
@@ -31,8 +34,9 @@ class Record(Value):
     """Fields that never block an undo, which leaves them alone if they have moved on."""
 
     listed: ClassVar[frozenset[str] | None] = None
-    """If set, the only fields that an offer may take from a list of all such records. A change to
-    any other then leaves the offers of the rest of the table as they are."""
+    """If set, the only fields that an offer may take from a list of all such records."""
+    fleeting: ClassVar[frozenset[str]] = frozenset()
+    """Fields that change with every roll or turn. An offer reads them through `Play.closely`."""
 
     id: str = ""
 
@@ -128,6 +132,7 @@ class Character(Record, record="character"):
     never_negative = frozenset({"level", "mana"})
     loose = frozenset({"name", "owners", "combat", "round", "message", "fresh"})
     listed = frozenset({"name", "kind", "status", "master", "owners", "has_sheets", "level"})
+    fleeting = frozenset({"message", "fresh"})
 
     name: str
     kind: Kind = "pc"
@@ -162,7 +167,8 @@ class Character(Record, record="character"):
 
 
 class Combat(Record, record="combat"):
-    loose = frozenset({"turn"})
+    loose = fleeting = frozenset({"turn"})
+    listed = frozenset({"serial"})
 
     serial: int
     """Tells it from an earlier combat with the same id."""

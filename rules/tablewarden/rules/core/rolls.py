@@ -11,7 +11,7 @@ from tablewarden.rules.sight import GM_ONLY
 
 
 def is_fresh(play: Play, roll: D20) -> bool:
-    character = play.character(roll.who)
+    character = play.closely(play.character(roll.who))
     latest = character.fresh and character.message == roll.message
     return latest and not roll.late and roll.scene == play.the(Scene).number
 

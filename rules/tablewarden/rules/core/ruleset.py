@@ -77,6 +77,9 @@ class Ruleset(Generic[S]):
 
     def scene_ended(self, play: Play) -> None: ...
 
+    def outlived_scene(self, play: Play, sheet: S) -> None:
+        """An undo has put back part of a sheet as it was in a scene that has since ended."""
+
     def round_began(self, play: Play) -> None: ...
 
     def time_passed(self, play: Play) -> None: ...

@@ -54,7 +54,7 @@ class State:
         return cast("Iterable[R]", self.records.get(kind.record, _NONE).values())
 
     def put(self, record: Record) -> "State":
-        if record.implicit and record == _blank(type(record), record.id):
+        if record.implicit and record.__dict__ == _blank(type(record), record.id).__dict__:
             return self.drop(record.record, record.id)
         others = self.records.get(record.record, _NONE)
         return State({**self.records, record.record: {**others, record.id: record}})

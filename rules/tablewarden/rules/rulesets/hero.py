@@ -129,7 +129,7 @@ class ActOutOfTurn(
         combat = play.get(Combat, character.combat or "")
         if combat is None:
             raise Refusal("not_allowed", f"{character.name} is not in a combat.")
-        if combat.turn == self.who:
+        if play.closely(combat).turn == self.who:
             raise Refusal("not_allowed", f"It is already {character.name}’s turn.")
         play.errand("act_now", self.who)
         action = "to act now, for a move or a standard action"

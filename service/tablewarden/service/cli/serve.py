@@ -1,5 +1,6 @@
 import asyncio
 import errno
+import gc
 import signal
 import socket
 from collections.abc import Awaitable, Callable
@@ -67,6 +68,8 @@ def run(
 ) -> None:
     """Serves until interrupted. Only one service at a time may use a data folder."""
     configure_logs()
+    # Tables hold many small objects and make few cycles. Frequent collections only cause pauses.
+    gc.set_threshold(50_000, 20, 20)
     folder = Folder(settings.data)
     with plain_failures():
         folder.prepare()

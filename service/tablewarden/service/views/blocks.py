@@ -101,7 +101,7 @@ def _session_start(play: Play, company: Company) -> tuple[list[Proposal], Block]
             start, "Start without…", ("absent",), choices={"absent": pick(party)}, group="Manage"
         ),
     ]
-    if not (online & players or any(play.character(pc.id).fresh for pc in party)):
+    if not (online & players or any(play.closely(pc).fresh for pc in party)):
         return starts, NOTHING
     title = "Last time’s game session is still open" if session.open else "No game session is open"
     return starts, _tasks(play, "", [Task("session", title, [Proposal(start, "Start one now")])])

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from tablewarden.rules import State
 from tablewarden.rules.core.events import Changed, Entry, Said, Undid
-from tablewarden.rules.core.play import ALL, Play
-from tablewarden.rules.core.records import D20, KINDS, Character, Key, Notice, Pool, Request
+from tablewarden.rules.core.play import ALL, Play, stale_reads
+from tablewarden.rules.core.records import D20, Character, Key, Notice, Pool, Request
 from tablewarden.rules.display import Choice
 from tablewarden.rules.sight import Viewer
 from tablewarden.service.protocol.views import Part
@@ -51,10 +51,7 @@ class Board:
     def hear(self, entry: Entry) -> None:
         for event in entry.events:
             if isinstance(event, Changed):
-                self._changed.add((event.record, event.id))
-                listed = KINDS[event.record].listed
-                if listed is None or not listed.isdisjoint(event.after or event.before or ()):
-                    self._changed.add((event.record, ALL))
+                self._changed.update(stale_reads(event))
             elif isinstance(event, Undid) and (undone := self._log.get(str(event.entry))):
                 self._show(undone[0], undone=True)
         if not entry.accepted or any(isinstance(event, Said) for event in entry.events):

@@ -1,0 +1,51 @@
+"""Views are kept up to date piece by piece. They must still be what a fresh drawing gives."""
+
+import random
+
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from tablewarden.rules.core.records import House
+from tablewarden.rules.sight import GM, Viewer
+from tablewarden.service.views.blocks import Company
+from tablewarden.service.views.board import Board
+from tests.rules import strategies
+from tests.rules.table import Table, filled_in
+
+COMPANY = Company("The Vale", (), session_is_stale=False)
+VIEWERS = (GM, *map(Viewer, strategies.PCS), Viewer("stranger"))
+
+
+def fresh(table):
+    """With no block drawn for one viewer and reused for another."""
+    board = Board(COMPANY, table.history)
+    board.refresh(table.state)
+    blocks = [built.draw for built in board._built.values()]
+    return {v: {k: p for block in blocks for k, p in block._draw(v).items()} for v in VIEWERS}
+
+
+@settings(
+    max_examples=12,
+    derandomize=True,
+    deadline=None,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
+@given(setup=strategies.setups(), data=st.data(), seed=st.integers())
+def test_patches_add_up_to_a_fresh_view(setup, data, seed):
+    table, board, chance = Table(setup), Board(COMPANY, []), random.Random(seed)
+    views = {viewer: {} for viewer in VIEWERS}
+    for step in range(30):
+        board.hear(table.history[-1])
+        changes = board.refresh(table.state)
+        for viewer, view in views.items():
+            views[viewer] = {key: part for key, part in (view | changes(viewer)).items() if part}
+        assert views == fresh(table)
+
+        on = table.state.the(House).rulesets
+        offers = [o for part in views[GM].values() for o in getattr(part, "offers", ())]
+        do = chance.choice(["roll.d20", "combat.round", *map(chance.choice, strategies.names(on))])
+        command = data.draw(strategies.command(do, on))
+        if do == "roll.d20":
+            command["id"] = f"m{step}.0"
+        table.do(chance.choice([command, filled_in(chance.choice(offers))]))
