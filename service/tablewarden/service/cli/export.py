@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import get_args
 
@@ -76,7 +77,7 @@ def export(
             recap=Recap(title=title, words=words),
         )
         if output == "-":
-            click.get_binary_stream("stdout").writelines(press.fill(order))
+            sys.stdout.buffer.writelines(press.fill(order))
             return
         draft = Path(f"{output}.part")  # A failure leaves an earlier export as it was.
         try:

@@ -45,3 +45,4 @@ def _follow(ledger: Ledger, viewer: Viewer) -> Iterator[Moment]:
         yield from [moment for moment in told if moment and moment.kind != "routine"][start:]
         seen, start = last, 0
         time.sleep(POLL_SECONDS)
+        ledger.catch_up()

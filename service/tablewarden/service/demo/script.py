@@ -33,7 +33,7 @@ class Script:
         self._players = {each["who"]: each["owners"][0] for each in cast if "owners" in each}
         self._rolls: dict[str, str] = {}
         self._count = 0
-        self._request = ""
+        self._request, self._answered = "", 0
         self.gm("table.setup", rulesets=rulesets, characters=cast)
 
     def _add(self, author: Author, do: str, fields: dict[str, Any], quick: bool = False) -> None:
@@ -69,6 +69,11 @@ class Script:
 
     def answer(self, do: str, **fields: Any) -> None:
         self.gm(do, quick=True, request=self._request, **fields)
+        self._answered = sum(map(len, self.evenings))
+
+    def played(self) -> None:
+        """The GM ticks off what the latest answer left to be played."""
+        self.gm("notice.dismiss", notice=f"notice-{self._answered}")
 
     def undo(self, note: str) -> None:
         self.gm("undo", quick=True, note=note)

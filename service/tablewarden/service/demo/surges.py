@@ -38,6 +38,7 @@ def script() -> Script:
     s.spend("bram", "surges.reroll", 11)
     s.ask("ana", "surges.complication", level=3, note="The harbour watch changes early tonight.")
     s.answer("approve", share=True)
+    s.played()
     s.gm("scene.end")
     s.round(1)
     s.roll("ana", "Rapier", 5, 8, dc=17)

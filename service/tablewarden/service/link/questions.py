@@ -87,7 +87,9 @@ async def _resolve(
     service: Service, room: Room, seat: Seat, author: Author, question: inbound.AskResolve
 ) -> Json:
     table, world = room.table, seat.world
-    conflict = world and conflicts.conflict(table, world, seat.checkpoint)
+    conflict = None
+    if world and seat is not room.writer:  # A writer's checkpoint has moved on since its claim.
+        conflict = conflicts.conflict(table, world, seat.checkpoint)
     chosen = conflict and next((c for c in conflict.choices if c.value == question.choice), None)
     if not (world and chosen):
         raise LinkError("refused", "There is no such choice to make.")

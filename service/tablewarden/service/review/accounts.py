@@ -13,6 +13,9 @@ from tablewarden.service.review.edition import Account, Person, Standing
 from tablewarden.service.review.lens import Lens, ruleset_of
 from tablewarden.service.storage.rows import Balance
 
+OPENING = "opening"
+"""The cause that the rules give a new sheet's first balance."""
+
 
 class Books:
     """Counts every move, even of entries that the viewer cannot read, so that the sums hold."""
@@ -33,6 +36,9 @@ class Books:
     def count(self, entry: Entry, undone: bool) -> None:
         for move in (event for event in entry.events if isinstance(event, Moved)):
             key = (move.who, move.currency)
+            if key not in self._accounts and move.cause == OPENING and not undone:
+                self._open(*key, move.balance)
+                continue
             account = self._accounts.get(key) or self._open(*key)
             if move.flow == "lost":
                 account.lost += 0 if undone else move.amount

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
+from tablewarden.rules.core.sheets import CURRENCIES
 from tablewarden.service.review.edition import Account, Moment
 
 WIDTH, HEIGHT, MARGIN = 400, 40, 3
@@ -47,8 +48,8 @@ def charts(
     currencies: dict[str, list[Account]] = {}
     for account in accounts:
         currencies.setdefault(account.currency, []).append(account)
-    drawn = []
-    for currency, group in currencies.items():
+    drawn, order = [], [currency.label for currency in CURRENCIES.values()]
+    for currency, group in sorted(currencies.items(), key=lambda pair: order.index(pair[0])):
         top = max(1, *(max([a.opening, *(balance for _, balance in a.steps)]) for a in group))
         lanes = [_lane(a, {x(at): balance for at, balance in a.steps}, top) for a in group]
         drawn.append(Chart(currency, top, lanes, combats))

@@ -184,7 +184,7 @@ class Narrator:
                 words=str(request.command.get("note", "")),
                 cost=request.cost,
                 asked_at=asked.at,
-                moment=told and told.id,
+                moment=told.id if told else None,
             )
         return self.petitions.get(request.entry)
 

@@ -117,6 +117,7 @@ def campaign(job: Job) -> Iterator[str]:
 def _sums(job: Job, totals: Totals) -> dict[str, Any]:
     filters = job.order.filters
     accounts = [account for account in totals.accounts.values() if shows_row(filters, account)]
+    accounts.sort(key=lambda account: account.who.name.casefold())
     habits = [habit for habit in totals.habits.values() if shows_row(filters, habit.account)]
     return {
         "totals": totals,

@@ -10,14 +10,13 @@ from tablewarden.service.review.text import one_line
 
 DISCORD_LIMIT = 2_000
 
-_MARKUP = re.compile(r"[\\`*_~|<>\[\]#]|&(?=#?\w+;)|^[-+=]|^\d+[.)](?= )")
-_MENTION = re.compile(r"@(?=everyone|here|[!&]?\d)")
+_MARKUP = re.compile(r"[\\`*_~|<>\[\]#]|&(?=#?\w+;)|^[-+=]|^\d+[.)](?= |$)")
 
 
 def plain(text: str) -> str:
     """One line that shows as typed. A backslash does not stop a ping; a space of no width does."""
     line = _MARKUP.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", one_line(text))
-    return _MENTION.sub("@\N{ZERO WIDTH SPACE}", line)
+    return line.replace("@", "@\N{ZERO WIDTH SPACE}")
 
 
 def document(job: Job) -> Iterator[str]:

@@ -1,0 +1,131 @@
+"""A marker is planted in every secret, and looked for in all that each viewer can get."""
+
+import asyncio
+import json
+import re
+
+import pytest
+
+from tablewarden.rules.sight import GM, PLAYERS
+from tablewarden.service.review.desk import Desk
+from tests.review.tables import ALICE, BOB, CAST, Campaign
+from tests.service.foundry import ANA
+
+GM_ONLY = {"zzblind", "7771", "zznote", "zzsecret", "zznpc", "zzclaw", "7772", "zzgap", "zzrefused"}
+SHARED_WITH_ALICE = {"zzdenied", "zzreply", "zzapproved", "zzpending", "zzadjust", "zzwhisper"}
+ALICE_ONLY = {"zzself", "7773"}
+
+
+def markers(texts):
+    """Whole numbers only, so that a table's random id or a time never counts."""
+    return set(re.findall(r"zz[a-z]+|(?<!\w)777\d(?!\w)", "".join(texts)))
+
+
+async def plant(campaign):
+    npc = {"who": "zznpc", "name": "zznpc", "kind": "npc", "sheets": True}
+    await campaign.begin("surges", "luck", cast=[*CAST, npc], table={"luck": {"fate_points": 1}})
+    await campaign.do("adjust", who="ana", set={"surges": {"pool": 9}}, note="zzadjust")
+    for id, secret in {
+        "blind": {"name": "zzblind", "modifier": 7766, "blind": True},
+        "self": {"name": "zzself", "modifier": 7768, "sight": {"users": ["alice"], "gm": False}},
+        "whisper": {"name": "zzwhisper", "sight": {"users": ["alice"]}},
+        "open": {"name": "Stealth", "dc": 7772},
+    }.items():
+        await campaign.roll("ana", id, 5, **secret)
+        await campaign.do("surges.reroll", ALICE, who="ana", roll=id, dice=[5])
+    await campaign.do("combat.round", None, round=1, members=["zznpc"])
+    await campaign.roll("zznpc", "npc", 5, name="zzclaw")
+    await campaign.do("surges.award", who="zznpc")
+    for id, note in {"a": "zzdenied", "b": "zzapproved", "c": "zzpending"}.items():
+        await campaign.do("surges.complication", ALICE, who="ana", id=id, level=1, note=note)
+    await campaign.do("deny", request="a", note="zzreply", secret="zzsecret")
+    await campaign.do("undo")
+    await campaign.do("deny", request="a")
+    await campaign.do("approve", request="b", secret="zzsecret")
+    await campaign.submit({"do": "surges.award", "who": "zzrefused"})
+    await campaign.do("notice.post", None, topic="gap", text="zzgap")
+    await campaign.do("session.end")
+    await campaign.do("note", note="zznote")
+
+
+@pytest.mark.parametrize(
+    ("viewer", "known"),
+    [
+        (PLAYERS, set()),
+        (BOB, set()),
+        (ALICE, SHARED_WITH_ALICE | ALICE_ONLY),
+        (GM, GM_ONLY | SHARED_WITH_ALICE),
+    ],
+)
+async def test_each_viewer_finds_their_own_secrets_and_no_others(campaign, viewer, known):
+    await plant(campaign)
+
+    assert markers(campaign.everything(viewer)) == known
+
+
+async def test_what_players_cannot_read_leaves_no_row_count_or_gap(tmp_path):
+    async def editions(folder, with_secrets):
+        async with Campaign(folder) as campaign:
+            npc = {"who": "ogre", "kind": "npc", "sheets": True}
+            await campaign.begin("surges", cast=[*CAST, npc][: 2 + with_secrets])
+            now = campaign.now
+            if with_secrets:
+                await campaign.do("combat.round", None, round=1, members=["ogre"])
+                await campaign.roll("ogre", "a", 5)
+                await campaign.roll("ana", "b", 5, blind=True)
+                await campaign.do("surges.award", who="ogre")
+                await campaign.do("surges.complication", ALICE, who="ana", id="q", level=1)
+                await campaign.do("deny", request="q")
+                await campaign.do("note", note="Hush")
+            campaign.now = now + 3600
+            await campaign.do("surges.extra_action", BOB, who="bo")
+            return list(campaign.everything(BOB))
+
+    assert await editions(tmp_path / "a", True) == await editions(tmp_path / "b", False)
+
+
+async def test_a_balance_follows_todays_sharing(campaign):
+    def seen(viewer):
+        return {(a.who.id, a.currency) for a in campaign.reviews(viewer)[1].accounts}
+
+    await campaign.begin("hero", "flux")
+    await campaign.do("session.end")
+    assert seen(PLAYERS) == {("ana", "Hero Points"), ("bo", "Hero Points")}
+
+    sharing = {"hero_points": False, "quantum_points": True}
+    await campaign.do("table.setup", rulesets=["hero", "flux"], sharing=sharing)
+    assert seen(PLAYERS) == {("ana", "Quantum points"), ("bo", "Quantum points")}
+    assert seen(BOB) - seen(PLAYERS) == {("bo", "Hero Points")}
+
+
+async def test_a_players_question_gets_their_own_edition_and_no_link(new_table):
+    tab = await new_table("surges")
+    await tab.command("session.start")
+    await tab.command("surges.complication", "alice", who=ANA, level=1, note="zzpending")
+    await tab.command("note", note="zznote")
+
+    for user, known in {"alice": {"zzpending"}, "bob": set()}.items():
+        reply = await tab.ask("review", user)
+        assert reply["user"] == user and markers(json.dumps(reply)) == known
+        assert "<script" not in reply["data"]["html"]
+        assert (await tab.ask("console", user, page="review"))["code"] == "forbidden"
+    assert "no such game session" in (await tab.ask("review", "bob", chapter=99))["message"]
+
+
+async def test_a_players_question_holds_up_no_command_and_is_taken_one_at_a_time(
+    new_table, monkeypatch
+):
+    ready = asyncio.Event()
+
+    async def slowly(desk, order):
+        await ready.wait()
+        return b"{}"
+
+    monkeypatch.setattr(Desk, "fill", slowly)
+    tab = await new_table("surges")
+    await tab.send("ask", id="first", user="alice", question={"kind": "review"})
+
+    assert "still on its way" in (await tab.ask("review", "alice"))["message"]
+    assert (await tab.command("session.start"))["result"] == "ok"
+    ready.set()
+    assert (await tab.next(id="first"))["type"] == "reply"
