@@ -4,7 +4,7 @@
  * @import { Term } from "./term.js"
  * @import { World } from "./world.js"
  */
-import { addOnce, CannotLand, reached, writeMarked } from "./markers.js";
+import { addOnce, CannotLand, reached, unforged, writeMarked } from "./markers.js";
 
 /**
  * @param {World} world
@@ -16,10 +16,10 @@ export async function carryOut(world, effect, term) {
   // A second card has the first one's id, and the service sends a mirror again if it is overwritten.
   if (effect.kind !== "card" && effect.kind !== "mirror") await term.confirmAlone();
   switch (effect.kind) {
-    case "change":
-      return addOnce(present(world.target(effect.document)), effect.marker, effect.deltas, () =>
-        term.confirm(),
-      );
+    case "change": {
+      const target = unforged(present(world.target(effect.document)), term.latest);
+      return addOnce(target, effect.marker, effect.deltas, () => term.confirm());
+    }
     case "mirror":
       return mirror(world, effect, term);
     case "card":

@@ -17,6 +17,22 @@ export class CannotLand extends Error {
 }
 
 /**
+ * Hides a marker that no writer can have left. An owner can edit flags, and one that named a
+ * distant entry would make every change until then be skipped.
+ * @param {Target} target
+ * @param {number} latest The ledger's latest entry.
+ * @returns {Target}
+ */
+export function unforged(target, latest) {
+  const flags = () => {
+    const { marker, ...others } = target.flags();
+    const sound = marker?.entry <= latest && Array.isArray(marker.recent) && marker.recent.every(Boolean);
+    return sound ? { ...others, marker } : others;
+  };
+  return { ...target, flags };
+}
+
+/**
  * The target's marker, unless it was inherited from another document or another epoch.
  * @param {Target} target
  * @param {Marker} marker

@@ -15,6 +15,8 @@ const HANDOVER_MS = TRUSTED_MS + 1_000;
  */
 export class Term {
   over = false;
+  /** The ledger's latest entry, as far as this tab has been told. */
+  latest = 0;
   #began = Date.now();
   #confirmed = -Infinity;
   #ask;

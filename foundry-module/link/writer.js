@@ -82,6 +82,7 @@ export class Writer {
 
   /** @param {FrameOf<"effects">} frame */
   take({ effects, checkpoint }) {
+    if (this.#term) this.#term.latest = Math.max(this.#term.latest, checkpoint.entry);
     for (const effect of effects) this.#enqueue((term) => this.#land(effect, term));
     this.save(checkpoint);
   }

@@ -11,8 +11,6 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-import pytest
-
 from tablewarden.rules import State, apply
 from tablewarden.rules.core.events import Said, Shifted
 from tablewarden.rules.core.records import D20, Character, Notice

@@ -8,7 +8,7 @@ import { writeFileSync } from "node:fs";
 import WebSocket from "ws";
 import { pair } from "../../../foundry-module/link/pairing.js";
 import { Faults } from "./faults.js";
-import { Foundry, HEROES, HP, USERS } from "./foundry.js";
+import { Foundry, HEROES, HP, MARKER, USERS } from "./foundry.js";
 import { Tab } from "./tab.js";
 import { Chance, Clock } from "./time.js";
 import { Service } from "./wire.js";
@@ -50,6 +50,8 @@ class Evening {
     await this.#setUp(pairing);
     const moves = [this.#card, this.#experience, this.#reroll, this.#effort, this.#undo, this.#refill];
     const playing = [];
+    const forged = { epoch: this.foundry.documents.settings.checkpoint?.epoch, uuid: HEROES.bob, entry: 1e9 };
+    this.foundry.write({ id: HEROES.bob, changes: { [MARKER]: forged }, user: "bob" });
     for (let turn = 0; turn < TURNS; turn++) {
       for (let armed = 0; armed < 2; armed++) this.faults.arm();
       const player = this.chance.pick(Object.keys(HEROES));
@@ -76,6 +78,7 @@ class Evening {
     const draft = { rulesets: ["surges"], characters };
     await gm.run((link) => link.ask({ kind: "configure", draft, preview: false }));
     await this.#command("gm", { do: "session.start" });
+    await this.clock.wait(1_000);
   }
 
   async #untilLive(user) {

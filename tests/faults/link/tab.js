@@ -95,8 +95,9 @@ export class Tab {
         if (fault === "half close") this.#socket.halfClose();
         if (fault === "stall") this.#stall();
         session.up.put(() => {
-          const standing = foundry.documents[id]?.[MARKER]?.entry;
-          if (fault === "stall" && standing > changes[MARKER]?.entry) foundry.overtaken.add(id);
+          const standing = foundry.documents[id]?.[MARKER];
+          if (fault === "stall" && standing?.recent && standing.entry > changes[MARKER]?.entry)
+            foundry.overtaken.add(id);
           const answer = fault === "hang" ? () => {} : resolve;
           const error = foundry.write({ id, changes, create, user: this.user.id, session, answer });
           if (error) session.down.put(() => reject(error));

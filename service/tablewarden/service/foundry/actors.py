@@ -7,6 +7,7 @@ from tablewarden.rules.core.records import Character
 from tablewarden.rules.display import Choice
 from tablewarden.rules.sight import Viewer
 from tablewarden.service.foundry.effects import document_id
+from tablewarden.service.foundry.late_writes import LateWrites
 from tablewarden.service.foundry.mirrors import Wrote, wrote
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.stage import Stage, flag, identity, is_watched, nest
@@ -19,8 +20,7 @@ from tablewarden.service.views.board import Board
 class Actors:
     def __init__(self, stage: Stage, outbox: Outbox, board: Board) -> None:
         self._stage, self._table, self._outbox, self._board = stage, stage.table, outbox, board
-        self._latest: dict[str, int] = {}
-        """The entry of the latest change that each actor has been seen to show."""
+        self.late_writes = LateWrites(stage, outbox)
 
     async def hear(self, actor: Actor, flag_editor: str | None = None) -> None:
         stage, who = self._stage, actor.uuid
@@ -28,7 +28,7 @@ class Actors:
         if character is None or not is_watched(character):
             return
         earlier, stage.actors[who] = stage.actors.get(who), actor
-        await self._notice_late_writes(actor, earlier)
+        await self.late_writes.hear(actor, earlier)
         if stage.paused:
             return
 
@@ -72,36 +72,11 @@ class Actors:
             )
             await self._table.submit(Report(topic="failure", text=text))
 
-    # A former writer's write can stall on its way, and Foundry lets the last write win
-
-    async def _notice_late_writes(self, actor: Actor, earlier: Actor | None) -> None:
-        who, latest = actor.uuid, max(self._stage.landed(actor), default=0)
-        if earlier and _mirrored_entry(actor) < _mirrored_entry(earlier):
-            self._outbox.check_mirror(who, again=True)
-        went_back = earlier and latest < max(self._stage.landed(earlier), default=0)
-        if went_back or latest > self._latest.get(who, 0):
-            await self._audit(actor)
-
-    async def audit(self) -> None:
-        """For when the writer's copy of the world is known to be current: a new one's may lag."""
-        for actor in list(self._stage.actors.values()):
-            await self._audit(actor)
-
-    async def _audit(self, actor: Actor) -> None:
-        landed = self._stage.landed(actor)
-        known, self._latest[actor.uuid] = self._latest.get(actor.uuid), max(landed, default=0)
-        if known and landed and known not in landed and landed[0] < known:
-            text = (
-                f"A delayed update from a GM’s tab overwrote what entry {known} changed on "
-                f"{actor.name}. Check the sheet against the log."
-            )
-            await self._table.submit(Report(topic="failure", text=text))
-
     # Hand edits
 
     async def _account_for_edits(self, actor: Actor, editor: str | None) -> None:
         written = wrote(actor)
-        if written:
+        if written and not self.late_writes.has_old_mirror(actor):
             await self._system_fields(actor, written)
         if editor or (written and flag(actor, "mirror").get("sheets") != written.sheets):
             await self._flags(actor, written, editor)
@@ -150,8 +125,3 @@ class Actors:
                 f"to {sheets!s:.300}. They were put back to what the ledger says."
             )
             await self._table.submit(Report(topic="edit", text=text), id=id)
-
-
-def _mirrored_entry(actor: Actor) -> int:
-    entry = flag(actor, "mirror").get("entry")
-    return entry if type(entry) is int else 0

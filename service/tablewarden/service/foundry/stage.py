@@ -42,7 +42,9 @@ class Stage:
         recent = marker.get("recent")
         changes = [marker, *(recent if isinstance(recent, list) else ())]
         entries = (change.get("entry") for change in changes if isinstance(change, dict))
-        return sorted({entry for entry in entries if type(entry) is int})
+        return sorted(
+            {entry for entry in entries if type(entry) is int and entry <= self.table.last}
+        )
 
     def gms(self) -> tuple[str, ...]:
         return tuple(user.id for user in self.table.memo.users if user.gm)

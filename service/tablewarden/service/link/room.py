@@ -135,7 +135,7 @@ class Room:
     async def hear_saved(self, checkpoint: Checkpoint) -> None:
         if checkpoint.epoch == self.table.memo.epoch and checkpoint.entry <= self.table.last:
             self.table.remember(checkpoint=checkpoint.entry)
-            await self.facts.actors.audit()
+            await self.facts.actors.late_writes.audit()
             await self.table.save()
 
     # Telling everyone
