@@ -155,7 +155,8 @@ class Ledger:
     def catch_up(self) -> None:
         """Moves a reader on to the present moment."""
         with self.file.using():
-            self.file.db.executescript("COMMIT; BEGIN")
+            self.file.db.commit()
+            self.file.db.execute("BEGIN")
 
     def memo(self) -> Memo:
         rows = self.file.read(lambda key, value: (key, json.loads(value)), "SELECT * FROM memo")
