@@ -2,6 +2,8 @@
 
 import pytest
 
+pytest.register_assert_rewrite("tests.durability.evening", "tests.service.world")
+
 FULL_TIMEOUT = 2 * 60 * 60
 
 

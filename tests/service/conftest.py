@@ -4,6 +4,7 @@ from tablewarden.service.service import Service, Settings
 from tablewarden.service.table import fair_dice
 from tablewarden.service.web.app import create_app
 from tests.service.foundry import ORIGIN, Tab
+from tests.service.world import Link, World
 
 
 @pytest.fixture
@@ -42,6 +43,20 @@ def new_table(service, open_tab):
         return tab
 
     return new_table
+
+
+@pytest.fixture
+def new_link(service, http):
+    """Pairs a world's writer. With rulesets, it sets up the table too."""
+
+    async def new_link(*rulesets, world=None):
+        link = Link(world or World(), http.session, http.make_url("/link"))
+        await link.pair(service.access.issue("code", None))
+        if rulesets:
+            await link.set_up(*rulesets)
+        return link
+
+    return new_link
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from typing import Any
 from tablewarden.rules import Command, Refusal, State, decide, parse
 from tablewarden.rules.common.notices import Report
 from tablewarden.rules.core.play import any_face
-from tablewarden.rules.core.records import Character, House
+from tablewarden.rules.core.records import STATS, Character, House
 from tablewarden.rules.core.ruleset import RULESETS
 from tablewarden.rules.display import Choice
 from tablewarden.rules.values import MAX_NAME
@@ -55,19 +55,26 @@ async def carry_on(
 ) -> None:
     """Binds the table to this world as it now is. Raises a `Refusal`.
 
-    It is one entry, so that a crash cannot leave the choice made and the balances not taken.
+    The choice and the balances are one entry, and until that is on disk the conflict stands.
     """
     table = stage.table
     text = f"The world and the ledger disagreed. {author.name[:MAX_NAME]} chose: {chosen.label}."
     command: Command = Report(topic="conflict", text=text, queue=False)
-    if chosen == KEEP_WORLD and (setup := _from_world(stage, world, actors)):
+    setup = _from_world(stage, world, actors) if chosen == KEEP_WORLD else {}
+    if setup:
         command = _checked(table.state, setup | {"note": text})
+
+    if behind := ledger_is_behind(table, checkpoint):
+        table.remember(epoch=new_epoch())  # Entry numbers will repeat.
+        await table.save()
+    for character in setup.get("characters", ()):
+        # Stats go first: the world's balances already hold what a new level gives.
+        stats = {name: character[name] for name in ("who", *STATS) if name in character}
+        await table.submit({"do": "character.update", **stats})
 
     memo: dict[str, object] = {"world": world, "accepted": checkpoint, "checkpoint": 0}
     memo |= {"clock": None, "cursor": None}
-    behind, stale = ledger_is_behind(table, checkpoint), []
-    if behind:  # Entry numbers will repeat.
-        memo["epoch"] = new_epoch()
+    stale = []
     if behind or chosen == KEEP_WORLD:
         # The world has had what the ledger thinks it still owes, or has not paid for it.
         stale, memo["settled"] = list(table.owed.values()), table.last

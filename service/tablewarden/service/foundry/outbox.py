@@ -1,5 +1,7 @@
 """What the ledger owes the world, sent to each new writer until one acknowledges it."""
 
+from itertools import islice
+
 from tablewarden.rules.common.notices import Report
 from tablewarden.rules.core.events import Changed, Entry
 from tablewarden.rules.core.records import Character, Topic
@@ -79,9 +81,11 @@ class Outbox:
 
     def _prepare(self, chores: Chores, missed: Amounts) -> Batch:
         """`missed` is what never landed of the entry that these chores undo."""
-        owed = self._table.owed.values()
-        unsent = chores.entry > self._sent_up_to
-        if chores.shifts and unsent and any(later.undoes == chores.entry for later in owed):
+        # If a shift in between landed, a repeat after a crash would pass for having landed too.
+        later = (c for c in self._table.owed.values() if c.entry > chores.entry)
+        following = (c for c in later if not c.shifts.keys().isdisjoint(chores.shifts))
+        unsent = chores.shifts and chores.entry > self._sent_up_to
+        if unsent and any(c.undoes == chores.entry for c in islice(following, 1)):
             batch = batch_of(self._stage, chores, {})
             batch.shortfall = chores.shifts
             return batch

@@ -136,6 +136,7 @@ class Connection:
             # No command is answered, since only the file knows whether it was recorded.
             self._room.fail(error)
             self._room.leave(self._seat)
+            self._seat.hang_up()
         except Exception:
             # The table plays on: a catch-up would bring the same frame again and again.
             log.exception("internal error", table=self._room.table.id)

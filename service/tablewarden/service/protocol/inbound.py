@@ -14,6 +14,9 @@ from tablewarden.rules.values import Id, Value
 from tablewarden.service.protocol.setup import Draft
 from tablewarden.service.protocol.world import Actor, Checkpoint, Json, Title, User, World
 
+MAX_USERS = 1_000
+MAX_ACTORS = 2_000
+
 
 class Pair(Value):
     """Trades a pairing code for a token. Answered by `paired`; `hello` may follow."""
@@ -100,7 +103,7 @@ class Saved(Value):
 
 class Users(Value):
     type: Literal["users"] = "users"
-    users: tuple[User, ...]
+    users: tuple[User, ...] = Field(max_length=MAX_USERS)
 
 
 class Message(Value):
@@ -122,7 +125,7 @@ class Actors(Value):
     """Actors as they now are: those that `lease` or a mirror named, whenever they change."""
 
     type: Literal["actors"] = "actors"
-    actors: tuple[Actor, ...]
+    actors: tuple[Actor, ...] = Field(max_length=MAX_ACTORS)
     gone: tuple[Id, ...] = ()
     flag_editor: Id | None = None
     """The user whose update, just now, changed `flags.tablewarden.mirror`."""
@@ -135,9 +138,9 @@ class Combat(Value):
     id: Id
     round: int
     turn: Id | None = None
-    members: tuple[Id, ...] = ()
+    members: tuple[Id, ...] = Field((), max_length=MAX_ACTORS)
     """Actor UUIDs, as are `turn` and `defeated`."""
-    defeated: tuple[Id, ...] = ()
+    defeated: tuple[Id, ...] = Field((), max_length=MAX_ACTORS)
 
 
 class Scene(Value):
@@ -183,7 +186,7 @@ class AskSetup(Value):
     """Replies with a `SetupForm`."""
 
     kind: Literal["setup"] = "setup"
-    actors: tuple[Actor, ...]
+    actors: tuple[Actor, ...] = Field(max_length=MAX_ACTORS)
     """The world's actors that a player owns or that are of `Welcome.pc_types`."""
 
 
@@ -212,7 +215,7 @@ class AskResolve(Value):
 
     kind: Literal["resolve"] = "resolve"
     choice: Id
-    actors: tuple[Actor, ...]
+    actors: tuple[Actor, ...] = Field(max_length=MAX_ACTORS)
     """The world's actors that carry a mirror flag."""
 
 

@@ -1,5 +1,6 @@
 """The data folder, and where things are in it."""
 
+import os
 import re
 import secrets
 from dataclasses import dataclass
@@ -29,6 +30,8 @@ class Folder:
         with explained(self.root):
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             (self.root / "tables").mkdir(mode=0o700, exist_ok=True)
+            if not os.access(self.root, os.W_OK):
+                raise PermissionError("it is read-only")
 
     def ledger(self, table: str) -> Path:
         return self.root / "tables" / f"{table}.sqlite"

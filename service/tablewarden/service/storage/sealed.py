@@ -5,8 +5,9 @@ SQLite notices a broken page, but not a changed digit inside a row.
 
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -102,14 +103,20 @@ class SealedFile:
             ((verdict,),) = self.db.execute("PRAGMA integrity_check(1)")
             if verdict != "ok":
                 raise DamagedError(self.path, verdict.splitlines()[-1])
-            layout = "SELECT type, name, sql FROM sqlite_schema WHERE sql NOTNULL"
-            parts = self.db.execute(layout).fetchall()
-            if _words(f"{sql};" for _, _, sql in parts) != _words(self._schema.splitlines()):
+            if _layout(self.db) != _intended_layout(self._schema):
                 raise DamagedError(self.path, "its tables are not those of its format")
-        for table in (name for kind, name, _ in parts if kind == "table"):
+        for table in (name for kind, name, *_ in _intended_layout(self._schema) if kind == "table"):
             for _ in self.read(lambda *_: None, f"SELECT * FROM {table}"):
                 pass
 
 
-def _words(lines: Iterable[str]) -> list[str]:
-    return sorted(word for line in lines for word in line.split())
+def _layout(db: sqlite3.Connection) -> list[tuple[str, ...]]:
+    rows = db.execute("SELECT type, name, tbl_name, sql FROM sqlite_schema ORDER BY name")
+    return [(*names, *str(sql).split()) for *names, sql in rows]
+
+
+@cache
+def _intended_layout(schema: str) -> list[tuple[str, ...]]:
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(schema)
+        return _layout(db)

@@ -1,0 +1,116 @@
+"""Seeded play that carries on after any interruption, and what must be true at its end."""
+
+import random
+from collections import Counter
+
+from tablewarden.rules.core.events import Shifted
+from tablewarden.rules.core.records import KINDS, Character
+from tablewarden.service.foundry.effects import document_id
+from tablewarden.service.storage.audit import faults
+from tablewarden.service.storage.ledger import Ledger
+from tests.service.foundry import ANA, BO
+from tests.service.world import PLENTY, Gone
+
+PLAYERS = {ANA: "alice", BO: "bob"}
+TURNS_A_SESSION = 200
+
+
+class Evening:
+    def __init__(self, link, seed):
+        self.link, self.chance = link, random.Random(seed)
+        self.turns = self.commands = 0
+        self.told = {}
+        """Every answer, by the id of its entry."""
+        self.unanswered = None
+
+    async def play(self, turns):
+        """Raises `Gone`, after which `resume` comes first."""
+        while self.turns < turns:
+            self.turns += 1
+            await self._turn()
+        await self.link.settle()
+
+    async def resume(self):
+        """Reconnects, and either looks up the unanswered command or sends it again."""
+        await self.link.connect()
+        assert not self.link.conflict
+        if self.unanswered:
+            frame = dict(self.unanswered)
+            if self.chance.random() < 0.5:
+                del frame["command"]
+            await self._send("command" if "command" in frame else "lookup", frame)
+
+    async def play_through_failures(self, turns):
+        """Returns the errors that it was told."""
+        errors = []
+        while True:
+            try:
+                if errors:
+                    await self.resume()
+                await self.play(turns)
+            except Gone as gone:
+                errors.append(gone.args[0])
+                assert len(errors) < 10, errors
+            else:
+                return errors
+
+    async def command(self, do, user=None, **fields):
+        self.commands += 1
+        self.unanswered = {"id": f"e{self.commands}", "user": user, "command": {"do": do, **fields}}
+        return await self._send("command", self.unanswered)
+
+    async def _send(self, type, frame):
+        answer = await self.link.request(type, **frame)
+        assert answer["type"] == "answer", answer
+        self.told[f"user:{frame['user'] or 'gm'}:{frame['id']}"], self.unanswered = answer, None
+        return answer
+
+    async def _turn(self):
+        chance, link = self.chance, self.link
+        who = chance.choice(list(PLAYERS))
+        if self.turns % TURNS_A_SESSION == 1:
+            await self.command("session.end")
+            await self.command("session.start")
+        await self.command("surges.award", who=who)
+        if chance.random() < 0.6:  # A failed Extreme Effort costs HP and mana.
+            await self.command("surges.effort", PLAYERS[who], who=who)
+            await self.command("roll.verdict", roll=await link.roll(who, 2), success=False)
+        else:
+            roll = await link.roll(who, chance.randint(1, 20))
+            await self.command("surges.reroll", PLAYERS[who], who=who, roll=roll)
+        if extra := chance.choice([None, None, "undo", "scene.end"]):
+            await self.command(extra)
+
+    def check_answers(self, ledger):
+        """Whatever a client was told is what the ledger says."""
+        for id, answer in self.told.items():
+            entry = ledger.find(id)
+            assert entry and entry.number == answer["entry"], f"lost: {answer}"
+            expected = "unknown" if answer["result"] == "expired" else answer["result"]
+            assert entry.result == expected
+
+    def check(self, path):
+        """After `play` has returned: nothing is lost, and everything has landed once."""
+        world = self.link.world
+        with Ledger(path) as ledger:
+            assert list(faults(ledger)) == []
+            self.check_answers(ledger)
+            shifts, rolls, commands = Counter(), Counter(), 0
+            for entry in ledger.entries():
+                commands += entry.id.startswith("user:")
+                rolls[entry.command.get("message")] += entry.command.get("do") == "roll.d20"
+                for event in (event for event in entry.events if isinstance(event, Shifted)):
+                    shifts.update({(event.who, stat): n for stat, n in event.amounts.items()})
+            query = "SELECT number FROM entries WHERE chores ->> 'post' NOTNULL"
+            epoch, state = ledger.memo().epoch, ledger.load().state
+            cards = {document_id(epoch, number) for (number,) in ledger.file.db.execute(query)}
+
+        assert commands == self.commands
+        assert +rolls == dict.fromkeys(world.chat, 1)
+        assert world.cards == cards
+        for who in PLAYERS:
+            values, character = world.actors[who]["values"], state.the(Character, who)
+            for stat in ("hp", "mana"):
+                landed = values[f"system.{stat}.value"]
+                assert landed == PLENTY + shifts[who, stat] == getattr(character, stat)
+            assert world.sheet(who)["pool"] == state.the(KINDS["surges"], who).pool

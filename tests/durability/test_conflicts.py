@@ -1,0 +1,223 @@
+"""Worlds, ledgers and actors that were restored, copied or deleted."""
+
+from copy import deepcopy
+
+import pytest
+
+from tablewarden.rules.core.records import Character, Notice
+from tablewarden.service.storage import backups
+from tablewarden.service.storage.audit import faults
+from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.rows import balances
+from tests.service.commands import RULESETS
+from tests.service.foundry import ANA, BO
+from tests.service.world import PLENTY, Link, World
+
+CY, TWIN = "Actor.cy", "Actor.twin"
+
+
+def state(service, table):
+    with Ledger(service.folder.ledger(table)) as ledger:
+        assert list(faults(ledger)) == []
+        return ledger.load().state
+
+
+def surges(service, table, who=ANA):
+    return next(n for *key, n in balances(state(service, table)) if key == [who, "surges"])
+
+
+def hp(world, who=ANA):
+    return world.actors[who]["values"]["system.hp.value"]
+
+
+async def give(link, pool, who=ANA):
+    await link.command("adjust", who=who, set={"surges": {"pool": pool}})
+    await link.settle()
+
+
+async def lose_12_hp(link, who=ANA):
+    await link.command("surges.effort", who=who)
+    await link.command("roll.verdict", roll=await link.roll(who, 2), success=False)
+
+
+async def restore(service, table, backup):
+    await service.lobby.close()
+    backups.restore(service.folder, table, backup)
+
+
+# In each, the ledger ends up with 3 surges for Ana, and the world with 2.
+
+
+async def world_restored(service, link):
+    await give(link, 2)
+    older = deepcopy(link.world)
+    await give(link, 3)
+    link.world = older
+
+
+async def world_duplicated(service, link):
+    await world_restored(service, link)
+    link.world.about["id"] = "copy"
+
+
+async def ledger_restored(service, link):
+    await give(link, 3)
+    backup = backups.back_up(service.folder, link.table)
+    await lose_12_hp(link)
+    await give(link, 2)
+    await restore(service, link.table, backup)
+
+
+async def ledger_copied_back_by_hand(service, link):
+    await give(link, 3)
+    backup = backups.back_up(service.folder, link.table)
+    await lose_12_hp(link)
+    await give(link, 2)
+    await service.lobby.close()
+    backup.replace(service.folder.ledger(link.table))
+
+
+@pytest.mark.parametrize("choice", ["ledger", "world", "new"])
+@pytest.mark.parametrize(
+    "mishap", [world_restored, world_duplicated, ledger_restored, ledger_copied_back_by_hand]
+)
+async def test_the_gm_chooses_and_play_goes_on(service, new_link, mishap, choice):
+    link = await new_link(*RULESETS)
+    first = link.table
+    await mishap(service, link)
+    untouched = deepcopy(vars(link.world)), state(service, first)
+
+    await link.connect()
+    refused = await link.command("surges.award", who=ANA)
+    await link.settle()
+    assert [each["value"] for each in link.conflict["choices"]] == ["ledger", "world", "new"]
+    assert refused["code"] == "refused"
+    assert (vars(link.world), state(service, first)) == untouched
+
+    await link.resolve(choice)
+    kept = 3 if choice == "ledger" else 2
+    assert link.world.sheet(ANA)["pool"] == surges(service, link.table) == kept
+    assert (link.table != first) == (choice == "new")
+    assert surges(service, first) == (2 if choice == "world" else 3)
+
+    before, cards = hp(link.world), len(link.world.cards)
+    await lose_12_hp(link)  # Neither an old marker nor an old card's id may swallow these.
+    await link.command("surges.award", who=BO)
+    await link.settle()
+    await link.connect()
+    await link.settle()
+    assert not link.conflict
+    assert hp(link.world) == before - 12
+    assert len(link.world.cards) > cards
+
+
+async def test_a_restored_ledger_does_not_charge_again_what_it_still_owed(service, new_link):
+    link = await new_link("surges")
+    await give(link, 3)
+    await lose_12_hp(link)
+    backup = backups.back_up(service.folder, link.table)
+    await link.settle()
+    with Ledger(backup) as ledger:
+        assert any(chores.shifts for chores in ledger.outbox())
+
+    await restore(service, link.table, backup)
+    await link.connect()
+    await link.resolve("ledger")
+
+    assert hp(link.world) == PLENTY - 12
+
+
+async def test_the_worlds_balances_bring_newcomers_and_no_second_reward(service, new_link):
+    link = await new_link("hero")
+    backup = backups.back_up(service.folder, link.table)
+    link.world.add(CY, "Cy", "bob")
+    await link.ask("enlist", actor=link.world.actors[CY], role="pc")
+    link.world.actors[ANA]["values"]["system.level"] += 1
+    await link.send("actors", actors=[link.world.actors[ANA]])
+    await link.command("hero.award", who=CY)
+    await link.settle()
+    before = set(balances(state(service, link.table)))
+
+    await restore(service, link.table, backup)
+    await link.connect()
+    await link.resolve("world")
+
+    assert {(ANA, "hero_points", 2), (CY, "hero_points", 2)} < before
+    assert set(balances(state(service, link.table))) == before
+
+
+async def test_a_lost_ledger_can_start_again_from_the_world(service, new_link):
+    link = await new_link("surges")
+    await give(link, 3)
+    await service.lobby.close()
+    service.folder.ledger(link.table).unlink()
+
+    again = await new_link(world=link.world)
+    assert again.conflict
+    await again.resolve("world")
+
+    assert surges(service, again.table) == 3
+
+
+async def test_a_copy_does_not_disturb_the_world_in_play(service, http, new_link):
+    original = await new_link("surges")
+    copy = Link(deepcopy(original.world), http.session, original.url)
+    copy.world.about["id"], copy.token = "copy", original.token
+
+    await copy.connect()
+    farewell = await copy.ask("farewell")
+    await copy.resolve("new")
+    await give(copy, 3)
+    await give(original, 1)
+
+    assert farewell["code"] == "refused"
+    assert (surges(service, original.table), surges(service, copy.table)) == (1, 3)
+
+
+async def test_there_is_nothing_to_choose_without_a_conflict(new_link):
+    link = await new_link("surges")
+    await give(link, 3)
+
+    assert (await link.ask("resolve", choice="world", actors=[]))["code"] == "refused"
+
+
+async def test_a_duplicated_actor_starts_its_own_history(service, new_link):
+    link = await new_link("surges", world=(world := World()))
+    await give(link, 3)
+    await lose_12_hp(link)
+    await link.settle()
+    world.actors[TWIN] = deepcopy(world.actors[ANA]) | {"uuid": TWIN}
+
+    await link.ask("enlist", actor=world.actors[TWIN], role="pc")
+    await link.settle()
+    assert world.sheet(TWIN)["pool"] == 0
+    await give(link, 1, TWIN)
+    await lose_12_hp(link, TWIN)
+    await link.settle()
+
+    assert (hp(world), hp(world, TWIN)) == (PLENTY - 12, PLENTY - 24)
+    assert world.sheet(ANA)["pool"] == surges(service, link.table) != world.sheet(TWIN)["pool"]
+    assert not state(service, link.table).all(Notice)
+
+
+async def test_sheets_move_to_an_actor_that_was_imported_again(service, new_link):
+    link = await new_link(*RULESETS, world=(world := World()))
+    await give(link, 3)
+    exported = world.actors.pop(ANA)
+    await link.send("actors", actors=[], gone=[ANA])
+    await link.settle()
+    retired = state(service, link.table)
+    world.actors[TWIN] = deepcopy(exported) | {"uuid": TWIN}
+
+    await link.ask("enlist", actor=world.actors[TWIN], role="pc")
+    moved = await link.command("character.move", who=ANA, target=TWIN)
+    await link.settle()
+
+    now = state(service, link.table)
+    assert retired.the(Character, ANA).status == "retired"
+    assert "Move sheets" in next(iter(retired.all(Notice))).text
+    assert moved["result"] == "ok"
+    assert world.actors[TWIN]["flags"]["mirror"]["sheets"] == exported["flags"]["mirror"]["sheets"]
+    assert world.actors[TWIN]["flags"]["mirror"]["actor"] == TWIN
+    assert {who for who, *_ in balances(now)} == {BO, TWIN}
+    assert (await link.command("surges.mythic", "alice", who=TWIN))["result"] == "ok"
