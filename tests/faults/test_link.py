@@ -11,6 +11,8 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from tablewarden.rules import State, apply
 from tablewarden.rules.core.events import Said, Shifted
 from tablewarden.rules.core.records import D20, Character, Notice
@@ -24,30 +26,42 @@ from tests.harness import ServiceProcess
 EVENING = Path(__file__).parent / "link" / "evening.js"
 LOCKSTEP = EVENING.with_name("lockstep.py")
 SEED = "TABLEWARDEN_TEST_SEED"
+SHARES = 2
+"""The seeds are dealt out to this many tests, which `pytest -n` runs side by side."""
+MOST_FAILURES = 5
 OPENING = 5_000
 PATHS = {"hp": "system.hp.value", "mana": "system.mana.value", "xp": "system.xp"}
 
 
-def test_no_fault_on_the_link_loses_or_doubles_anything(tmp_path, full):
-    wanted, faults, tally = 10_001 if full else 300, Counter(), Counter()
-    seeds = [int(os.environ[SEED])] if SEED in os.environ else itertools.count(1)
+@pytest.mark.parametrize("first_seed", range(1, SHARES + 1))
+def test_no_fault_on_the_link_loses_or_doubles_anything(tmp_path, full, first_seed):
+    wanted = (10_100 if full else 300) / SHARES
+    seeds = itertools.count(first_seed, SHARES)
+    if SEED in os.environ:
+        seeds = [int(os.environ[SEED])]
+        if first_seed > 1:
+            pytest.skip(f"{SEED} is set")
+
+    faults, tally, failures = Counter(), Counter(), []
     with ServiceProcess(tmp_path, loaded_dice=True, prelude=LOCKSTEP.read_text()) as service:
         for seed in seeds:
-            trace = tmp_path / "trace.txt"
+            trace = tmp_path / f"seed-{seed}.txt"
             try:
                 evening = Evening(service, seed, trace)
+                faults.update(evening.faults)
+                tally.update(evening.tally())
                 evening.check()
-                errors = [line for line in service.logs() if line.get("level") == "error"]
-                assert not errors, errors[0].get("exception")
+                trace.unlink()
             except Exception as failure:
-                failure.add_note(f"Seed {seed} failed. Run it alone with {SEED}={seed}.")
-                failure.add_note(f"Every step that it took is in {trace}.")
-                raise
-            faults.update(evening.faults)
-            tally.update(evening.tally())
-            if faults.total() >= wanted:
+                failure.add_note(f"Run it alone with {SEED}={seed}. Its steps are in {trace}.")
+                failures.append(failure)
+            if faults.total() >= wanted or len(failures) == MOST_FAILURES:
                 break
+        errors = [line for line in service.logs() if line.get("level") == "error"]
     print(f"\n{faults.total()} faults, of {len(faults)} kinds by step: {dict(tally)}")
+    if failures:
+        raise ExceptionGroup("Some seeds failed", failures)
+    assert errors == []
 
 
 class Evening:

@@ -14,7 +14,7 @@ import { Chance, Clock } from "./time.js";
 import { Service } from "./wire.js";
 import { worldOf } from "./world.js";
 
-const TURNS = 24;
+const TURNS = 36;
 /** Longer than any of the link's timers, and than any fault lasts. */
 const CALM_MS = 150_000;
 
@@ -53,7 +53,7 @@ class Evening {
     const forged = { epoch: this.foundry.documents.settings.checkpoint?.epoch, uuid: HEROES.bob, entry: 1e9 };
     this.foundry.write({ id: HEROES.bob, changes: { [MARKER]: forged }, user: "bob" });
     for (let turn = 0; turn < TURNS; turn++) {
-      for (let armed = 0; armed < 2; armed++) this.faults.arm();
+      for (let armed = 0; armed < 3; armed++) this.faults.arm();
       const player = this.chance.pick(Object.keys(HEROES));
       if (this.chance.odds(0.9)) await this.#untilLive(player);
       playing.push(this.chance.pick([...moves, this.#experience, this.#effort]).call(this, player));
