@@ -12,7 +12,7 @@ from tests.service.foundry import ANA, BO
 from tests.service.world import PLENTY, Gone
 
 PLAYERS = {ANA: "alice", BO: "bob"}
-TURNS_A_SESSION = 200
+TURNS_A_SESSION = 2_000
 
 
 class Evening:

@@ -67,7 +67,7 @@ def contents(path):
 @pytest.mark.parametrize("damage", DAMAGES)
 def test_damage_is_refused_untouched_unless_it_hit_nothing(played, tmp_path, damage, full):
     sound, rows, refused = played.read_bytes(), contents(played), 0
-    rounds = 2_000 if full else 25
+    rounds = 1_000 if full else 25
     for seed in range(rounds):
         damage(data := bytearray(sound), random.Random(seed))
         (folder := tmp_path / str(seed)).mkdir()

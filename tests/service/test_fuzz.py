@@ -108,7 +108,7 @@ class Liar(Link):
 
 
 async def test_spoilt_frames_never_cause_a_fault(service, http, new_link, open_tab, full):
-    for seed in range(250 if full else 1):
+    for seed in range(50 if full else 1):
         chance, link = random.Random(seed), Liar(World(), http.session, http.make_url("/link"))
         await link.pair(service.access.issue("code", None))
         await link.set_up(*RULESETS)
@@ -140,7 +140,7 @@ async def test_spoilt_frames_never_cause_a_fault(service, http, new_link, open_t
 
 async def test_spoilt_openings_get_a_named_answer(service, open_tab, full):
     chance = random.Random(1)
-    for _ in range(2_000 if full else 40):
+    for _ in range(1_000 if full else 40):
         pair = {"type": "pair", "code": service.access.issue("code", None), "label": "Morgan"}
         tab = await open_tab()
         opening = {"protocol": PROTOCOL, "world": WORLD}

@@ -1,0 +1,132 @@
+"""Makes a small ledger that holds everything that the format can, and says what it holds.
+
+`python -m tests.durability.specimen NAME` adds one to `ledgers/`. Never replace a released one.
+"""
+
+import asyncio
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from pydantic_core import to_jsonable_python
+
+from tablewarden.rules.core.records import KINDS
+from tablewarden.rules.sight import GM, Viewer
+from tablewarden.service.protocol.world import Checkpoint
+from tablewarden.service.storage import backups
+from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.rows import Memo, Seen
+from tablewarden.service.table import Author, Table
+from tests.service.commands import RULESETS
+from tests.service.foundry import ANA, BO, USERS, WORLD
+
+LEDGERS = Path(__file__).with_name("ledgers")
+ORC = "Actor.orc"
+MORGAN, ALICE = Author(Viewer("gm", True), "Morgan"), Author(Viewer("alice"), "Alice")
+
+
+def step(do, by=MORGAN, result="ok", **fields):
+    return {"do": do, **fields}, by, result
+
+
+PARTY = [
+    {"who": ANA, "name": "Ana", "owners": ["alice"], "level": 12, "hp": 30, "mana": 20},
+    {"who": BO, "name": "Bö 🎲", "owners": ["bob"]},
+    {"who": ORC, "name": "Orc", "kind": "npc"},
+]
+OPTIONS = {"surges": {"xp_per_surge": 7}, "hero": {"cap": 4}, "flux": {"flux_warning": 3}}
+OPTIONS |= {"luck": {"fate_resets": True}, "vitality": {"sundered_penalty": 1}}
+TABLE = {"flux": {"momentum": 2}, "luck": {"fate_points": 2}}
+POWER = {"who": ANA, "variant": "Healer", "power": "Rally"}
+STEPS = [
+    step("table.setup", rulesets=RULESETS, characters=PARTY, options=OPTIONS, table=TABLE),
+    step("session.start"),
+    *[step("surges.award", who=ANA)] * 8,
+    step("combat.round", round=1, turn=BO),
+    step("surges.effort", ALICE, who=ANA),
+    step("roll.d20", who=ANA, id="m1.0", message="m1", faces=[2], dc=30),
+    step("roll.d20", who=ANA, id="m2.0", message="m2", faces=[5], blind=True, initiative=True),
+    step("surges.reroll", ALICE, who=ANA, roll="m2.0"),
+    step("surges.mythic", ALICE, "forbidden", who=BO),
+    step("scene.end"),
+    step("roll.pool", who=ANA, id="m3.pool", faces=[1, 3], source="power"),
+    step("surges.award", ALICE, "pending", who=ANA, id="r1", note="For the ferry"),
+    step("deny", request="r1", secret="Not yet"),
+    step("vitality.damage", who=BO, vitality=1),
+    step("vitality.scenario", points=2),
+    step("milestones.encounter", name="Ford", exp=5, critical=True),
+    step("milestones.offer", **POWER, cost=1, item="Compendium.powers.Item.rally"),
+    step("milestones.learn", ALICE, **POWER),
+    step("undo"),
+    step("combat.end"),
+    step("session.end"),
+    step("table.setup", rulesets=["hero"]),
+    step("session.start"),
+    *[step("roll.d20", who=ORC, faces=[n % 20 + 1]) for n in range(30)],
+    step("scene.end"),
+    step("hero.award", who=ANA, seconds=600),
+    step("hero.award", who=ANA),
+    step("time.advance", seconds=60),
+    step("combat.round", round=1, turn=BO),
+    step("hero.act_out_of_turn", ALICE, who=ANA),
+    step("combat.round", round=2, turn=BO),
+    step("hero.recall", ALICE, who=ANA, use="Item.spell"),
+    step("hero.bonus", who=BO),
+    step("hero.award", ALICE, "pending", who=ANA, id="r2"),
+    step("notice.post", topic="advice", text="Look"),
+]
+
+
+async def make(path):
+    Ledger.create(path, "The Vale")
+    table = Table(path, dice=lambda sides: sides)
+    memo = Memo(id=table.id, epoch=table.memo.epoch, name="The Vale", world=WORLD, users=USERS)
+    table.remember(world=memo.world, users=memo.users, paths={"hp": "system.hp.value"})
+    table.remember(cursor=1000.5, clock=60, map="ford", checkpoint=1)
+    table.remember(seen={ANA: Seen(stamp="e:1", fields={"flux.points": 3})})
+    table.remember(accepted=Checkpoint(table=table.id, epoch="e", entry=1))
+    for command, author, result in STEPS:
+        entry = await table.submit(command, author)
+        assert entry.result == result, entry
+        for chores in [chores for chores in table.owed.values() if chores.entry < 15]:
+            table.settle(chores, {ANA: {"mana": -1}} if chores.shifts else {})
+    await table.close()
+
+
+def described(ledger):
+    """With defaults written out, since a ledger leaves them out and so depends on them."""
+    state = ledger.load().state
+    records = {f"{r.record} {r.id}": r for r in (*ledger.snapshot(), *state)}
+    entries = list(ledger.entries())
+    events = [event for entry in entries for event in entry.events]
+    defaults = {
+        kind: {name: f.default for name, f in record.model_fields.items() if not f.is_required()}
+        for kind, record in KINDS.items()
+    }
+    return to_jsonable_python(
+        {
+            "events": sorted({event.event for event in events}),
+            "kinds": sorted({event.record for event in events if event.event == "changed"}),
+            "defaults": defaults,
+            "memo": ledger.memo(),
+            "chapters": ledger.chapters(),
+            "records": records,
+            "owed": ledger.outbox(),
+            "shortfalls": {e.number: s for e in entries if (s := ledger.shortfall(e.number))},
+            "lines": {
+                user or "GM": [line for entry in entries for line in entry.lines(viewer)]
+                for user, viewer in ((None, GM), ("alice", ALICE.viewer), ("bob", Viewer("bob")))
+            },
+        }
+    )
+
+
+if __name__ == "__main__":
+    target = LEDGERS / f"{sys.argv[1]}.sqlite"
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(make(draft := Path(folder, "specimen.sqlite")))
+        backups.copy(draft, target)
+    with Ledger(target) as made:
+        text = json.dumps(described(made), ensure_ascii=False, indent=2)
+    target.with_suffix(".json").write_text(f"{text}\n", encoding="utf-8")

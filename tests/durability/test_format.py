@@ -1,0 +1,79 @@
+"""A ledger that any release wrote opens in every later one, and a newer one is left alone."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+from tablewarden.rules.core.events import Event
+from tablewarden.rules.core.records import KINDS
+from tablewarden.service.storage.ledger import FORMAT, SCHEMA, Ledger
+from tablewarden.service.table import Table
+from tests.durability.specimen import LEDGERS, MORGAN, described
+from tests.service.world import Gone
+
+SPECIMENS = sorted(LEDGERS.glob("*.sqlite"))
+EVENTS = {
+    get_args(kind.model_fields["event"].annotation)[0] for kind in get_args(get_args(Event)[0])
+}
+
+
+def expected(specimen):
+    return json.loads(specimen.with_suffix(".json").read_bytes())
+
+
+def as_far_as(found, known):
+    """Without the fields that later releases have added."""
+    if isinstance(known, dict) and isinstance(found, dict):
+        return {key: as_far_as(found[key], known[key]) for key in known.keys() & found.keys()}
+    if isinstance(known, list) and isinstance(found, list) and len(known) == len(found):
+        return list(map(as_far_as, found, known))
+    return found
+
+
+@pytest.mark.parametrize("specimen", SPECIMENS, ids=lambda path: path.stem)
+async def test_a_checked_in_ledger_reads_the_same_and_plays_on(specimen, service, cli):
+    path = shutil.copy(specimen, service.folder.ledger("specimen"))
+
+    with Ledger(path) as ledger:
+        assert as_far_as(described(ledger), expected(specimen)) == expected(specimen)
+    table = Table(path)
+    entry = await table.submit({"do": "approve", "request": "r2"}, MORGAN)
+    await table.close()
+
+    assert entry.result == "ok"
+    assert cli("verify").exit_code == 0
+    assert "Ana" in cli("export", "--format", "md").output
+
+
+def test_the_checked_in_ledgers_hold_every_event_and_record():
+    assert {name for each in SPECIMENS for name in expected(each)["events"]} == EVENTS
+    assert {name for each in SPECIMENS for name in expected(each)["kinds"]} == KINDS.keys()
+
+
+def test_the_manual_describes_the_whole_format():
+    page = (Path(__file__).parents[2] / "docs/ledger-format.md").read_text("utf-8")
+
+    assert SCHEMA in page
+    assert [name for name in (*EVENTS, *KINDS) if f"`{name}`" not in page] == []
+
+
+async def test_a_newer_format_is_refused_untouched(service, new_link, cli):
+    link = await new_link("surges")
+    await service.lobby.close()
+    path = service.folder.ledger(link.table)
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(f"PRAGMA user_version={FORMAT + 1}; ALTER TABLE memo RENAME TO notes;")
+    before = path.read_bytes()
+
+    with pytest.raises(Gone, match="Update Tablewarden"):
+        await link.connect()
+    for command in (["verify"], ["backup"], ["restore", path], ["export", "--format", "md"]):
+        result = cli(*command)
+        assert (result.exit_code, "Update Tablewarden" in result.output) == (1, True), command
+
+    assert path.read_bytes() == before

@@ -1,0 +1,72 @@
+"""The real process under a long campaign, with reconnections and backups along the way."""
+
+import asyncio
+import json
+import signal
+
+import psutil
+from aiohttp import ClientSession
+
+from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.ledger import Ledger
+from tests.durability.evening import Evening
+from tests.harness import ServiceProcess
+from tests.service.world import Link, World
+
+MIB = 2**20
+
+# On a signal, the service says what only it can know.
+WATCHED = """
+import asyncio, gc, json, signal
+def report(*_):
+    gc.collect()
+    tasks = [task.get_coro().__qualname__ for task in asyncio.all_tasks()]
+    print(json.dumps({"tasks": tasks, "objects": len(gc.get_objects())}), flush=True)
+signal.signal(signal.SIGUSR1, report)
+"""
+
+
+async def measure(service):
+    """With one connection, and once any backup is done."""
+    while True:
+        service.process.send_signal(signal.SIGUSR1)
+        inside = json.loads(
+            await asyncio.to_thread(next, filter(str.strip, service.process.stdout))
+        )
+        if not any("Archivist" in task for task in inside["tasks"]):
+            break
+        await asyncio.sleep(0.5)
+    process = psutil.Process(service.process.pid)
+    outside = {"handles": process.num_fds(), "mib": round(process.memory_info().rss / MIB, 1)}
+    return inside | outside | {"tasks": len(inside["tasks"])}
+
+
+def count_events(path, after):
+    query = "SELECT total(json_array_length(body, '$.events')) FROM entries WHERE number > ?"
+    with Ledger(path) as ledger:
+        return int(ledger.file.db.execute(query, (after,)).fetchone()[0]), ledger.last()
+
+
+async def test_memory_tasks_and_handles_stay_flat(tmp_path, full):
+    goal, turns = (1_000_000, 1_000) if full else (4_000, 50)
+    service = ServiceProcess(tmp_path, loaded_dice=True, prelude=WATCHED)
+    samples, events, entries = [], 0, 0
+    with service:
+        async with ClientSession() as session:
+            link = await Link(World(), session, f"http://{service.address}/link").pair(service.code)
+            await link.set_up("surges")
+            evening, path = Evening(link, seed=1), Folder(service.data).ledger(link.table)
+            while events < goal:
+                await evening.resume()
+                await evening.play(evening.turns + turns)
+                more, entries = count_events(path, after=entries)
+                events += more
+                samples.append(await measure(service))
+                print(events, "events", entries, "entries", samples[-1], flush=True)
+            evening.check(path)
+
+    warm, last = samples[len(samples) // 4], samples[-1]
+    assert last["tasks"] <= warm["tasks"]
+    assert last["handles"] <= warm["handles"] + 1
+    assert last["objects"] < warm["objects"] * 1.03
+    assert last["mib"] < warm["mib"] + 5
