@@ -11,7 +11,7 @@ from typing import NamedTuple
 import click
 import structlog
 
-from tests.benchmark import browser, features, history, host
+from tests.benchmark import browser, features, history, host, review
 from tests.benchmark.figures import Figures
 
 PARTS = {
@@ -19,6 +19,7 @@ PARTS = {
     "load": host.load,
     "tables": host.many_tables,
     "history": history.long_campaign,
+    "review": review.long_campaign,
     "spending": browser.spending,
     "footprint": browser.footprint,
     "features": features.every_offer,

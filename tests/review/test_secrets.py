@@ -3,13 +3,13 @@
 import asyncio
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from tablewarden.rules.sight import GM, PLAYERS
 from tablewarden.service.review.desk import Desk
 from tests.review.tables import ALICE, BOB, CAST, Campaign
-from tests.service.foundry import ANA
 
 GM_ONLY = {"zzblind", "7771", "zznote", "zzsecret", "zznpc", "zzclaw", "7772", "zzgap", "zzrefused"}
 SHARED_WITH_ALICE = {"zzdenied", "zzreply", "zzapproved", "zzpending", "zzadjust", "zzwhisper"}
@@ -98,17 +98,30 @@ async def test_a_balance_follows_todays_sharing(campaign):
     assert seen(BOB) - seen(PLAYERS) == {("bo", "Hero Points")}
 
 
-async def test_a_players_question_gets_their_own_edition_and_no_link(new_table):
-    tab = await new_table("surges")
-    await tab.command("session.start")
-    await tab.command("surges.complication", "alice", who=ANA, level=1, note="zzpending")
-    await tab.command("note", note="zznote")
+class Linked(Campaign):
+    """Plays through a GM's tab, so that every frame for the players is sent."""
 
-    for user, known in {"alice": {"zzpending"}, "bob": set()}.items():
-        reply = await tab.ask("review", user)
-        assert reply["user"] == user and markers(json.dumps(reply)) == known
-        assert "<script" not in reply["data"]["html"]
+    def __init__(self, tab, dice):
+        self.tab, self.dice = tab, dice
+
+    async def submit(self, command, by=GM):
+        frame = {"id": f"c{next(self.tab.ids)}", "user": by and by.user, "command": command}
+        await self.tab.send("command", **frame)
+        answer = await self.tab.next(id=frame["id"])
+        return SimpleNamespace(accepted=answer["result"] in ("ok", "pending"), **answer)
+
+
+async def test_no_frame_for_a_player_holds_a_secret(new_table, dice):
+    tab = await new_table("surges")
+    await plant(Linked(tab, dice))
+
+    for user, known in {"alice": SHARED_WITH_ALICE | ALICE_ONLY, "bob": set()}.items():
+        assert "<script" not in (await tab.ask("review", user))["data"]["html"]
         assert (await tab.ask("console", user, page="review"))["code"] == "forbidden"
+        frames = [json.loads(text) for text in tab.heard]
+        theirs = [frame for frame in frames if frame.get("user") == user]
+        theirs += [view for f in frames for view in f.get("views", ()) if user in view["to"]]
+        assert markers(json.dumps(theirs, ensure_ascii=False)) == known
     assert "no such game session" in (await tab.ask("review", "bob", chapter=99))["message"]
 
 

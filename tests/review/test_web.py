@@ -8,6 +8,7 @@ import pytest
 from aiohttp import DummyCookieJar, WSServerHandshakeError
 
 from tablewarden.rules.sight import GM
+from tablewarden.service.protocol.world import User
 from tablewarden.service.review import desk
 from tablewarden.service.storage import access, backups
 from tablewarden.service.web.app import create_app
@@ -157,6 +158,16 @@ async def test_revoking_ends_the_socket_and_the_cookie(browser, stranger, servic
 
     assert [json.loads(frame.data) async for frame in socket][-1]["code"] == "unauthenticated"
     assert [(await each.get("console")).status for each in (browser, stranger)] == [401, 200]
+
+
+async def test_a_sign_in_ends_when_its_user_stops_being_a_gm(stranger, service):
+    await stranger.enter(service.access.issue("ticket", stranger.table, user="sam"))
+
+    for gm, status in ((True, 200), (False, 401)):
+        async with service.lobby.visit(stranger.table) as room:
+            room.table.remember(users=(User(id="sam", name="Sam", gm=gm, active=True),))
+            await room.table.save()
+        assert (await stranger.get("review")).status == status
 
 
 async def test_a_pairing_code_is_for_this_table(browser, service):

@@ -1,7 +1,7 @@
 """Gets orders filled without delaying play.
 
 Python runs one thread at a time, so only a short order is filled on one. A long one goes to a
-process of its own, at the lowest priority.
+process of its own, at a low priority.
 """
 
 import asyncio
@@ -69,7 +69,7 @@ async def _from_process(order: Order) -> AsyncGenerator[bytes]:
         *(sys.executable, "-P", "-m", f"{__package__}.press"),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),
+        creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
     )
     assert process.stdin and process.stdout
     try:

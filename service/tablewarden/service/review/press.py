@@ -41,6 +41,6 @@ def _made(job: Job) -> Iterator[bytes]:
 
 if __name__ == "__main__":
     if sys.platform != "win32":
-        os.nice(19)
+        os.nice(10)
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:
         output.writelines(fill(Order.model_validate_json(sys.stdin.buffer.read())))

@@ -4,7 +4,6 @@ import asyncio
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 from aiohttp import web
 
@@ -15,22 +14,16 @@ from tablewarden.service.storage import backups
 from tablewarden.service.storage.access import LIFETIMES
 from tablewarden.service.tickets import sign_in_path
 from tablewarden.service.web import html
-from tablewarden.service.web.door import Visit, for_gms, table_name
+from tablewarden.service.web.door import Visit, for_gms
 from tablewarden.service.web.module import asked_address
 
 routes = web.RouteTableDef()
 
 
-async def _page(visit: Visit, template: str, **values: Any) -> web.Response:
-    return await html.page(
-        template, table=await asyncio.to_thread(table_name, visit.ledger), **values
-    )
-
-
 @routes.get("/t/{table}/console")
 @for_gms
 async def console(visit: Visit) -> web.Response:
-    return await _page(visit, "console.html")
+    return await html.page("console.html", table=visit.name)
 
 
 @routes.get("/t/{table}/socket")
@@ -51,9 +44,9 @@ async def access(visit: Visit) -> web.Response:
     elif make == "link":
         path = await asyncio.to_thread(sign_in_path, access, [table], grant.label, grant.user)
         link = str(address).rstrip("/") + path
-    return await _page(
-        visit,
+    return await html.page(
         "access.html",
+        table=visit.name,
         grants=await asyncio.to_thread(access.paired, table),
         own=grant.id,
         code=code,

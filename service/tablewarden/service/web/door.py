@@ -17,6 +17,7 @@ from tablewarden.service.service import Service
 from tablewarden.service.storage.access import LIFETIMES, Grant
 from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.rows import Memo
 from tablewarden.service.web import SERVICE, html
 from tablewarden.service.web.html import PageError
 
@@ -32,6 +33,7 @@ class Visit:
     request: web.Request
     service: Service
     table: str
+    name: str
     grant: Grant
 
     @property
@@ -52,7 +54,11 @@ def for_gms(handler: Callable[[Visit], Awaitable[web.StreamResponse]]) -> Handle
             if not (grant := await _signed_in(request, table)):
                 advice = "It has no sign-in for this table, or that has expired or been revoked."
                 raise PageError(401, "This browser needs a new link", advice, ways_in=True)
-            return await handler(Visit(request, request.app[SERVICE], table, grant))
+            service = request.app[SERVICE]
+            memo = await asyncio.to_thread(_memo, service, table)
+            if any(user.id == grant.user and not user.gm for user in memo.users):
+                raise PageError(401, "You are no longer a GM here", "Ask a GM.", ways_in=True)
+            return await handler(Visit(request, service, table, memo.name, grant))
         except PageError as error:
             problem = error
         except NotFoundError as error:
@@ -69,7 +75,8 @@ def for_gms(handler: Callable[[Visit], Awaitable[web.StreamResponse]]) -> Handle
 def _checked_table(request: web.Request) -> str:
     acts = request.method == "POST" or "Upgrade" in request.headers
     if acts and not _is_from_our_page(request):
-        raise PageError(403, "That came from another site", "Open the page again, and retry.")
+        advice = "If a proxy stands in front, start the service with --url set to this address."
+        raise PageError(403, "That came from another site", advice)
     table = request.match_info["table"]
     if not request.app[SERVICE].folder.has(table):
         advice = "The address may be cut short, or this service may use another data folder."
@@ -114,7 +121,7 @@ async def _enter(request: web.Request, table: str) -> web.Response:
         advice = f"A link works once, within {LIFETIMES['ticket'] / 60:.0f} minutes."
         raise PageError(401, "That link has expired or was already used", advice)
 
-    name = await asyncio.to_thread(table_name, service.folder.ledger(table))
+    name = (await asyncio.to_thread(_memo, service, table)).name
     response = web.json_response({"name": name}, headers=html.HEADERS)
     cookies = {ZONE_COOKIE: quote(str(form.get("zone", ""))[:100], safe="")}
     if ticket and not (current and current.user == ticket.user):
@@ -134,6 +141,6 @@ async def _enter(request: web.Request, table: str) -> web.Response:
     return response
 
 
-def table_name(ledger: Path) -> str:
-    with Ledger(ledger) as opened:
-        return opened.memo().name
+def _memo(service: Service, table: str) -> Memo:
+    with Ledger(service.folder.ledger(table)) as ledger:
+        return ledger.memo()
