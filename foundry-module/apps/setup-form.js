@@ -102,7 +102,7 @@ export class TableForm {
     return h(
       "div.tw-box",
       { key: uuid, role: "group", "aria-label": name },
-      tick(name, chosen, toggle, member),
+      tick(name, chosen, toggle, { disabled: member }),
       balances && h("details", {}, h("summary", {}, t("setup.balances")), balances),
     );
   }

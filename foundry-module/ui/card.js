@@ -3,7 +3,7 @@
  * @import { Host } from "./offers.js"
  * @typedef {PartOf<"card"> & {key: string}} Test
  */
-import { button, h, render } from "./dom.js";
+import { button, h, render, text } from "./dom.js";
 import { OfferList } from "./offers.js";
 
 /** The buttons of one chat message, which may be on screen in several places at once. */
@@ -65,6 +65,7 @@ export class CardButtons {
             h("span.tw-muted", {}, question),
             choices,
           ),
+        text("p.tw-question", chosen?.question),
         chosen && this.#list(chosen).draw(chosen.offers),
       );
     }

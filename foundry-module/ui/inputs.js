@@ -60,7 +60,8 @@ export class Draft {
       this.#changed();
     };
     const note = text("small.tw-muted", hint);
-    if (typeof value === "boolean") return h("div.tw-field", { key: name }, tick(label, value, set), note);
+    if (typeof value === "boolean")
+      return h("div.tw-field", { key: name }, tick(label, value, set, { name }), note);
     if (typeof value === "string") {
       const caption = text("span.tw-caption", label);
       return h(
@@ -95,12 +96,13 @@ export class Draft {
  * @param {string} label
  * @param {boolean} checked
  * @param {(checked: boolean) => void} set
+ * @param {Node["props"]} props
  */
-export function tick(label, checked, set, disabled = false) {
+export function tick(label, checked, set, props = {}) {
   const box = h("input", {
     type: "checkbox",
     checked,
-    disabled,
+    ...props,
     oninput: (event) => set(event.target.checked),
   });
   return h("label.tw-tick", {}, box, text("span", label));

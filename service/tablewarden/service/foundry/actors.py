@@ -121,7 +121,7 @@ class Actors:
                 await self._table.submit(adjust, Author(Viewer(user.id, True), user.name), id=id)
         elif not (user and user.gm):
             text = (
-                f"{user.name if user else 'Someone'} edited Tablewarden’s flags on {actor.name}, "
-                f"to {sheets!s:.300}. They were put back to what the ledger says."
+                f"{user.name if user else 'Someone'} edited Tablewarden’s flags on {actor.name}. "
+                "They were put back to what the ledger says, and no balance changed."
             )
             await self._table.submit(Report(topic="edit", text=text), id=id)

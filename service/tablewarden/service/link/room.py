@@ -208,7 +208,8 @@ class Room:
 
     def _company(self) -> Company:
         memo = self.table.memo
-        return Company(memo.name, memo.users, session_is_stale(self.table))
+        has_levels = "level" in self.stage.profile.paths
+        return Company(memo.name, memo.users, session_is_stale(self.table), has_levels)
 
     # Ending
 

@@ -145,7 +145,7 @@ class Cards:
         tests = tuple(
             D20Test(
                 index=index,
-                label=self.label(card, seat) or "d20 roll",
+                label=self.label(card, seat),
                 faces=check.faces,
                 mode=check.mode,
                 d20=check.d20,

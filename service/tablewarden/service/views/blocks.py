@@ -47,6 +47,7 @@ class Company(NamedTuple):
     name: str
     users: tuple[User, ...]
     session_is_stale: bool
+    has_levels: bool = True
 
 
 class Hint(NamedTuple):
@@ -107,7 +108,7 @@ def _session_start(play: Play, company: Company) -> tuple[list[Proposal], Block]
     return starts, _tasks(play, "", [Task("session", title, [Proposal(start, "Start one now")])])
 
 
-def character(play: Play, who: str, uses: tuple[Choice, ...]) -> Block:
+def character(play: Play, who: str, uses: tuple[Choice, ...], has_levels: bool) -> Block:
     subject = play.get(Character, who)
     if subject is None or not subject.has_sheets:
         return NOTHING
@@ -117,12 +118,13 @@ def character(play: Play, who: str, uses: tuple[Choice, ...]) -> Block:
         for ruleset, sheet in sheets
         for currency, meter in ruleset.gauges(play, sheet)
     ]
-    caption = f"Level {subject.level}" if subject.kind == "pc" else subject.kind.upper()
+    kinds = {"pc": f"Level {subject.level}" * has_levels, "npc": "NPC", "companion": "Companion"}
+    caption = (kinds[subject.kind], subject.status * (subject.status != "active"))
     full = views.CharacterPart(
         order=f"{subject.status != 'active':d}{subject.kind != 'pc':d}{subject.name.casefold()}",
         id=who,
         name=subject.name,
-        caption=caption if subject.status == "active" else f"{caption} · {subject.status}",
+        caption=" · ".join(filter(None, caption)),
         mine=False,
         meters=tuple(meter for _, meter in gauges),
         conditions=tuple(c for ruleset, sheet in sheets for c in ruleset.conditions(play, sheet)),
@@ -180,6 +182,7 @@ def roll(play: Play, kind: type[Roll], id: str) -> Block:
             order=place.zfill(4),
             message=subject.message,
             label=(sees and subject.label) or number,
+            question=task.title if task and tasks(viewer) else "",
             offers=mine,
         )
         return {f"card:{id}": card} | tasks(viewer)

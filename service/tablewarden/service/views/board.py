@@ -124,7 +124,7 @@ class Board:
         if key == TABLE:
             draw = blocks.table(play, self._company)
         elif kind == Character.record:
-            draw = blocks.character(play, id, self._uses.get(id, ()))
+            draw = blocks.character(play, id, self._uses.get(id, ()), self._company.has_levels)
         elif kind in (D20.record, Pool.record):
             draw = blocks.roll(play, D20 if kind == D20.record else Pool, id)
         elif kind == Request.record:
