@@ -1,15 +1,19 @@
 """A table that plays with Tablewarden: the real module, the real service, and their pages."""
 
+import json
 import os
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 from playwright.sync_api import expect
 
 from tablewarden.service.link.frames import LinkError, read
-from tests.browser.driver import wait_until
+from tests.browser.driver import Foundry, wait_until
 from tests.harness import ServiceProcess
-from tests.standin.server import DEFAULT_MODULE
+from tests.standin.server import DEFAULT_MODULE, Server
+from tests.standin.switches import Switches
+from tests.standin.worlds import build_world
 
 MODULE = os.environ.get("TABLEWARDEN_TEST_MODULE") or DEFAULT_MODULE
 API = "game.modules.get('tablewarden').api"
@@ -22,6 +26,8 @@ GENERIC_PATHS = {
     "con": "system.con",
 }
 """Where the stand-in's `worldbuilding` actors keep their stats."""
+BROWSERS = {"Alice": {"secure": False}, "Bob": {"theme": "light"}}
+"""Players often come over plain HTTP, where some browser features are missing."""
 
 
 def fill(form, fields):
@@ -44,6 +50,9 @@ class Area:
         self.form = locator.locator("form")
         self.reasons = locator.locator(".tw-reason")
         self.notice = locator.get_by_role("alert")
+        self.tags = locator.locator(".tw-tag")
+        self.notes = locator.locator(".tw-notes")
+        self.total = locator.locator(".dice-total")
 
     def offer(self, label):
         text = self.locator.page.get_by_text(label, exact=True)
@@ -87,8 +96,17 @@ class Setup:
         fill(self.locator, {"address": address, "code": code})
         self.click("Connect")
 
-    def confirm(self):
+    def character(self, name):
+        return self.locator.get_by_role("group", name=name, exact=True)
+
+    def switch(self, ruleset, on=True):
+        self.locator.locator(".tw-box").get_by_label(ruleset, exact=True).set_checked(on)
+
+    def confirm(self, *previewed):
+        """Previews, checks that the preview has each of these texts, and confirms."""
         self.click("Preview")
+        for text in previewed:
+            expect(self.locator.locator("ul.tw-box")).to_contain_text(text)
         self.click("Confirm")
         expect(self.locator).to_have_count(0)
 
@@ -121,6 +139,25 @@ class Seat:
         """`live`, or one of the module's reasons for being offline, such as `no_gm`."""
         expect(self.panel.locator(".tw-status")).to_have_attribute("data-status", status)
 
+    def open_setup(self):
+        self.panel.get_by_role("button", name="Set-up", exact=True).click()
+        return self.setup
+
+    def leave(self):
+        """Leaves the world, in a browser that keeps its storage."""
+        self.page.goto("about:blank")
+
+    def come_back(self):
+        self.tab.reload()
+        self.expect_status("live")
+
+    @contextmanager
+    def clicks(self, count):
+        """What is done inside must take exactly this many presses of a mouse button."""
+        self.tab.evaluate("() => { window.clicks = 0; onpointerdown = () => { clicks++; }; }")
+        yield
+        assert self.tab.evaluate("clicks") == count
+
     def send(self, do, **fields):
         """Sends a command as a macro would, and returns the answer."""
         return self.tab.evaluate(f"(command) => {API}.send(command)", {"do": do, **fields})
@@ -137,6 +174,7 @@ class Table:
         self.sent = []
         """Every frame that a module sent to the service, as text. Only Chromium reports them."""
         self.gm = self.join("Gamemaster")
+        self.seats = (self.gm,)
 
     def join(self, user, **options):
         """Logs a user in from a new browser. Takes `theme` and `secure`."""
@@ -148,26 +186,86 @@ class Table:
     def second_tab(self, seat):
         return Seat(seat.tab.second_tab())
 
-    def set_up(self, game, **fields):
-        """Pairs, picks a game's preset and confirms. `fields` are the form's other inputs."""
-        setup = self.gm.setup
-        setup.connect(self.service.address, self.service.code)
-        setup.click(game)
+    def choose(self, game):
+        """Pairs and picks a game's preset. Returns the set-up window, still to be confirmed."""
+        self.gm.setup.connect(self.service.address, self.service.code)
+        self.gm.setup.click(game)
+        return self.gm.setup
+
+    def set_up(self, game, *more, **fields):
+        """Sets up a game with `more` rulesets. `fields` are the form's other inputs."""
+        setup = self.choose(game)
+        for ruleset in more:
+            setup.switch(ruleset)
         if self.world.system.id == "worldbuilding":
             fill(setup.locator, {f"paths.{stat}": path for stat, path in GENERIC_PATHS.items()})
         fill(setup.locator, fields)
         setup.confirm()
 
-    def begin(self, game, **fields):
-        """Sets up, seats Alice and Bob and starts a game session. Returns the three seats."""
-        self.set_up(game, **fields)
-        # Players often come over plain HTTP, where some browser features are missing.
-        alice, bob = self.join("Alice", secure=False), self.join("Bob", theme="light")
-        for player in (alice, bob):
-            player.expect_status("live")
+    def begin(self, game, *more, players=("Alice", "Bob"), **fields):
+        """Sets up, seats the players and starts a game session. Returns the seats, GM first."""
+        self.set_up(game, *more, **fields)
+        return self.start_session(*players)
+
+    def start_session(self, *players):
+        self.seats = self.gm, *(self.join(name, **BROWSERS[name]) for name in players)
+        for seat in self.seats:
+            seat.expect_status("live")
         self.gm.table.press("Start game session")
         expect(self.gm.table.offer("End game session")).to_be_visible()
-        return self.gm, alice, bob
+        return self.seats
+
+    def arrange(self, do, who=None, **fields):
+        """A GM's command that only prepares what a test is about."""
+        answer = self.gm.send(do, **fields, **({"who": self.world.uuid(who)} if who else {}))
+        assert answer["result"] == "ok", answer
+
+    def next_scene(self, surges=None):
+        """A clean start at a shared table: nothing fresh or temporary, and these pools."""
+        self.arrange("scene.end")
+        for name, pool in (surges or {}).items():
+            self.arrange("adjust", name, set={"surges": {"pool": pool}})
+            self.expect_surges(name, pool)
+
+    def expect_surges(self, name, pool):
+        self.expect_mirrored(name, "surges.pool", pool)
+        for seat in self.seats:
+            seat.character(name).expect_balance("Surges", pool)
+
+    def reroll(self, seat, message, face, offer="Reroll"):
+        """Presses a reroll on a card, with the face that the service will roll."""
+        self.service.load_dice(face)
+        seat.card(message).press(offer)
+
+    def pairing(self):
+        """The address and the token that the GM's browser keeps."""
+        return json.loads(self.gm.tab.evaluate("(key) => localStorage[key]", self.pairing_key))
+
+    @property
+    def pairing_key(self):
+        return f"tablewarden.{self.world.id}.{self.gm.tab.user_id}.pairing"
+
+    def message(self, id):
+        return self.world.get(f"ChatMessage.{id}")
+
+    def expect_effects(self, actor, *names):
+        """Waits until the actor has exactly these Active Effects."""
+        self._expect(
+            lambda: sorted(e["name"] for e in self.world.named(actor)["effects"]), sorted(names)
+        )
+
+    def expect_prepared(self, actor, path, value):
+        """Waits for a value as the game system derives it, with effects applied."""
+        self._expect(lambda: self.gm.tab.actor_value(actor, path), value)
+
+    def expect_turns(self, *names):
+        """Waits until the combat tracker is in this order."""
+        self._expect(lambda: self.gm.tab.evaluate("game.combat.turns.map((c) => c.name)"), [*names])
+
+    def _expect(self, found, value):
+        with suppress(TimeoutError):
+            wait_until(lambda: found() == value)
+        assert found() == value, f"Found {found()!r}, not {value!r}"
 
     def expect_stored(self, actor, path, value):
         """Waits until Foundry's server has this value on the actor."""
@@ -178,10 +276,7 @@ class Table:
                 found = found.get(key) if isinstance(found, dict) else None
             return found
 
-        try:
-            wait_until(lambda: stored() == value)
-        except TimeoutError:
-            pytest.fail(f"{actor} has {stored()!r} at {path}, not {value!r}")
+        self._expect(stored, value)
 
     def expect_mirrored(self, actor, path, value):
         self.expect_stored(actor, f"flags.tablewarden.mirror.sheets.{path}", value)
@@ -214,18 +309,30 @@ class Table:
         page.on("websocket", on_socket)
 
 
-@pytest.fixture
-def new_table(foundry, tmp_path):
-    """Starts tables; it takes the arguments of `foundry`. Any of their `faults` fails the test."""
-    tables = []
+@contextmanager
+def open_table(
+    browsers, folder, generation=13, system="worldbuilding", *, browser="chromium", **switches
+):
+    """A table for a fixture of any scope. Any of its `faults` is a failure when it closes."""
     with ExitStack() as stack:
+        world = build_world(generation, system, Switches(**switches))
+        foundry = Foundry(browsers(browser), stack.enter_context(Server(world, MODULE)))
+        stack.callback(foundry.close)
+        service = ServiceProcess(folder, loaded_dice=True)
+        stack.callback(service.stop)
+        with ThreadPoolExecutor() as beside:
+            started = beside.submit(service.start)
+            table = Table(foundry, service)
+        started.result()
+        yield table
+        if faults := table.faults():
+            pytest.fail("\n\n".join(faults), pytrace=False)
 
-        def start(*arguments, **options):
-            service = ServiceProcess(tmp_path / f"service-{len(tables)}", loaded_dice=True)
-            world = foundry(*arguments, module=MODULE, **options)
-            tables.append(Table(world, stack.enter_context(service)))
-            return tables[-1]
 
-        yield start
-    if faults := [fault for table in tables for fault in table.faults()]:
-        pytest.fail("\n\n".join(faults), pytrace=False)
+@pytest.fixture
+def new_table(browsers, tmp_path_factory):
+    """Starts tables for one test. It takes the arguments of `foundry`, except `module`."""
+    with ExitStack() as stack:
+        yield lambda *arguments, **options: stack.enter_context(
+            open_table(browsers, tmp_path_factory.mktemp("service"), *arguments, **options)
+        )

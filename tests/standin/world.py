@@ -11,7 +11,8 @@ from tests.standin import permissions, schema
 from tests.standin.merging import embedded_delta, expand, merge, synthetic_actor
 from tests.standin.schema import COLLECTIONS, EMBEDDED
 
-BUILDS = {13: 351, 14: 367}
+BUILDS = {13: 351, 14: 367, 15: 400}
+"""15 stands for a generation that the module has not met, and behaves as 14."""
 
 
 class Refused(Exception):
