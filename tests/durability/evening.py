@@ -12,7 +12,7 @@ from tests.service.foundry import ANA, BO
 from tests.service.world import PLENTY, Gone
 
 PLAYERS = {ANA: "alice", BO: "bob"}
-TURNS_A_SESSION = 2_000
+TURNS_A_SESSION = 1_000
 
 
 class Evening:
@@ -27,7 +27,7 @@ class Evening:
         """Raises `Gone`, after which `resume` comes first."""
         while self.turns < turns:
             self.turns += 1
-            await self._turn()
+            await self.turn()
         await self.link.settle()
 
     async def resume(self):
@@ -38,7 +38,7 @@ class Evening:
             frame = dict(self.unanswered)
             if self.chance.random() < 0.5:
                 del frame["command"]
-            await self._send("command" if "command" in frame else "lookup", frame)
+            await self.send("command" if "command" in frame else "lookup", frame)
 
     async def play_through_failures(self, turns):
         """Returns the errors that it was told."""
@@ -57,15 +57,15 @@ class Evening:
     async def command(self, do, user=None, **fields):
         self.commands += 1
         self.unanswered = {"id": f"e{self.commands}", "user": user, "command": {"do": do, **fields}}
-        return await self._send("command", self.unanswered)
+        return await self.send("command", self.unanswered)
 
-    async def _send(self, type, frame):
+    async def send(self, type, frame):
         answer = await self.link.request(type, **frame)
         assert answer["type"] == "answer", answer
         self.told[f"user:{frame['user'] or 'gm'}:{frame['id']}"], self.unanswered = answer, None
         return answer
 
-    async def _turn(self):
+    async def turn(self):
         chance, link = self.chance, self.link
         who = chance.choice(list(PLAYERS))
         if self.turns % TURNS_A_SESSION == 1:
@@ -74,12 +74,16 @@ class Evening:
         await self.command("surges.award", who=who)
         if chance.random() < 0.6:  # A failed Extreme Effort costs HP and mana.
             await self.command("surges.effort", PLAYERS[who], who=who)
-            await self.command("roll.verdict", roll=await link.roll(who, 2), success=False)
+            roll = await link.roll(who, 2)
+            await self.command("roll.verdict", roll=roll, success=False)
+            if chance.random() < 0.3:
+                await self.command("undo")
+                await self.command("roll.verdict", roll=roll, success=True)
         else:
             roll = await link.roll(who, chance.randint(1, 20))
             await self.command("surges.reroll", PLAYERS[who], who=who, roll=roll)
-        if extra := chance.choice([None, None, "undo", "scene.end"]):
-            await self.command(extra)
+        if chance.random() < 0.25:
+            await self.command("scene.end")
 
     def check_answers(self, ledger):
         """Whatever a client was told is what the ledger says."""

@@ -11,7 +11,8 @@ from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
 from tests.durability.evening import Evening
 from tests.harness import ServiceProcess, tablewarden
-from tests.service.world import Gone, Link, World
+from tests.service.foundry import ANA
+from tests.service.world import PLENTY, Gone, Link, World
 
 
 async def test_kills_lose_nothing_and_double_nothing(tmp_path, full):
@@ -57,6 +58,31 @@ async def test_kills_lose_nothing_and_double_nothing(tmp_path, full):
             entries += ledger.last()
     answers = sum(len(evening.told) for evening in evenings)
     print(f"{kills} kills, {entries} entries, {answers} answers, {cut_short} commands cut short")
+
+
+async def test_a_cancelled_change_gives_nothing_back_when_it_is_sent_again(new_link):
+    link = await new_link("surges")
+    await link.send("release")
+    verdicts = []
+    for roll in ("undone", "standing"):
+        await link.command("surges.award", who=ANA)
+        await link.command("surges.effort", who=ANA)
+        await link.command("roll.d20", who=ANA, id=roll, faces=[2])
+        verdicts.append(await link.command("roll.verdict", roll=roll, success=False))
+    assert (await link.command("undo", entry=verdicts[0]["entry"]))["result"] == "ok"
+
+    async def forget_acknowledgements(type, send=link.send, **fields):
+        if type != "ack":
+            await send(type, **fields)
+
+    link.send = forget_acknowledgements
+    await link.connect()
+    await link.settle()
+    del link.send
+    await link.connect()
+    await link.settle()
+
+    assert link.world.actors[ANA]["values"]["system.hp.value"] == PLENTY - 12
 
 
 def test_a_second_service_on_the_same_folder_is_refused(tmp_path):

@@ -47,7 +47,8 @@ async def test_a_checked_in_ledger_reads_the_same_and_plays_on(specimen, service
 
     assert entry.result == "ok"
     assert cli("verify").exit_code == 0
-    assert "Ana" in cli("export", "--format", "md").output
+    assert cli("export", "--format", "md", "--output", review := path.with_name("r")).exit_code == 0
+    assert "Ana" in review.read_text("utf-8")
 
 
 def test_the_checked_in_ledgers_hold_every_event_and_record():

@@ -26,6 +26,20 @@ signal.signal(signal.SIGUSR1, report)
 """
 
 
+class Campaign(Evening):
+    """Adds a fight and a whole party, and waits for only every 50th answer."""
+
+    async def turn(self):
+        await super().turn()
+        fight = {"id": f"fight{self.turns // 10}", "members": list(self.link.world.actors)}
+        await self.link.send("combat", round=(self.turns + 1) % 10, **fight)
+        await self.command("surges.award_party")
+
+    async def send(self, type, frame):
+        self.unanswered = None
+        await (self.link.send(type, **frame) if self.commands % 50 else super().send(type, frame))
+
+
 async def measure(service):
     """With one connection, and once any backup is done."""
     while True:
@@ -48,14 +62,17 @@ def count_events(path, after):
 
 
 async def test_memory_tasks_and_handles_stay_flat(tmp_path, full):
-    goal, turns = (1_000_000, 1_000) if full else (4_000, 50)
+    goal, turns = (1_000_000, 500) if full else (6_000, 25)
     service = ServiceProcess(tmp_path, loaded_dice=True, prelude=WATCHED)
     samples, events, entries = [], 0, 0
     with service:
         async with ClientSession() as session:
-            link = await Link(World(), session, f"http://{service.address}/link").pair(service.code)
+            world = World()
+            for n in range(4):
+                world.add(f"Actor.pc{n}", f"Hero {n}", "bob")
+            link = await Link(world, session, f"http://{service.address}/link").pair(service.code)
             await link.set_up("surges")
-            evening, path = Evening(link, seed=1), Folder(service.data).ledger(link.table)
+            evening, path = Campaign(link, seed=1), Folder(service.data).ledger(link.table)
             while events < goal:
                 await evening.resume()
                 await evening.play(evening.turns + turns)

@@ -7,6 +7,7 @@ import random
 import pytest
 
 from tablewarden.rules.core.commands import COMMANDS
+from tablewarden.service.foundry import facts
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.storage.audit import faults
 from tablewarden.service.storage.ledger import Ledger
@@ -34,7 +35,7 @@ VALUES = [
 
 def frames(world, chance):
     """A maker for one well-formed frame of each kind."""
-    ana, entry = world.actors[ANA], (world.checkpoint or {}).get("entry", 1)
+    ana, entry = world.actors[ANA], world.entry
     stranger = ana | {"uuid": "Actor.orc", "name": "Orc", "owners": []}
     message = world.chat[world.post(ANA, chance.randint(1, 20), whisper=[], blind=False)][1]
     settings = {"name": "Vale", "paths": {"hp": "system.hp.value"}, "table": {"luck": {}}}
@@ -136,6 +137,15 @@ async def test_spoilt_frames_never_cause_a_fault(service, http, new_link, open_t
         await returning.hello(link.token)
         await returning.until(lambda: returning.views)  # noqa: B023
         await returning.socket.close()
+
+
+async def test_a_fault_of_our_own_costs_one_frame(gm, monkeypatch):
+    monkeypatch.setattr(facts, "hear_message", None)
+
+    await gm.roll(ANA, 10)
+
+    assert (await gm.next(type="error"))["code"] == "internal"
+    assert (await gm.command("surges.mythic", "alice", who=ANA))["result"] == "ok"
 
 
 async def test_spoilt_openings_get_a_named_answer(service, open_tab, full):

@@ -26,6 +26,8 @@ class World:
     def __init__(self, level=12):
         self.about, self.users, self.checkpoint = dict(WORLD), list(USERS), None
         self.actors, self.chat, self.cards, self.clock = {}, {}, set(), 0
+        self.entry = 1
+        """Of the latest effects."""
         self.add(ANA, "Ana", "alice", level=level)
         self.add(BO, "Bo", "bob", level=level)
 
@@ -80,7 +82,7 @@ class Link:
     async def _dial(self):
         await self.close()
         self.socket = await self._session.ws_connect(self.url, origin=ORIGIN, max_msg_size=0)
-        self._error = None
+        self._error, self._unsaved = None, []
 
     async def close(self):
         if self.socket:
@@ -156,6 +158,7 @@ class Link:
         self._busy = True
         while self._busy:
             await self.ask("lease")
+            await self._save()
             self._busy = False
             await self.send("refresh", user="gm")
             await self.until(lambda frame: any(view["whole"] for view in frame.get("views", ())))
@@ -182,8 +185,15 @@ class Link:
             self._busy = True
             for effect in frame["effects"]:
                 await self.send("ack", id=effect["id"], **world.land(effect))
-            world.checkpoint = frame["checkpoint"]
-            await self.send("saved", checkpoint=world.checkpoint)
+            world.entry = frame["checkpoint"]["entry"]
+            self._unsaved.append(frame["checkpoint"])
+            if len(self._unsaved) == 10:
+                await self._save()
+
+    async def _save(self):
+        if self._unsaved:
+            self.world.checkpoint, self._unsaved = self._unsaved[-1], []
+            await self.send("saved", checkpoint=self.world.checkpoint)
 
     async def _catch_up(self, cursor, watched):
         world = self.world
