@@ -52,6 +52,8 @@ class Evening {
     const playing = [];
     const forged = { epoch: this.foundry.documents.settings.checkpoint?.epoch, uuid: HEROES.bob, entry: 1e9 };
     this.foundry.write({ id: HEROES.bob, changes: { [MARKER]: forged }, user: "bob" });
+    await this.#outliveAWriter("from service change", "wake late");
+    if (this.chance.odds(0.2)) await this.#outliveAWriter("write change", "stall");
     for (let turn = 0; turn < TURNS; turn++) {
       for (let armed = 0; armed < 3; armed++) this.faults.arm();
       const player = this.chance.pick(Object.keys(HEROES));
@@ -165,6 +167,16 @@ class Evening {
       .slice(1)
       .slice(-2);
     return recent.length ? this.#asGm({ do: "undo", entry: this.chance.pick(recent).entry }) : null;
+  }
+
+  /** One writer is held up with a change in hand, while the next lands that and a later one. */
+  async #outliveAWriter(step, fault) {
+    const player = this.chance.pick(Object.keys(HEROES));
+    this.faults.armNext(step, fault);
+    for (const pause of [4_000, 30_000]) {
+      await this.#experience(player);
+      await this.clock.wait(pause);
+    }
   }
 
   #refill(player) {

@@ -12,12 +12,13 @@ export const STEPS = Object.fromEntries([
   ...steps("packet", "who here up down", PACKET),
   ...steps("to service", "hello claim message actors caught_up command lookup ask ack saved", SOCKET),
   ...steps("from service", "welcome lease answer effects reply views", SOCKET),
+  ...steps("from service", "change", [...SOCKET, "wake late"]),
   ...steps("write", "amend", WRITE),
   ...steps("write", "change mirror card checkpoint", [...WRITE, "stall"]),
 ]);
 
 /** Where a mistake would cost the most, faults come more often. */
-const DELICATE = ["write change", "to service command", "to service ack", "from service effects"];
+const DELICATE = ["write change", "to service command", "to service ack", "from service change"];
 
 export class Faults {
   /** Each fault that has struck, as "step: kind". */
@@ -33,6 +34,10 @@ export class Faults {
   arm() {
     const step = this.chance.pick([...Object.keys(STEPS), ...DELICATE, ...DELICATE]);
     this.#armed.set(step, { kind: this.chance.pick(STEPS[step]), spare: this.chance.pick([0, 0, 1, 2]) });
+  }
+
+  armNext(step, kind) {
+    this.#armed.set(step, { kind, spare: 0 });
   }
 
   disarm() {

@@ -96,8 +96,10 @@ export class Tab {
         if (fault === "stall") this.#stall();
         session.up.put(() => {
           const standing = foundry.documents[id]?.[MARKER];
-          if (fault === "stall" && standing?.recent && standing.entry > changes[MARKER]?.entry)
-            foundry.overtaken.add(id);
+          if (standing?.recent && standing.entry > changes[MARKER]?.entry) {
+            if (fault === "stall") foundry.overtaken.add(id);
+            else this.table.problems.push(`${this.user.id} wrote over entry ${standing.entry}`);
+          }
           const answer = fault === "hang" ? () => {} : resolve;
           const error = foundry.write({ id, changes, create, user: this.user.id, session, answer });
           if (error) session.down.put(() => reject(error));

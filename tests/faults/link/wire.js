@@ -92,13 +92,20 @@ export class FaultySocket {
   }
 
   #carry(way, text, line, arrive) {
-    const fault = this.faults.at(`${way} ${JSON.parse(text).type}`, this.tab, text);
+    const { type, effects } = JSON.parse(text);
+    const step = effects?.some(({ kind }) => kind === "change") ? "change" : type;
+    const fault = this.faults.at(`${way} ${step}`, this.tab, text);
     if (fault === "drop") {
       line.end();
       this.clock.after(PING_TIMEOUT_MS, () => this.halfClose());
     }
     if (fault === "cut before") this.#cut();
     line.put(arrive);
+    if (fault === "wake late") {
+      // The effects wait in a sleeping tab, while another takes the lease and plays on.
+      this.page.wakes = this.clock.now + this.clock.chance.between(5_000, 25_000);
+      this.halfClose();
+    }
     if (fault === "repeat") line.put(arrive);
     if (fault === "cut after") line.put(() => this.#cut());
     if (fault === "half close") line.put(() => this.halfClose());
@@ -111,6 +118,6 @@ export class FaultySocket {
   }
 
   #tellTab(ms) {
-    this.clock.after(ms, () => this.onclose?.(), this.page);
+    this.clock.after(Math.max(this.page.wakes - this.clock.now, 0) + ms, () => this.onclose?.(), this.page);
   }
 }
