@@ -15,6 +15,7 @@ from tablewarden.service.link.frames import MAX_FRAME
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.protocol.inbound import MAX_ACTORS, MAX_USERS
 from tablewarden.service.systems.dice import MAX_DICE
+from tests.harness import ServiceProcess
 from tests.service.commands import RULESETS
 from tests.service.foundry import ANA, BO, USERS, Tab, actor
 from tests.service.world import Link, World
@@ -74,6 +75,13 @@ async def test_many_tables_connect_at_once(service, http, full):
         tabs = await asyncio.gather(*map(join, tokens))
         assert len(service.lobby.rooms) == tables
         assert all(await asyncio.gather(*map(still_plays, tabs)))
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+def test_the_service_may_open_files_for_1000_tables(tmp_path):
+    stingy = "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (256, 6_000))"
+    with ServiceProcess(tmp_path, loaded_dice=True, prelude=stingy) as service:
+        assert resource.prlimit(service.process.pid, resource.RLIMIT_NOFILE) == (6_000, 6_000)
 
 
 async def test_a_quick_table_never_meets_the_ration(gm, monkeypatch):

@@ -3,6 +3,7 @@ import errno
 import gc
 import signal
 import socket
+import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -17,6 +18,9 @@ from tablewarden.service.logs import configure_logs
 from tablewarden.service.service import Service, Settings
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.web.app import create_app
+
+OPEN_FILES = 10_240
+"""The most that every macOS grants."""
 
 WhenReady = Callable[[Service, str], Awaitable[None]]
 """Called with the service and its address, once it answers."""
@@ -70,6 +74,7 @@ def run(
     configure_logs()
     # Tables hold many small objects and make few cycles. Frequent collections only cause pauses.
     gc.set_threshold(50_000, 20, 20)
+    _allow_open_files()
     folder = Folder(settings.data)
     with plain_failures():
         folder.prepare()
@@ -81,6 +86,17 @@ def run(
                 f"Another Tablewarden is already using {folder.root}. "
                 "Stop that one, or give this one another folder with --data."
             ) from None
+
+
+def _allow_open_files() -> None:
+    """A table in play needs five, and systems start a program with as few as 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 async def _serve(service: Service, when_ready: WhenReady) -> None:
