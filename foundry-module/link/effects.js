@@ -5,6 +5,7 @@
  * @import { World } from "./world.js"
  */
 import { addOnce, CannotLand, reached, unforged, writeMarked } from "./markers.js";
+import { LONGEST_MESSAGE } from "./reporter.js";
 
 /**
  * @param {World} world
@@ -26,6 +27,7 @@ export async function carryOut(world, effect, term) {
       return world.post(effect);
     case "amend": {
       const message = present(world.messageSource(effect.message), "no_message");
+      if (JSON.stringify(message).length > LONGEST_MESSAGE) throw new CannotLand("too_large");
       const { update } = await term.ask({ kind: "amendment", effect: effect.id, message });
       await term.confirm();
       return world.amend(effect, update);

@@ -4,7 +4,7 @@
  */
 
 /** Pasted images can make a message larger than a frame may be. No roll is this long. */
-const LONGEST_MESSAGE = 500_000;
+export const LONGEST_MESSAGE = 500_000;
 
 /** Tells the service what happens in the world, for as long as one lease lasts. */
 export class Reporter {

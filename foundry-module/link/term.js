@@ -32,9 +32,7 @@ export class Term {
    */
   async ask(question) {
     const asked = Date.now();
-    const reply = await this.#ask(question).catch((error) => {
-      throw new Unanswered(error.message);
-    });
+    const reply = await this.#ask(question);
     this.#confirmed = asked;
     return reply;
   }
@@ -42,7 +40,9 @@ export class Term {
   /** Await this just before a write. It throws `Unanswered` if the tab may no longer write. */
   async confirm() {
     while (!this.over && Math.abs(Date.now() - this.#confirmed) > TRUSTED_MS) {
-      await this.ask({ kind: "lease" });
+      await this.ask({ kind: "lease" }).catch((error) => {
+        throw new Unanswered(error.message);
+      });
     }
     if (this.over) throw new Unanswered();
   }
