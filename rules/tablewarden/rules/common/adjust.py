@@ -48,8 +48,9 @@ def write_sheets(play: Play, who: str, values: Fields) -> None:
             sheet = play.add(ruleset.Sheet.of(ruleset.opening(stored) | {"id": who}))
             opening = listed(f"{c.label} {c.balance(sheet)}" for c in sheet.currencies)
             play.log(who, f"{character.name} starts with {opening}", to=character.private)
-            told, fields = {c.label for c in sheet.currencies}, ruleset.Sheet.model_fields
-            given = {name: given[name] for name in given if fields[name].title not in told}
+            labels = {c.label for c in sheet.currencies}
+            told = {name for name, f in ruleset.Sheet.model_fields.items() if f.title in labels}
+            given = {name: given[name] for name in given if name not in told}
         else:
             old = ruleset.report(play, sheet)
             _check_stored(sheet, stored, old)
