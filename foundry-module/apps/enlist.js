@@ -57,7 +57,7 @@ export class EnlistWindow extends Window {
       await this.#link.ask(this.#draft.over(inputs, { kind: "enlist", actor, role: role.value }));
       await this.close();
     };
-    const intro = text("p", t("enlist.intro", { name: this.#actor.name }));
+    const intro = text("p", t("enlist.intro", { name: this.#actor.token?.name || this.#actor.name }));
     return this.drawForm("enlist", [intro, this.#draft.drawAll(inputs)], enlist, t("enlist.add"));
   }
 }

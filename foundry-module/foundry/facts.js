@@ -56,6 +56,8 @@ export function actorFact(actor, { watch, pcTypes }, withItems = false) {
   }
   return {
     ...describe(actor, watch.paths),
+    // Unlinked tokens of one actor share its name, and the table knows them by their own.
+    name: title(actor.token?.name || actor.name),
     owners: owners.map((user) => user.id),
     flags,
     items: items.map((item) => describe(item, watch.item_paths)),
