@@ -64,7 +64,7 @@ def _try(play: Play, proposal: Proposal, key: str, by: Viewer) -> Offer:
         label=proposal.label or command.label,
         command=data,
         inputs=tuple(_control(proposal, asked) for asked in proposal.ask),
-        cost=trial.price,
+        cost="" if "cost" in proposal.ask else trial.price,
         hint=proposal.hint,
         unavailable=unavailable,
         forcible=forcible,

@@ -22,9 +22,9 @@ def to_spend_on(play: Play, id: str, who: str, ruleset: str) -> D20:
     if roll.who != who:
         raise Refusal("forbidden", f"That roll is not {play.name(who)}’s.")
     if not play.force and not is_fresh(play, roll):
-        raise Refusal(
-            "stale_roll", "That roll is too old: a newer roll, round or scene has followed it."
-        )
+        late = "That roll was made while Tablewarden was away, so only the GM can allow it."
+        old = "That roll is too old: a newer roll, round or scene has followed it."
+        raise Refusal("stale_roll", late if roll.late else old)
     if roll.barred == ruleset:
         raise _barred(ruleset)
     return roll

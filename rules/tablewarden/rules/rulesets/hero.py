@@ -338,7 +338,7 @@ class Hero(Points[HeroSheet]):
                 AwardParty(party=tuple(pc.id for pc in party)),
                 ask=("party", "reason"),
                 choices={"party": pick(party)},
-                group=self.label,
+                prominent=True,
             )
 
     def spend_offers(self, play: Play, roll: D20) -> Iterable[Proposal]:

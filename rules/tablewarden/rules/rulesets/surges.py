@@ -293,7 +293,7 @@ class Surges(Points[SurgeSheet]):
                 Pivotal(cr=cr, party=ids), ask=("cr", "party"), choices=choices, group=self.label
             )
             yield Proposal(
-                AwardParty(party=ids), ask=("party", "reason"), choices=choices, group=self.label
+                AwardParty(party=ids), ask=("party", "reason"), choices=choices, prominent=True
             )
 
     def spend_offers(self, play: Play, roll: D20) -> Iterable[Proposal]:
