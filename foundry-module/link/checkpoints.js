@@ -18,9 +18,22 @@ export class Checkpoints {
   }
 
   latest() {
-    const [seen, stored] = [this.#latest, this.#world.checkpoint()];
-    if (!seen || seen.epoch !== stored?.epoch || seen.entry <= stored.entry) this.#latest = stored;
+    const stored = this.#world.checkpoint();
+    const seen = this.#latest ?? this.#beforeReload(stored);
+    const wentBack = seen && seen.epoch === stored?.epoch && seen.entry > stored.entry;
+    this.#latest = wentBack ? seen : stored;
+    this.#world.store.set("overwritten", wentBack ? { seen, stored } : null);
     return this.#latest;
+  }
+
+  /**
+   * The page may be reloaded before a writer has put the checkpoint right.
+   * @param {Checkpoint | null} stored
+   * @returns {Checkpoint | null}
+   */
+  #beforeReload(stored) {
+    const note = this.#world.store.get("overwritten");
+    return note && note.stored.entry === stored?.entry ? note.seen : null;
   }
 
   /** The latest one, if the world no longer has it. */
