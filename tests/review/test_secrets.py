@@ -84,6 +84,14 @@ async def test_what_players_cannot_read_leaves_no_row_count_or_gap(tmp_path):
     assert await editions(tmp_path / "a", True) == await editions(tmp_path / "b", False)
 
 
+async def test_an_npc_that_aids_a_pc_is_not_named(campaign):
+    await campaign.begin("hero", cast=[*CAST, {"who": "zznpc", "kind": "npc", "sheets": True}])
+    await campaign.do("hero.bonus", who="zznpc", target="ana")
+
+    assert campaign.latest(ALICE).moments[-1].lines == ["Ana was given +4 on the next roll."]
+    assert not markers(campaign.everything(ALICE))
+
+
 async def test_a_balance_follows_todays_sharing(campaign):
     def seen(viewer):
         return {(a.who.id, a.currency) for a in campaign.reviews(viewer)[1].accounts}

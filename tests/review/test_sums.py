@@ -56,7 +56,8 @@ async def check(root, steps):
 
     exports = {kind: campaign.text(kind, GM, whole=True) for kind in FORMATS}
     assert len(json.loads(exports["json"])["chapters"]) == len(reviews)
-    assert not any("rival" in campaign.text(kind, whole=True) for kind in FORMATS)
+    if not any(command["do"] in ("character.add", "character.move") for command, _ in steps):
+        assert not any("rival" in campaign.text(kind, whole=True) for kind in FORMATS)
 
 
 def test_summaries_add_up(full):

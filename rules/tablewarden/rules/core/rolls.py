@@ -52,6 +52,9 @@ def buy(play: Play, bought: Boost, who: str, id: str | None, spent: str) -> None
     deed = f"{spent} for {bought.name} on"
     if who != bought.payer:
         deed = f"{spent} to give {play.name(who)} {bought.name} on"
+        if play.character(bought.payer).kind == "npc":  # Players learn nothing of an NPC.
+            play.log(bought.payer, f"{deed} a roll")
+            deed = f"{play.name(who)} was given {bought.name} on"
     if id is None:
         character = check_next_roll(play, who, bought.ruleset)
         _check_no_bonus(character.waiting)
