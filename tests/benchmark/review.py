@@ -45,7 +45,12 @@ def _signed_in(service, folder, table):
         cookie = access.issue("cookie", table)
     origin = f"http://{service.address}"
     headers = {"Cookie": f"tablewarden={cookie}", "Origin": origin}
-    return aiohttp.ClientSession(f"{origin}/t/{table}/", headers=headers, raise_for_status=True)
+    return aiohttp.ClientSession(
+        f"{origin}/t/{table}/",
+        headers=headers,
+        raise_for_status=True,
+        timeout=aiohttp.ClientTimeout(),
+    )
 
 
 async def _opening(browser):
