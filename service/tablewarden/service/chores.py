@@ -25,6 +25,8 @@ def chores_of(entry: Entry, before: State, after: State) -> Chores | None:
                 rolls[event.id] = _old_and_new(event, rolls.get(event.id), before, after)
         elif isinstance(event, Said) and event.chat:
             said.append(event)
+            if event.roll not in rolls and (roll := before.get(D20, event.roll)):
+                rolls[roll.id] = roll, roll  # A reroll that lands on the same face changes nothing.
         elif isinstance(event, Rolled):
             dice.append(Die(sides=event.sides, face=event.face))
         elif isinstance(event, Shifted):
