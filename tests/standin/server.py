@@ -206,6 +206,8 @@ class Server:
             case {"type": "pause", "paused": paused} if permissions.is_gm(user):
                 self.world.paused = paused
                 self._send(others, {**message, "userId": user["_id"]})
+            case {"type": "target"}:
+                self._send(others, {**message, "userId": user["_id"]})
             case {"type": "query", "to": user_id}:
                 tabs = [each for each in self._connections if each.user_id == user_id]
                 tab = tabs[:1] if self.world.switches.query_tab == "first" else tabs[-1:]

@@ -51,9 +51,10 @@ def _pf1(level, hp, pc):
         book: {"useSystem": True, "value": 20, "max": 20},
         "details": {"xp": {"value": 1000}} if pc else {},
     }
+    uses = {"value": 1, "max": 3, "per": "day"}
     return system, [
         _item("Fighter", "class", {"level": level, "hp": hp - 2 * level}),
-        _item("Second Wind", "feat", {"tag": "secondWind", "uses": {"value": 1, "max": 3}}),
+        _item("Second Wind", "feat", {"tag": "secondWind", "uses": uses}),
     ]
 
 

@@ -72,6 +72,10 @@ const running = {
   change: applyChange,
   presence: applyPresence,
   emit: (message) => dispatch(message.event, ...message.arguments),
+  target({ token, targeted, userId }) {
+    const shown = canvas.tokens.placeables.find(({ document }) => document.id === token);
+    shown?._target(game.users.get(userId), targeted);
+  },
   pause: ({ paused, userId }) => game.togglePause(paused, { userId }),
   query: answerQuery,
 };

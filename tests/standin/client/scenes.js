@@ -2,6 +2,7 @@
 
 import { Actor } from "./actors.js";
 import { Collection } from "./collection.js";
+import { send } from "./connection.js";
 import { Document } from "./document.js";
 import { Hooks } from "./hooks.js";
 import { Strict, strict } from "./strict.js";
@@ -33,8 +34,14 @@ export class Token extends Strict {
   }
 
   setTarget(targeted = true) {
-    game.user.targets[targeted ? "add" : "delete"](this);
-    Hooks.callAll("targetToken", game.user, this, targeted);
+    this._target(game.user, targeted);
+    send({ type: "target", token: this.document.id, targeted });
+  }
+
+  /** Foundry shares each user's targets with everyone who views the scene. */
+  _target(user, targeted) {
+    user.targets[targeted ? "add" : "delete"](this);
+    Hooks.callAll("targetToken", user, this, targeted);
   }
 }
 
