@@ -62,7 +62,7 @@ async def test_a_request_has_its_decider_final_cost_and_wait_even_a_week_later(c
 
     *_, first, second = campaign.reviews()
     assert [request.state for request in first.requests] == ["waiting"]
-    assert "Waiting: Complication (level: 2)" in first.standings[0].notes
+    assert "Waiting: Complication (level 2)" in first.standings[0].notes
     (r,) = second.requests
     assert (r.state, r.decided_by, r.waited) == ("approved", "Morgan", 180)
     assert (r.words, r.reply, r.cost, r.paid) == ("Fog", "Thick fog", "1 surge", "Surges 2 → 0")

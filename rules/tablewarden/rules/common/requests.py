@@ -53,7 +53,7 @@ def _summary(command: Command) -> str:
     details = [
         control.label.lower()
         if value is True
-        else f"{control.label.lower()}: {titled(value) if control.choices else value}"
+        else control.label.lower() + (f": {titled(value)}" if control.choices else f" {value}")
         for name, control in inputs_of(type(command)).items()
         if (value := getattr(command, name)) and name not in ("note", "target", "use")
     ]
