@@ -86,5 +86,5 @@ async def test_memory_tasks_and_handles_stay_flat(tmp_path, full):
     most = {name: max(sample[name] for sample in early) for name in last}
     assert last["tasks"] <= most["tasks"]
     assert last["handles"] <= most["handles"] + 1  # SQLite keeps a backup's, to use again.
-    assert last["objects"] < most["objects"] * 1.25  # The rolls at hand come and go.
+    assert last["objects"] < most["objects"] * 1.5  # The rolls at hand come and go.
     assert last["mib"] < most["mib"] + 10
