@@ -53,7 +53,6 @@ class Visitor:
         for width, scheme in LOOKS:
             self.page.set_viewport_size({"width": width, "height": 800})
             self.page.emulate_media(color_scheme=scheme)
-            self.page.evaluate("new Promise(requestAnimationFrame)")
             violations = self.page.evaluate("axe.run({preload: false}).then((r) => r.violations)")
             found += [
                 f"{width} {scheme}: {each['id']} at {node['target']}: {node['failureSummary']}"

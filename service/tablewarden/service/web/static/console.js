@@ -81,8 +81,4 @@ function connect() {
   };
 }
 
-const dark = matchMedia("(prefers-color-scheme: dark)");
-const followTheme = () => document.body.classList.toggle("theme-dark", dark.matches);
-dark.addEventListener("change", followTheme);
-followTheme();
 connect();
