@@ -295,7 +295,7 @@ def test_the_manuals_macros_spend_award_and_listen(table, gm, alice):
     table.next_scene({"Ana": 1})
     run(alice, listen)
     run(alice, spend)
-    assert alice.tab.notifications()[-1] == ("info", "Surges left for Ana: 0")
+    wait_until(lambda: ("info", "That was your last surge.") in alice.tab.notifications())
     run(alice, spend)
     assert "Ana has 0" in alice.tab.notifications()[-1][1]
     run(gm, award)
@@ -303,15 +303,15 @@ def test_the_manuals_macros_spend_award_and_listen(table, gm, alice):
     alice.come_back()
 
 
-def test_hooks_tell_of_the_view_and_the_status(table, gm, alice):
+def test_hooks_tell_of_answers_and_the_status(table, gm, alice):
     listen = """() => {
       window.heard = [];
-      Hooks.on("tablewarden.view", (view) => heard.push(view.table.kind));
+      Hooks.on("tablewarden.answer", ({ result }, command) => heard.push(command.do, result));
       Hooks.on("tablewarden.status", (status) => heard.push(status));
     }"""
     alice.tab.evaluate(listen)
-    table.arrange("scene.end")
-    alice.tab.wait_for("heard.includes('table')")
+    alice.send("scene.end")
+    assert alice.tab.evaluate("heard") == ["scene.end", "forbidden"]
     gm.leave()
     alice.tab.wait_for(f"heard.includes('no_gm') && {API}.status() === 'no_gm'")
     gm.come_back()
