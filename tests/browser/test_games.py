@@ -17,6 +17,7 @@ def test_an_evening_of_hero_points(new_table):
     evening.a_level_on_the_sheet_gives_a_point()
     evening.acting_out_of_turn_moves_the_tracker()
     evening.aid_goes_on_an_allys_card()
+    evening.the_other_uses_are_in_the_panel_and_on_the_card()
     evening.recall_gives_a_use_back()
     evening.the_gm_answers_requests()
     evening.cheating_death_sets_hit_points()
@@ -33,6 +34,7 @@ def test_an_evening_of_aberrant(new_table):
     evening.maxing_out_earns_an_advance()
     evening.overcharge_transforms_and_vents()
     evening.burning_out_injures()
+    evening.a_blind_botch_waits_for_the_gm()
 
 
 def test_an_evening_of_aod4(new_table):
@@ -96,6 +98,18 @@ class HeroEvening:
         self.expect_points("Bo", 1)
         self.expect_points("Ana", 5)
 
+    def the_other_uses_are_in_the_panel_and_on_the_card(self):
+        table, alice = self.table, self.alice
+        self.ana.press("+8 on next roll")
+        expect(self.ana.tags).to_have_text("+8")
+        leap = alice.tab.roll("Ana", 2, 3)
+        expect(alice.card(leap).total).to_have_text("13")
+        table.reroll(alice, leap, 12)
+        expect(alice.card(leap).total).to_have_text("23")
+        self.ana.unfold(HERO).press("Extra move action")
+        self.expect_points("Ana", 2)
+        self.gm.character("Ana").submit("Adjust", **{"set.hero.points": 5})
+
     def recall_gives_a_use_back(self):
         self.ana.unfold(HERO).submit("Recall", use="Second Wind")
         wait_until(lambda: item(self.table, "Ana", "Second Wind")["system"]["uses"]["value"] == 2)
@@ -130,6 +144,10 @@ class HeroEvening:
         bo = self.gm.character("Bo").unfold("Feats and spells")
         bo.press("Hero’s Fortune")
         expect(self.bo.meter(HERO)).to_contain_text("2 / 7")
+        bo.submit("Heroic fortune", seconds=30)
+        self.bo.expect_balance(HERO, 3)
+        self.gm.table.press("+1 minute")
+        self.bo.expect_balance(HERO, 2)
         bo.press("Severed fate")
         self.table.expect_effects("Bo", "Severed fate")
         expect(self.bo.reasons).to_contain_text("Bo is cut off from Hero Points")
@@ -252,6 +270,15 @@ class AberrantEvening:
         self.ana.expect_balance("Injuries", 2)
         self.gm.character("Ana").unfold("Recovery and Momentum").submit("Heal Injuries", count=2)
         table.expect_stored("Ana", "system.health.bruised1.active", False)
+
+    def a_blind_botch_waits_for_the_gm(self):
+        blind = {"blind": True, "whisper": [self.gm.tab.user_id]}
+        self.alice.tab.post(messages.trinity_pool("Quantum Attack + Aim", 1, 2) | blind, "Ana")
+        task = self.gm.task("Ana rolled blind")
+        expect(task.locator).to_be_visible()
+        self.expect_flux(7)
+        task.press("Reveal")
+        self.expect_flux(8)
 
 
 class Aod4Evening:
