@@ -116,4 +116,4 @@ def test_a_damaged_ledger_is_listed_with_its_fault(tmp_path):
     (tmp_path / "tables/abc.sqlite").write_text("Not a database. " * 100)
     listing = tablewarden("tables", env=os.environ | {"TABLEWARDEN_DATA": str(tmp_path)})
 
-    assert listing.stdout.startswith("abc  abc.sqlite cannot be used")
+    assert listing.stdout.startswith("abc  abc.sqlite is damaged")
