@@ -157,9 +157,10 @@ class Link:
         """Returns once a redraw, which comes after all that is due, has brought no work."""
         self._busy = True
         while self._busy:
+            self._busy = False
             await self.ask("lease")
             await self._save()
-            self._busy = False
+            await self.send("clock", time=0)  # Waits its turn behind an undo that reads the disk.
             await self.send("refresh", user="gm")
             await self.until(lambda frame: any(view["whole"] for view in frame.get("views", ())))
 
