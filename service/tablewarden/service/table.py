@@ -25,8 +25,8 @@ from tablewarden.service.storage.rows import Amounts, Chapter, Chores, balances
 SNAPSHOT_EVERY = 64
 RECENT_ENTRIES = 24
 
-_DISK = ThreadPoolExecutor(32, "ledger")
-"""Threads start only as they are needed. They wait for the disk, so many help when it is slow."""
+_DISK = ThreadPoolExecutor(8, "ledger")
+"""Enough to hide syncs of 5 ms. More only contend for the interpreter's lock."""
 
 Ts = TypeVarTuple("Ts")
 T = TypeVar("T")

@@ -168,6 +168,8 @@ def roll(play: Play, kind: type[Roll], id: str) -> Block:
         return NOTHING
     offers = menu(play, agenda.for_roll(play, subject))
     task = agenda.roll_task(play, subject)
+    if not (task or offers.for_gm or offers.for_owners):
+        return NOTHING
     tasks = _tasks(play, "", [task] if task else [])
     roller = play.character(subject.who)
     place = id.rpartition(".")[2]

@@ -104,7 +104,8 @@ class Board:
             old, new = self._built.pop(key, None), self._build(key, state)
             if new.draw is not NOTHING or key in state:
                 self._built[key] = new
-            pairs.append((old.draw if old else NOTHING, new.draw))
+            if (was := old.draw if old else NOTHING) is not new.draw:
+                pairs.append((was, new.draw))
 
         def changes(viewer: Viewer) -> dict[str, Part | None]:
             parts: dict[str, Part | None] = {}
