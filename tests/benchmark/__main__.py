@@ -32,13 +32,18 @@ class Size(NamedTuple):
     tables: int = 100
     entries: int = 100_000
     messages: int = 10_000
+    characters: int = 60
 
 
 @click.command()
 @click.option("--quick", is_flag=True, help="Only show that it runs: one round, tiny sizes.")
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 def main(quick, parts):
-    size = Size(rounds=1, seconds=1, tables=4, entries=300, messages=100) if quick else Size()
+    size = (
+        Size(rounds=1, seconds=1, tables=4, entries=300, messages=20, characters=20)
+        if quick
+        else Size()
+    )
     structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
     print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
     for name in parts or PARTS:
@@ -50,4 +55,5 @@ def main(quick, parts):
         print(f"\n{figures}", flush=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

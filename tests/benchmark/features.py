@@ -1,13 +1,11 @@
 """Every offer of every game through the Python client, at a usual table and one ten times it."""
 
-import asyncio
 import statistics
 import time
 from collections import defaultdict
 
 from tablewarden.rules.core.ruleset import RULESETS
 from tablewarden.service.client import Client
-from tablewarden.service.link.painter import REST_SECONDS
 from tests.benchmark import servers
 
 SKIPPED = ("table.pause", "character.status", "character.move", "session.end", "undo")
@@ -15,15 +13,16 @@ SKIPPED = ("table.pause", "character.status", "character.move", "session.end", "
 
 
 async def every_offer(figures, folder, size):
+    sizes = size.characters // 10, size.characters
     games = defaultdict(list)
     for ruleset in RULESETS.values():
         games[ruleset.game].append(ruleset.name)
     with servers.service(folder) as service:
         for game, rulesets in games.items():
             for _ in range(size.rounds):
-                usual, large = [await _play(service, folder, rulesets, n) for n in (6, 60)]
+                usual, large = [await _play(service, folder, rulesets, n) for n in sizes]
                 for figure in ("answer", "view"):
-                    name = f"{game}: until the {figure}, 60 characters against 6"
+                    name = f"{game}: until the {figure}, {sizes[1]} characters against {sizes[0]}"
                     both = (large[figure], usual[figure])
                     figures.add(f"{name}, median", "ms", *map(statistics.median, both))
                     figures.add(f"{name}, slowest", "ms", *map(max, both))
@@ -41,7 +40,6 @@ async def _play(service, folder, rulesets, characters):
         while offer := next((o for o in _offers(gm.view) if o["name"] not in tried), None):
             tried.add(offer["name"])
             blanks = {control["name"]: "Text" for control in offer["inputs"] if control["required"]}
-            await asyncio.sleep(2 * REST_SECONDS)  # People do not click in bursts.
             started = time.perf_counter()
             answer = await gm.submit(offer["command"] | blanks)
             times["answer"].append(1000 * (time.perf_counter() - started))

@@ -152,7 +152,7 @@ class Writer(Peer):
 
 
 async def paced(peers, seconds):
-    """Each takes a step a second, out of phase with the others. Returns the round trips."""
+    """Each takes a step a second, at a moment of its own. Returns the round trips."""
 
     async def pace(peer, phase):
         start = time.perf_counter() + phase
@@ -162,7 +162,7 @@ async def paced(peers, seconds):
 
     for peer in peers:
         peer.round_trips.clear()
-    await asyncio.gather(*(pace(peer, n / len(peers)) for n, peer in enumerate(peers)))
+    await asyncio.gather(*(pace(peer, random.random()) for peer in peers))
     return [trip for peer in peers for trip in peer.round_trips]
 
 

@@ -30,7 +30,7 @@ async def long_campaign(figures, folder, size):
                     figures.add(name, "ms", *times, "at most 2×")
 
             (tab,) = await writers(service, tokens)
-            for _ in range(min(3, size.rounds)):
+            for _ in range(size.rounds):
                 idle = await _playing(tab, asyncio.create_task(asyncio.sleep(size.seconds)))
                 export = asyncio.create_task(_exporting(gm))
                 busy = await _playing(tab, export)

@@ -1,10 +1,15 @@
 import subprocess
 import sys
 
+import pytest
 
-def test_the_benchmark_runs():
-    command = [sys.executable, "-m", "tests.benchmark", "--quick"]
+from tests.benchmark.__main__ import PARTS
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_the_benchmark_runs(part):
+    command = [sys.executable, "-m", "tests.benchmark", "--quick", part]
     run = subprocess.run(command, capture_output=True, encoding="utf-8")
 
     assert run.returncode == 0, run.stderr
-    assert "| Idle memory |" in run.stdout
+    assert " ms |" in run.stdout or " MiB |" in run.stdout

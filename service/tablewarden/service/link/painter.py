@@ -2,10 +2,12 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable
 
-REST_SECONDS = 0.04
-"""After a table's redraw, so that a burst of entries gets one more, and not one each."""
+REST_SECONDS = 0.02
+"""Before a redraw. A burst of entries then gets one, and a GM's browser amends a card before it
+has a panel to draw."""
 IDLE_TURN = 0.0002
 """A turn of the event loop that is shorter than this had nothing else to do."""
 BUSY_SHARE = 0.1
@@ -17,22 +19,23 @@ Paint = Callable[[], None]
 class Painter:
     """One table at a time, in the order asked.
 
-    On a quiet service that is at once. On an overloaded one, answers and cards go first, and a
+    On a quiet service none waits for another. On an overloaded one, answers and cards go first, and a
     redraw covers all that happened at its table while it waited.
     """
 
     def __init__(self) -> None:
-        self._queue: dict[Paint, None] = {}
-        self._resting: dict[Paint, bool] = {}
-        """With whether it has been asked for meanwhile."""
+        self._queue = deque[Paint]()
+        self._wanted: set[Paint] = set()
 
     def request(self, paint: Paint) -> None:
-        if paint in self._resting:
-            self._resting[paint] = True
-            return
+        if paint not in self._wanted:
+            self._wanted.add(paint)
+            asyncio.get_running_loop().call_later(REST_SECONDS, self._enqueue, paint)
+
+    def _enqueue(self, paint: Paint) -> None:
         if not self._queue:
             self._yield_turn(owed=0)
-        self._queue[paint] = None
+        self._queue.append(paint)
 
     def _yield_turn(self, owed: float) -> None:
         """`owed` is how long other work may go on before the next redraw."""
@@ -43,14 +46,8 @@ class Painter:
         if IDLE_TURN < now - yielded < owed:
             self._yield_turn(owed - (now - yielded))
             return
-        paint = next(iter(self._queue))
-        self._resting[paint] = False
+        paint = self._queue.popleft()
+        self._wanted.remove(paint)
         paint()
-        del self._queue[paint]
-        asyncio.get_running_loop().call_later(REST_SECONDS, self._wake, paint)
         if self._queue:
             self._yield_turn((time.perf_counter() - now) / BUSY_SHARE)
-
-    def _wake(self, paint: Paint) -> None:
-        if self._resting.pop(paint):
-            self.request(paint)
