@@ -22,8 +22,8 @@ class Mutant(NamedTuple):
 MUTANTS = {
     "deduplication": Mutant(
         "service/tablewarden/service/storage/ledger.py",
-        "sealed(entry.number, entry.id, ",
-        "sealed(entry.number, secrets.token_hex(), ",
+        "entry.number, entry.id, ",
+        "entry.number, secrets.token_hex(), ",
         "tests/service/test_play.py::test_a_repeated_command_gets_its_first_answer",
     ),
     "commit before answer": Mutant(

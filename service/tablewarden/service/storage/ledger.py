@@ -143,7 +143,9 @@ class Ledger:
     def prove_writable(self) -> None:
         """Writes some filler and removes it again. Raises `StorageError`."""
         with self.file.using():
-            self.file.db.execute(_PUT_SNAPSHOT, sealed("", "filler", 0, " " * ROOM_TO_PLAY))
+            self.file.db.execute(
+                _PUT_SNAPSHOT, sealed("snapshot", "", "filler", 0, " " * ROOM_TO_PLAY)
+            )
             self.file.db.execute(_DROP_SNAPSHOT, ("", "filler"))
 
     # Reading
@@ -303,19 +305,26 @@ def _transact(db: sqlite3.Connection, commit: Commit) -> bool:
             db.execute("BEGIN IMMEDIATE")
         if entry := commit.entry:
             chores = text(commit.chores) if commit.chores else None
-            row = sealed(entry.number, entry.id, text(entry), chores)
+            row = sealed("entries", entry.number, entry.id, text(entry), chores)
             insert = "INSERT INTO entries VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING"
             if not db.execute(insert, row).rowcount:
                 return False
         if chapter := commit.chapter:
             number = chapter.number
-            db.execute("INSERT INTO chapters VALUES (?, ?, ?)", sealed(number, text(chapter)))
-            opening = (sealed(number, each.record, text(each)) for each in commit.opening)
+            db.execute(
+                "INSERT INTO chapters VALUES (?, ?, ?)", sealed("chapters", number, text(chapter))
+            )
+            opening = (
+                sealed("openings", number, each.record, text(each)) for each in commit.opening
+            )
             db.executemany("INSERT INTO openings VALUES (?, ?, ?, ?)", opening)
         for key, value in commit.memo.items():
-            db.execute("REPLACE INTO memo VALUES (?, ?, ?)", sealed(key, text(value)))
+            db.execute("REPLACE INTO memo VALUES (?, ?, ?)", sealed("memo", key, text(value)))
         for number, shortfall in commit.shortfalls.items():
-            db.execute("REPLACE INTO shortfalls VALUES (?, ?, ?)", sealed(number, text(shortfall)))
+            db.execute(
+                "REPLACE INTO shortfalls VALUES (?, ?, ?)",
+                sealed("shortfalls", number, text(shortfall)),
+            )
         if commit.snapshot:
             _write_snapshot(db, commit.snapshot)
     return True
@@ -323,7 +332,9 @@ def _transact(db: sqlite3.Connection, commit: Commit) -> bool:
 
 def _write_snapshot(db: sqlite3.Connection, snapshot: Snapshot) -> None:
     for warm, records in ((1, snapshot.warm), (0, snapshot.cold)):
-        rows = (sealed(record.record, record.id, warm, text(record)) for record in records)
+        rows = (
+            sealed("snapshot", record.record, record.id, warm, text(record)) for record in records
+        )
         db.executemany(_PUT_SNAPSHOT, rows)
     db.executemany(_DROP_SNAPSHOT, snapshot.gone)
-    db.execute(_PUT_SNAPSHOT, sealed("", "entry", 0, str(snapshot.entry)))
+    db.execute(_PUT_SNAPSHOT, sealed("snapshot", "", "entry", 0, str(snapshot.entry)))

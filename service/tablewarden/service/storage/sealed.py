@@ -26,8 +26,9 @@ CHECKED_AT_OPENING = 16 * 2**20
 T = TypeVar("T")
 
 
-def sealed(*row: str | int | None) -> tuple[str | int | None, ...]:
-    text = "\n".join(["" if value is None else str(value) for value in row])
+def sealed(table: str, *row: str | int | None) -> tuple[str | int | None, ...]:
+    """The table's name counts too, so that a page written to the wrong place is noticed."""
+    text = "\n".join(["" if value is None else str(value) for value in (table, *row)])
     return (*row, zlib.crc32(text.encode()))
 
 
@@ -87,9 +88,10 @@ class SealedFile:
 
     def read(self, parse: Callable[..., T], query: str, *values: object) -> Iterator[T]:
         """`query` selects whole rows, and `parse` takes a row's columns but for the checksum."""
+        table = query.removeprefix("SELECT * FROM ").split()[0]
         with self.using():
             for row in self.db.execute(query, values):
-                if sealed(*row[:-1]) != row:
+                if sealed(table, *row[:-1]) != row:
                     raise DamagedError(self.path, f"row {row[0]!r:.40} does not match its checksum")
                 try:
                     parsed = parse(*row[:-1])
