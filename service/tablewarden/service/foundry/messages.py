@@ -37,7 +37,8 @@ async def hear_message(stage: Stage, board: Board, fact: Message) -> int:
                 board.hint(actor.uuid, Hint(id, suggestions))
 
     created = at(source, "_stats.createdTime")
-    if isinstance(created, int | float):  # An old message comes again when rolls are added to it.
+    if isinstance(created, int | float) and 0 <= created < 2**53:
+        # An old message comes again when rolls are added to it.
         table.remember(cursor=max(created, table.memo.cursor or 0))
     return recorded
 
