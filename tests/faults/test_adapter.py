@@ -6,10 +6,12 @@ import pytest
 
 from tablewarden.rules.core.records import D20, Character, Clock, Combat, Notice, Session
 from tablewarden.rules.core.ruleset import RULESETS
+from tablewarden.rules.sight import Viewer
 from tablewarden.service.foundry import facts
 from tests.service.conftest import dice, http, new_link, service  # noqa: F401
 from tests.service.foundry import ANA, BO, USERS
 from tests.service.world import PLENTY, World
+from tests.systems import messages
 
 HP = "system.hp.value"
 POINTS = "system.nova.quantumPoints.value"
@@ -43,6 +45,9 @@ class Play:
 
     def sheet(self, ruleset, who=ANA):
         return self.the(RULESETS[ruleset].Sheet, who)
+
+    def view(self, user):
+        return self._lobby.rooms[self.link.table].board.whole(Viewer(user, gm=user == "gm"))
 
     def notices(self):
         return [notice.text for notice in self.table.state.all(Notice)]
@@ -180,6 +185,53 @@ async def test_the_gm_is_asked_about_the_latest_new_map_only(play):
         await play.tell("scene", id=name.lower(), name=name)
 
     assert play.notices() == ["The map changed to Road."]
+
+
+# A game system's own cards
+
+
+@pytest.fixture
+async def healer(start):
+    world = StubbornWorld()
+    world.about["system"] = "dnd4e"
+    return await start("vitality", world=world)
+
+
+async def roll_healing(play, bonus=7, targets=(), **fields):
+    card = messages.dnd4e_healing("Mend", bonus=bonus) | {"_id": "heal", "author": "alice"}
+    await play.tell("message", message=card | fields, actor=play.world.actors[ANA], targets=targets)
+
+
+@pytest.mark.parametrize(
+    ("mode", "readers"),
+    [
+        ({}, {"gm", "alice"}),
+        ({"blind": True, "whisper": ["gm"]}, {"gm"}),
+        ({"whisper": ["alice"]}, {"alice"}),
+        ({"author": "gm", "whisper": ["gm"]}, {"gm"}),
+    ],
+)
+async def test_a_cards_offer_goes_only_to_those_who_see_the_card(healer, mode, readers):
+    await roll_healing(healer, **mode)
+
+    assert {user["id"] for user in USERS if f"hint:{ANA}" in healer.view(user["id"])} == readers
+
+
+@pytest.mark.parametrize("target", ["Actor.ogre", "Actor.stranger"])
+async def test_a_heal_with_an_enemy_still_targeted_asks_whom(healer, target):
+    await healer.do("character.add", who="Actor.ogre", kind="npc")
+
+    await roll_healing(healer, targets=[target])
+
+    (offer,) = healer.view("alice")[f"hint:{ANA}"].offers
+    assert (offer.unavailable, offer.command["target"]) == ("", ANA)
+    assert offer.inputs[0].name == "target"
+
+
+async def test_a_card_with_an_impossible_number_offers_nothing(healer):
+    await roll_healing(healer, bonus=10**9)
+
+    assert f"hint:{ANA}" not in healer.view("alice")
 
 
 # Latecomers

@@ -199,6 +199,12 @@ class Embark(Command, do="vitality.embark", label="Begin the Scenario"):
 # Healing
 
 
+def allies(play: Play, who: str) -> list[Character]:
+    """Those whom a healer is offered, themselves included."""
+    everyone = play.all(Character)
+    return [c for c in everyone if c.id == who or (c.kind != "npc" and c.status == "active")]
+
+
 class Heal(CharacterCommand, do="vitality.heal", may="player", label="Heal"):
     """Counts from 0, up to the reduced maximum. An At-Will power needs the talent to revive."""
 
@@ -296,19 +302,17 @@ class Vitality(Ruleset[Tracks]):
 
     def _heal(self, play: Play, heal: Heal, *ask: str) -> Proposal:
         heal = heal.model_copy(update={"target": heal.target or heal.who})
-        allies = [
-            c
-            for c in play.all(Character)
-            if c.id == heal.who or (c.kind != "npc" and c.status == "active")
-        ]
         label = "Heal" if "hp" in ask else f"Heal {heal.hp} HP"
-        return Proposal(heal, label, ask, choices={"target": pick(allies)}, prominent=True)
+        choices = {"target": pick(allies(play, heal.who))}
+        return Proposal(heal, label, ask, choices=choices, prominent=True)
 
     def card_offers(
         self, play: Play, sheet: Tracks, command: Mapping[str, Any], subject: str
     ) -> Iterable[Proposal]:
         if command["do"] == Heal.do and command["hp"] > 0:
             known = {name: command[name] for name in ("target", "usage") if name in command}
+            if known.get("target") not in {ally.id for ally in allies(play, sheet.id)}:
+                known.pop("target", None)  # An enemy is often still targeted from an attack.
             heal = Heal(**{"who": sheet.id, "usage": "encounter", "hp": command["hp"]} | known)
             yield self._heal(play, heal, *(n for n in ("target", "usage") if n not in known))
 

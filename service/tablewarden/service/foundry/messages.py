@@ -33,8 +33,8 @@ async def hear_message(stage: Stage, board: Board, fact: Message) -> int:
             recorded = await _record(stage, fact, id, reading)
             if reading.suggestions and not fact.late:
                 aim: Json = {"target": fact.targets[0]} if len(fact.targets) == 1 else {}
-                suggestions = tuple((s.command | aim, s.subject) for s in reading.suggestions)
-                board.hint(actor.uuid, Hint(id, suggestions))
+                hints = tuple((s.command | aim, s.subject[:MAX_NAME]) for s in reading.suggestions)
+                board.hint(actor.uuid, Hint(id, hints, _audience(stage, fact)))
 
     created = at(source, "_stats.createdTime")
     if isinstance(created, int | float) and 0 <= created < 2**53:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tablewarden.rules.core.records import Character, House
+from tablewarden.rules.values import MAX_NAME
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import Profile, profile_for
 from tablewarden.service.table import Table
@@ -59,7 +60,7 @@ def identity(actor: Actor) -> dict[str, Any]:
     """An actor's part of `character.add` and `character.update`."""
     return {
         "who": actor.uuid,
-        "name": actor.name.strip()[:200] or "Unnamed",
+        "name": actor.name.strip()[:MAX_NAME] or "Unnamed",
         "owners": actor.owners,
     }
 

@@ -14,7 +14,7 @@ from tablewarden.rules.core.ruleset import rulesets, sheets_of
 from tablewarden.rules.display import Choice, Offer
 from tablewarden.rules.offers import Menu, menu
 from tablewarden.rules.refusals import FORCIBLE
-from tablewarden.rules.sight import GM, PLAYERS, Viewer
+from tablewarden.rules.sight import GM, PLAYERS, Sight, Viewer
 from tablewarden.service.protocol import views
 from tablewarden.service.protocol.world import Json, User
 
@@ -55,6 +55,8 @@ class Hint(NamedTuple):
 
     message: str
     suggestions: tuple[tuple[Json, str], ...]
+    sight: Sight
+    """The card's own audience, since an offer repeats what it says."""
 
 
 def _order(number: int) -> str:
@@ -205,13 +207,13 @@ def hint(play: Play, who: str, hinted: Hint | None) -> Block:
     offers = menu(play, proposals)
 
     def draw(viewer: Viewer) -> Parts:
-        if mine := offers.to(viewer):
+        if hinted.sight.admits(viewer) and (mine := offers.to(viewer)):
             label = hinted.suggestions[0][1] or subject.name
             card = views.CardPart(order="hint", message=hinted.message, label=label, offers=mine)
             return {f"hint:{who}": card}
         return {}
 
-    return Block(draw, _offered_to(offers))
+    return Block(draw, hinted.sight.users, _offered_to(offers))
 
 
 def request(play: Play, id: str) -> Block:
