@@ -1,4 +1,8 @@
+import pytest
+
+from tablewarden.rules.core.ruleset import RULESETS
 from tablewarden.rules.sight import Viewer
+from tablewarden.rules.values import MAX_NUMBER
 from tests.rules.table import Table
 
 ANA = Viewer("ana")
@@ -25,3 +29,12 @@ def test_a_pause_closes_every_offer_to_players():
     reasons = {offer.unavailable for menu in table.menus() for offer in menu.to(ANA)}
 
     assert reasons == {"The GM has paused Tablewarden."}
+
+
+@pytest.mark.parametrize("ruleset", RULESETS)
+@pytest.mark.parametrize("level", [0, 2_024, MAX_NUMBER])
+def test_a_mistyped_level_leaves_the_offers_standing(ruleset, level):
+    ana = {"who": "ana", "owners": ["ana"], "level": level}
+    table = Table({"do": "table.setup", "rulesets": [ruleset], "characters": [ana]})
+
+    assert all(menu.for_gm for menu in table.menus())

@@ -97,3 +97,25 @@ def test_both_wait_in_the_queue_and_differ_once_revealed(roll):
         assert list(table.tasks()) == []
 
     assert seen(won, ANA)["sheets"] != seen(lost, ANA)["sheets"]
+
+
+@pytest.mark.parametrize("sight", [{"users": ["ana"]}, {"users": ["ana"], "gm": False}])
+def test_others_cannot_tell_that_a_private_effort_failed(sight):
+    def heard(wins):
+        roll = {"do": "roll.d20", "who": "ana", "faces": [20], "modifier": 40 * wins, "dc": 40}
+        return seen(played([EFFORT, roll | {"sight": sight}]), BO)["lines"]
+
+    assert heard(True) == heard(False)
+
+
+def test_an_npcs_open_roll_does_not_give_away_its_name_or_level():
+    table = played(
+        [
+            {"do": "character.add", "who": "lich", "kind": "npc", "set": {"surges": {"pool": 1}}},
+            {"do": "surges.effort", "who": "lich"},
+            {"do": "roll.d20", "who": "lich", "id": "r0", "faces": [1]},
+            {"do": "roll.verdict", "roll": "r0", "success": False},
+        ]
+    )
+
+    assert seen(table, ANA)["lines"] == seen(played([]), ANA)["lines"]

@@ -87,7 +87,7 @@ class Verdict(Command, do="roll.verdict", label="Verdict"):
             f"The GM judged {play.name(roll.who)}’s",
             Secret(text=f" {roll.label or 'roll'}", sight=roll.sight, cover=" roll"),
             f" {outcome}",
-            to=GM_ONLY if roll.blind else roll.sight,
+            to=GM_ONLY if roll.blind else rolls.witnesses(play, roll),
             roll=roll.id,
         )
         rolls.resolve(play, roll.id)

@@ -7,7 +7,7 @@ from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import D20, Boost, Character, Scene
 from tablewarden.rules.core.ruleset import RULESETS
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.sight import GM_ONLY
+from tablewarden.rules.sight import GM_ONLY, Sight, Viewer
 
 
 def is_fresh(play: Play, roll: D20) -> bool:
@@ -117,7 +117,17 @@ def resolve(play: Play, id: str) -> None:
             RULESETS[roll.boost.ruleset].failed(play, roll)
 
 
-def tell(play: Play, deed: str, old: D20, new: D20, by_gm: bool = False) -> None:
+def witnesses(play: Play, roll: D20) -> Sight:
+    """Who may read of a roll beside its character's name. An NPC's card may show another."""
+    character = play.character(roll.who)
+    if character.kind != "npc" or not roll.sight.gm:
+        return roll.sight
+    return Sight(users=tuple(user for user in character.owners if roll.sight.admits(Viewer(user))))
+
+
+def tell(
+    play: Play, deed: str, old: D20, new: D20, by_gm: bool = False, to: Sight | None = None
+) -> None:
     """Says "<deed> Stealth: 7 → 19, failure → success", each part to those who may know it."""
     if play.trial:
         return
@@ -132,7 +142,7 @@ def tell(play: Play, deed: str, old: D20, new: D20, by_gm: bool = False) -> None
     if old.success is not None and new.success is not None and old.sight.gm:
         outcome = f", {_outcome(old)} → {_outcome(new)}"
         phrases.append(Secret(text=outcome, sight=GM_ONLY, chat=False))
-    play.say(old.who, *phrases, to=old.sight if by_gm else None, roll=old.id)
+    play.say(old.who, *phrases, to=old.sight if by_gm else to, roll=old.id)
 
 
 def _outcome(roll: D20) -> str:

@@ -12,7 +12,7 @@ from tablewarden.rules.core.commands import CharacterCommand, Command, Party
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.points import TEMPORARY_SECONDS, Points, PointSheet
 from tablewarden.rules.core.proposals import Proposal, pick
-from tablewarden.rules.core.records import D20, Boost, Setting
+from tablewarden.rules.core.records import D20, Boost, Character, Setting
 from tablewarden.rules.core.ruleset import Gauge, gauge
 from tablewarden.rules.core.sheets import Currency
 from tablewarden.rules.refusals import Refusal
@@ -133,11 +133,15 @@ class Complication(CharacterCommand, do="surges.complication", may="request", la
 
     def play(self, play: Play) -> None:
         character = play.character(self.who)
-        half = max(1, character.level // 2)
+        half = half_level(character)
         surges.spend(play, self.who, 1 + ceil(max(0, self.level - half) / 2), "a complication")
         play.say(self.who, f"{surges.spent(play, self.who)} on a complication")
         owed = f"{character.name}’s complication of level {self.level}"
         notices.post(play, "to_play", f"{owed}: {self.note}" if self.note else owed, self.who)
+
+
+def half_level(character: Character) -> int:
+    return max(1, character.level // 2)
 
 
 class Effort(CharacterCommand, do="surges.effort", may="player", label="Extreme Effort"):
@@ -243,9 +247,9 @@ class Surges(Points[SurgeSheet]):
         again = rolls.roll_again(play, roll)
         again = play.change(again, bonus=play.roll(12))
         lost = f"{character.name}’s Extreme Effort failed and cost {character.level} HP"
-        sight = character.public if roll.blind else roll.sight
+        sight = character.public if roll.blind else rolls.witnesses(play, roll)
         play.say(roll.who, f"{lost} and {mana} mana", to=sight, roll="" if roll.blind else roll.id)
-        rolls.tell(play, f"{character.name} retried", roll, again)
+        rolls.tell(play, f"{character.name} retried", roll, again, to=sight)
 
     def gauges(self, play: Play, sheet: SurgeSheet) -> Iterable[Gauge]:
         yield from super().gauges(play, sheet)
@@ -254,7 +258,7 @@ class Surges(Points[SurgeSheet]):
 
     def offers(self, play: Play, sheet: SurgeSheet) -> Iterable[Proposal]:
         who, group = sheet.id, self.label
-        half = max(1, play.character(who).level // 2)
+        half = min(half_level(play.character(who)), MAX_COUNT)
         rate = play.the(SurgeOptions).xp_per_surge
         yield Proposal(Bonus(who=who), "+1d12 on next roll", group=group, prominent=True)
         yield Proposal(
