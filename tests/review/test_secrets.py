@@ -92,6 +92,14 @@ async def test_an_npc_that_aids_a_pc_is_not_named(campaign):
     assert not markers(campaign.everything(ALICE))
 
 
+async def test_the_note_on_an_undo_is_no_reply_to_the_request_that_it_undid(campaign):
+    await campaign.begin("surges")
+    await campaign.do("surges.complication", ALICE, who="ana", level=1)
+    await campaign.do("undo", note="zznote")
+
+    assert not markers(campaign.everything(ALICE))
+
+
 async def test_a_balance_follows_todays_sharing(campaign):
     def seen(viewer):
         return {(a.who.id, a.currency) for a in campaign.reviews(viewer)[1].accounts}

@@ -217,7 +217,9 @@ def _decide(petition: Petition, entry: Entry, moves: list[Move]) -> None:
             petition.state = "withdrawn"
         case _:
             petition.state = "undone"
-    petition.decided_by, petition.reply = entry.by, str(entry.command.get("note", ""))
+    petition.decided_by = entry.by
+    if petition.state != "undone":  # An undo's note is for GMs only.
+        petition.reply = str(entry.command.get("note", ""))
     petition.waited = max(0, round(entry.at - petition.asked_at))
     petition.paid = listed(f"{m.currency} {m.before} → {m.after}" for m in moves)
 
