@@ -8,7 +8,7 @@ from pydantic import Field, JsonValue, ValidationError
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import House
 from tablewarden.rules.refusals import Misspelt, Refusal, invalid
-from tablewarden.rules.values import Id, Note, Value
+from tablewarden.rules.values import MAX_NAME, Id, Note, Value
 from tablewarden.rules.words import unknown
 
 May = Literal["player", "request", "gm"]
@@ -29,7 +29,7 @@ class Command(Value):
     terms: ClassVar[tuple[str, ...]] = ()
     """The fields of `approve` that the GM fills in for this kind of request."""
 
-    id: Annotated[str, Field(max_length=400)] = ""
+    id: Annotated[str, Field(max_length=MAX_NAME)] = ""
     """Names the roll or request that it makes."""
     force: bool = False
     note: Note = Field("", title="Note")
