@@ -138,3 +138,9 @@ class Entry(Value):
     def lines(self, viewer: Viewer) -> list[str]:
         said = (event.to(viewer) for event in self.events if isinstance(event, Said))
         return [line for line in said if line]
+
+    def logged(self, viewer: Viewer) -> list[str]:
+        """Its lines in a log, where only the GM reads of a refusal."""
+        if viewer.gm and not self.accepted:
+            return [f"{self.by} was refused. {self.message}"]
+        return self.lines(viewer)

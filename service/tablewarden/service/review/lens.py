@@ -47,9 +47,7 @@ class Lens:
         return roll.success if self.viewer.gm else None
 
     def lines(self, entry: Entry) -> list[str]:
-        if not entry.accepted:
-            return [f"{entry.by} was refused. {entry.message}"] if self.viewer.gm else []
-        return entry.lines(self.viewer)
+        return entry.logged(self.viewer)
 
     def move(self, event: Moved) -> Move | None:
         currency = CURRENCIES[event.currency]

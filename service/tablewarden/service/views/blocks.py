@@ -242,9 +242,7 @@ def entry(shown: Entry, undone: bool) -> Block:
     sights = [sentence.sight for sentence in said] + [part.sight for part in secrets]
 
     def draw(viewer: Viewer) -> Parts:
-        lines = shown.lines(viewer)
-        if viewer.gm and not shown.accepted:
-            lines = [f"{shown.by} was refused. {shown.message}"]
+        lines = shown.logged(viewer)
         if not lines:
             return {}
         part = views.EntryPart(
