@@ -71,6 +71,12 @@ class Play:
         await self.link.send(type, **fact)
         await self.settle()
 
+    async def tick(self, *times):
+        """Without settling, which reports a time of its own."""
+        for time in times:
+            await self.link.send("clock", time=time)
+        await self.link.ask("lease")
+
     async def edit(self, changes=None, who=ANA, **fact):
         self.values(who).update(changes or {})
         await self.tell("actors", actors=[self.world.actors[who]], **fact)
@@ -143,10 +149,11 @@ async def test_rolls_from_before_pairing_stay_history(start):
 
 
 async def test_the_clock_follows_foundrys_from_its_first_report(play):
-    for time in (5_000, 5_060, 5_060):
-        await play.tell("clock", time=time)
-    await play.reconnect()
-    await play.tell("clock", time=5_070)
+    play.table.remember(clock=None)
+
+    await play.tick(5_000, 5_060, 5_060)
+    await play.link.connect()
+    await play.tick(5_070)
 
     assert play.the(Clock).seconds == 70
 
@@ -433,14 +440,15 @@ async def test_undo_reaches_past_a_command_that_never_arrived(play):
 
 async def test_nothing_in_foundry_counts_during_a_pause(start):
     play = await start("vitality")
-    await play.tell("clock", time=0)
+    await play.tick(0)
     await play.do("table.pause")
     last = play.table.last
 
     await play.link.roll(ANA, 5)
-    await play.tell("clock", time=600)
     await play.edit({HP: 0})
-    assert play.table.last == last
+    await play.tick(600)
+    assert (play.table.last, play.table.memo.clock) == (last, 600)
+    await play.tick(0)
     await play.do("table.pause", paused=False)
 
     assert (play.the(Clock).seconds, play.sheet("vitality").vitality) == (0, 10)
