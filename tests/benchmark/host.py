@@ -38,8 +38,8 @@ async def load(figures, folder, size):
             service = running.enter_context(servers.service(data, environment))
             bare = [await Peer.open(echo.address) for _ in tokens]
             tabs = await writers(service, tokens)
-            for number, tab in enumerate(tabs):  # Each starts at another point of a turn.
-                await _play([tab], number % 4)
+            # The evening is under way, and each table is at another point of a turn.
+            await asyncio.gather(*(_play([tab], 40 + n % 4) for n, tab in enumerate(tabs)))
             for _ in range(size.rounds):
                 trips = [await paced(peers, size.seconds) for peers in (tabs, bare)]
                 name = f"Round trip, {size.tables} tables at 1 command/s{disk}"

@@ -16,10 +16,19 @@ COMPANY = Company("The Vale", (), session_is_stale=False)
 VIEWERS = (GM, *map(Viewer, strategies.PCS), Viewer("stranger"))
 
 
+def refreshed(board, table):
+    steps = board.refresh(table.state)
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return end.value
+
+
 def fresh(table):
     """With no block drawn for one viewer and reused for another."""
     board = Board(COMPANY, table.history)
-    board.refresh(table.state)
+    refreshed(board, table)
     blocks = [built.draw for built in board._built.values()]
     return {v: {k: p for block in blocks for k, p in block._draw(v).items()} for v in VIEWERS}
 
@@ -37,7 +46,7 @@ def test_patches_add_up_to_a_fresh_view(setup, data, seed):
     views = {viewer: {} for viewer in VIEWERS}
     for step in range(30):
         board.hear(table.history[-1])
-        changes = board.refresh(table.state)
+        changes = refreshed(board, table)
         for viewer, view in views.items():
             views[viewer] = {key: part for key, part in (view | changes(viewer)).items() if part}
         assert views == fresh(table)
@@ -49,3 +58,16 @@ def test_patches_add_up_to_a_fresh_view(setup, data, seed):
         if do == "roll.d20":
             command["id"] = f"m{step}.0"
         table.do(chance.choice([command, filled_in(chance.choice(offers))]))
+
+
+def test_a_refusal_can_be_overridden_once():
+    ana = {"who": "ana", "owners": ["ana"], "set": {"hero": {"points": 5}}}
+    table = Table({"do": "table.setup", "rulesets": ["hero"], "characters": [ana]})
+    table.do({"do": "combat.round", "round": 1})
+    for _ in range(2):
+        refused = table.do({"do": "hero.extra_action", "who": "ana"}, Viewer("ana"))
+
+    (offer,) = fresh(table)[GM][f"entry:{refused.number}"].offers
+    assert table.do(offer.command).accepted
+
+    assert fresh(table)[GM][f"entry:{refused.number}"].offers == ()

@@ -10,7 +10,8 @@ from aiohttp import web
 
 from tablewarden.service.link import painter, rations, room
 
-painter.REST_SECONDS, rations.EACH_SECOND = 0, 1_000
+painter.REST_SECONDS, painter.SLICE_SECONDS, painter.IDLE_TURN = 0, 60, 60
+rations.EACH_SECOND = 1_000
 PONG = web.WebSocketResponse.pong
 TURNS_OF_THE_LOOP = 10
 

@@ -3,28 +3,31 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 REST_SECONDS = 0.02
 """Before a redraw. A burst of entries then gets one, and a GM's browser amends a card before it
 has a panel to draw."""
+SLICE_SECONDS = 0.0001
+"""A redraw that has run this long gives way at its next pause."""
 IDLE_TURN = 0.0002
 """A turn of the event loop that is shorter than this had nothing else to do."""
 BUSY_SHARE = 0.1
 """While the service is never idle, redrawing gets this much time for each second of other work."""
 
-Paint = Callable[[], None]
+Paint = Callable[[], Iterator[None]]
+"""Redraws one table, pausing wherever a command may come between."""
 
 
 class Painter:
     """One table at a time, in the order asked.
 
-    On a quiet service none waits for another. On an overloaded one, answers and cards go first, and a
-    redraw covers all that happened at its table while it waited.
+    On an overloaded service, answers and cards go first, and a redraw covers all that happened at
+    its table while it waited.
     """
 
     def __init__(self) -> None:
-        self._queue = deque[Paint]()
+        self._queue = deque[Iterator[None]]()
         self._wanted: set[Paint] = set()
 
     def request(self, paint: Paint) -> None:
@@ -34,20 +37,28 @@ class Painter:
 
     def _enqueue(self, paint: Paint) -> None:
         if not self._queue:
-            self._yield_turn(owed=0)
-        self._queue.append(paint)
+            self._give_way(owed=0)
+        self._queue.append(self._steps(paint))
 
-    def _yield_turn(self, owed: float) -> None:
-        """`owed` is how long other work may go on before the next redraw."""
+    def _steps(self, paint: Paint) -> Iterator[None]:
+        self._wanted.remove(paint)
+        yield from paint()
+
+    def _give_way(self, owed: float) -> None:
+        """`owed` is how long other work may go on before the next slice."""
         asyncio.get_running_loop().call_soon(self._take_turn, time.perf_counter(), owed)
 
-    def _take_turn(self, yielded: float, owed: float) -> None:
-        now = time.perf_counter()
-        if IDLE_TURN < now - yielded < owed:
-            self._yield_turn(owed - (now - yielded))
+    def _take_turn(self, since: float, owed: float) -> None:
+        started = time.perf_counter()
+        others = started - since
+        if IDLE_TURN < others < owed:
+            self._give_way(owed - others)
             return
-        paint = self._queue.popleft()
-        self._wanted.remove(paint)
-        paint()
+        until = started + max(SLICE_SECONDS, others * BUSY_SHARE)
+        for _ in self._queue[0]:
+            if time.perf_counter() > until:
+                break
+        else:
+            self._queue.popleft()
         if self._queue:
-            self._yield_turn((time.perf_counter() - now) / BUSY_SHARE)
+            self._give_way((time.perf_counter() - started) / BUSY_SHARE)

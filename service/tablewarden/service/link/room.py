@@ -1,7 +1,7 @@
 """A table with those connected to it: who holds the writer's lease, and who is told what."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import structlog
 
@@ -177,7 +177,7 @@ class Room:
             checkpoint = Checkpoint(table=memo.id, epoch=memo.epoch, entry=self.table.last)
             self.writer.send(Effects(effects=tuple(effects), checkpoint=checkpoint))
 
-    def _paint(self) -> None:
+    def _paint(self) -> Iterator[None]:
         """Mirrors and views say how things stand, so they may skip states in between."""
         try:
             if self.writer and self._leased != self._to_watch():
@@ -185,13 +185,13 @@ class Room:
             if self._is_ready():
                 self._send_effects(self.outbox.mirrors())
             if self.seats:
-                self._send_views()
+                yield from self._send_views()
         except Exception as error:
             self.fail(error)
 
-    def _send_views(self) -> None:
+    def _send_views(self) -> Iterator[None]:
         self.board.accompany(self._company())
-        changes = self.board.refresh(self.table.state)
+        changes = yield from self.board.refresh(self.table.state)
         for seat, served in self.seats.items():
             viewers = self._viewers(seat)
             self.seats[seat] = set(viewers)

@@ -37,7 +37,7 @@ class SetupForm(Value):
     presets: tuple[Preset, ...]
     rulesets: tuple[RulesetForm, ...]
     house: tuple[Input, ...]
-    """Approvals and what players may see, for `Draft.settings`."""
+    """What belongs to no ruleset, such as the table's name, for `Draft.settings`."""
     paths: tuple[Input, ...]
     """Where a generic game system keeps each stat, for `Draft.settings`. Each value is a path on
     the prepared actor, and the form shows what it finds there. Empty for a known system."""

@@ -57,6 +57,8 @@ def connect(path: Path, mode: Literal["ro", "rw", "rwc"]) -> sqlite3.Connection:
 def make_durable(db: sqlite3.Connection) -> None:
     """From here on, a commit is on disk when it returns. Only macOS needs `fullfsync` for that."""
     db.executescript("PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA journal_mode=WAL;")
+    # A short log is soon overwritten in place, which syncs faster than a file that grows.
+    db.execute("PRAGMA wal_autocheckpoint=100")
 
 
 def lay_out(db: sqlite3.Connection, schema: str, version: int) -> None:

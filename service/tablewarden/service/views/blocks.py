@@ -226,14 +226,17 @@ def notice(play: Play, id: str) -> Block:
     return _tasks(play, "", [agenda.notice_task(found)] if found else [])
 
 
-def entry(shown: Entry, undone: bool) -> Block:
-    """A line of the log. Only the GM reads of refusals, and may override or undo from there."""
+def forced(refused: Entry) -> Json:
+    return refused.command | {"force": True}
+
+
+def entry(shown: Entry, closed: bool) -> Block:
+    """A line of the log. The GM may override or undo from there, which closes it."""
+    ending = "(Undone.)" if shown.accepted else "(Allowed anyway.)"
     offers: tuple[Offer, ...] = ()
-    if shown.result in FORCIBLE:
-        offers = (
-            Offer(key="force", label="Allow anyway", command=shown.command | {"force": True}),
-        )
-    elif worth_undoing(shown) and not undone:
+    if shown.result in FORCIBLE and not closed:
+        offers = (Offer(key="force", label="Allow anyway", command=forced(shown)),)
+    elif worth_undoing(shown) and not closed:
         undo = Undo(entry=shown.number).as_data()
         offers = (Offer(key="undo", label="Undo", command=undo, confirm="Undo this?"),)
 
@@ -248,7 +251,7 @@ def entry(shown: Entry, undone: bool) -> Block:
         part = views.EntryPart(
             order=_order(shown.number),
             number=shown.number,
-            lines=(*lines, "(Undone.)") if undone else tuple(lines),
+            lines=(*lines, ending) if closed else tuple(lines),
             offers=offers if viewer.gm else (),
         )
         return {f"entry:{shown.number}": part}

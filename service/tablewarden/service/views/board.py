@@ -1,6 +1,6 @@
 """Keeps a table's blocks up to date, working out again only those whose records changed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from typing import NamedTuple
 
 from tablewarden.rules import State
@@ -53,15 +53,18 @@ class Board:
             if isinstance(event, Changed):
                 self._changed.update(stale_reads(event))
             elif isinstance(event, Undid) and (undone := self._log.get(str(event.entry))):
-                self._show(undone[0], undone=True)
+                self._show(undone[0], closed=True)
+        for earlier, _ in list(self._log.values()) if entry.command.get("force") else ():
+            if entry.accepted and not earlier.accepted and blocks.forced(earlier) == entry.command:
+                self._show(earlier, closed=True)
         if not entry.accepted or any(isinstance(event, Said) for event in entry.events):
-            self._show(entry, undone=False)
+            self._show(entry, closed=False)
         hinted = self._hints.get(who := str(entry.command.get("who")))
         if hinted and entry.accepted and entry.command["do"] == hinted.suggestions[0][0]["do"]:
             self.hint(who, None)
 
-    def _show(self, entry: Entry, undone: bool) -> None:
-        self._log[str(entry.number)] = entry, undone
+    def _show(self, entry: Entry, closed: bool) -> None:
+        self._log[str(entry.number)] = entry, closed
         self._changed.add((ENTRY, str(entry.number)))
         if len(self._log) > LOG_LENGTH:
             oldest = next(iter(self._log))
@@ -87,8 +90,11 @@ class Board:
 
     # Drawing
 
-    def refresh(self, state: State) -> Changes:
-        """Catches up with a state. What it returns gives the parts that changed for a viewer."""
+    def refresh(self, state: State) -> Generator[None, None, Changes]:
+        """Catches up with a state, pausing after each block. Finish one before starting the next.
+
+        What it returns gives the parts that changed for a viewer.
+        """
         changed, self._changed = self._changed, set()
         stale = {key for key in changed if key[0] in (TABLE[0], HINT, ENTRY, *SUBJECTS)}
         stale = {key for key in stale if key[1] != ALL}
@@ -106,6 +112,7 @@ class Board:
                 self._built[key] = new
             if (was := old.draw if old else NOTHING) is not new.draw:
                 pairs.append((was, new.draw))
+            yield
 
         def changes(viewer: Viewer) -> dict[str, Part | None]:
             parts: dict[str, Part | None] = {}
