@@ -11,7 +11,7 @@ from typing import NamedTuple
 import click
 import structlog
 
-from tests.benchmark import browser, features, history, host, review
+from tests.benchmark import browser, commands, features, history, host, review
 from tests.benchmark.figures import Figures
 
 PARTS = {
@@ -23,16 +23,18 @@ PARTS = {
     "spending": browser.spending,
     "footprint": browser.footprint,
     "features": features.every_offer,
+    "commands": commands.command_line,
 }
 
 
 class Size(NamedTuple):
     rounds: int = 5
-    seconds: int = 4
+    seconds: int = 3
     tables: int = 100
     entries: int = 100_000
     messages: int = 10_000
     characters: int = 60
+    clicks: int = 3
 
 
 @click.command()
@@ -40,7 +42,7 @@ class Size(NamedTuple):
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 def main(quick, parts):
     size = (
-        Size(rounds=1, seconds=1, tables=4, entries=300, messages=20, characters=20)
+        Size(rounds=1, seconds=1, tables=4, entries=300, messages=20, characters=20, clicks=1)
         if quick
         else Size()
     )

@@ -50,8 +50,8 @@ def _foundry(browser, module=DEFAULT_MODULE, messages=0, tokens=0):
 
 def spending(figures, folder, size):
     with sync_playwright() as playwright, launch(playwright, "chromium") as browser:
-        for messages, tokens in ((size.messages // 10, 15), (size.messages, 195)):
-            service = ServiceProcess(folder / str(tokens))
+        for messages, tokens in ((0, 15), (size.messages // 10, 15), (size.messages, 195)):
+            service = ServiceProcess(folder / str(messages))
             with _foundry(browser, messages=messages, tokens=tokens) as foundry, service:
                 name = f"Click to amended card, {messages:,} messages, {tokens + 5} combatants"
                 for amended, plain in _rounds(Table(foundry, service), size):
@@ -65,7 +65,7 @@ def _rounds(table, size):
         seat.tab.evaluate(NOTE_THE_TIME)
         seat.tab.set_delay(DELAY_SECONDS)
     for _ in range(size.rounds):
-        times = [_roll_and_reroll(table, gm, alice, bob) for _ in range(size.seconds)]
+        times = [_roll_and_reroll(table, gm, alice, bob) for _ in range(size.clicks)]
         yield map(statistics.median, zip(*times, strict=True))
 
 

@@ -54,7 +54,7 @@ class SealedFile:
                 self.db.close()
                 self.db = undo.enter_context(closing(connect(path, "rw")))
                 make_durable(self.db)
-            self.db.execute("PRAGMA cache_size=-64")
+            self.db.execute("PRAGMA cache_size=-32")
             undo.pop_all()
 
     def _is_large(self) -> bool:

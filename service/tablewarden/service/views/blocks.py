@@ -50,6 +50,19 @@ class Company(NamedTuple):
     has_levels: bool = True
 
 
+class Logged(NamedTuple):
+    """An entry in the panel's log. Of its events, only the sentences are kept."""
+
+    entry: Entry
+    undoable: bool
+    closed: bool = False
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Logged":
+        said = tuple(event for event in entry.events if isinstance(event, Said))
+        return cls(entry.model_copy(update={"events": said}), worth_undoing(entry))
+
+
 class Hint(NamedTuple):
     """A game system's card that suggests commands for a character."""
 
@@ -230,13 +243,14 @@ def forced(refused: Entry) -> Json:
     return refused.command | {"force": True}
 
 
-def entry(shown: Entry, closed: bool) -> Block:
+def entry(logged: Logged) -> Block:
     """A line of the log. The GM may override or undo from there, which closes it."""
+    shown, undoable, closed = logged
     ending = "(Undone.)" if shown.accepted else "(Allowed anyway.)"
     offers: tuple[Offer, ...] = ()
     if shown.result in FORCIBLE and not closed:
         offers = (Offer(key="force", label="Allow anyway", command=forced(shown)),)
-    elif worth_undoing(shown) and not closed:
+    elif undoable and not closed:
         undo = Undo(entry=shown.number).as_data()
         offers = (Offer(key="undo", label="Undo", command=undo, confirm="Undo this?"),)
 

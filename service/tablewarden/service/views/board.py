@@ -11,7 +11,7 @@ from tablewarden.rules.display import Choice
 from tablewarden.rules.sight import Viewer
 from tablewarden.service.protocol.views import Part
 from tablewarden.service.views import blocks
-from tablewarden.service.views.blocks import NOTHING, Block, Company, Hint, Parts
+from tablewarden.service.views.blocks import NOTHING, Block, Company, Hint, Logged, Parts
 
 LOG_LENGTH = 8
 
@@ -38,7 +38,7 @@ class Board:
         self._company = company
         self._uses: dict[str, tuple[Choice, ...]] = {}
         self._hints: dict[str, Hint] = {}
-        self._log: dict[str, tuple[Entry, bool]] = {}
+        self._log: dict[str, Logged] = {}
         self._built: dict[Key, Built] = {}
         self._changed: set[Key] = set()
         self._state = State()
@@ -53,19 +53,21 @@ class Board:
             if isinstance(event, Changed):
                 self._changed.update(stale_reads(event))
             elif isinstance(event, Undid) and (undone := self._log.get(str(event.entry))):
-                self._show(undone[0], closed=True)
-        for earlier, _ in list(self._log.values()) if entry.command.get("force") else ():
-            if entry.accepted and not earlier.accepted and blocks.forced(earlier) == entry.command:
-                self._show(earlier, closed=True)
+                self._show(undone._replace(closed=True))
+        if entry.accepted and entry.command.get("force"):
+            for earlier in list(self._log.values()):
+                if not earlier.entry.accepted and blocks.forced(earlier.entry) == entry.command:
+                    self._show(earlier._replace(closed=True))
         if not entry.accepted or any(isinstance(event, Said) for event in entry.events):
-            self._show(entry, closed=False)
+            self._show(Logged.of(entry))
         hinted = self._hints.get(who := str(entry.command.get("who")))
         if hinted and entry.accepted and entry.command["do"] == hinted.suggestions[0][0]["do"]:
             self.hint(who, None)
 
-    def _show(self, entry: Entry, closed: bool) -> None:
-        self._log[str(entry.number)] = entry, closed
-        self._changed.add((ENTRY, str(entry.number)))
+    def _show(self, logged: Logged) -> None:
+        number = str(logged.entry.number)
+        self._log[number] = logged
+        self._changed.add((ENTRY, number))
         if len(self._log) > LOG_LENGTH:
             oldest = next(iter(self._log))
             del self._log[oldest]
@@ -142,5 +144,5 @@ class Board:
         elif kind == HINT:
             draw = blocks.hint(play, id, self._hints.get(id))
         else:
-            draw = blocks.entry(*self._log[id]) if id in self._log else NOTHING
+            draw = blocks.entry(self._log[id]) if id in self._log else NOTHING
         return Built(draw, play.reads)
