@@ -17,6 +17,7 @@ from tests.benchmark.figures import Figures
 PARTS = {
     "start": host.start,
     "load": host.load,
+    "floor": host.floor,
     "tables": host.many_tables,
     "history": history.long_campaign,
     "review": review.long_campaign,

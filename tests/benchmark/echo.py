@@ -17,7 +17,12 @@ async def health(request):
     return web.Response(text="ok")
 
 
-app = web.Application()
-app.add_routes([web.get("/link", echo), web.get("/healthz", health)])
-port = int(sys.argv[1])
-web.run_app(app, host="127.0.0.1", port=port, access_log=None, print=None, shutdown_timeout=0.1)
+def serve(link):
+    app = web.Application()
+    app.add_routes([web.get("/link", link), web.get("/healthz", health)])
+    port = int(sys.argv[-1])
+    web.run_app(app, host="127.0.0.1", port=port, access_log=None, print=None, shutdown_timeout=0.1)
+
+
+if __name__ == "__main__":
+    serve(echo)

@@ -54,6 +54,17 @@ async def load(figures, folder, size):
             await close(bare, tabs)
 
 
+async def floor(figures, folder, size):
+    """What this machine's disk and threads take of a round trip, before any rule."""
+    with servers.echo() as echo, servers.durable_echo(folder) as durable:
+        groups = [[await Peer.open(s.address) for _ in range(size.tables)] for s in (durable, echo)]
+        await _play(groups[0], 40)
+        for _ in range(size.rounds):
+            trips = [await paced(peers, size.seconds) for peers in groups]
+            figures.add_round_trips("An echo that only commits each frame first", *trips)
+        await close(*groups)
+
+
 async def many_tables(figures, folder, size):
     """Each is set up, has its writer connected and has played a round of combat."""
     for round in range(size.rounds):

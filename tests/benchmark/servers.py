@@ -36,6 +36,10 @@ def echo():
     return _running([sys.executable, Path(__file__).with_name("echo.py")], {})
 
 
+def durable_echo(folder):
+    return _running([sys.executable, Path(__file__).with_name("durable_echo.py"), folder], {})
+
+
 def service(data, environment=None):
     return _running([PROGRAM, "serve", "--data", data, "--port"], environment or {})
 

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
@@ -98,7 +99,8 @@ class Table:
             else:
                 entry = entry.model_copy(update={"number": 0})
                 self.remember(**memo)
-        log.info(
+        line = partial(
+            log.info,
             "command",
             table=self.id,
             user=author.viewer.user,
@@ -107,6 +109,7 @@ class Table:
             entry=entry.number,
             ms=round((time.perf_counter() - started) * 1000, 2),
         )
+        asyncio.get_running_loop().call_soon(line)  # After the answer.
         return entry
 
     async def _decide(

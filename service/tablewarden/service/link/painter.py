@@ -12,6 +12,8 @@ SLICE_SECONDS = 0.0001
 """A redraw that has run this long gives way at its next pause."""
 IDLE_TURN = 0.0002
 """A turn of the event loop that is shorter than this had nothing else to do."""
+COMMIT_SECONDS = 0.002
+"""A busier turn may have begun a commit, whose thread needs the interpreter for about this long."""
 BUSY_SHARE = 0.1
 """While the service is never idle, redrawing gets this much time for each second of other work."""
 
@@ -44,21 +46,26 @@ class Painter:
         self._wanted.remove(paint)
         yield from paint()
 
-    def _give_way(self, owed: float) -> None:
+    def _give_way(self, owed: float, busy: bool = False) -> None:
         """`owed` is how long other work may go on before the next slice."""
-        asyncio.get_running_loop().call_soon(self._take_turn, time.perf_counter(), owed)
+        loop, turn = asyncio.get_running_loop(), (self._take_turn, time.thread_time(), owed)
+        if busy:
+            loop.call_later(COMMIT_SECONDS, *turn)
+        else:
+            loop.call_soon(*turn)
 
     def _take_turn(self, since: float, owed: float) -> None:
-        started = time.perf_counter()
+        started = time.thread_time()
         others = started - since
-        if IDLE_TURN < others < owed:
-            self._give_way(owed - others)
+        busy = others > IDLE_TURN
+        if busy and others < owed:
+            self._give_way(owed - others, busy)
             return
         until = started + max(SLICE_SECONDS, others * BUSY_SHARE)
         for _ in self._queue[0]:
-            if time.perf_counter() > until:
+            if time.thread_time() >= until:
                 break
         else:
             self._queue.popleft()
         if self._queue:
-            self._give_way((time.perf_counter() - started) / BUSY_SHARE)
+            self._give_way((time.thread_time() - started) / BUSY_SHARE, busy)
