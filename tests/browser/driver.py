@@ -5,6 +5,8 @@ import json
 import shutil
 import time
 
+import pytest
+
 from tests.standin.server import ROOT
 
 INSECURE_HOST = "foundry.test"
@@ -16,9 +18,11 @@ VIEWPORT = {"width": 1366, "height": 768}
 def launch(playwright, name):
     """Start the system's Chromium or Firefox."""
     if name == "firefox":
+        if not (firefox := shutil.which("firefox-esr") or shutil.which("firefox")):
+            pytest.skip("Firefox is not installed")
         return playwright.firefox.launch(
             channel="moz-firefox",
-            executable_path=shutil.which("firefox-esr") or shutil.which("firefox"),
+            executable_path=firefox,
             firefox_user_prefs={"network.dns.localDomains": INSECURE_HOST},
         )
     return playwright.chromium.launch(

@@ -14,6 +14,7 @@ from tests.harness import ServiceProcess
 from tests.service.world import Link, World
 
 MIB = 2**20
+PASSING = ("Archivist", "Room._deliver", "Seat._drain")
 
 # On a signal, the service says what only it can know.
 WATCHED = """
@@ -41,13 +42,13 @@ class Campaign(Evening):
 
 
 async def measure(service):
-    """With one connection, and once any backup is done."""
+    """With one connection, and once any backup or frame on its way is done."""
     while True:
         service.process.send_signal(signal.SIGUSR1)
         inside = json.loads(
             await asyncio.to_thread(next, filter(str.strip, service.process.stdout))
         )
-        if not any("Archivist" in task for task in inside["tasks"]):
+        if not any(task.startswith(PASSING) for task in inside["tasks"]):
             break
         await asyncio.sleep(0.5)
     process = psutil.Process(service.process.pid)
