@@ -48,11 +48,11 @@ class Painter:
 
     def _give_way(self, owed: float, busy: bool = False) -> None:
         """`owed` is how long other work may go on before the next slice."""
-        loop, turn = asyncio.get_running_loop(), (self._take_turn, time.thread_time(), owed)
+        loop, now = asyncio.get_running_loop(), time.thread_time()
         if busy:
-            loop.call_later(COMMIT_SECONDS, *turn)
+            loop.call_later(COMMIT_SECONDS, self._take_turn, now, owed)
         else:
-            loop.call_soon(*turn)
+            loop.call_soon(self._take_turn, now, owed)
 
     def _take_turn(self, since: float, owed: float) -> None:
         started = time.thread_time()
