@@ -21,7 +21,7 @@ from tablewarden.service.storage.database import StorageError
 from tablewarden.service.table import Author, Table
 from tablewarden.service.views.address import addressed
 from tablewarden.service.views.blocks import Company
-from tablewarden.service.views.board import Board
+from tablewarden.service.views.board import Board, Changes
 
 log = structlog.get_logger()
 
@@ -180,18 +180,18 @@ class Room:
     def _paint(self) -> Iterator[None]:
         """Mirrors and views say how things stand, so they may skip states in between."""
         try:
+            self.board.accompany(self._company())
+            changes = yield from self.board.refresh(self.table.state)
+            # Nothing pauses from here on, so no view goes out ahead of a mirror that is due.
             if self.writer and self._leased != self._to_watch():
                 self._lease(self.writer, after_gap=False)
             if self._is_ready():
                 self._send_effects(self.outbox.mirrors())
-            if self.seats:
-                yield from self._send_views()
+            self._send_views(changes)
         except Exception as error:
             self.fail(error)
 
-    def _send_views(self) -> Iterator[None]:
-        self.board.accompany(self._company())
-        changes = yield from self.board.refresh(self.table.state)
+    def _send_views(self, changes: Changes) -> None:
         for seat, served in self.seats.items():
             viewers = self._viewers(seat)
             self.seats[seat] = set(viewers)
