@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
+from tablewarden.rules.core.records import Mode
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems.documents import array, integer, number, objects, text
-from tablewarden.service.systems.readings import Mode, UnreadableError
+from tablewarden.service.systems.readings import UnreadableError
 
 MAX_DEPTH = 20
 MAX_TERMS = 2_000

@@ -1,12 +1,8 @@
 """What a game system's profile reads from Foundry's documents, and what it is asked to write."""
 
-from typing import Literal
-
+from tablewarden.rules.core.records import Mode, Source
 from tablewarden.rules.values import Value
 from tablewarden.service.protocol.world import Json
-
-Mode = Literal["normal", "advantage", "disadvantage"]
-Source = Literal["power", "mega_attribute", "mega_edge", "other"]
 
 
 class UnreadableError(ValueError):

@@ -2,11 +2,12 @@
 
 import re
 
+from tablewarden.rules.core.records import Source
 from tablewarden.service.protocol.world import Actor, Item, Json, Watch
 from tablewarden.service.systems import dice, markup
 from tablewarden.service.systems.cards import Card, PoolCards
 from tablewarden.service.systems.documents import integer
-from tablewarden.service.systems.readings import Pool, Source, Suggestion
+from tablewarden.service.systems.readings import Pool, Suggestion
 
 _COST = "system.cost"
 _IS_MEGA = "system.isMegaEdge"
