@@ -1,6 +1,6 @@
 /**
- * Foundry's documents, read into the protocol's facts.
- * @import { ActorFact, CombatFact, Json, MessageFact } from "../protocol.js"
+ * Foundry's actors, read into the protocol's facts.
+ * @import { ActorFact, Json } from "../protocol.js"
  * @import { Reading } from "../link/world.js"
  */
 import { ID } from "./settings.js";
@@ -93,44 +93,4 @@ function plain(value, depth = DEEPEST_VALUE) {
   if (!depth || "documentName" in value) return null;
   if (Array.isArray(value) || value instanceof Set) return [...value].map((item) => plain(item, depth - 1));
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item, depth - 1)]));
-}
-
-/**
- * @param {ChatMessage.Implementation} message
- * @param {Reading} reading
- * @returns {MessageFact | null}
- */
-export function messageFact(message, reading) {
-  const { scene, token: tokenId, actor: actorId } = message.speaker;
-  const token = game.scenes.get(scene ?? "")?.tokens.get(tokenId ?? "");
-  // The base actor must not answer for an unlinked token that has been deleted since.
-  const linked = !tokenId || game.actors.get(actorId ?? "")?.prototypeToken.actorLink;
-  const actor = token || linked ? message.speakerActor : null;
-  if (!actor || ourFlags(message).card) return null;
-  const targets = [...(message.author?.targets ?? [])].map((target) => target.actor?.uuid);
-  return {
-    message: message.toObject(),
-    actor: actorFact(actor, reading),
-    hidden: token?.hidden ?? false,
-    targets: targets.filter((uuid) => uuid !== undefined),
-  };
-}
-
-/** @param {ChatMessage.Implementation} message By the server's clock, which no player can set. */
-export const createdTime = (message) => message._stats.createdTime ?? 0;
-
-/**
- * @param {Combat.Stored} combat
- * @returns {CombatFact}
- */
-export function combatFact(combat) {
-  /** @param {Combatant.Implementation[]} combatants */
-  const actors = (combatants) => [...new Set(combatants.flatMap(({ actor }) => actor?.uuid ?? []))];
-  return {
-    id: combat.id,
-    round: combat.round ?? 0,
-    turn: combat.combatant?.actor?.uuid ?? null,
-    members: actors(combat.combatants.contents),
-    defeated: actors(combat.combatants.filter((combatant) => combatant.isDefeated)),
-  };
 }

@@ -3,7 +3,7 @@
  * @import { Json } from "../protocol.js"
  * @import { Link } from "../link/link.js"
  */
-import { createdTime } from "./facts.js";
+import { createdTime } from "./message-facts.js";
 import { storageKey } from "./settings.js";
 import { CHANNEL, world } from "./world.js";
 import { isOwnUpdate } from "./writes.js";

@@ -6,12 +6,14 @@
  */
 import { newId } from "../link/ids.js";
 import { addOnce } from "../link/markers.js";
-import { createdTime, ourEffects, ourFlags, valueAt } from "./facts.js";
+import { matchEffects } from "./active-effects.js";
+import { ourEffects, ourFlags, valueAt } from "./facts.js";
+import { createdTime } from "./message-facts.js";
 import { amend, post } from "./messages.js";
 import { ID, t } from "./settings.js";
 import { deleting } from "./versions.js";
 import { CHANNEL, world } from "./world.js";
-import { matchEffects, target } from "./writes.js";
+import { target } from "./writes.js";
 
 const ECHO_MS = 1_500;
 const SCRATCH = "flags.world.tablewardenCheck";

@@ -1,9 +1,12 @@
 /** @import { World } from "../link/world.js" */
-import { actorFact, combatFact, createdTime, messageFact, resolve, title } from "./facts.js";
+import { matchEffects } from "./active-effects.js";
+import { combatFact, seat } from "./combat.js";
+import { actorFact, resolve, title } from "./facts.js";
 import { behind } from "./gaps.js";
+import { createdTime, messageFact } from "./message-facts.js";
 import { amend, post } from "./messages.js";
 import { checkpoint, ID, saveCheckpoint, store, t } from "./settings.js";
-import { grant, matchEffects, seat, target } from "./writes.js";
+import { grant, target } from "./writes.js";
 
 export const CHANNEL = `module.${ID}`;
 

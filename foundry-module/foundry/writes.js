@@ -1,12 +1,12 @@
 /**
- * The link's writes to actors, items and combats.
- * @import { EffectOf, Json, LastingEffect } from "../protocol.js"
- * @import { Seat, Target } from "../link/world.js"
+ * The link's writes to actors and items.
+ * @import { EffectOf, Json } from "../protocol.js"
+ * @import { Target } from "../link/world.js"
  */
 import { present } from "../link/effects.js";
-import { ourEffects, ourFlags, resolve } from "./facts.js";
+import { ourFlags, resolve } from "./facts.js";
 import { ID } from "./settings.js";
-import { effectChanges, replacing } from "./versions.js";
+import { replacing } from "./versions.js";
 
 /** @type {Set<string>} */
 const underWay = new Set();
@@ -46,63 +46,6 @@ export function target(document) {
       await ownUpdate(document, Object.assign({}, values, ...replaced));
     },
   };
-}
-
-/**
- * @param {string} actor
- * @returns {Seat | null}
- */
-export function seat(actor) {
-  /** @param {Combat.Stored} combat */
-  const rank = (combat) => 2 * Number(combat.started) + Number(combat.active);
-  for (const combat of game.combats.contents.toSorted((a, b) => rank(b) - rank(a))) {
-    const combatant = combat.combatants.find((other) => other.actor?.uuid === actor);
-    if (!combatant) continue;
-    return {
-      ...target(combatant),
-      ahead() {
-        const acting = combat.combatant?.initiative ?? 0;
-        const higher = combat.turns.flatMap(({ id, initiative }) =>
-          id !== combatant.id && initiative != null && initiative > acting ? initiative : [],
-        );
-        return (acting + Math.min(acting + 1, ...higher)) / 2;
-      },
-      async takeTurn() {
-        await combat.update({ turn: combat.turns.findIndex(({ id }) => id === combatant.id) });
-      },
-    };
-  }
-  return null;
-}
-
-/**
- * An effect that changes is updated in place, so that its old and new penalty never both apply.
- * @param {string} uuid
- * @param {LastingEffect[]} wanted
- */
-export async function matchEffects(uuid, wanted) {
-  const actor = present(resolve(uuid));
-  /** @param {LastingEffect} effect */
-  const standing = ({ key }) => ourEffects(actor).find((effect) => ourFlags(effect).key === key);
-  const kept = wanted.map(standing);
-  const unwanted = ourEffects(actor).filter((effect) => !kept.includes(effect));
-  if (unwanted.length)
-    await actor.deleteEmbeddedDocuments(
-      "ActiveEffect",
-      unwanted.flatMap(({ id }) => id ?? []),
-    );
-
-  for (const effect of wanted) {
-    const { key, changes, ...shown } = effect;
-    const signature = JSON.stringify(effect);
-    /** @type {Json & {name: string}} */
-    const data = { ...shown, ...effectChanges(changes), flags: { [ID]: { key, signature } } };
-    const existing = standing(effect);
-    if (!existing) await actor.createEmbeddedDocuments("ActiveEffect", [data]);
-    else if (ourFlags(existing).signature !== signature) await existing.update(data);
-    present(ourFlags(present(standing(effect), "vetoed")).signature === signature, "vetoed");
-  }
-  present(ourEffects(actor).length === wanted.length, "vetoed");
 }
 
 /** @param {EffectOf<"grant">} effect */
