@@ -7,7 +7,7 @@ from tablewarden.rules.core.events import Changed, Entry, Errand, Rolled, Said, 
 from tablewarden.rules.core.records import D20, Pool, Roll
 from tablewarden.rules.sight import EVERYONE
 from tablewarden.service.protocol.effects import Die
-from tablewarden.service.storage.rows import Chores, Post, Revision
+from tablewarden.service.storage.chore_rows import Chores, Post, Revision
 from tablewarden.service.systems.readings import Amendment
 
 

@@ -19,9 +19,10 @@ from tablewarden.rules.core.play import Dice
 from tablewarden.rules.core.records import Character, Key, Record, Roll, Session
 from tablewarden.rules.sight import GM, Viewer
 from tablewarden.service.chores import chores_of
+from tablewarden.service.storage.chore_rows import Amounts, Chores
 from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.ledger import Commit, Ledger, Snapshot
-from tablewarden.service.storage.rows import Amounts, Chapter, Chores, balances
+from tablewarden.service.storage.rows import Chapter, balances
 
 SNAPSHOT_EVERY = 64
 RECENT_ENTRIES = 24

@@ -7,7 +7,7 @@ from html import escape
 from tablewarden.rules.core.events import Errand
 from tablewarden.service.foundry.stage import Stage
 from tablewarden.service.protocol import effects as fx
-from tablewarden.service.storage.rows import Amounts, Chores, Post, Revision
+from tablewarden.service.storage.chore_rows import Amounts, Chores, Post, Revision
 
 STAT_NAMES = {"hp": "HP", "max_hp": "maximum HP", "xp": "XP", "con": "Constitution"}
 

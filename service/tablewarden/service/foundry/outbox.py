@@ -12,7 +12,7 @@ from tablewarden.service.foundry.stage import Stage
 from tablewarden.service.protocol.effects import Amend, Card, Change, Effect, Mirror
 from tablewarden.service.protocol.inbound import Ack
 from tablewarden.service.protocol.world import Actor, Json
-from tablewarden.service.storage.rows import Amounts, Chores
+from tablewarden.service.storage.chore_rows import Amounts, Chores
 from tablewarden.service.systems.documents import at, text
 from tablewarden.service.systems.readings import UnreadableError
 

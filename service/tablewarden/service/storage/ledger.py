@@ -17,6 +17,7 @@ from pydantic import TypeAdapter, ValidationError
 from tablewarden.rules import Refusal, State, apply, retention
 from tablewarden.rules.core.events import Changed, Entry
 from tablewarden.rules.core.records import KINDS, Character, Key, Record, Roll
+from tablewarden.service.storage.chore_rows import Amounts, Chores
 from tablewarden.service.storage.database import (
     DamagedError,
     connect,
@@ -24,7 +25,7 @@ from tablewarden.service.storage.database import (
     lay_out,
     make_durable,
 )
-from tablewarden.service.storage.rows import Amounts, Chapter, Chores, Memo
+from tablewarden.service.storage.rows import Chapter, Memo
 from tablewarden.service.storage.sealed import SealedFile, sealed
 
 FORMAT = 1

@@ -3,16 +3,9 @@
 from typing import NamedTuple
 
 from tablewarden.rules import State
-from tablewarden.rules.core.events import Errand
 from tablewarden.rules.core.sheets import Sheet
-from tablewarden.rules.sight import Sight
 from tablewarden.rules.values import Value
-from tablewarden.service.protocol.effects import Die
 from tablewarden.service.protocol.world import Checkpoint, User, World
-from tablewarden.service.systems.readings import Amendment
-
-Amounts = dict[str, dict[str, int]]
-"""By character and stat."""
 
 
 class Seen(Value):
@@ -70,28 +63,3 @@ class Chapter(Value):
     opening: tuple[Balance, ...]
     by_undo: bool = False
     """An undo began it, by taking back the start of the chapter before."""
-
-
-class Post(Value):
-    lines: tuple[str, ...]
-    sight: Sight
-    speaker: str | None
-
-
-class Revision(Value):
-    message: str
-    amendments: tuple[Amendment, ...]
-    lines: tuple[str, ...]
-
-
-class Chores(Value):
-    """What an entry still owes Foundry. They become effects when a link is there to take them."""
-
-    entry: int
-    undoes: int | None = None
-    shifts: Amounts = {}
-    initiative: dict[str, float] = {}
-    errands: tuple[Errand, ...] = ()
-    revisions: tuple[Revision, ...] = ()
-    post: Post | None = None
-    dice: tuple[Die, ...] = ()

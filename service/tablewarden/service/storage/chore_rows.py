@@ -1,0 +1,35 @@
+"""What an entry owes Foundry, as the ledger stores it beside the entry."""
+
+from tablewarden.rules.core.events import Errand
+from tablewarden.rules.sight import Sight
+from tablewarden.rules.values import Value
+from tablewarden.service.protocol.effects import Die
+from tablewarden.service.systems.readings import Amendment
+
+Amounts = dict[str, dict[str, int]]
+"""By character and stat."""
+
+
+class Post(Value):
+    lines: tuple[str, ...]
+    sight: Sight
+    speaker: str | None
+
+
+class Revision(Value):
+    message: str
+    amendments: tuple[Amendment, ...]
+    lines: tuple[str, ...]
+
+
+class Chores(Value):
+    """What an entry still owes Foundry. They become effects when a link is there to take them."""
+
+    entry: int
+    undoes: int | None = None
+    shifts: Amounts = {}
+    initiative: dict[str, float] = {}
+    errands: tuple[Errand, ...] = ()
+    revisions: tuple[Revision, ...] = ()
+    post: Post | None = None
+    dice: tuple[Die, ...] = ()
