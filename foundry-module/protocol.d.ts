@@ -80,7 +80,7 @@ export interface SetupForm {
 
 export type User = { id: string; name: string; gm: boolean; active: boolean };
 export type Checkpoint = { table: string; epoch: string; entry: number };
-export type Watch = { paths: string[]; item_types: string[]; item_paths: string[] };
+export type Watch = { paths: string[]; item_types: string[]; item_paths: string[]; original: string };
 
 export interface ActorFact {
   uuid: string;

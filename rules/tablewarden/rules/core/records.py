@@ -186,6 +186,8 @@ class RoundCount(Record, record="count"):
 
 
 Mode = Literal["normal", "advantage", "disadvantage"]
+RollKind = Literal["check", "attack", "save", "initiative", "flat"]
+"""Nothing may be added to a `flat` check."""
 
 
 class Roll(Record):

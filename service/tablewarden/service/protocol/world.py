@@ -42,6 +42,8 @@ class Watch(Value):
     paths: tuple[str, ...] = ()
     item_types: tuple[str, ...] = ()
     item_paths: tuple[str, ...] = ()
+    original: str = ""
+    """Where a transformed actor keeps the id of the actor that it stands for."""
 
 
 class Item(Value):

@@ -86,6 +86,7 @@ PROFILE = Dnd4e(
         "con": "system.abilities.con.value",
     },
     stored=("level", "hp", "xp"),
+    temporary_hp="system.attributes.temphp.value",
     cards=Dnd4eCards(),
     pc_types=("Player Character",),
     counters=(

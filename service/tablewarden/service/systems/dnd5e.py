@@ -72,6 +72,8 @@ PROFILE = Dnd5e(
     },
     stored=("hp", "xp"),
     hp_floor=0,
+    temporary_hp="system.attributes.hp.temp",
+    original="flags.dnd5e.originalActor",
     cards=Dnd5eCards(),
     counters=(
         *(remaining(f"system.spells.spell{n}", label=f"Level {n} slot") for n in range(1, 10)),

@@ -131,6 +131,7 @@ PROFILE = Pf1(
         "con": "system.abilities.con.total",
     },
     stored=("hp", "mana", "xp"),
+    temporary_hp="system.attributes.hp.temp",
     cards=Pf1Cards(),
     counters=(
         remaining("system.preparation", ("spell",)),

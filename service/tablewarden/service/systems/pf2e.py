@@ -136,6 +136,7 @@ PROFILE = Pf2e(
     },
     stored=("level", "hp", "xp"),
     hp_floor=0,
+    temporary_hp="system.attributes.hp.temp",
     cards=Pf2eCards(),
     counters=(
         remaining("system.frequency", ("action", "feat"), when=("system.frequency.per", "day")),

@@ -27,6 +27,10 @@ class Profile:
     pc_types: tuple[str, ...] = ("character",)
     generic: bool = False
     hp_floor: int | None = None
+    temporary_hp: str = ""
+    """The path of the hit points that damage takes first."""
+    original: str = ""
+    """The path at which a transformed actor names the id of the actor that it stands for."""
     counters: tuple[Counter, ...] = ()
     statuses: Mapping[str, str] = field(default_factory=dict)
     """The system's own status ids, by condition."""
@@ -35,7 +39,7 @@ class Profile:
 
     @cached_property
     def watch(self) -> Watch:
-        paths = [*self.paths.values(), *self.also.paths]
+        paths = [*self.paths.values(), *self.also.paths, *filter(None, [self.temporary_hp])]
         item_types, item_paths = [*self.also.item_types], [*self.also.item_paths]
         for counter in self.counters:
             (item_paths if counter.item_types else paths).extend(counter.paths)
@@ -44,6 +48,7 @@ class Profile:
             paths=tuple(dict.fromkeys(paths)),
             item_types=tuple(dict.fromkeys(item_types)),
             item_paths=tuple(dict.fromkeys(item_paths)),
+            original=self.original,
         )
 
     def is_pc(self, actor: Actor) -> bool:

@@ -1,6 +1,6 @@
 """What a game system's profile reads from Foundry's documents, and what it is asked to write."""
 
-from tablewarden.rules.core.records import Mode, Source
+from tablewarden.rules.core.records import Mode, RollKind, Source
 from tablewarden.rules.values import Value
 from tablewarden.service.protocol.world import Json
 
@@ -27,6 +27,15 @@ class D20Test(Value):
     most: int = 20
     reroll: bool = False
     """The game system's own reroll of an earlier message. No waiting spend is due on it."""
+    kind: RollKind = "check"
+    margins: dict[int, int] = {}
+    """By face: the least that the total less the DC may be for a success, where that is not 0."""
+    extra: int | float = 0
+    """The part of the total that is Tablewarden's own term."""
+    actor: str | None = None
+    """The UUID of whose roll it is, where that is not the speaker."""
+    blind: bool = False
+    """The card hides it from its roller, though the message is not blind."""
 
 
 class Pool(Value):
