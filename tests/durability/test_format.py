@@ -11,7 +11,8 @@ import pytest
 
 from tablewarden.rules.core.events import Event
 from tablewarden.rules.core.records import KINDS
-from tablewarden.service.storage.ledger import FORMAT, SCHEMA, Ledger
+from tablewarden.service.storage.ledger import SCHEMA, Ledger
+from tablewarden.service.storage.migrations import FORMAT
 from tablewarden.service.table import Table
 from tests.durability.specimen import LEDGERS, MORGAN, described
 from tests.service.world import Gone

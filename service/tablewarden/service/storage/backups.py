@@ -1,14 +1,11 @@
 """Copies of a ledger, and putting one back. Everything here blocks."""
 
-import os
 import shutil
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 
+from tablewarden.service.storage import copies
 from tablewarden.service.storage.audit import faults
-from tablewarden.service.storage.database import DamagedError, StorageError, connect, explained
+from tablewarden.service.storage.database import DamagedError, StorageError, explained
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Commit, Ledger, new_epoch
 from tablewarden.service.storage.sealed import suspicion
@@ -24,58 +21,28 @@ def copy(source: Path, target: Path) -> None:
     """
     with Ledger(source) as ledger:
         ledger.file.check()
-    with _draft_of(target) as draft, explained(target), closing(connect(source, "ro")) as db:
-        db.execute("VACUUM INTO ?", (str(draft),))
-
-
-@contextmanager
-def _draft_of(target: Path) -> Iterator[Path]:
-    """A file that takes the target's name once it is whole and on disk."""
-    draft = target.with_name(f"{target.name}.part")
-    with explained(target):
-        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _discard(draft)
-        try:
-            yield draft
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            _discard(draft)
-
-
-def _files_of(path: Path) -> list[Path]:
-    return [path.with_name(path.name + ending) for ending in ("", "-wal", "-shm", "-journal")]
-
-
-def _discard(path: Path) -> None:
-    for file in _files_of(path):
-        file.unlink(missing_ok=True)
-
-
-def _new_name(table: str, reason: str) -> str:
-    return f"{table}-{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}-{reason}.sqlite"
+        copies.write_copy(ledger.file.db, target)
 
 
 def listed(folder: Folder, table: str, reason: str = "*") -> list[Path]:
     """Oldest first."""
-    return sorted(folder.backups(table).glob(f"*-{reason}.sqlite"))
+    return copies.listed(folder.backups(table), reason)
 
 
 def back_up(folder: Folder, table: str, to: Path | None = None) -> Path:
-    target = (to or folder.backups(table)) / _new_name(table, "manual")
+    target = copies.new_path(to or folder.backups(table), table, "manual")
     copy(folder.ledger(table), target)
     return target
 
 
 def back_up_and_rotate(folder: Folder, table: str) -> Path:
-    older, target = listed(folder, table, "auto"), folder.backups(table) / _new_name(table, "auto")
-    with explained(target):
-        for abandoned in target.parent.glob("*-auto.sqlite.part*"):
-            abandoned.unlink()
-        copy(folder.ledger(table), target)
-        for old in older[: 1 - KEPT]:
-            _discard(old)
+    place = folder.backups(table)
+    target = copies.new_path(place, table, "auto")
+    copies.discard_drafts(place, "auto")
+    copy(folder.ledger(table), target)
+    with explained(place):
+        for old in copies.listed(place, "auto")[:-KEPT]:
+            copies.discard(old)
     return target
 
 
@@ -93,17 +60,18 @@ def table_of(backup: Path) -> str:
 def restore(folder: Folder, table: str, backup: Path) -> Path | None:
     """Puts a backup in the ledger's place, in a new epoch. Returns where the old one is kept."""
     folder.prepare()
-    ledger, kept = folder.ledger(table), folder.backups(table) / _new_name(table, "replaced")
+    ledger = folder.ledger(table)
     lock = folder.occupy(table)
     try:
-        with _draft_of(ledger) as draft:
+        with copies.draft_of(ledger) as draft:
             copy(backup, draft)
             with Ledger(draft, write=True) as restored:
                 restored.commit(Commit(memo={"epoch": new_epoch()}))
-            if _files_of(draft)[1].exists():
+            if copies.files_of(draft)[1].exists():
                 raise StorageError(f"{ledger.name} could not be written. Free some disk space.")
+            kept = copies.new_path(folder.backups(table), table, "replaced")
             kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for file, place in zip(_files_of(ledger), _files_of(kept), strict=True):
+            for file, place in zip(copies.files_of(ledger), copies.files_of(kept), strict=True):
                 if file.exists():
                     shutil.move(file, place)  # Byte for byte, since it may be damaged.
             suspicion(ledger).unlink(missing_ok=True)

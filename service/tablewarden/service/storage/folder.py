@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from tablewarden.service.storage.copies import backup_folder
 from tablewarden.service.storage.database import StorageError, explained
 from tablewarden.service.storage.ledger import Ledger
 
@@ -37,7 +38,7 @@ class Folder:
         return self.root / "tables" / f"{table}.sqlite"
 
     def backups(self, table: str) -> Path:
-        return self.root / "backups" / table
+        return backup_folder(self.ledger(table))
 
     def occupy(self, table: str) -> BaseFileLock:
         """Takes the right to write to a ledger or replace it, which the caller must release."""

@@ -7,7 +7,7 @@ import json
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -18,17 +18,17 @@ from tablewarden.rules import Refusal, State, apply, retention
 from tablewarden.rules.core.events import Changed, Entry
 from tablewarden.rules.core.records import KINDS, Character, Key, Record, Roll
 from tablewarden.service.storage.chore_rows import Amounts, Chores
+from tablewarden.service.storage.copies import draft_of
 from tablewarden.service.storage.database import (
     DamagedError,
     connect,
-    explained,
     lay_out,
     make_durable,
 )
+from tablewarden.service.storage.migrations import FORMAT, migrate
 from tablewarden.service.storage.rows import Chapter, Memo
 from tablewarden.service.storage.sealed import SealedFile, sealed
 
-FORMAT = 1
 SCHEMA = """
 CREATE TABLE memo (key TEXT PRIMARY KEY, value TEXT NOT NULL, crc INTEGER) WITHOUT ROWID;
 CREATE TABLE entries (
@@ -104,25 +104,30 @@ def text(value: object) -> str:
 
 class Ledger:
     def __init__(self, path: Path, *, write: bool = False) -> None:
-        """Without `write`, it shows the ledger as of this moment, whatever is played meanwhile."""
+        """Without `write`, it shows the ledger as of this moment, whatever is played meanwhile.
+
+        With `write`, a ledger of an older format is first backed up and migrated.
+        """
         self.path, self._write = path, write
         self.file = SealedFile(path, SCHEMA, FORMAT, write=write)
+        if write:
+            with ExitStack() as undo:
+                undo.callback(self.close)
+                migrate(self.file)
+                undo.pop_all()
 
     @classmethod
     def create(cls, path: Path, name: str) -> None:
         """Builds it under another name, so that a crash leaves no half-made table."""
-        draft = path.with_suffix(".new")
         first = Commit(
             memo={"id": path.stem, "epoch": new_epoch(), "name": name},
             chapter=Chapter(number=1, first=1, at=0, session=None, opening=()),
             snapshot=Snapshot(0, [], [], []),
         )
-        with explained(path):
-            with closing(connect(draft, "rwc")) as db:
-                lay_out(db, SCHEMA, FORMAT)
-                _transact(db, first)
-                make_durable(db)  # Last, so that nothing is left in a log under the draft's name.
-            draft.rename(path)
+        with draft_of(path) as draft, closing(connect(draft, "rwc")) as db:
+            lay_out(db, SCHEMA, FORMAT)
+            _transact(db, first)
+            make_durable(db)  # Last, so that nothing is left in a log under the draft's name.
 
     def __enter__(self) -> Self:
         return self

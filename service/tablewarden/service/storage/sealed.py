@@ -45,7 +45,8 @@ class SealedFile:
         with self.using(), ExitStack() as undo:
             self.db = undo.enter_context(closing(connect(path, "ro")))
             self.db.execute("BEGIN")
-            if not format_of(self.db, path, version):
+            self.format = format_of(self.db, path, version)
+            if not self.format:
                 raise DamagedError(path, "it is empty or is not a Tablewarden file")
             if write:
                 if not self._is_large() or suspicion(path).exists():
@@ -113,7 +114,7 @@ class SealedFile:
 
 
 def _layout(db: sqlite3.Connection) -> list[tuple[str, ...]]:
-    rows = db.execute("SELECT type, name, tbl_name, sql FROM sqlite_schema ORDER BY name")
+    rows = db.execute("SELECT type, name, tbl_name, sql FROM sqlite_master ORDER BY name")
     return [(*names, *str(sql).split()) for *names, sql in rows]
 
 

@@ -1,0 +1,44 @@
+"""Bringing a ledger of an older format up to this release's, before anything is added to it."""
+
+import sqlite3
+from collections.abc import Callable
+
+from tablewarden.service.storage import copies
+from tablewarden.service.storage.database import StorageError
+from tablewarden.service.storage.sealed import SealedFile
+
+
+def _to_format_2(db: sqlite3.Connection) -> None:
+    """Format 2 adds only fields with defaults, so every row of format 1 stands as it is."""
+
+
+STEPS: dict[int, Callable[[sqlite3.Connection], None]] = {2: _to_format_2}
+"""By the format that each leads to. They all run in one transaction, which none may end."""
+
+FORMAT = max(STEPS)
+
+
+def migrate(file: SealedFile) -> None:
+    """Backs up a writer's file, then changes all of it or nothing. Raises `StorageError`."""
+    if file.format == FORMAT:
+        return
+    file.check()
+    _back_up(file)
+    with file.using(), file.db as db:
+        db.execute("BEGIN IMMEDIATE")
+        for format in range(file.format + 1, FORMAT + 1):
+            STEPS[format](db)
+        db.execute(f"PRAGMA user_version={FORMAT}")
+    file.format = FORMAT
+
+
+def _back_up(file: SealedFile) -> None:
+    place, reason = copies.backup_folder(file.path), f"format{file.format}"
+    try:
+        copies.discard_drafts(place, reason)
+        copies.write_copy(file.db, copies.new_path(place, place.name, reason))
+    except StorageError as error:
+        raise StorageError(
+            f"{file.path.name} is from an older Tablewarden, and is left as it is until it can "
+            f"be backed up. {error}"
+        ) from error
