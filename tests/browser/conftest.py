@@ -10,7 +10,6 @@ from tests.browser.driver import TIMEOUT, Foundry, launch
 from tests.browser.pages import demo, visitor  # noqa: F401
 from tests.browser.table import new_table  # noqa: F401
 from tests.standin.server import DEFAULT_MODULE, Server
-from tests.standin.switches import Switches
 from tests.standin.worlds import build_world
 
 
@@ -38,9 +37,9 @@ def foundry(browsers):
             *,
             module=DEFAULT_MODULE,
             browser="chromium",
-            **switches,
+            **options,
         ):
-            world = build_world(generation, system, Switches(**switches))
+            world = build_world(generation, system, **options)
             table = Foundry(browsers(browser), stack.enter_context(Server(world, module)))
             stack.callback(lambda: errors.extend(table.close()))
             return table

@@ -221,6 +221,10 @@ class Tab:
     def update_actor(self, actor, changes):
         self._act("updateActor", self.world.uuid(actor), changes)
 
+    def token_icons(self, token):
+        """The names of the effects that a token on the viewed scene shows as icons."""
+        return self._act("tokenIcons", token)
+
     def target(self, *tokens):
         self._act("target", tokens)
 

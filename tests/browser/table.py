@@ -12,20 +12,10 @@ from tablewarden.service.link.frames import LinkError, read
 from tests.browser.driver import Foundry, wait_until
 from tests.harness import ServiceProcess
 from tests.standin.server import DEFAULT_MODULE, Server
-from tests.standin.switches import Switches
 from tests.standin.worlds import build_world
 
 MODULE = os.environ.get("TABLEWARDEN_TEST_MODULE") or DEFAULT_MODULE
 API = "game.modules.get('tablewarden').api"
-GENERIC_PATHS = {
-    "level": "system.level",
-    "hp": "system.hp.value",
-    "max_hp": "system.hp.max",
-    "mana": "system.mana.value",
-    "xp": "system.xp",
-    "con": "system.con",
-}
-"""Where the stand-in's `worldbuilding` actors keep their stats."""
 BROWSERS = {"Alice": {"secure": False}, "Bob": {"theme": "light"}}
 """Players often come over plain HTTP, where some browser features are missing."""
 
@@ -197,8 +187,6 @@ class Table:
         setup = self.choose(game)
         for ruleset in more:
             setup.switch(ruleset)
-        if self.world.system.id == "worldbuilding":
-            fill(setup.locator, {f"paths.{stat}": path for stat, path in GENERIC_PATHS.items()})
         fill(setup.locator, fields)
         setup.confirm()
 
@@ -208,7 +196,7 @@ class Table:
         return self.start_session(*players)
 
     def start_session(self, *players):
-        self.seats = self.gm, *(self.join(name, **BROWSERS[name]) for name in players)
+        self.seats = self.gm, *(self.join(name, **BROWSERS.get(name, {})) for name in players)
         for seat in self.seats:
             seat.expect_status("live")
         self.gm.table.press("Start game session")
@@ -311,11 +299,11 @@ class Table:
 
 @contextmanager
 def open_table(
-    browsers, folder, generation=13, system="worldbuilding", *, browser="chromium", **switches
+    browsers, folder, generation=13, system="worldbuilding", *, browser="chromium", **options
 ):
     """A table for a fixture of any scope. Any of its `faults` is a failure when it closes."""
     with ExitStack() as stack:
-        world = build_world(generation, system, Switches(**switches))
+        world = build_world(generation, system, **options)
         foundry = Foundry(browsers(browser), stack.enter_context(Server(world, MODULE)))
         stack.callback(foundry.close)
         service = ServiceProcess(folder, loaded_dice=True)

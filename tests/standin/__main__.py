@@ -8,7 +8,6 @@ from pathlib import Path
 import click
 
 from tests.standin.server import DEFAULT_MODULE, Server
-from tests.standin.switches import Switches
 from tests.standin.worlds import SYSTEMS, build_world
 
 
@@ -20,7 +19,7 @@ from tests.standin.worlds import SYSTEMS, build_world
 @click.option("--open/--no-open", "open_browser", default=True, help="Open a browser.")
 def main(generation, system, port, module, open_browser):
     """Serve a stand-in Foundry world with the module enabled. Nothing is saved."""
-    with Server(build_world(generation, system, Switches()), module, port) as server:
+    with Server(build_world(generation, system), module, port) as server:
         address = f"http://127.0.0.1:{server.port}/"
         click.echo(f"Foundry v{generation} stand-in with {system}: {address} (Ctrl+C stops it)")
         if open_browser:

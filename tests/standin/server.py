@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import threading
+import time
 from collections import defaultdict
 from dataclasses import asdict
 from functools import partial
@@ -18,6 +19,12 @@ CLIENT = Path(__file__).parent / "client"
 ROOT = Path(__file__).parents[2]
 DEFAULT_MODULE = ROOT / "foundry-module"
 CORE_OPTIONS = {"diff", "recursive", "render", "keepId", "noHook", "direction", "worldTime"}
+
+
+def _js_date(milliseconds):
+    """As JavaScript's `Date#toString` writes it, so to the second."""
+    spelling = "%a %b %d %Y %H:%M:%S GMT+0000 (Coordinated Universal Time)"
+    return time.strftime(spelling, time.gmtime(milliseconds // 1000))
 
 
 class Line:
@@ -164,7 +171,11 @@ class Server:
             return {
                 "type": "welcome",
                 "release": {"generation": world.generation, "build": BUILDS[world.generation]},
-                "world": {"id": world.id, "title": world.title},
+                "world": {
+                    "id": world.id,
+                    "title": world.title,
+                    "lastPlayed": _js_date(world.launched),
+                },
                 "system": {k: v for k, v in vars(world.system).items() if k != "actor"},
                 "manifest": self.manifest,
                 "switches": asdict(world.switches),
@@ -175,7 +186,7 @@ class Server:
                 "tokenActors": world.token_actors(),
                 "active": self._active(),
                 "paused": world.paused,
-                "serverTime": now(),
+                "serverTime": now() - world.launched,
             }
 
     def _announce(self, change, origin):

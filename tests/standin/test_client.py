@@ -57,9 +57,9 @@ def test_unknown_apis_and_wrong_spellings_are_reported(start, generation):
 def test_writes_fire_hooks_and_obey_permissions(start, generation):
     table = start(generation)
     gm, alice = table.join(), table.join("Alice")
-    alice.update_actor("Ana", {"system.hp.value": 40})
-    alice.update_actor("Ana", {"system.hp.value": 31, "flags.probe": {"a": 1, "b": {"c": 1}}})
-    wait_until(lambda: gm.actor_value("Ana", "system.hp.value") == 31)
+    alice.update_actor("Ana", {"system.health.value": 40})
+    alice.update_actor("Ana", {"system.health.value": 31, "flags.probe": {"a": 1, "b": {"c": 1}}})
+    wait_until(lambda: gm.actor_value("Ana", "system.health.value") == 31)
     assert heard(alice, "preUpdateActor") == [[alice.user_id]] * 2
     assert (heard(gm, "preUpdateActor"), heard(gm, "updateActor")) == ([], [[alice.user_id]])
 
@@ -80,7 +80,7 @@ def test_effects_change_prepared_data_of_one_token(start, generation):
     gm = table.join()
     change = {"key": "system.attributes.hp.untyped", "value": -2}
     effect = {"name": "Worn", "statuses": ["dazed"]} | (
-        {"changes": [change | {"mode": 2}]}
+        {"changes": [change | {"mode": 2}], "flags": {"dnd4e": {"effectData": {}}}}
         if generation == 13
         else {"system": {"changes": [change | {"type": "add"}]}}
     )
@@ -114,6 +114,43 @@ def test_systems_derive_level_and_hit_points(start, system, level, stored):
     hp = gm.actor_value("Ana", "system.attributes.hp")
     assert (gm.actor_value("Ana", f"system.{level}"), hp["value"], hp["max"]) == (5, 30, 40)
     assert table.world.named("Ana")["system"]["attributes"]["hp"].items() >= stored.items()
+
+
+@both_generations
+def test_an_effect_has_an_icon_by_its_generations_rule(start, generation):
+    gm = start(generation).join()
+    effects = [{"name": "Plain"}, {"name": "Status", "statuses": ["prone"]}]
+    if generation == 14:
+        effects.append({"name": "Always", "showIcon": 2})
+    gm.evaluate(
+        f"(all) => {ANA}.createEmbeddedDocuments('ActiveEffect', all).then(() => {{}})", effects
+    )
+    assert gm.token_icons("Ana") == {13: ["Status"], 14: ["Always"]}[generation]
+
+
+def test_systems_refuse_or_change_some_writes(start):
+    create = f"async (data) => (await {ANA}.createEmbeddedDocuments('ActiveEffect', [data])).length"
+    with pytest.raises(Error, match="TypeError.*dnd4e"):
+        start(13, "dnd4e").join().evaluate(create, {"name": "Worn"})
+    pf2e = start(13, "pf2e").join()
+    assert [pf2e.evaluate(create, {"name": s, "statuses": [s]}) for s in ("prone", "dead")] == [
+        0,
+        1,
+    ]
+    pf1 = start(13, "pf1").join()
+    pf1.update_actor("Ana", {"system.details.xp.value": 0})
+    assert pf1.actor_value("Ana", "system.details.xp.value") == 15000
+
+
+def test_an_unlinked_token_speaks_and_the_server_counts_from_the_launch(start):
+    table = start(party=5, linked=False)
+    table.world.launched -= 3_600_000
+    erin = table.join("Erin")
+    message = erin.roll("Eli", 12)
+    assert erin.evaluate("(id) => game.messages.get(id).speakerActor.isToken", message)
+    since, launch = erin.evaluate("[game.time.serverTime, Date.parse(game.world.lastPlayed)]")
+    assert 3_590_000 < since < 3_700_000
+    assert 0 <= table.world.launched - launch < 1000
 
 
 @pytest.mark.parametrize("promised", [True, False])
@@ -153,9 +190,12 @@ def test_a_dropped_tab_misses_hooks(start, reconnect, xp):
     table = start(reconnect=reconnect)
     gm = table.join()
     gm.disconnect()
-    table.world.update(table.world.uuid("Ana"), {"system.xp": 5})
+    table.world.update(table.world.uuid("Ana"), {"system.attributes.xp.value": 5})
     gm.reconnect()
-    assert (gm.actor_value("Ana", "system.xp"), heard(gm, "updateActor")) == (xp, [])
+    assert (gm.actor_value("Ana", "system.attributes.xp.value"), heard(gm, "updateActor")) == (
+        xp,
+        [],
+    )
 
 
 def test_a_slow_write_wins_and_a_restore_takes_it_back(start):
@@ -164,11 +204,11 @@ def test_a_slow_write_wins_and_a_restore_takes_it_back(start):
     snapshot = table.world.snapshot()
     gm.set_delay(0.2)
     with table.world.lock:
-        gm.evaluate(f"void {ANA}.update({{'system.xp': 1}})")
-        table.world.update(table.world.uuid("Ana"), {"system.xp": 2})
-    wait_until(lambda: gm.actor_value("Ana", "system.xp") == 1)
+        gm.evaluate(f"void {ANA}.update({{'system.attributes.xp.value': 1}})")
+        table.world.update(table.world.uuid("Ana"), {"system.attributes.xp.value": 2})
+    wait_until(lambda: gm.actor_value("Ana", "system.attributes.xp.value") == 1)
     table.restore(snapshot, world_id="copy")
-    assert gm.evaluate(f"[game.world.id, {ANA}.system.xp]") == ["copy", 1000]
+    assert gm.evaluate(f"[game.world.id, {ANA}.system.attributes.xp.value]") == ["copy", 1000]
 
 
 @both_generations

@@ -40,6 +40,7 @@ class World:
         self.system = system
         self.switches = switches
         self.paused = False
+        self.launched = now()
         self.fields = schema.fields(generation)
         self.lock = threading.RLock()
         self.on_change = lambda change, origin: None
@@ -115,13 +116,23 @@ class World:
             actor["flags"] = {}
         return self.create("Actor", actor)
 
+    def backdate(self, uuid, seconds):
+        """Make a world-level document older, as if from an earlier launch. Tabs must reload."""
+        with self.lock:
+            document = self._resolve(uuid)
+            for stamp in ("createdTime", "modifiedTime"):
+                document["_stats"][stamp] -= seconds * 1000
+            if "timestamp" in document:
+                document["timestamp"] -= seconds * 1000
+
     def snapshot(self):
         with self.lock:
             return deepcopy(self._data)
 
     def restore(self, snapshot, *, world_id=None):
-        """Load a snapshot, as a copy of the world if given a new id. Open tabs must reload."""
+        """Launch from a snapshot, as a copy of the world if given a new id. Tabs must reload."""
         with self.lock:
+            self.launched = now()
             self._data = deepcopy(snapshot)
             self.id = world_id or self.id
 

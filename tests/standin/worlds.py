@@ -4,10 +4,11 @@ What a system derives from this data is in client/systems.js.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tests.standin.merging import expand
 from tests.standin.schema import ASSISTANT, GAMEMASTER, OBSERVER, OWNER, PLAYER
+from tests.standin.switches import Switches
 from tests.standin.world import World
 
 STATUSES = ("dead", "unconscious", "sleep", "stun", "prone", "restrain", "blind", "deaf", "fear")
@@ -32,15 +33,28 @@ class System:
     statuses: tuple[str, ...] = STATUSES
     sheet: int = 1
     """The application framework of its actor sheet."""
+    links_pcs: bool = True
+    """Whether it links the tokens of a new PC. Foundry itself links none."""
+    v13_version: str | None = None
+    """Its last release for Foundry 13, where `version` needs 14."""
 
 
 def _item(name, kind, system):
     return {"name": name, "type": kind, "system": system}
 
 
-def _generic(level, hp, _pc):
-    pools = {"hp": {"value": hp, "max": hp}, "mana": {"value": 20, "max": 20}}
-    return {"level": level, **pools, "xp": 1000, "con": 14}, []
+def _worldbuilding(level, hp, _pc):
+    """Health and power come with the system. The attributes are ones that a GM would add."""
+    added = {"level": level, "xp": 1000, "con": 14}
+    system = {
+        "health": {"value": hp, "min": 0, "max": hp},
+        "power": {"value": 20, "min": 0, "max": 20},
+        "attributes": {
+            key: {"value": value, "label": key, "dtype": "Number"} for key, value in added.items()
+        },
+        "groups": {},
+    }
+    return system, []
 
 
 def _pf1(level, hp, pc):
@@ -62,7 +76,7 @@ def _dnd4e(level, hp, _pc):
     system = {
         "abilities.con.value": 14,
         "attributes.hp": {"value": hp, "max": hp},
-        "attributes.temphp.value": 0,
+        "attributes.temphp": {"value": 0, "max": 0},
         "attributes.init.value": 2,
         "details.level": level,
         "details.exp": 1000,
@@ -97,7 +111,7 @@ def _trinity(_level, _hp, pc):
 def _dnd5e(level, hp, pc):
     system = {
         "abilities.con.value": 14,
-        "attributes.hp": {"value": hp, "max": None if pc else hp, "temp": 0, "tempmax": 0},
+        "attributes.hp": {"value": hp, "max": None if pc else hp, "temp": None, "tempmax": 0},
         "attributes.inspiration": False,
         "details": {"xp": {"value": 1000}} if pc else {"cr": level},
         "resources.primary": {"label": "", "value": 0, "max": 0},
@@ -124,7 +138,14 @@ def _pf2e(level, hp, pc):
 SYSTEMS = {
     system.id: system
     for system in (
-        System("worldbuilding", "Simple Worldbuilding", "0.8.2", _generic, npc_type="character"),
+        System(
+            "worldbuilding",
+            "Simple Worldbuilding",
+            "0.8.2",
+            _worldbuilding,
+            npc_type="character",
+            links_pcs=False,
+        ),
         System("pf1", "Pathfinder 1", "11.11", _pf1, round_time=6),
         System(
             "dnd4e",
@@ -135,8 +156,9 @@ SYSTEMS = {
             "NPC",
             statuses=DND4E_STATUSES,
             sheet=2,
+            v13_version="0.7.14",
         ),
-        System("trinity", "Trinity Continuum", "1.6.5", _trinity),
+        System("trinity", "Trinity Continuum", "1.6.5", _trinity, links_pcs=False),
         System(
             "dnd5e",
             "D&D Fifth Edition",
@@ -146,16 +168,39 @@ SYSTEMS = {
             statuses=CONDITIONS,
             sheet=2,
         ),
-        System("pf2e", "Pathfinder 2", "7.12.2", _pf2e, round_time=6, statuses=CONDITIONS),
+        System(
+            "pf2e",
+            "Pathfinder 2",
+            "8.7.0",
+            _pf2e,
+            round_time=6,
+            statuses=CONDITIONS,
+            v13_version="7.12.2",
+        ),
     )
 }
 
-USERS = {
-    "Gamemaster": (GAMEMASTER, "#cc7a29", None),
-    "Co-GM": (ASSISTANT, "#9b59b6", None),
-    "Alice": (PLAYER, "#2e86c1", "Ana"),
-    "Bob": (PLAYER, "#28a05c", "Bo"),
-}
+
+@dataclass(frozen=True)
+class Member:
+    """A player and their PC."""
+
+    player: str
+    color: str
+    pc: str
+    level: int
+    hp: int
+
+
+GMS = {"Gamemaster": (GAMEMASTER, "#cc7a29"), "Co-GM": (ASSISTANT, "#9b59b6")}
+PARTY = (
+    Member("Alice", "#2e86c1", "Ana", 5, 40),
+    Member("Bob", "#28a05c", "Bo", 3, 24),
+    Member("Carol", "#c0392b", "Cy", 4, 32),
+    Member("Dan", "#b7950b", "Dara", 5, 45),
+    Member("Erin", "#148f77", "Eli", 6, 48),
+)
+GOBLINS = {"Goblin 1": (600, 200), "Goblin 2": (700, 300), "Goblin 3": (600, 500)}
 
 
 def fixed_id(name):
@@ -163,43 +208,61 @@ def fixed_id(name):
     return "".join(filter(str.isalnum, name)).ljust(16, "0")
 
 
-def build_world(generation, system_id, switches):
+def build_world(generation=13, system_id="worldbuilding", *, party=2, linked=True, **switches):
+    """`party` is the number of PCs, and `linked` says whether their tokens are linked."""
     system = SYSTEMS[system_id]
-    world = World(generation, system, switches)
-    users = [
-        {"_id": fixed_id(name), "name": name, "role": role, "color": color}
-        | {"character": character and fixed_id(character)}
-        for name, (role, color, character) in USERS.items()
-    ]
+    if generation == 13 and system.v13_version:
+        system = replace(system, version=system.v13_version)
+    world = World(generation, system, Switches(**switches))
+    members = PARTY[:party]
+
+    users = [_user(name, role, color) for name, (role, color) in GMS.items()]
+    users += [_user(each.player, PLAYER, each.color, fixed_id(each.pc)) for each in members]
     world.modify(users[0], "create", "User", None, users, {"keepId": True})
 
-    for name, owner, level, hp in (
-        ("Ana", "Alice", 5, 40),
-        ("Bo", "Bob", 3, 24),
-        ("Goblin", None, 1, 7),
-    ):
-        data, items = system.actor(level, hp, bool(owner))
-        actor = {"_id": fixed_id(name), "name": name, "system": expand(data), "items": items}
-        if owner:
-            actor["ownership"] = {"default": OBSERVER, fixed_id(owner): OWNER}
-            actor["prototypeToken"] = {"actorLink": True}
-        world.create("Actor", actor | {"type": system.pc_type if owner else system.npc_type})
+    for member in members:
+        actor = _actor(system, member.pc, member.level, member.hp, pc=True)
+        actor["ownership"] = {"default": OBSERVER, fixed_id(member.player): OWNER}
+        actor["prototypeToken"] = {"actorLink": linked}
+        world.create("Actor", actor)
+    world.create("Actor", _actor(system, "Goblin", 1, 7, pc=False))
 
-    places = {
-        "Ana": (300, 300),
-        "Bo": (300, 400),
-        "Goblin 1": (600, 200),
-        "Goblin 2": (700, 300),
-        "Goblin 3": (600, 500),
-    }
     tokens = [
-        {"_id": fixed_id(f"Token {name}"), "name": name, "x": x, "y": y}
-        | {"actorId": fixed_id(name.split()[0]), "actorLink": name in ("Ana", "Bo")}
-        for name, (x, y) in places.items()
+        _token(member.pc, member.pc, (300, 300 + 100 * row), linked)
+        for row, member in enumerate(members)
     ]
+    tokens += [_token(name, "Goblin", place, linked=False) for name, place in GOBLINS.items()]
     world.create(
         "Scene", {"_id": fixed_id("Crypt"), "name": "Crypt", "active": True, "tokens": tokens}
     )
     world.create("Scene", {"_id": fixed_id("Tavern"), "name": "Tavern"})
     world.set_setting("core.time", 0)
     return world
+
+
+def _user(name, role, color, character=None):
+    return {
+        "_id": fixed_id(name),
+        "name": name,
+        "role": role,
+        "color": color,
+        "character": character,
+    }
+
+
+def _actor(system, name, level, hp, pc):
+    data, items = system.actor(level, hp, pc)
+    kind = system.pc_type if pc else system.npc_type
+    return {
+        "_id": fixed_id(name),
+        "name": name,
+        "type": kind,
+        "system": expand(data),
+        "items": items,
+    }
+
+
+def _token(name, actor, place, linked):
+    x, y = place
+    token = {"_id": fixed_id(f"Token {name}"), "name": name, "x": x, "y": y}
+    return token | {"actorId": fixed_id(actor), "actorLink": linked}

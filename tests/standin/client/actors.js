@@ -1,11 +1,13 @@
 /** Actors, with their items and Active Effects. */
 
-import { CONFIG } from "./config.js";
+import { CONFIG, CONST } from "./config.js";
 import { Document } from "./document.js";
 import { checkSpelling, isV14, setup, violation } from "./strict.js";
 import { SYSTEMS } from "./systems.js";
 import { sheetFor } from "./ui/sheets.js";
 import { getProperty, setProperty } from "./utils.js";
+
+const system = () => SYSTEMS[setup.system.id] ?? {};
 
 /** By v14's name, in the order of v13's mode numbers. */
 const CHANGES = {
@@ -28,6 +30,18 @@ export class ActiveEffect extends Document {
     return !this.disabled;
   }
 
+  get isTemporary() {
+    if (isV14()) return this.duration.value !== null;
+    const { seconds, rounds, turns } = this.duration;
+    return Boolean(seconds || rounds || turns || this.statuses.size);
+  }
+
+  get _hasIcon() {
+    if (!isV14()) return this.isTemporary || Boolean(system().isTemporary?.(this));
+    const { CONDITIONAL, ALWAYS } = CONST.ACTIVE_EFFECT_SHOW_ICON;
+    return this.showIcon === ALWAYS || (this.showIcon === CONDITIONAL && this.isTemporary);
+  }
+
   _applyTo(actor) {
     for (const status of this.statuses) actor.statuses.add(status);
     for (const { key, mode = 2, type, value } of isV14() ? this.system.changes : this.changes) {
@@ -48,8 +62,9 @@ export class ActiveEffect extends Document {
     return super._clean(data);
   }
 
-  _preCreate() {
+  _preCreate(data) {
     if (!this.name) violation("an ActiveEffect needs a name");
+    return system().preCreateEffect?.(this, data);
   }
 }
 
@@ -61,7 +76,7 @@ export class Item extends Document {
   }
 
   prepareData() {
-    SYSTEMS[setup.system.id]?.prepareItem?.(this);
+    system().prepareItem?.(this);
   }
 }
 
@@ -71,11 +86,18 @@ export class Actor extends Document {
   prepareData() {
     this.statuses = new Set();
     for (const effect of this.appliedEffects) effect._applyTo(this);
-    SYSTEMS[setup.system.id]?.derive(this);
+    system().derive?.(this);
   }
 
-  _preUpdate(changes) {
-    SYSTEMS[setup.system.id]?.preUpdate?.(this, changes);
+  _preCreate(data) {
+    const isPc = this.type === setup.system.pc_type;
+    if (isPc && setup.system.links_pcs && data.prototypeToken?.actorLink === undefined) {
+      this.updateSource({ "prototypeToken.actorLink": true });
+    }
+  }
+
+  _preUpdate(changes, options) {
+    system().preUpdate?.(this, changes, options);
   }
 
   get appliedEffects() {
@@ -120,6 +142,8 @@ export class Actor extends Document {
     if (active === false) return undefined;
     const flags = overlay ? { core: { overlay } } : {};
     const effect = { name: status.name, img: status.img, statuses: [statusId], flags };
+    if (isV14()) effect.showIcon = CONST.ACTIVE_EFFECT_SHOW_ICON.ALWAYS;
+    system().completeStatus?.(effect);
     return ActiveEffect.create(effect, { parent: this });
   }
 }

@@ -17,6 +17,10 @@ const v13Constants = {
   DICE_ROLL_MODES: { PUBLIC: "publicroll", PRIVATE: "gmroll", BLIND: "blindroll", SELF: "selfroll" },
 };
 
+const v14Constants = {
+  ACTIVE_EFFECT_SHOW_ICON: { NEVER: 0, CONDITIONAL: 1, ALWAYS: 2 },
+};
+
 export const CONST = strict("CONST", {});
 export const CONFIG = strict("CONFIG", {});
 
@@ -27,7 +31,7 @@ async function fromServer(cls, { query }) {
 }
 
 export function configure(documentClasses, Roll) {
-  for (const [name, values] of Object.entries({ ...constants, ...(isV14() ? {} : v13Constants) })) {
+  for (const [name, values] of Object.entries({ ...constants, ...(isV14() ? v14Constants : v13Constants) })) {
     CONST[name] = strict(`CONST.${name}`, values);
   }
   const statuses = setup.system.statuses.map((id) => ({

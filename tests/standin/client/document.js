@@ -166,7 +166,7 @@ export class Document extends Strict {
     const entries = list.flatMap((given) => {
       const data = this._clean(duplicate(expandObject(given)));
       const draft = new this(data, { parent });
-      draft._preCreate(options);
+      if (draft._preCreate(data, options) === false) return [];
       return draft.#permitted("Create", options, data) ? [draft.toObject()] : [];
     });
     return this._request("create", parent, entries, { render: true, ...options });
@@ -181,7 +181,7 @@ export class Document extends Strict {
     const options = { diff: true, recursive: true, render: true, ...given };
     const entries = pairs.flatMap(([document, update]) => {
       const changes = { ...expandObject(update), _id: document.id };
-      document._preUpdate(changes);
+      document._preUpdate(changes, options);
       if (!document.#permitted("Update", options, changes)) return [];
       const whole = this._clean(duplicate(toWire(changes)));
       const diff = options.diff && options.recursive ? diffObject(document._source, whole) : whole;
@@ -222,9 +222,10 @@ export class Document extends Strict {
     return options.noHook || Hooks.call(hook, this, ...data, options, game.user.id);
   }
 
-  _preCreate(_options) {}
+  /** Gets the data as it was given, without defaults. Returns false to refuse the document. */
+  _preCreate(_data, _options) {}
 
-  _preUpdate(_changes) {}
+  _preUpdate(_changes, _options) {}
 
   /** Runs on every client, after the write and before its hook. */
   _onWrite(_action, _changes, _options, _userId) {}

@@ -27,6 +27,11 @@ export async function updateActor(uuid, changes) {
   await fromUuidSync(uuid).update(changes);
 }
 
+export function tokenIcons(name) {
+  const { actor } = canvas.scene.tokens.getName(name);
+  return actor.appliedEffects.filter((effect) => effect._hasIcon).map((effect) => effect.name);
+}
+
 export function target(names) {
   for (const token of canvas.tokens.placeables) token.setTarget(names.includes(token.name));
 }

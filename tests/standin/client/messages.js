@@ -63,7 +63,10 @@ export class ChatMessage extends Document {
 
   static getSpeaker({ actor, token, alias } = {}) {
     const given = token && "document" in token ? token.document : token;
-    const placed = given ?? (actor ? actor.getActiveTokens(true)[0] : canvas.tokens.controlled[0])?.document;
+    const { controlled } = canvas.tokens;
+    // An actor speaks through any of its tokens, so a roll from its own sheet can name an unlinked one.
+    const candidates = actor?.getActiveTokens() ?? controlled;
+    const placed = given ?? (candidates.find((each) => controlled.includes(each)) ?? candidates[0])?.document;
     const speaking = actor ?? placed?.actor ?? game.user.character;
     return {
       scene: (placed?.parent ?? canvas.scene)?.id ?? null,
@@ -85,7 +88,7 @@ export class ChatMessage extends Document {
     return super._clean(data);
   }
 
-  _preCreate(options) {
+  _preCreate(_data, options) {
     const { author, whisper, blind } = this._source;
     const mode = options[modeKey()];
     this.updateSource({ author: author ?? game.user.id, ...(mode && applyMode({ whisper, blind }, mode)) });

@@ -1,8 +1,15 @@
-/** What each game system derives from an actor's stored data, after effects are applied. */
+/** What each game system derives from an actor's stored data, and what it does to a write. */
+
+import { isV14 } from "./strict.js";
 
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 const itemsOf = (actor, type) => actor.items.filter((item) => item.type === type).map((item) => item.system);
 const conModifier = (actor) => Math.floor((actor.system.abilities.con.value - 10) / 2);
+
+/** The XP at which each level starts, on the medium track. */
+const PF1_LEVELS = [
+  0, 2, 5, 9, 15, 23, 35, 51, 75, 105, 155, 220, 315, 445, 635, 890, 1300, 1800, 2550, 3600,
+].map((thousands) => thousands * 1000);
 
 const pf1 = {
   derive(actor) {
@@ -21,7 +28,12 @@ const pf1 = {
   prepareItem(item) {
     item.addCharges = (count) => item.update({ "system.uses.value": item.system.uses.value + count });
   },
-  preUpdate(actor, changes) {
+  preUpdate(actor, changes, { diff, recursive }) {
+    if (!diff || !recursive) return;
+    const xp = changes.system?.details?.xp;
+    if (actor.type === "character" && xp?.value <= 0) {
+      xp.value = PF1_LEVELS.slice(0, actor.system.details.level.value).at(-1) ?? 0;
+    }
     const hp = changes.system?.attributes?.hp;
     if (hp?.value === undefined) return;
     hp.offset = hp.value - actor.system.attributes.hp.max;
@@ -39,7 +51,19 @@ const dnd4e = {
     for (const defence of Object.values(defences)) defence.value += modifiers.defences.value;
     details.bloodied = Math.floor(attributes.hp.max / 2);
     details.surgeValue = Math.floor(details.bloodied / 2);
+    attributes.temphp.max = attributes.hp.max;
+    if (attributes.temphp.value <= 0) attributes.temphp.value = null;
   },
+  /** 0.7, the last release for v13, throws a TypeError unless the given data has these flags. */
+  preCreateEffect(effect, data) {
+    if (isV14() || effect.parent?.documentName !== "Actor") return;
+    const effectData = { durationType: "", ...data.flags.dnd4e.effectData };
+    effect.updateSource({ transfer: false, flags: { dnd4e: { effectData } } });
+  },
+  completeStatus(data) {
+    if (!isV14()) data.flags.dnd4e = { effectData: {} };
+  },
+  isTemporary: (effect) => effect.flags.dnd4e?.effectData?.durationType,
 };
 
 const dnd5e = {
@@ -60,6 +84,8 @@ const pf2e = {
     attributes.hp.max ??= hpFrom("ancestry") + hpFrom("class") * details.level.value;
     actor.getResource = (slug) => (slug === "hero-points" ? (resources?.heroPoints ?? null) : null);
   },
+  /** Its conditions are items. The only Active Effect that it allows is the overlay for death. */
+  preCreateEffect: (_effect, data) => Boolean(data.statuses?.includes("dead")),
 };
 
 /** An actor made with no system data, such as a scratch one, derives nothing. */
