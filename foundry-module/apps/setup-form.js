@@ -136,4 +136,4 @@ const section = (title, content) =>
   content && h("section", { key: title }, h("h2.tw-title", {}, title), content);
 
 /** @param {Child[]} cells */
-const grid = (cells) => cells.length > 0 && h("div.tw-grid", {}, cells);
+const grid = (cells) => cells.length > 0 && h("div.tw-cells", {}, cells);

@@ -81,7 +81,7 @@ export function render(root, ...children) {
  * @param {HTMLElement} root
  */
 export function mount(root) {
-  root.classList.add("tw");
+  root.classList.add("tablewarden-ui");
   root.tabIndex = -1;
   root.addEventListener("keydown", (event) => {
     if (["Tab", " ", "Enter"].includes(event.key)) event.stopPropagation();

@@ -130,7 +130,7 @@ def test_an_effect_has_an_icon_by_its_generations_rule(start, generation):
 
 def test_systems_refuse_or_change_some_writes(start):
     create = f"async (data) => (await {ANA}.createEmbeddedDocuments('ActiveEffect', [data])).length"
-    with pytest.raises(Error, match="TypeError.*dnd4e"):
+    with pytest.raises(Error, match=r"TypeError.*dnd4e"):
         start(13, "dnd4e").join().evaluate(create, {"name": "Worn"})
     pf2e = start(13, "pf2e").join()
     assert [pf2e.evaluate(create, {"name": s, "statuses": [s]}) for s in ("prone", "dead")] == [
