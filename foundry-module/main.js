@@ -34,7 +34,12 @@ Hooks.once("init", () => {
 // The chat log and the scene controls are first drawn between `setup` and `ready`.
 Hooks.once("setup", () => {
   link = new Link(world, WebSocket);
-  const host = { t, gm: game.user.isGM, send: link.commands.send.bind(link.commands) };
+  const host = {
+    t,
+    gm: game.user.isGM,
+    send: link.commands.send.bind(link.commands),
+    ask: link.ask.bind(link),
+  };
   setup = new SetupWindow(link);
   panel = new PanelWindow(link, host, () => setup.focus());
   new Chat(link, host);

@@ -17,7 +17,7 @@ export function publishApi(link, openPanel) {
      * Sends a command as this user, and resolves with its answer: `{result, message, entry}`.
      * @param {Json} command
      */
-    send: (command) => link.commands.send(command),
+    send: (command) => link.commands.send(command, { separate: true }),
     /** This user's view, as parts by key. */
     view: () => structuredClone(link.view.parts),
     /**

@@ -10,6 +10,7 @@
  * @property {string} text The command as JSON, which is what makes two tries the same.
  * @property {boolean} unconfirmed
  * @property {number} tries How many frames have named it.
+ * @property {Answer} [fault] The service failed on it, perhaps after recording it.
  * @property {Promise<Answer>} answer
  * @property {(answer: Answer) => void} settle
  * @property {ReturnType<typeof setTimeout>[]} timers
@@ -18,6 +19,8 @@ import { newId } from "./ids.js";
 
 const UNCONFIRMED_MS = 3_000;
 export const COMMAND_LIFE_MS = 10_000;
+/** Errors that can come after the ledger has the command. */
+const MAY_HAVE_LANDED = ["internal", "storage"];
 
 /** This tab's commands. Each keeps its id until it is answered, through a reload too. */
 export class Commands {
@@ -43,13 +46,18 @@ export class Commands {
   }
 
   /**
-   * Sends now or not at all, and resolves within three seconds.
+   * Sends now or not at all, and resolves within three seconds. An equal command that is
+   * unconfirmed is tried again under its own id, so that it is charged once.
    * @param {Json} command
+   * @param {{separate?: boolean}} options Without `separate`, so is one that has only just been
+   *   sent, as by a double click.
    * @returns {Promise<Answer>}
    */
-  async send(command) {
+  async send(command, { separate = false } = {}) {
     const text = JSON.stringify(command);
-    const earlier = [...this.#pending].find(([, pending]) => pending.text === text);
+    const [earlier] = [...this.#pending]
+      .filter(([, pending]) => pending.text === text && (pending.unconfirmed || !separate))
+      .sort(([, a], [, b]) => a.tries - b.tries);
     const obstacle = this.#channel.obstacle();
     if (obstacle && earlier) return this.#doubt(earlier[1]);
     if (obstacle) {
@@ -84,8 +92,12 @@ export class Commands {
    * @param {{code: string, message: string}} error
    */
   fail(id, { code, message }) {
-    const { tries = 0 } = this.#pending.get(id) ?? {};
-    if (tries === 1 && code !== "not_writer") this.settle(id, { result: code, message });
+    const pending = this.#pending.get(id);
+    if (pending?.tries !== 1 || code === "not_writer") return;
+    if (MAY_HAVE_LANDED.includes(code)) {
+      pending.fault = { result: code, message };
+      this.lookUp([id]);
+    } else this.settle(id, { result: code, message });
   }
 
   /**
@@ -98,8 +110,9 @@ export class Commands {
     this.#pending.delete(id);
     this.#world.store.set("commands", { ...this.#stored(), [id]: undefined });
     pending.timers.forEach(clearTimeout);
-    pending.settle(answer);
-    this.#channel.answered(answer, JSON.parse(pending.text), pending.unconfirmed);
+    const outcome = answer.result === "expired" ? (pending.fault ?? answer) : answer;
+    pending.settle(outcome);
+    this.#channel.answered(outcome, JSON.parse(pending.text), pending.unconfirmed);
   }
 
   /**

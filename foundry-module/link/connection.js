@@ -1,5 +1,4 @@
 /** @import { Frame, FrameOf, Json } from "../protocol.js" */
-import { socketUrl } from "./address.js";
 
 export const PROTOCOL = 1;
 
@@ -17,7 +16,7 @@ export class Connection {
 
   /** @type {WebSocket | null} */
   #socket = null;
-  /** @type {{address: string, hello: Json} | null} */
+  /** @type {{url: string, hello?: Json} | null} */
   #target = null;
   /** @type {ReturnType<typeof setTimeout> | undefined} The next retry, probe or deadline. */
   #timer;
@@ -45,12 +44,12 @@ export class Connection {
   }
 
   /**
-   * @param {string} address
-   * @param {Json} hello
+   * @param {string} url
+   * @param {Json} [hello] The console sends none: its cookie lets it in.
    */
-  start(address, hello) {
+  start(url, hello) {
     this.stop();
-    this.#target = { address, hello: { type: "hello", protocol: PROTOCOL, ...hello } };
+    this.#target = { url, hello: hello && { type: "hello", protocol: PROTOCOL, ...hello } };
     this.#connect();
   }
 
@@ -69,18 +68,18 @@ export class Connection {
   /** Retries now or, since a browser cannot ping, makes a socket that seems open prove it. */
   check() {
     if (this.open) {
-      this.send({ type: "refresh", user: this.#target?.hello.user });
+      this.send({ type: "refresh", user: this.#target?.hello?.user });
       this.#after(PATIENCE_MS, () => this.#drop());
     } else if (!this.#socket) this.#connect();
   }
 
   #connect() {
     if (!this.#target) return;
-    const { address, hello } = this.#target;
+    const { url, hello } = this.#target;
     this.#after(PATIENCE_MS, () => this.#drop());
     try {
-      const socket = new this.#Socket(socketUrl(address));
-      socket.onopen = () => socket.send(JSON.stringify(hello));
+      const socket = new this.#Socket(url);
+      socket.onopen = () => hello && socket.send(JSON.stringify(hello));
       socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
       socket.onclose = () => this.#drop();
       socket.onerror = () => {};

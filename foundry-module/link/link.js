@@ -4,9 +4,11 @@
  * @typedef {"live" | "connecting" | "no_foundry" | "no_gm" | "no_service" | "unpaired"
  *   | "refused" | "conflict" | "behind"} Status
  */
+import { socketUrl } from "./address.js";
 import { Checkpoints } from "./checkpoints.js";
 import { Commands } from "./commands.js";
 import { Connection } from "./connection.js";
+import { deliverOutcome } from "./outcomes.js";
 import { Questions } from "./questions.js";
 import { Relay } from "./relay.js";
 import { ViewCache } from "./view.js";
@@ -139,7 +141,7 @@ export class Link extends EventTarget {
     if (pairing) {
       const { user } = this.#world;
       const hello = { token: pairing.token, user: user.id, world: this.#world.describe() };
-      this.#connection.start(pairing.address, hello);
+      this.#connection.start(socketUrl(pairing.address), hello);
     } else this.#connection.stop();
     this.#changed();
   }
@@ -342,13 +344,7 @@ export class Link extends EventTarget {
     if (frame.type === "views" && withViews) {
       for (const view of frame.views) if (view.to.includes(me)) this.#show(view);
     }
-    if (!("id" in frame) || (frame.user ?? me) !== me) return;
-    if (frame.type === "answer") this.commands.settle(frame.id, frame);
-    else if (frame.type === "reply") this.#questions.settle(frame.id, frame.data);
-    else if (frame.id) {
-      this.commands.fail(frame.id, frame);
-      this.#questions.settle(frame.id, new Error(frame.message));
-    } else console.warn(`Tablewarden | ${frame.message}`);
+    if ("id" in frame && (frame.user ?? me) === me) deliverOutcome(frame, this.commands, this.#questions);
   }
 
   /** @param {View} view */

@@ -13,7 +13,7 @@ import { newId } from "./ids.js";
 
 /** A frame past the service's limit would cost the whole table its connection. */
 const LONGEST_FRAME = 200_000;
-const RELAYED_QUESTIONS = ["review", "enlist"];
+const RELAYED_QUESTIONS = ["review", "enlist", "history", "undo"];
 
 /**
  * The way to the service for tabs without a connection: Foundry's module socket, and the writer.

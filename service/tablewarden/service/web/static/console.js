@@ -1,14 +1,15 @@
 /**
  * The GM's panel in a page of its own, drawn and sent by the module's code.
- * @import { Translate } from "../foundry-module/protocol.js"
+ * @import { Frame, Json, Translate } from "../foundry-module/protocol.js"
  * @import { Store, World } from "../foundry-module/link/world.js"
  */
 import { Commands } from "../foundry-module/link/commands.js";
+import { Connection } from "../foundry-module/link/connection.js";
+import { deliverOutcome } from "../foundry-module/link/outcomes.js";
+import { Questions } from "../foundry-module/link/questions.js";
 import { ViewCache } from "../foundry-module/link/view.js";
 import { Panel } from "../foundry-module/ui/panel.js";
 import { partsOf, waitingCount } from "../foundry-module/ui/parts.js";
-
-const RETRY_MS = 1_500;
 
 const language = await fetch(new URL("../foundry-module/lang/en.json", import.meta.url));
 const words = (await language.json()).TABLEWARDEN;
@@ -25,24 +26,33 @@ const store = {
   set: (key, value) => sessionStorage.setItem(`${location.pathname}:${key}`, JSON.stringify(value)),
 };
 
-/** @type {WebSocket | null} */
-let socket = null;
+/** The service's last error about the connection itself, which explains it if it then closes. */
+let lastError = "";
 let trouble = "";
 
 const title = document.title;
 const status = /** @type {HTMLElement} */ (document.getElementById("status"));
 const view = new ViewCache({ get: () => null, set: () => {} });
+const connection = new Connection(WebSocket, { frame: receive, closed });
+const send = connection.send.bind(connection);
+const questions = new Questions(send, () => t("status.no_service"));
 const commands = new Commands(/** @type {World} */ ({ t, store }), {
   obstacle: () => (view.fresh ? "" : t("status.no_service")),
-  send: (frame) => socket?.send(JSON.stringify(frame)),
-  doubted: draw,
+  send,
+  doubted() {
+    connection.check();
+    draw();
+  },
   answered: draw,
 });
-const panel = new Panel(/** @type {HTMLElement} */ (document.getElementById("panel")), {
-  t,
-  gm: true,
-  send: (command) => commands.send(command),
-});
+const host = { t, gm: true, send: commands.send.bind(commands), ask };
+const panel = new Panel(/** @type {HTMLElement} */ (document.getElementById("panel")), host);
+
+/** @param {Json} question */
+async function ask(question) {
+  if (!connection.open) throw new Error(t("status.no_service"));
+  return questions.ask(question);
+}
 
 function draw() {
   const { unconfirmed: count } = commands;
@@ -54,31 +64,29 @@ function draw() {
   panel.show(view.parts, !view.fresh);
 }
 
-function connect() {
-  socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
-  let reason = "";
-  socket.onmessage = ({ data }) => {
-    const frame = JSON.parse(data);
-    if (frame.type === "answer") commands.settle(frame.id, frame);
-    else if (frame.type === "error" && frame.id) commands.settle(frame.id, { ...frame, result: frame.code });
-    else if (frame.type === "error") reason = frame.message;
-    else if (frame.type === "views") {
-      const returning = !view.fresh;
-      for (const each of frame.views) view.apply(each);
-      if (returning) commands.lookUp();
-      trouble = "";
-      draw();
-    }
-  };
-  socket.onclose = async () => {
-    view.fresh = false;
-    trouble = reason || t("status.no_service");
-    draw();
-    // A refused socket does not say why. The page does, if this browser was signed out.
-    const page = await fetch(location.href, { method: "HEAD" }).catch(() => null);
-    if (page?.status === 401) location.reload();
-    else setTimeout(connect, RETRY_MS);
-  };
+/** @param {Frame} frame */
+function receive(frame) {
+  lastError = frame.type === "error" && !frame.id ? frame.message : "";
+  deliverOutcome(frame, commands, questions);
+  if (frame.type !== "views") return;
+  const returning = !view.fresh;
+  for (const each of frame.views) view.apply(each);
+  if (returning) commands.lookUp();
+  trouble = "";
+  draw();
 }
 
-connect();
+async function closed() {
+  view.fresh = false;
+  trouble = lastError || t("status.no_service");
+  lastError = "";
+  questions.abandon();
+  draw();
+  // A refused socket does not say why. The page does, if this browser was signed out.
+  const page = await fetch(location.href, { method: "HEAD" }).catch(() => null);
+  if (page?.status === 401) location.reload();
+}
+
+connection.start(new URL("socket", location.href).href.replace(/^http/, "ws"));
+addEventListener("online", () => connection.check());
+document.addEventListener("visibilitychange", () => document.hidden || connection.check());
