@@ -183,6 +183,10 @@ class Ledger:
     def find(self, id: str) -> Entry | None:
         return _only(self._entries("WHERE id = ?", id))
 
+    def has_id_starting(self, prefix: str) -> bool:
+        following = _only(self._entries("WHERE id >= ? ORDER BY id LIMIT 1", prefix))
+        return following is not None and following.id.startswith(prefix)
+
     def entries(self, first: int = 1, last: int = LAST) -> Iterator[Entry]:
         return self._entries("WHERE number BETWEEN ? AND ? ORDER BY number", first, last)
 
