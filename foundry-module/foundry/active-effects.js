@@ -5,34 +5,77 @@
 import { present } from "../link/effects.js";
 import { ourEffects, ourFlags, resolve } from "./facts.js";
 import { ID } from "./settings.js";
-import { effectChanges } from "./versions.js";
+import { lastingEffect } from "./versions.js";
+
+/** @type {Set<string>} The actors whose effects this tab is writing. */
+const underWay = new Set();
 
 /**
- * An effect that changes is updated in place, so that its old and new penalty never both apply.
+ * Whether the change to an actor's effects that a hook reports is this tab's link's own.
+ * @param {{uuid: string}} actor
+ * @param {unknown} userId
+ */
+export const isOwnEffectChange = ({ uuid }, userId) => userId === game.user.id && underWay.has(uuid);
+
+/**
+ * Gives an actor these effects of ours, enabled and unedited, and no others of ours.
  * @param {string} uuid
  * @param {LastingEffect[]} wanted
  */
 export async function matchEffects(uuid, wanted) {
   const actor = present(resolve(uuid));
-  /** @param {LastingEffect} effect */
-  const standing = ({ key }) => ourEffects(actor).find((effect) => ourFlags(effect).key === key);
-  const kept = wanted.map(standing);
-  const unwanted = ourEffects(actor).filter((effect) => !kept.includes(effect));
-  if (unwanted.length)
-    await actor.deleteEmbeddedDocuments(
-      "ActiveEffect",
-      unwanted.flatMap(({ id }) => id ?? []),
-    );
-
-  for (const effect of wanted) {
-    const { key, changes, ...shown } = effect;
-    const signature = JSON.stringify(effect);
-    /** @type {Json & {name: string}} */
-    const data = { ...shown, ...effectChanges(changes), flags: { [ID]: { key, signature } } };
-    const existing = standing(effect);
-    if (!existing) await actor.createEmbeddedDocuments("ActiveEffect", [data]);
-    else if (ourFlags(existing).signature !== signature) await existing.update(data);
-    present(ourFlags(present(standing(effect), "vetoed")).signature === signature, "vetoed");
+  underWay.add(uuid);
+  try {
+    const kept = wanted.map(({ key }) => find(actor, key));
+    const unwanted = ourEffects(actor).flatMap((effect) => (kept.includes(effect) ? [] : (effect.id ?? [])));
+    if (unwanted.length) await actor.deleteEmbeddedDocuments("ActiveEffect", unwanted);
+    for (const effect of wanted) await write(actor, effect);
+    present(ourEffects(actor).length === wanted.length, "vetoed");
+  } finally {
+    underWay.delete(uuid);
   }
-  present(ourEffects(actor).length === wanted.length, "vetoed");
+}
+
+/**
+ * @param {Actor.Implementation} actor
+ * @param {string} key
+ */
+const find = (actor, key) => ourEffects(actor).find((effect) => ourFlags(effect).key === key);
+
+/**
+ * An effect that changes is updated in place, so that its old and new penalty never both apply.
+ * @param {Actor.Implementation} actor
+ * @param {LastingEffect} effect
+ */
+async function write(actor, { key, changes, ...shown }) {
+  const data = { ...shown, ...lastingEffect(changes), disabled: false };
+  const existing = find(actor, key);
+  if (!existing) {
+    await actor.createEmbeddedDocuments("ActiveEffect", [{ ...data, flags: firstFlags(key) }]);
+  } else if (!holds(existing.toObject(), data)) await existing.update(data);
+  const written = find(actor, key);
+  present(written?.name === data.name && !written.disabled, "vetoed");
+}
+
+/**
+ * @param {string} key
+ * @returns {Json}
+ */
+function firstFlags(key) {
+  // Before 0.8, dnd4e throws on creating an effect that lacks this.
+  const system = game.system.id === "dnd4e" ? { dnd4e: { effectData: { durationType: "" } } } : {};
+  return { ...system, [ID]: { key } };
+}
+
+/**
+ * Whether stored data has all of the wanted data. Foundry adds fields, and may keep numbers as text.
+ * @param {unknown} stored
+ * @param {unknown} wanted
+ * @returns {boolean}
+ */
+function holds(stored, wanted) {
+  if (typeof wanted !== "object" || !wanted) return String(stored) === String(wanted);
+  if (typeof stored !== "object" || !stored) return false;
+  if (Array.isArray(wanted) && Object.keys(stored).length !== wanted.length) return false;
+  return Object.entries(wanted).every(([key, value]) => holds(Reflect.get(stored, key), value));
 }

@@ -7,7 +7,10 @@ import { ID } from "./settings.js";
 import { additions } from "./versions.js";
 
 const LONGEST_TITLE = 200;
+// An owner can store anything on an actor, and a frame has limits of depth and size.
 const DEEPEST_VALUE = 6;
+const LONGEST_VALUE = 100_000;
+const MOST_KEYS = 50;
 
 /** @param {string | null} text */
 export const title = (text) => [...(text ?? "")].slice(0, LONGEST_TITLE).join("");
@@ -43,17 +46,13 @@ export function resolve(uuid) {
  * @returns {ActorFact}
  */
 export function actorFact(actor, { watch, pcTypes }, withItems = false) {
-  const flags = structuredClone(ourFlags(actor));
+  const flags = boundedFlags(actor);
   const owners = game.users.filter((user) => !user.isGM && actor.testUserPermission(user, "OWNER"));
   const detailed = withItems || flags.mirror || owners.length || pcTypes.includes(actor.type);
   const items = detailed ? actor.items.filter((item) => watch.item_types.includes(item.type)) : [];
-  /** @type {Record<string, number>} */
-  const applied = {};
-  for (const effect of ourEffects(actor).filter(({ disabled }) => !disabled)) {
-    for (const { key, value } of additions(effect.toObject())) {
-      applied[key] = (applied[key] ?? 0) + (Number(value) || 0);
-    }
-  }
+  const effects = ourEffects(actor)
+    .filter(({ disabled }) => !disabled)
+    .slice(0, MOST_KEYS);
   return {
     ...describe(actor, watch.paths),
     // Unlinked tokens of one actor share its name, and the table knows them by their own.
@@ -61,8 +60,38 @@ export function actorFact(actor, { watch, pcTypes }, withItems = false) {
     owners: owners.map((user) => user.id),
     flags,
     items: items.map((item) => describe(item, watch.item_paths)),
-    applied,
+    applied: totals(effects),
   };
+}
+
+/**
+ * @param {Actor.Implementation} actor
+ * @returns {Json}
+ */
+function boundedFlags(actor) {
+  const { mirror, marker, ...others } = ourFlags(actor);
+  const strays = Object.keys(others).slice(0, MOST_KEYS);
+  const ours = Object.entries({ mirror, marker }).filter(([, value]) => value !== undefined);
+  return Object.fromEntries([
+    ...strays.map((key) => [title(key), null]),
+    ...ours.map(([key, value]) => [key, bounded(value)]),
+  ]);
+}
+
+/**
+ * What Active Effects add, by change key.
+ * @param {ActiveEffect.Implementation[]} effects
+ */
+function totals(effects) {
+  /** @type {Record<string, number>} */
+  const sums = {};
+  for (const { key, value } of effects.flatMap((effect) =>
+    additions(effect.toObject()).slice(0, MOST_KEYS),
+  )) {
+    const sum = (sums[title(key)] ?? 0) + Number(value);
+    if (Number.isFinite(sum)) sums[title(key)] = sum;
+  }
+  return sums;
 }
 
 /**
@@ -80,7 +109,13 @@ function describe(document, paths) {
  * @param {object} document
  * @param {string} path
  */
-export const valueAt = (document, path) => plain(foundry.utils.getProperty(document, path));
+export const valueAt = (document, path) => bounded(foundry.utils.getProperty(document, path));
+
+/** @param {unknown} value */
+function bounded(value) {
+  const data = plain(value);
+  return (JSON.stringify(data) ?? "").length > LONGEST_VALUE ? null : data;
+}
 
 /**
  * A data model's own `toJSON` would give its stored values, without the derived ones.

@@ -29,13 +29,19 @@ export function deleting(parent, key) {
 }
 
 /**
- * The part of an Active Effect's data that holds its changes.
+ * The part of an Active Effect's data that holds its changes, and shows it without a duration.
  * @param {EffectChange[]} changes
+ * @returns {Json}
  */
-export function effectChanges(changes) {
-  if (!isV13()) return { system: { changes: changes.map((change) => ({ ...change, phase: "initial" })) } };
+export function lastingEffect(changes) {
+  if (isV13()) {
+    return {
+      changes: changes.map(({ key, type, value }) => ({ key, mode: V13_MODES[type], value: String(value) })),
+    };
+  }
   return {
-    changes: changes.map(({ key, type, value }) => ({ key, mode: V13_MODES[type], value: String(value) })),
+    system: { changes: changes.map((change) => ({ ...change, phase: "initial" })) },
+    showIcon: /** @type {Json} */ (CONST).ACTIVE_EFFECT_SHOW_ICON.ALWAYS,
   };
 }
 

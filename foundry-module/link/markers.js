@@ -3,9 +3,17 @@
  * @import { Delta, Json, Marker } from "../protocol.js"
  * @import { Target } from "./world.js"
  * @typedef {Record<string, number>} Landed
+ * @typedef {object} Write One change, as its marker remembers it.
+ * @property {number} entry
+ * @property {Landed} landed
+ * @property {Landed} [before] The numbers that it was based on. By these and its `id`, the service
+ * sees when it has overwritten another update.
+ * @property {string} [id]
  */
+import { newId } from "./ids.js";
 
 const REMEMBERED = 8;
+const LONGEST_ID = 200;
 
 /** An effect that cannot land. Its message is a key under `effect` in the language file. */
 export class CannotLand extends Error {
@@ -16,19 +24,54 @@ export class CannotLand extends Error {
   }
 }
 
+/** @param {Json | undefined} amounts */
+const isLanded = (amounts) =>
+  amounts?.constructor === Object &&
+  Object.entries(amounts).every(([name, amount]) => isShort(name) && Number.isFinite(amount));
+
+/** @param {unknown} text */
+const isShort = (text) => typeof text === "string" && text.length <= LONGEST_ID;
+
 /**
- * Hides a marker that no writer can have left. An owner can edit flags, and one that named a
- * distant entry would make every change until then be skipped.
+ * A marker with nothing in it but what a writer leaves, if it is one at all. An owner can edit
+ * flags, and a marker that named a distant entry would make every change until then be skipped.
+ * @param {Json | null | undefined} marker
+ * @param {number} latest The ledger's latest entry.
+ */
+function cleaned(marker, latest) {
+  const { epoch, entry, uuid, recent } = marker ?? {};
+  if (!(isShort(epoch) && isShort(uuid) && Number.isInteger(entry) && entry <= latest)) return undefined;
+  if (!Array.isArray(recent)) return undefined;
+  const writes = recent
+    .filter((write) => Number.isInteger(write?.entry) && isLanded(write.landed))
+    .map(({ entry, landed, before, id }) =>
+      isLanded(before) && isShort(id) ? { entry, landed, before, id } : { entry, landed },
+    );
+  return { epoch, entry, uuid, recent: writes.slice(-REMEMBERED) };
+}
+
+/**
+ * The flags to write so that nothing but a mirror and a marker is left. Undefined deletes one.
+ * @param {Target} target
+ * @returns {Json}
+ */
+export function withoutJunk(target) {
+  const { mirror: _, marker, ...strays } = target.flags();
+  const removals = Object.fromEntries(Object.keys(strays).map((key) => [key, undefined]));
+  // A marker may be ahead of what this tab has heard of, and still be a writer's.
+  const clean = cleaned(marker, Infinity);
+  const wasClean = JSON.stringify(clean)?.length === JSON.stringify(marker)?.length;
+  return wasClean ? removals : { ...removals, marker: clean };
+}
+
+/**
+ * Hides whatever of the target's marker no writer can have left.
  * @param {Target} target
  * @param {number} latest The ledger's latest entry.
  * @returns {Target}
  */
 export function unforged(target, latest) {
-  const flags = () => {
-    const { marker, ...others } = target.flags();
-    const sound = marker?.entry <= latest && Array.isArray(marker.recent) && marker.recent.every(Boolean);
-    return sound ? { ...others, marker } : others;
-  };
+  const flags = () => ({ ...target.flags(), marker: cleaned(target.flags().marker, latest) });
   return { ...target, flags };
 }
 
@@ -36,7 +79,7 @@ export function unforged(target, latest) {
  * The target's marker, unless it was inherited from another document or another epoch.
  * @param {Target} target
  * @param {Marker} marker
- * @returns {{entry: number, recent?: {entry: number, landed: Landed}[]} | null}
+ * @returns {{entry: number, recent?: Write[]} | null}
  */
 function ownMarker(target, { epoch }) {
   const found = target.flags().marker;
@@ -53,12 +96,12 @@ export const reached = (target, marker) => (ownMarker(target, marker)?.entry ?? 
  * @param {Target} target
  * @param {Marker} marker
  * @param {Json} values
- * @param {Landed} landed
+ * @param {Omit<Write, "entry">} write
  */
-export async function writeMarked(target, marker, values, landed = {}) {
+export async function writeMarked(target, marker, values, write = { landed: {} }) {
   const { entry } = marker;
   const earlier = (ownMarker(target, marker)?.recent ?? []).filter((past) => past.entry !== entry);
-  const recent = [...earlier, { entry, landed }].slice(-REMEMBERED);
+  const recent = [...earlier, { entry, ...write }].slice(-REMEMBERED);
   await target.update(values, { marker: { ...marker, uuid: target.uuid, recent } });
   if (!reached(target, marker)) throw new CannotLand("vetoed");
 }
@@ -77,13 +120,17 @@ export async function addOnce(target, marker, deltas, confirm = async () => {}) 
   const values = {};
   /** @type {Landed} */
   const landed = {};
+  /** @type {Landed} */
+  const shown = {};
   for (const delta of deltas) {
     const before = values[delta.path] ?? current(target, delta.path);
     if (before === null) throw new CannotLand("no_number", delta.path);
     values[delta.path] = bounded(target, delta, before);
     landed[delta.name] = values[delta.path] - before;
+    shown[delta.name] = number(target.prepared(delta.path)) ?? before;
   }
-  await writeMarked(target, marker, values, landed);
+  const write = { landed, before: shown, id: newId() };
+  await writeMarked(target, marker, values, write);
 
   // A game system may keep a value within bounds of its own, and an undo must know.
   const real = { ...landed };
@@ -92,7 +139,7 @@ export async function addOnce(target, marker, deltas, confirm = async () => {}) 
   }
   if (deltas.some(({ name }) => real[name] !== landed[name])) {
     await confirm();
-    await writeMarked(target, marker, {}, real);
+    await writeMarked(target, marker, {}, { ...write, landed: real });
   }
   return real;
 }

@@ -22,7 +22,9 @@ class Actors:
         self._stage, self._table, self._outbox, self._board = stage, stage.table, outbox, board
         self.late_writes = LateWrites(stage, outbox)
 
-    async def hear(self, actor: Actor, flag_editor: str | None = None) -> None:
+    async def hear(
+        self, actor: Actor, flag_editor: str | None = None, editor: str | None = None
+    ) -> None:
         stage, who = self._stage, actor.uuid
         character = self._table.state.get(Character, who)
         if character is None or not is_watched(character):
