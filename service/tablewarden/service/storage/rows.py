@@ -36,6 +36,8 @@ class Memo(Value):
     """The latest entry that the world is known to have stored."""
     accepted: Checkpoint | None = None
     """A checkpoint that disagreed with the ledger, and about which the GM has chosen."""
+    disputed: bool = False
+    """The table's own world disagreed with the ledger, and the GM has yet to choose."""
 
 
 class Balance(NamedTuple):
