@@ -1,18 +1,78 @@
 """Operational logs, on standard error: for people on a terminal, JSON anywhere else."""
 
+import atexit
 import logging
+import os
+import queue
 import sys
+import threading
+from contextlib import suppress
+from typing import TextIO, cast
 
 import structlog
 
+MAX_WAITING = 10_000
+"""Lines that wait for a reader who has stopped, before more are dropped."""
+EXIT_SECONDS = 1
+
+log = structlog.get_logger()
+
+
+class BackgroundStream:
+    """Writes on a thread of its own, so that a stream that is full or unread never stops play."""
+
+    def __init__(self, stream: TextIO | None) -> None:
+        """`stream` is None if the program was started without it."""
+        self._lines = queue.SimpleQueue[str | None]()
+        self._dropped = 0
+        # The interpreter flushes `stream` at exit, which would wait for a thread stuck inside it.
+        self._file = os.fdopen(
+            os.dup(stream.fileno()) if stream else os.open(os.devnull, os.O_WRONLY),
+            "w",
+            buffering=1,
+            encoding=stream.encoding if stream else "utf-8",
+            errors=stream.errors if stream else "replace",
+        )
+        self._thread = threading.Thread(target=self._drain, name="output", daemon=True)
+        self._thread.start()
+        atexit.register(self._finish)
+
+    def isatty(self) -> bool:
+        return self._file.isatty()
+
+    def write(self, text: str) -> None:
+        if self._lines.qsize() < MAX_WAITING:
+            self._lines.put(text)
+        else:
+            self._dropped += 1
+
+    def flush(self) -> None:
+        """Each line is flushed when its turn comes."""
+
+    def _drain(self) -> None:
+        while (text := self._lines.get()) is not None:
+            with suppress(OSError):
+                self._file.write(text)
+            if self._dropped and self._lines.empty():
+                dropped, self._dropped = self._dropped, 0
+                log.warning("log lines dropped", count=dropped)
+        with suppress(OSError):
+            self._file.close()
+
+    def _finish(self) -> None:
+        self._lines.put(None)
+        self._thread.join(EXIT_SECONDS)
+
 
 def configure_logs() -> None:
+    """From here on, nothing that the process prints or logs can block or fail."""
+    sys.stdout, stream = (cast(TextIO, BackgroundStream(each)) for each in (sys.stdout, sys.stderr))
     render: list[structlog.typing.Processor] = [
         structlog.dev.ConsoleRenderer(
             colors=False, exception_formatter=structlog.dev.plain_traceback
         )
     ]
-    if not sys.stderr.isatty():
+    if not stream.isatty():
         render = [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
     processors: list[structlog.typing.Processor] = [
         structlog.processors.add_log_level,
@@ -20,13 +80,14 @@ def configure_logs() -> None:
     ]
     structlog.configure(
         processors=[*processors, *render],
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=structlog.WriteLoggerFactory(stream),
         cache_logger_on_first_use=True,
     )
 
-    libraries = logging.StreamHandler()  # aiohttp and asyncio report through `logging`.
+    libraries = logging.StreamHandler(stream)  # aiohttp and asyncio report through `logging`.
     formatter = structlog.stdlib.ProcessorFormatter
     libraries.setFormatter(
         formatter(processors=[formatter.remove_processors_meta, *processors, *render])
     )
     logging.basicConfig(handlers=[libraries])
+    logging.captureWarnings(True)
