@@ -1,5 +1,6 @@
 """The aiohttp application: its routes, and the check that every request passes."""
 
+import asyncio
 import ipaddress
 from contextlib import suppress
 
@@ -12,9 +13,14 @@ from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.service import Service
 from tablewarden.service.web import SERVICE, module, pages
 
+REQUEST_SECONDS = 10
+"""How long a connection may take to send a request's head, and then its body."""
+
 
 def create_app(service: Service) -> web.Application:
-    app = web.Application(middlewares=[known_host])
+    app = web.Application(
+        middlewares=[prompt_body, known_host], handler_args={"keepalive_timeout": REQUEST_SECONDS}
+    )
     app[SERVICE] = service
     app.router.add_get("/healthz", health)
     app.router.add_get("/link", link)
@@ -22,6 +28,15 @@ def create_app(service: Service) -> web.Application:
     app.on_shutdown.append(close_tables)
     app.on_cleanup.append(close_access)
     return app
+
+
+@web.middleware
+async def prompt_body(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """aiohttp limits the wait for a request's head, but would wait for its body for ever."""
+    if not request.content.is_eof():
+        timer = asyncio.get_running_loop().call_later(REQUEST_SECONDS, request.protocol.force_close)
+        request.content.on_eof(timer.cancel)
+    return await handler(request)
 
 
 @web.middleware
