@@ -5,7 +5,7 @@ import json
 import socket
 import ssl
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from http import HTTPStatus
 from http.client import HTTPException
 from pathlib import Path
@@ -177,19 +177,22 @@ def _unreachable(service: URL, cause: object) -> StepFailed:
 async def check_websocket(service: URL) -> str:
     """Being told to pair first is a pass."""
     try:
-        with suppress(ServiceError):
-            async with (
-                asyncio.timeout(PATIENCE_SECONDS),
-                Client.connect("connection-test", str(service)),
-            ):
-                pass
+        async with Client.connect("connection-test", str(service), timeout=PATIENCE_SECONDS):
+            pass
     except (WebSocketException, OSError) as error:
-        raise StepFailed(
-            "Websocket",
-            f"it does not open ({str(error) or 'no answer'}).",
-            "Make the proxy pass WebSocket upgrades, as the routes in the docker folder do.",
-        ) from None
+        raise _no_websocket(error) from None
+    except ServiceError as error:
+        if error.code == "closed":
+            raise _no_websocket(error) from None
     return passed("Websocket", "it opens, and the service replies.")
+
+
+def _no_websocket(cause: Exception) -> StepFailed:
+    return StepFailed(
+        "Websocket",
+        f"it does not open ({str(cause).rstrip('.') or 'no answer'}).",
+        "Make the proxy pass WebSocket upgrades, as the routes in the docker folder do.",
+    )
 
 
 def check_module(version: str, service: URL, foundry: URL | None, folder: Path | None) -> str:
