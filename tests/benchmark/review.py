@@ -71,9 +71,9 @@ async def _exporting(browser):
 
 
 async def _playing(tab, meanwhile):
-    """The round trips until a task is done."""
+    """The round trips until a task is done, and at least one: some steps send only a fact."""
     before = len(tab.round_trips)
-    while not meanwhile.done():
+    while not meanwhile.done() or len(tab.round_trips) == before:
         await tab.step()
         await asyncio.sleep(PAUSE_SECONDS)
     return tab.round_trips[before:]
