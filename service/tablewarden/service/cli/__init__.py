@@ -35,6 +35,19 @@ def spell_plainly(error: UnicodeError) -> tuple[str, int]:
     return PLAIN.get(error.object[error.start], "?"), error.start + 1
 
 
+class Text(click.ParamType[str]):
+    """Bytes that are not UTF-8 reach Python as surrogates, which only a file's name can hold."""
+
+    name = "text"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            self.fail("It is not UTF-8. Check the encoding of your terminal or script.", param, ctx)
+        return value
+
+
 class Commands(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         codecs.register_error("plain", spell_plainly)
@@ -51,6 +64,9 @@ class Commands(click.Group):
             return None
         module = import_module(f"{__name__}.{COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        for parameter in command.params:
+            if parameter.type is click.STRING:
+                parameter.type = Text()
         return command
 
 

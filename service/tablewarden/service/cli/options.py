@@ -9,6 +9,7 @@ from platformdirs import user_data_path
 from yarl import URL
 
 from tablewarden.service.address import DEFAULT_PORT, parse_address
+from tablewarden.service.cli import Text
 from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.folder import Folder
 
@@ -39,7 +40,7 @@ class Address(click.ParamType[URL]):
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> URL:
         try:
-            return parse_address(str(value))
+            return parse_address(Text().convert(str(value), param, ctx))
         except ValueError as error:
             self.fail(str(error), param, ctx)
 
@@ -53,12 +54,20 @@ def plain_failures() -> Iterator[None]:
         raise click.ClickException(str(error)) from None
 
 
-def chosen_table(folder: Folder, table: str | None) -> str:
-    """The table that was named, or else the only one."""
+def chosen_table(folder: Folder, table: str | None, *, or_missing: bool = False) -> str:
+    """The table that was named, or else the only one. `or_missing` adds those with only backups."""
     tables = folder.tables()
+    if or_missing:
+        tables += folder.missing_tables()
     if table in tables or (table is None and len(tables) == 1):
         return table or tables[0]
     if not tables:
-        raise click.ClickException(f"There are no tables in {folder.root}.")
+        raise click.ClickException(no_tables(folder))
     problem = f"There is no table “{table}”." if table else "There are several tables."
     raise click.ClickException(f"{problem} Choose with --table: {', '.join(tables)}")
+
+
+def no_tables(folder: Folder) -> str:
+    if folder.missing_tables():
+        return f"There are no ledgers in {folder.root}. “tablewarden restore” lists their backups."
+    return f"There are no tables in {folder.root}."

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from tablewarden.service.cli.options import chosen_table, data_option, table_option
+from tablewarden.service.cli.options import chosen_table, data_option, no_tables, table_option
 from tablewarden.service.storage.audit import faults
 from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.folder import Folder
@@ -31,7 +31,7 @@ def chosen_tables(folder: Folder, table: str | None) -> list[str]:
     if table or not folder.root.is_dir():
         return [chosen_table(folder, table)]
     if not (tables := folder.tables()):
-        print(f"There are no tables in {folder.root}.")
+        print(no_tables(folder))
     return tables
 
 

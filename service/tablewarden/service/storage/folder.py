@@ -64,6 +64,11 @@ class Folder:
     def tables(self) -> list[str]:
         return sorted(path.stem for path in self.root.glob("tables/*.sqlite"))
 
+    def missing_tables(self) -> list[str]:
+        """Those that have backups, but no ledger."""
+        backed_up = {path.parent.name for path in self.root.glob("backups/*/*.sqlite")}
+        return sorted(backed_up.difference(self.tables()))
+
     def create_table(self, name: str) -> str:
         table = secrets.token_hex(6)
         self.prepare()
