@@ -1,5 +1,6 @@
 """A damaged file is named, never misread and never written to."""
 
+import asyncio
 import random
 import shutil
 import sqlite3
@@ -106,16 +107,17 @@ async def test_a_damaged_table_says_why_and_the_others_play_on(service, new_link
     assert path.read_bytes() == data
 
 
-async def test_damage_deep_in_a_large_ledger_stops_it_at_the_next_backup(
+async def test_damage_done_during_play_stops_a_large_ledger_at_the_next_backup(
     service, new_link, monkeypatch
 ):
     monkeypatch.setattr(sealed, "CHECKED_AT_OPENING", 0)
     evening = Evening(await new_link("surges"), 1)
     await evening.play(25)
     await service.lobby.close()
+    await evening.resume()
+    await asyncio.gather(*service.lobby._checker._stops)
     spoil_an_old_entry(path := service.folder.ledger(evening.link.table))
     data = path.read_bytes()
-    await evening.resume()
 
     with pytest.raises(Gone, match="is damaged"):
         await evening.command("session.end")

@@ -74,7 +74,7 @@ def test_nothing_is_migrated_without_a_backup(folder, old):
     assert stored(old) == before
 
 
-def test_a_step_that_fails_changes_nothing(old, monkeypatch):
+def test_a_step_that_fails_changes_nothing_and_piles_up_no_backups(folder, old, monkeypatch):
     def step(db):
         db.execute("DELETE FROM entries")
         raise OSError("No space left on device")
@@ -82,10 +82,12 @@ def test_a_step_that_fails_changes_nothing(old, monkeypatch):
     monkeypatch.setitem(migrations.STEPS, 2, step)
     before = stored(old)
 
-    with pytest.raises(StorageError, match="No space left"):
-        Ledger(old, write=True)
+    for _ in range(2):
+        with pytest.raises(StorageError, match="No space left"):
+            Ledger(old, write=True)
 
     assert stored(old) == before
+    assert len(backups.listed(folder, TABLE)) == 1
 
 
 @pytest.mark.parametrize("during", ["backup", "step"])

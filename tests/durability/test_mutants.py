@@ -46,7 +46,7 @@ def test_a_broken_safeguard_is_caught(mutant, tmp_path, full):
     source = (ROOT / mutant.file).read_text(encoding="utf-8")
     assert source.count(mutant.old) == 1, "The code has changed. Break it anew."
     if not full:
-        return
+        pytest.skip("Mutants run only with --full.")
     for folder in ("rules", "service", "tests"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("*.pyc"))
     shutil.copy(ROOT / "pyproject.toml", tmp_path)

@@ -38,20 +38,26 @@ def backup(data: Path, table: str | None, to: Path | None) -> None:
 def restore(file: Path | None, data: Path, table: str | None) -> None:
     """Put a backup in the place of its table's ledger, and keep the one that it replaces.
 
+    If that one is damaged, its sound entries since the backup are carried over.
     Without FILE, it lists the table's backups.
     """
     folder = Folder(data)
     if file is None:
-        raise click.UsageError(_choices(folder, chosen_table(folder, table)))
+        raise click.UsageError(_choices(folder, chosen_table(folder, table, or_missing=True)))
     with plain_failures():
         own = backups.table_of(file)
         if table not in (None, own):
             raise click.ClickException(f"{file.name} is a backup of table {own}, not of {table}.")
-        kept = backups.restore(folder, own, file)
+        kept, salvaged = backups.restore(folder, own, file)
     print(f"Table {own} is restored from {file.name}.")
     if kept:
         print(f"The ledger that it replaced is kept as {kept}")
-    print("When its world next connects, the GM chooses whose balances to keep.")
+    if salvaged:
+        print(f"That ledger was damaged. Entries carried over from it: {salvaged.entries}.")
+    if salvaged and salvaged.complete:
+        print("No entry is lost. To go back to the backup instead, restore it once more.")
+    else:
+        print("When its world next connects, the GM chooses whose balances to keep.")
 
 
 def _choices(folder: Folder, table: str) -> str:

@@ -11,6 +11,7 @@ from filelock import BaseFileLock
 
 from tablewarden.rules.core.play import Dice
 from tablewarden.service.link.archivist import Archivist
+from tablewarden.service.link.background_check import BackgroundCheck
 from tablewarden.service.link.frames import LinkError
 from tablewarden.service.link.painter import Painter
 from tablewarden.service.link.room import Room
@@ -34,6 +35,7 @@ class Lobby:
         self.folder, self._dice = folder, dice
         self.rooms: dict[str, Room] = {}
         self._painter, self._archivist = Painter(), Archivist(folder)
+        self._checker = BackgroundCheck()
         self._locks: dict[str, BaseFileLock] = {}
         self._failed: set[str] = set()
         self._revoked: set[str] = set()
@@ -51,6 +53,8 @@ class Lobby:
                 opened = await asyncio.to_thread(self._open, table)
                 room = self.rooms[table] = Room(opened, self._painter, on_failure=self._fail)
                 opened.listeners.append(partial(self._archivist.hear, room))
+                if opened.ledger.file.unchecked:
+                    self._checker.check(room)
             room = self.rooms[table]
         self._guests[room] += 1
         if timer := self._idle.pop(room, None):
@@ -123,6 +127,7 @@ class Lobby:
 
     async def close(self) -> None:
         await self._archivist.finish()
+        await self._checker.stop()
         for room in list(self.rooms.values()):
             self._shut(room)
         await asyncio.gather(*self._closing)

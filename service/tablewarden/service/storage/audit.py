@@ -58,10 +58,12 @@ class Replay:
     def _change(self, change: Changed) -> bool:
         """Whether the record was as the event found it."""
         key = (change.record, change.id)
-        old = self.records.pop(key, None)
+        old = self.records.get(key)
         try:
             if new := changed(old, change):
                 self.records[key] = new
+            elif old:
+                del self.records[key]
             if change.before is None:
                 return old is None or _can_be_met_again(old)
             old = old or State().the(KINDS[change.record], change.id)

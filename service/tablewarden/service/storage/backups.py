@@ -2,12 +2,14 @@
 
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 from tablewarden.service.storage import copies
 from tablewarden.service.storage.audit import faults
 from tablewarden.service.storage.database import DamagedError, StorageError, explained
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Commit, Ledger, new_epoch
+from tablewarden.service.storage.salvage import Salvaged, salvage
 from tablewarden.service.storage.sealed import suspicion
 
 KEPT = 10
@@ -57,24 +59,52 @@ def table_of(backup: Path) -> str:
     return table
 
 
-def restore(folder: Folder, table: str, backup: Path) -> Path | None:
-    """Puts a backup in the ledger's place, in a new epoch. Returns where the old one is kept."""
+class Restored(NamedTuple):
+    replaced: Path | None
+    """Where the old ledger is kept."""
+    salvaged: Salvaged | None
+    """What came over from the old ledger, if that was damaged."""
+
+
+def restore(folder: Folder, table: str, backup: Path) -> Restored:
+    """Puts a backup in the ledger's place, in a new epoch unless no entry is lost.
+
+    A sound ledger is set back to the backup. A damaged one is mended: it keeps its later entries.
+    """
     folder.prepare()
-    ledger = folder.ledger(table)
-    lock = folder.occupy(table)
+    ledger, lock = folder.ledger(table), folder.occupy(table)
     try:
         with copies.draft_of(ledger) as draft:
             copy(backup, draft)
             with Ledger(draft, write=True) as restored:
-                restored.commit(Commit(memo={"epoch": new_epoch()}))
+                restored.file.db.execute("PRAGMA synchronous=OFF")  # The draft is synced once.
+                salvaged = salvage(ledger, restored) if _is_damaged(ledger) else None
+                if not (salvaged and salvaged.complete):
+                    restored.commit(Commit(memo={"epoch": new_epoch()}))
             if copies.files_of(draft)[1].exists():
                 raise StorageError(f"{ledger.name} could not be written. Free some disk space.")
-            kept = copies.new_path(folder.backups(table), table, "replaced")
-            kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for file, place in zip(copies.files_of(ledger), copies.files_of(kept), strict=True):
-                if file.exists():
-                    shutil.move(file, place)  # Byte for byte, since it may be damaged.
-            suspicion(ledger).unlink(missing_ok=True)
+            replaced = _set_aside(folder, table)
     finally:
         lock.release()
+    return Restored(replaced, salvaged)
+
+
+def _is_damaged(path: Path) -> bool:
+    try:
+        with Ledger(path) as ledger:
+            return any(faults(ledger))
+    except DamagedError:
+        return True
+    except StorageError:  # It is missing, or from a newer release.
+        return False
+
+
+def _set_aside(folder: Folder, table: str) -> Path | None:
+    """Moves a ledger among its backups byte for byte, since it may be damaged."""
+    ledger, kept = folder.ledger(table), copies.new_path(folder.backups(table), table, "replaced")
+    kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for file, place in zip(copies.files_of(ledger), copies.files_of(kept), strict=True):
+        if file.exists():
+            shutil.move(file, place)
+    suspicion(ledger).unlink(missing_ok=True)
     return kept if kept.exists() else None

@@ -1,16 +1,20 @@
 """Opening SQLite files the way that every promise here needs them opened."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal
+from urllib.parse import quote
 
 APPLICATION_ID = 0x54574152  # "TWAR"
+OLDEST_SQLITE = (3, 24)
+"""The first with `ON CONFLICT`. On Linux, Python uses whichever SQLite the system has."""
 
 FREE_SPACE = "Free some disk space."
 ALLOW_WRITING = "Check that it exists, and that Tablewarden may write to it and to its folder."
-RESTORE = "Put a backup in its place with “tablewarden restore”."
+RESTORE = "“tablewarden restore” mends it from a backup, and keeps the sound entries since."
 
 
 class StorageError(Exception):
@@ -50,8 +54,26 @@ def explained(path: Path, remedy: str = RESTORE) -> Iterator[None]:
 
 def connect(path: Path, mode: Literal["ro", "rw", "rwc"]) -> sqlite3.Connection:
     """One thread uses it at a time. It begins no transaction by itself."""
-    uri = f"{path.resolve().as_uri()}?mode={mode}"
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise StorageError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Tablewarden needs "
+            f"{'.'.join(map(str, OLDEST_SQLITE))} or later. Install it with a newer Python."
+        )
+    uri = f"{file_uri(path.resolve())}?mode={mode}"
+    if mode == "ro" and _is_frozen(path):
+        uri += "&immutable=1"
     return sqlite3.connect(uri, uri=True, check_same_thread=False, isolation_level=None)
+
+
+def file_uri(path: PurePath) -> str:
+    """`as_uri` makes a Windows network path's server the URI's host, which SQLite refuses."""
+    name = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{name}" if name.startswith("/") else f"file:///{name}"
+
+
+def _is_frozen(path: Path) -> bool:
+    """Even a reader makes a log beside the file, unless it is told that nobody is writing."""
+    return not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
 
 
 def make_durable(db: sqlite3.Connection) -> None:

@@ -142,6 +142,7 @@ class Ledger:
 
     def commit(self, commit: Commit) -> Entry | None:
         """If an entry already has this entry's id, writes nothing and returns that one."""
+        self.file.check_in_place()
         with self.file.using():
             written = _transact(self.file.db, commit)
         return self.find(commit.entry.id) if commit.entry and not written else None
@@ -162,9 +163,8 @@ class Ledger:
 
     def catch_up(self) -> None:
         """Moves a reader on to the present moment."""
-        with self.file.using():
-            self.file.db.commit()
-            self.file.db.execute("BEGIN")
+        self.file.close()
+        self.file = SealedFile(self.path, SCHEMA, FORMAT, write=False)
 
     def memo(self) -> Memo:
         rows = self.file.read(lambda key, value: (key, json.loads(value)), "SELECT * FROM memo")
@@ -246,14 +246,17 @@ class Ledger:
         return self._replay(number, warm)
 
     def _load_without_snapshot(self) -> Loaded:
-        loaded = self._replay(0, ())
         if not self._write:
-            return loaded
+            return self._replay(0, ())
+        self.rebuild_snapshot()
+        return self.load()
+
+    def rebuild_snapshot(self) -> None:
+        loaded = self._replay(0, ())
         cold = retention.cold(loaded.state)
         with self.file.using():
             self.file.db.execute("DELETE FROM snapshot")
         self.commit(Commit(snapshot=Snapshot(loaded.last, list(loaded.state), cold, gone=[])))
-        return self.load()
 
     def _replay(self, number: int, start: Iterable[Record]) -> Loaded:
         records: dict[Key, Record | None] = {(each.record, each.id): each for each in start}

@@ -1,10 +1,11 @@
 """Bringing a ledger of an older format up to this release's, before anything is added to it."""
 
+import filecmp
 import sqlite3
 from collections.abc import Callable
 
 from tablewarden.service.storage import copies
-from tablewarden.service.storage.database import StorageError
+from tablewarden.service.storage.database import StorageError, explained
 from tablewarden.service.storage.sealed import SealedFile
 
 
@@ -22,7 +23,8 @@ def migrate(file: SealedFile) -> None:
     """Backs up a writer's file, then changes all of it or nothing. Raises `StorageError`."""
     if file.format == FORMAT:
         return
-    file.check()
+    if file.unchecked:
+        file.check()
     _back_up(file)
     with file.using(), file.db as db:
         db.execute("BEGIN IMMEDIATE")
@@ -36,7 +38,12 @@ def _back_up(file: SealedFile) -> None:
     place, reason = copies.backup_folder(file.path), f"format{file.format}"
     try:
         copies.discard_drafts(place, reason)
-        copies.write_copy(file.db, copies.new_path(place, place.name, reason))
+        earlier = copies.listed(place, reason)
+        copies.write_copy(file.db, made := copies.new_path(place, place.name, reason))
+        # A migration that keeps failing is tried at every reconnection, and must not fill the disk.
+        with explained(made):
+            if earlier and filecmp.cmp(earlier[-1], made, shallow=False):
+                made.unlink()
     except StorageError as error:
         raise StorageError(
             f"{file.path.name} is from an older Tablewarden, and is left as it is until it can "

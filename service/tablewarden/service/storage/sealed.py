@@ -3,6 +3,7 @@
 SQLite notices a broken page, but not a changed digit inside a row.
 """
 
+import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ from typing import TypeVar
 
 from tablewarden.service.storage.database import (
     DamagedError,
+    StorageError,
     connect,
     explained,
     format_of,
@@ -20,8 +22,7 @@ from tablewarden.service.storage.database import (
 )
 
 CHECKED_AT_OPENING = 16 * 2**20
-"""A larger file would keep its table waiting, so it is checked whole only by backups and
-`verify`, and at every opening once it is suspect."""
+"""A larger file would keep its table waiting, so it is left `unchecked` unless it is suspect."""
 
 T = TypeVar("T")
 
@@ -42,6 +43,8 @@ class SealedFile:
         """A reader sees the file as of this moment. A writer first looks at it as a reader."""
         self.path, self._schema = path, schema
         self._damage: DamagedError | None = None
+        self.unchecked = True
+        """Whoever opened it for play should have it checked in the background."""
         with self.using(), ExitStack() as undo:
             self.db = undo.enter_context(closing(connect(path, "ro")))
             self.db.execute("BEGIN")
@@ -56,6 +59,7 @@ class SealedFile:
                 self.db = undo.enter_context(closing(connect(path, "rw")))
                 make_durable(self.db)
             self.db.execute("PRAGMA cache_size=-32")
+            self._opened = path.stat()
             undo.pop_all()
 
     def _is_large(self) -> bool:
@@ -111,6 +115,16 @@ class SealedFile:
         for table in (name for kind, name, *_ in _intended_layout(self._schema) if kind == "table"):
             for _ in self.read(lambda *_: None, f"SELECT * FROM {table}"):
                 pass
+        self.unchecked = False
+
+    def check_in_place(self) -> None:
+        """SQLite goes on writing to a file that was deleted or replaced, which is all lost."""
+        with self.using():
+            if not (self.path.exists() and os.path.samestat(self.path.stat(), self._opened)):
+                raise StorageError(
+                    f"{self.path.name} was deleted or replaced while in use. Put it back, or use "
+                    "“tablewarden restore”."
+                )
 
 
 def _layout(db: sqlite3.Connection) -> list[tuple[str, ...]]:
