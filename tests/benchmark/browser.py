@@ -9,7 +9,6 @@ from tests.browser.driver import Foundry, launch
 from tests.browser.table import Table
 from tests.harness import ServiceProcess
 from tests.standin.server import DEFAULT_MODULE, Server
-from tests.standin.switches import Switches
 from tests.standin.worlds import build_world
 from tests.systems.messages import core_check
 
@@ -33,7 +32,7 @@ RENDER_THE_CHAT = """async () => {
 
 @contextmanager
 def _foundry(browser, module=DEFAULT_MODULE, messages=0, tokens=0):
-    world = build_world(13, "worldbuilding", Switches())
+    world = build_world()
     gm, ana = world.named("Gamemaster"), world.named("Ana")["_id"]
     roll = core_check(12) | {"_id": None, "author": gm["_id"], "speaker": {"actor": ana}}
     world.modify(gm, "create", "ChatMessage", None, [dict(roll) for _ in range(messages)], {})

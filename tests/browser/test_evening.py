@@ -37,7 +37,7 @@ def test_a_gm_who_missed_a_wound_does_not_overwrite_it(new_table, generation):
     gm.expect_status("live")
 
     gm.tab.disconnect()
-    alice.tab.update_actor("Ana", {"system.hp.value": 12})
+    alice.tab.update_actor("Ana", {"system.health.value": 12})
     gm.tab.reconnect()
     gm.expect_status("behind")
     alice.expect_status("no_service")
@@ -47,7 +47,7 @@ def test_a_gm_who_missed_a_wound_does_not_overwrite_it(new_table, generation):
     alice.character("Ana").press("Extreme Effort")
     expect(alice.character("Ana").offer("Cancel Extreme Effort")).to_be_visible()
     gm.card(alice.tab.roll("Ana", 2)).press("Failure")
-    table.expect_stored("Ana", "system.hp.value", 7)
+    table.expect_stored("Ana", "system.health.value", 7)
 
 
 class Evening:
@@ -137,14 +137,14 @@ class Evening:
         gm.card(roll).offer("Failure").dblclick()
         expect(self.alice.tab.card(roll).locator(".dice-total")).to_have_text("19")
         self.expect_surges("Ana", 1)
-        table.expect_stored("Ana", "system.hp.value", 35)
-        table.expect_stored("Ana", "system.mana.value", 15)
+        table.expect_stored("Ana", "system.health.value", 35)
+        table.expect_stored("Ana", "system.power.value", 15)
 
         gm.tab.reload()  # A new writer is sent whatever may not have landed.
         gm.expect_status("live")
         gm.entry("Extreme Effort failed").submit("Undo")
-        table.expect_stored("Ana", "system.hp.value", 40)
-        table.expect_stored("Ana", "system.mana.value", 20)
+        table.expect_stored("Ana", "system.health.value", 40)
+        table.expect_stored("Ana", "system.power.value", 20)
         expect(gm.tab.card(roll).locator(".tw-notes")).to_contain_text("(Undone.)")
         gm.card(roll).press("Success")
 

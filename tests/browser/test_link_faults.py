@@ -37,7 +37,7 @@ class Play:
     def __init__(self, table, proxy):
         self.table, self.proxy, self.world = table, proxy, table.world
         self.ana, self.landed = table.world.uuid("Ana"), 0
-        self.world.update(self.ana, {"system.xp": 100})
+        self.world.update(self.ana, {"system.attributes.xp.value": 100})
         table.set_up("Surges")
         self.gms = [table.gm, table.join("Co-GM")]
         key = f"tablewarden.{self.world.id}.%s.pairing"
@@ -60,17 +60,20 @@ class Play:
     def buy_with_experience(self, frame, fault):
         """A player's command, with a card, a change and a mirror."""
         self.prepare("scene.end")
-        xp, cards = self.stored()["xp"], len(self.table.cards("Desperate Measures"))
+        xp, cards = (
+            self.stored()["attributes"]["xp"]["value"],
+            len(self.table.cards("Desperate Measures")),
+        )
 
         landed = self.spend(self.alice, {"do": "surges.desperate", "who": self.ana}, frame, fault)
 
-        assert self.stored()["xp"] == xp - landed
+        assert self.stored()["attributes"]["xp"]["value"] == xp - landed
         assert len(self.table.cards("Desperate Measures")) == cards + landed
         self.table.expect_mirrored("Ana", "surges.temporary", landed)
 
     def fail_an_effort(self, frame, fault):
         """A GM's command, with an amended roll and a change of two stats."""
-        self.world.update(self.ana, {"system.hp.value": 40, "system.mana.value": 20})
+        self.world.update(self.ana, {"system.health.value": 40, "system.power.value": 20})
         self.prepare("adjust", who=self.ana, set={"surges": {"pool": 1}})
         self.prepare("surges.effort", who=self.ana)
         self.table.service.load_dice(3, 1, *(12, 9, 6) * 3)
@@ -81,7 +84,7 @@ class Play:
         standby = next(gm for gm in self.gms if gm is not self.writer())
         landed = self.spend(standby, verdict, frame, fault)
 
-        hp, mana = (self.stored()[stat]["value"] for stat in ("hp", "mana"))
+        hp, mana = (self.stored()[stat]["value"] for stat in ("health", "power"))
         assert (hp, mana) == (40 - 5 * landed, 20 - 5 * landed)
         assert self.total(message) == (18 if landed else 4)
 

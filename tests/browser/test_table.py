@@ -92,7 +92,7 @@ def test_a_spend_without_a_roll_takes_two_clicks_and_debt_asks_first(table, alic
         ana.unfold(SURGES).press("Extra action")
     table.expect_surges("Ana", 2)
 
-    alice.tab.update_actor("Ana", {"system.xp": 0})
+    alice.tab.update_actor("Ana", {"system.attributes.xp.value": 0})
     alice.come_back()
     with alice.clicks(3):
         ana.unfold(SURGES).press("Desperate Measures")
