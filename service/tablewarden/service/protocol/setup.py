@@ -33,6 +33,14 @@ class CharacterForm(Value):
     """Opening balances by ruleset, for `Member.set`. Drawn for the rulesets that are on."""
 
 
+class MissingStat(Value):
+    """A stat whose path finds no number on some player characters."""
+
+    message: str
+    on_all: bool
+    """No player character has it, so the path is probably wrong."""
+
+
 class SetupForm(Value):
     presets: tuple[Preset, ...]
     rulesets: tuple[RulesetForm, ...]
@@ -42,6 +50,8 @@ class SetupForm(Value):
     """Where a generic game system keeps each stat, for `Draft.settings`. Each value is a path on
     the prepared actor, and the form shows what it finds there. Empty for a known system."""
     characters: tuple[CharacterForm, ...]
+    missing: tuple[MissingStat, ...] = ()
+    """By the paths that the table has now."""
 
 
 class Member(Value):
@@ -57,3 +67,9 @@ class Draft(Value):
     """The inputs that the GM changed, nested by their dotted names."""
     characters: tuple[Member, ...] = ()
     """All that are ticked."""
+
+
+class Preview(Value):
+    lines: tuple[str, ...]
+    """What the draft writes, in sentences."""
+    warnings: tuple[str, ...] = ()

@@ -27,13 +27,16 @@ class Generic(Profile):
         return bool(actor.owners) and actor.type.lower() not in ("npc", "_template")
 
 
-def generic(system_id: str, paths: Mapping[str, str]) -> Profile:
-    """A path that the GM leaves blank means that the system has no such stat."""
+def stat_paths(system_id: str, paths: Mapping[str, str]) -> dict[str, str]:
+    """Each stat's path: the GM's, or else the usual one. A blank means there is no such stat."""
     defaults = _KNOWN_PATHS.get(system_id, _PATHS)
-    chosen = {stat: paths.get(stat, default).strip() for stat, default in defaults.items()}
+    return {stat: paths.get(stat, default).strip() for stat, default in defaults.items()}
+
+
+def generic(system_id: str, paths: Mapping[str, str]) -> Profile:
     return Generic(
         label="Generic",
-        paths={stat: path for stat, path in chosen.items() if path},
+        paths={stat: path for stat, path in stat_paths(system_id, paths).items() if path},
         stored=("level", "hp", "mana", "xp"),
         cards=PoolCards(),
         pc_types=(),
