@@ -220,6 +220,11 @@ class Table:
 
     # Old records
 
+    async def read(self, query: Callable[[Ledger], T]) -> T:
+        """Reads the ledger between two commits."""
+        async with self._turn:
+            return await self._on_disk(query, self.ledger)
+
     async def recall(self, key: Key) -> None:
         """Brings a record back to hand, if it exists."""
         if key not in self.state:

@@ -145,7 +145,7 @@ class Room:
         self.outbox.hear(entry)
         self.publish()
 
-    def resend_view(self, seat: Seat, user: str) -> None:
+    def resend_view(self, seat: Seat, user: str | None) -> None:
         self.seats[seat] = {viewer for viewer in self.seats[seat] if viewer.user != user}
         self.publish()
 

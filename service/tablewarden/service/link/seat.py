@@ -27,6 +27,8 @@ class Seat:
         self._transport = request.transport
         self.checkpoint: Checkpoint | None = None
         """The world's, as of its last claim."""
+        self.in_conflict = False
+        """Its last claim found that its world and the ledger disagree."""
         self._queue: deque[bytes | None] = deque()
         self._backlog = 0
         self._sender: asyncio.Task[None] | None = None

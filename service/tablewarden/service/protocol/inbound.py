@@ -29,6 +29,8 @@ class Pair(Value):
     world: World | None = None
     table: Id | None = None
     """The table in the world's checkpoint, if it has one."""
+    token: Id | None = None
+    """One that this browser had for that table. Without it, only that table's code opens it."""
 
 
 class Hello(Value):
@@ -57,7 +59,11 @@ class Release(Value):
 
 
 class Command(Value):
-    """Answered by `answer`. A repeat of a user's id gets the first answer and does nothing."""
+    """Answered by `answer`. A repeat of an id gets the first answer and does nothing.
+
+    Ids are each user's own, or each pairing's if no user is named. Another command under an id
+    that has been used gets `error`.
+    """
 
     type: Literal["command"] = "command"
     id: Annotated[str, Field(min_length=1, max_length=64)]
@@ -78,7 +84,8 @@ class Refresh(Value):
     """Asks for the whole view of a user whose tab has just opened."""
 
     type: Literal["refresh"] = "refresh"
-    user: Id
+    user: Id | None = None
+    """Left out, it is the connection's own GM."""
 
 
 class Ack(Value):
@@ -237,7 +244,11 @@ class AskReview(Value):
 
 
 class AskFarewell(Value):
-    """Pauses the table. Replies `{"html": …}`, the balances for a journal entry. GMs only."""
+    """Pauses the table. Replies `{"html": …, "private_html": …}`. GMs only.
+
+    `html` is what every player may see, for a journal entry. `private_html` is a whole page with
+    all that the table keeps, for a file. It is null if `html` leaves nothing out.
+    """
 
     kind: Literal["farewell"] = "farewell"
 
