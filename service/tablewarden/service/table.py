@@ -19,10 +19,10 @@ from tablewarden.rules.core.play import Dice
 from tablewarden.rules.core.records import Character, Key, Record, Roll, Session
 from tablewarden.rules.sight import GM, Viewer
 from tablewarden.service.chores import chores_of
+from tablewarden.service.storage.chapters import next_chapter
 from tablewarden.service.storage.chore_rows import Amounts, Chores
 from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.ledger import Commit, Ledger, Snapshot
-from tablewarden.service.storage.rows import Chapter, balances
 
 SNAPSHOT_EVERY = 64
 RECENT_ENTRIES = 24
@@ -157,8 +157,7 @@ class Table:
         if self.memo.world:
             commit.chores = chores_of(entry, self.state, state)
         if (Session.record, "") in keys:
-            commit.chapter = self._next_chapter(entry, state)
-            commit.opening = self.state if state.the(Session).open else state
+            commit.chapter, commit.opening = next_chapter(self.chapter, entry, self.state, state)
         if entry.number - self._snapshot_entry >= SNAPSHOT_EVERY:
             commit.snapshot = _snapshot(entry.number, state, self._dirty | keys)
         if not commit.is_plain:
@@ -182,21 +181,6 @@ class Table:
         for listener in self.listeners:
             listener(entry)
         return entry
-
-    def _next_chapter(self, entry: Entry, state: State) -> Chapter | None:
-        """A game session's chapter holds the entries that open and close it."""
-        session = state.the(Session)
-        number = session.number if session.open else None
-        if number == self.chapter.session:
-            return None
-        return Chapter(
-            number=self.chapter.number + 1,
-            first=entry.number if session.open else entry.number + 1,
-            at=entry.at,
-            session=number,
-            opening=balances(self.state if session.open else state),
-            by_undo=entry.command["do"] == Undo.do,
-        )
 
     def _add_unsaved(self, commit: Commit) -> Commit:
         self.remember(settled=next(iter(self.owed), self.last + 1) - 1)
