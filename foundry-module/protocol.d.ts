@@ -91,6 +91,7 @@ export interface ActorFact {
   flags: Json;
   items: { uuid: string; name: string; type: string; values: Json }[];
   applied: Record<string, number>;
+  effects: string[];
 }
 
 export interface MessageFact {

@@ -61,6 +61,7 @@ export function actorFact(actor, { watch, pcTypes }, withItems = false) {
     flags,
     items: items.map((item) => describe(item, watch.item_paths)),
     applied: totals(effects),
+    effects: effects.map((effect) => title(String(ourFlags(effect).key))),
   };
 }
 

@@ -3,6 +3,7 @@
  * @import { Json } from "../protocol.js"
  * @import { Link } from "../link/link.js"
  */
+import { isOwnEffectChange } from "./active-effects.js";
 import { createdTime } from "./message-facts.js";
 import { storageKey } from "./settings.js";
 import { CHANNEL, world } from "./world.js";
@@ -13,7 +14,7 @@ const PLAY_MS = 10 * 60_000;
 
 /**
  * @param {string[]} types
- * @param {(document: Json) => void} listener
+ * @param {(document: Json, ...more: unknown[]) => void} listener The last argument is the user's id.
  */
 function onAnyChange(types, listener) {
   for (const type of types) {
@@ -38,9 +39,10 @@ export function listen(link) {
     link.reporter?.touched(actor.uuid, isOwnUpdate(actor, userId) ? undefined : userId);
   });
   onAnyChange(["Actor", "Token", "Scene"], (document) => link.reporter?.touched(document.uuid));
-  onAnyChange(["Item", "ActiveEffect"], ({ parent }) => {
+  onAnyChange(["Item", "ActiveEffect"], ({ parent }, ...more) => {
     const actor = parent instanceof Item ? parent.parent : parent;
-    if (actor) link.reporter?.touched(actor.uuid);
+    const userId = String(more.at(-1));
+    if (actor) link.reporter?.touched(actor.uuid, isOwnEffectChange(actor, userId) ? undefined : userId);
   });
 
   // A status effect can mark a combatant as defeated.

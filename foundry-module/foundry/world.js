@@ -5,6 +5,7 @@ import { actorFact, resolve, title } from "./facts.js";
 import { behind } from "./gaps.js";
 import { createdTime, messageFact } from "./message-facts.js";
 import { amend, post } from "./messages.js";
+import { removeOldMirrors } from "./old-mirrors.js";
 import { checkpoint, ID, saveCheckpoint, store, t } from "./settings.js";
 import { grant, target } from "./writes.js";
 
@@ -59,6 +60,7 @@ export const world = {
   },
   seat,
   matchEffects,
+  removeOldMirrors,
   post,
   messageSource: (id) => game.messages.get(id)?.toObject() ?? null,
   amend,

@@ -6,7 +6,7 @@
 import { present } from "../link/effects.js";
 import { ourFlags, resolve } from "./facts.js";
 import { ID } from "./settings.js";
-import { replacing } from "./versions.js";
+import { deleting, replacing } from "./versions.js";
 
 /** @type {Set<string>} */
 const underWay = new Set();
@@ -42,7 +42,9 @@ export function target(document) {
     stored: (path) => foundry.utils.getProperty(document._source, path),
     prepared: (path) => foundry.utils.getProperty(document, path),
     async update(values, flags) {
-      const replaced = Object.entries(flags).map(([key, value]) => replacing(`flags.${ID}`, key, value));
+      const replaced = Object.entries(flags).map(([key, value]) =>
+        value === undefined ? deleting(`flags.${ID}`, key) : replacing(`flags.${ID}`, key, value),
+      );
       await ownUpdate(document, Object.assign({}, values, ...replaced));
     },
   };

@@ -4,7 +4,7 @@
  * @import { Term } from "./term.js"
  * @import { World } from "./world.js"
  */
-import { addOnce, CannotLand, reached, unforged, writeMarked } from "./markers.js";
+import { addOnce, CannotLand, reached, unforged, withoutJunk, writeMarked } from "./markers.js";
 import { LONGEST_MESSAGE } from "./reporter.js";
 
 /**
@@ -63,10 +63,12 @@ async function mirror(world, { document, marker, flag, fields, effects }, term) 
   };
   if (standing() > marker.entry) return;
 
+  const repairs = withoutJunk(target);
   const matches =
+    !Object.keys(repairs).length &&
     JSON.stringify(target.flags().mirror) === JSON.stringify(flag) &&
     Object.entries(fields).every(([path, value]) => target.stored(path) === value);
-  if (!matches) await target.update(fields, { mirror: flag });
+  if (!matches) await target.update(fields, { ...repairs, mirror: flag });
   if (standing() !== flag.entry) throw new CannotLand("vetoed");
   await term.confirm();
   await world.matchEffects(document, effects);

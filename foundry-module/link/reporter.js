@@ -105,7 +105,7 @@ export class Reporter {
     const mirrored = gm && after && after.entry !== before?.entry;
     const edited = editor && !mirrored && JSON.stringify(before) !== JSON.stringify(after);
     const fact = { type: "actors", actors: actor ? [actor] : [], gone: actor ? [] : [uuid] };
-    this.#say(uuid, fact, edited ? { flag_editor: editor } : {});
+    this.#say(uuid, fact, { editor, flag_editor: edited ? editor : undefined });
   }
 
   /**

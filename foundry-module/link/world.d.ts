@@ -23,7 +23,7 @@ export interface Target {
   flags(): Json;
   stored(path: string): unknown;
   prepared(path: string): unknown;
-  /** One update, which sets values by path and replaces the given flags of ours whole. */
+  /** One update, which sets values by path and replaces the given flags of ours whole. Undefined deletes one. */
   update(values: Json, flags: Json): Promise<void>;
 }
 
@@ -73,6 +73,8 @@ export interface World {
   seat(actor: string): Seat | null;
   /** Gives the actor these Active Effects of ours, and no others of ours. */
   matchEffects(actor: string, effects: LastingEffect[]): Promise<void>;
+  /** Removes the private balances that release 0.1.0 left on other actors than these. */
+  removeOldMirrors(watched: string[]): Promise<void>;
   post(card: EffectOf<"card">): Promise<void>;
   messageSource(id: string): Json | null;
   amend(effect: EffectOf<"amend">, update: Json): Promise<void>;

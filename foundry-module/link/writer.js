@@ -58,7 +58,10 @@ export class Writer {
     };
     // A write from an earlier lease may still be on its way, and the catch-up must see it.
     if (this.reporter) catchUp();
-    else this.#enqueue(catchUp);
+    else {
+      this.#enqueue(catchUp);
+      this.#enqueue(() => this.#world.removeOldMirrors(actors));
+    }
   }
 
   /** It holds the lease, though it may not have caught up yet. */

@@ -72,6 +72,7 @@ export function worldOf(tab) {
 
     target: (uuid) => (get(uuid) ? target(uuid) : null),
     matchEffects: async () => {},
+    removeOldMirrors: async () => {},
     async post({ message, content }) {
       if (!get(message)) await tab.write("card", message, { card: true, content }, true);
     },

@@ -9,8 +9,10 @@ from tablewarden.rules.core.commands import CharacterCommand, Party
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import STATS, Character, Kind, Request, Status
 from tablewarden.rules.core.ruleset import RULESETS, rulesets
-from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.refusals import Misspelt, Refusal
+from tablewarden.rules.sight import GM_ONLY
 from tablewarden.rules.values import Amount, Id, Name, Number
+from tablewarden.rules.words import listed, unknown
 
 
 class UpdateCharacter(CharacterCommand, do="character.update", label="Sheet changed"):
@@ -22,6 +24,8 @@ class UpdateCharacter(CharacterCommand, do="character.update", label="Sheet chan
     mana: Number | None = None
     xp: Number | None = None
     con: Number | None = None
+    healing_surges: Number | None = None
+    max_healing_surges: Number | None = None
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(include={"name", "owners", *STATS}, exclude_none=True)
@@ -32,6 +36,21 @@ class UpdateCharacter(CharacterCommand, do="character.update", label="Sheet chan
         play.touched[self.who] = None
         if new.level != old.level and new.has_sheets:
             play.log(self.who, f"{new.name} went from level {old.level} to {new.level}")
+
+
+class Reapply(CharacterCommand, do="character.reapply", label="Overwritten change"):
+    """Foundry lets the last of two updates win, and one of Tablewarden's overwrote another."""
+
+    amounts: dict[str, Number] = {}
+    """By stat: what was lost."""
+
+    def play(self, play: Play) -> None:
+        if strange := self.amounts.keys() - set(STATS):
+            raise Misspelt(unknown("stat", min(strange), STATS))
+        play.shift(self.who, **self.amounts)
+        lost = listed(f"{stat} {amount:+}" for stat, amount in self.amounts.items())
+        crossed = f"Two updates of {play.name(self.who)}’s sheet crossed"
+        play.log(self.who, f"{crossed}, so the lost one was made again ({lost})", to=GM_ONLY)
 
 
 class AddCharacter(UpdateCharacter, do="character.add", label="Add character"):

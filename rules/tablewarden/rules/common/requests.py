@@ -108,6 +108,8 @@ class Approve(Decision, do="approve", label="Approve"):
         if request.hold:
             points = held if self.cost is None else self.cost
             play.approved = request.hold.model_copy(update={"points": points})
+        elif self.cost is not None:
+            command = command.repriced(self.cost)
         terms = self.model_dump(include={"dc", "penalty"} & set(command.terms), exclude_none=True)
         command.model_copy(update=terms).play(play)
         if self.share and command.note:

@@ -1,7 +1,7 @@
 """The base of every command, and the one way in from untrusted data."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, JsonValue, ValidationError
 
@@ -51,6 +51,10 @@ class Command(Value):
 
     def play(self, play: Play) -> None:
         raise NotImplementedError
+
+    def repriced(self, cost: int) -> Self:
+        """At the GM's price, for a request that has `cost` among its terms and holds nothing."""
+        return self
 
     def asks_gm(self, play: Play) -> bool:
         return self.may == "request" or self.do in play.the(House).needs_approval

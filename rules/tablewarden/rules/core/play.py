@@ -131,6 +131,14 @@ class Play:
         character = self.character(who)
         return character.public if shared else character.private
 
+    def is_public(self, currency: Currency, who: str = "") -> bool:
+        return self.sight(currency, who) == EVERYONE
+
+    def figure(self, currency: Currency, who: str, text: str, cover: str = "") -> ev.Secret:
+        """Words that give a balance away. Every browser gets the chat, whispers included."""
+        sight = self.sight(currency, who)
+        return ev.Secret(text=text, sight=sight, cover=cover, chat=sight == EVERYONE)
+
     # Changing
 
     def add(self, record: R, flow: ev.Flow = "adjusted") -> R:

@@ -124,13 +124,13 @@ class Attempt(Value):
 
 Kind = Literal["pc", "npc", "companion"]
 Status = Literal["active", "benched", "retired"]
-STATS = ("level", "hp", "max_hp", "mana", "xp", "con")
+STATS = ("level", "hp", "max_hp", "mana", "xp", "con", "healing_surges", "max_healing_surges")
 
 
 class Character(Record, record="character"):
     additive = frozenset(STATS)
     never_negative = frozenset({"level", "mana"})
-    loose = frozenset({"name", "owners", "combat", "round", "message", "fresh"})
+    loose = frozenset({"name", "owners", "combat", "round", "message", "fresh", "down"})
     listed = frozenset({"name", "kind", "status", "master", "owners", "has_sheets", "level"})
     fleeting = frozenset({"message", "fresh"})
 
@@ -147,6 +147,10 @@ class Character(Record, record="character"):
     mana: Number = 0
     xp: Number = 0
     con: Number = 10
+    healing_surges: Number = 0
+    max_healing_surges: Number = 0
+    down: bool = False
+    """Their latest fall has been counted, and they have not been healed since."""
 
     combat: Id | None = None
     round: int = 0

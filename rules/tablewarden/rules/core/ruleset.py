@@ -59,6 +59,12 @@ class Ruleset(Generic[S]):
     def report(self, play: Play, sheet: S) -> dict[str, Any]:
         return sheet.model_dump(mode="json", exclude={"id"}) | self.derived(play, sheet)
 
+    def public_report(self, play: Play, sheet: S) -> dict[str, Any]:
+        """The part of the report that every player may see."""
+        report = self.report(play, sheet)
+        public = (each for each in sheet.currencies if play.is_public(each, sheet.id))
+        return {name: report[name] for currency in public for name in currency.fields}
+
     def table_report(self, play: Play) -> dict[str, Any]:
         return play.the(self.Table).model_dump(mode="json", exclude={"id"}) if self.Table else {}
 

@@ -19,6 +19,8 @@ class Currency:
     """Reads it from its sheet."""
     shared: bool = False
     """Whether other players see it, unless the GM says otherwise."""
+    fields: tuple[str, ...] = ()
+    """The fields of its sheet's report that whoever sees it may see."""
 
     def __post_init__(self) -> None:
         CURRENCIES[self.name] = self

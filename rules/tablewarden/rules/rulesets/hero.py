@@ -19,7 +19,11 @@ from tablewarden.rules.values import MAX_COUNT, Amount, Count, Id, Note, Number
 from tablewarden.rules.words import duration, shown
 
 HERO_POINTS = Currency(
-    "hero_points", "Hero Points", lambda sheet: sheet.points + len(sheet.deadlines), shared=True
+    "hero_points",
+    "Hero Points",
+    lambda sheet: sheet.points + len(sheet.deadlines),
+    shared=True,
+    fields=("points", "temporary", "cap", "cap_bonus"),
 )
 
 Percent = Annotated[int, Field(ge=0, le=100)]

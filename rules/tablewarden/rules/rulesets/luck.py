@@ -15,7 +15,9 @@ from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.values import Amount, Id
 from tablewarden.rules.words import several
 
-LUCK_ROLLS = Currency("luck_rolls", "Luck Rolls", lambda s: s.free + s.fate, shared=True)
+LUCK_ROLLS = Currency(
+    "luck_rolls", "Luck Rolls", lambda s: s.free + s.fate, shared=True, fields=("free", "fate")
+)
 FATE_POINTS = Currency("fate_points", "Fate Points", lambda table: table.fate_points, shared=True)
 
 

@@ -17,7 +17,7 @@ from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.values import MAX_COUNT, Amount, Count, Label, Name, Value
 from tablewarden.rules.words import several
 
-EXP = Currency("exp", "EXP", lambda sheet: sheet.exp)
+EXP = Currency("exp", "EXP", lambda sheet: sheet.exp, fields=("exp",))
 CRITICAL_PATH = Currency("critical_path", "Critical path", lambda t: t.critical_path, shared=True)
 
 LAST_ENCOUNTER = 30

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from math import ceil
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -19,7 +19,13 @@ from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.values import MAX_COUNT, Amount, Count, Id, Note, Several
 from tablewarden.rules.words import several
 
-SURGES = Currency("surges", "Surges", lambda s: max(s.pool, 0) + len(s.deadlines), shared=True)
+SURGES = Currency(
+    "surges",
+    "Surges",
+    lambda s: max(s.pool, 0) + len(s.deadlines),
+    shared=True,
+    fields=("pool", "temporary", "cap"),
+)
 DEBT = Currency("debt", "Surge debt", lambda sheet: max(-sheet.pool, 0))
 
 
@@ -250,6 +256,13 @@ class Surges(Points[SurgeSheet]):
         sight = character.public if roll.blind else rolls.witnesses(play, roll)
         play.say(roll.who, f"{lost} and {mana} mana", to=sight, roll="" if roll.blind else roll.id)
         rolls.tell(play, f"{character.name} retried", roll, again, to=sight)
+
+    def public_report(self, play: Play, sheet: SurgeSheet) -> dict[str, Any]:
+        """A pool below 0 is debt, which is shared or not by itself."""
+        report = super().public_report(play, sheet)
+        if report and not play.is_public(DEBT, sheet.id):
+            report["pool"] = max(0, sheet.pool)
+        return report
 
     def gauges(self, play: Play, sheet: SurgeSheet) -> Iterable[Gauge]:
         yield from super().gauges(play, sheet)

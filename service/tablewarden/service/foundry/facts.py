@@ -43,7 +43,7 @@ class Facts:
                 self._late_rolls += rolls if fact.late else 0
             case inbound.Actors():
                 for actor in fact.actors:
-                    await self.actors.hear(actor, fact.flag_editor)
+                    await self.actors.hear(actor, fact.flag_editor, fact.editor)
                 for who in fact.gone:
                     await self.actors.lose(who)
             case inbound.Users():

@@ -159,7 +159,8 @@ class Room:
         return bool(self._claims) and not self._catch_ups
 
     def _has_effects(self) -> bool:
-        return self._is_ready() and self.outbox.has_due()
+        # A new character's actor must be reported before a change to it can be worked out.
+        return self._is_ready() and self.outbox.has_due() and self._leased == self._to_watch()
 
     async def _deliver(self) -> None:
         try:

@@ -69,7 +69,7 @@ class Mirror(Value):
     marker: Marker
     """Skip the mirror if the flag has the same epoch and actor, and a later entry."""
     flag: Json
-    """Replaces `flags.tablewarden.mirror`: actor, epoch, entry, sheets, meters and wrote."""
+    """Replaces `flags.tablewarden.mirror`: only what every player may see."""
     fields: Json = {}
     """The game system's own fields, by path."""
     effects: tuple[ActiveEffect, ...] = ()

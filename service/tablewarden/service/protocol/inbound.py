@@ -136,6 +136,8 @@ class Actors(Value):
     gone: tuple[Id, ...] = ()
     flag_editor: Id | None = None
     """The user whose update, just now, changed `flags.tablewarden.mirror`."""
+    editor: Id | None = None
+    """The user whose update of the actor or its effects this reports, unless it is the link's."""
 
 
 class Combat(Value):
@@ -224,6 +226,8 @@ class AskResolve(Value):
     choice: Id
     actors: tuple[Actor, ...] = Field(max_length=MAX_ACTORS)
     """The world's actors that carry a mirror flag."""
+    preview: bool = False
+    """Settles nothing, and replies `{"lines": […]}`: what the choice would lose."""
 
 
 class AskConsole(Value):

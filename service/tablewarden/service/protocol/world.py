@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, OnErrorOmit, field_validator
 
 from tablewarden.rules.values import Id, Value
 
 Json = dict[str, JsonValue]
-Title = Annotated[str, Field(max_length=1_000)]
+MAX_TITLE = 1_000
+Title = Annotated[str, Field(max_length=MAX_TITLE)]
 
 
 class World(Value):
@@ -55,6 +56,8 @@ class Item(Value):
 
 
 class Actor(Value):
+    """Its owner can store anything, so an odd name, item or sum never spoils the frame."""
+
     uuid: Id
     name: Title
     type: Title
@@ -64,7 +67,14 @@ class Actor(Value):
     """By path, for those of `Watch.paths` that exist."""
     flags: Json = {}
     """The whole of `flags.tablewarden`."""
-    items: tuple[Item, ...] = ()
+    items: tuple[OnErrorOmit[Item], ...] = ()
     """Those of `Watch.item_types`. Left out for NPCs that Tablewarden does not mirror."""
-    applied: dict[str, float] = {}
+    applied: dict[str, OnErrorOmit[float]] = {}
     """What Tablewarden's own enabled Active Effects add, by change key."""
+    effects: tuple[str, ...] | None = None
+    """The keys of those effects, if the link reports them."""
+
+    @field_validator("name", mode="before")
+    @classmethod
+    def _shortened(cls, name: object) -> str:
+        return name[:MAX_TITLE] if isinstance(name, str) else ""

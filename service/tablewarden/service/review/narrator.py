@@ -105,8 +105,8 @@ class Narrator:
             return "override"
         if command is Report:
             return "gap" if entry.command["topic"] == "gap" else "notice"
-        if command in (Adjust, WriteNote):
-            return "adjustment" if command is Adjust else "note"
+        if issubclass(command, Adjust | WriteNote):
+            return "note" if command is WriteNote else "adjustment"
         if issubclass(command, RollMade):
             return "roll"
         flows = {move.flow for move in moves}
