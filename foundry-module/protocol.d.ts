@@ -74,6 +74,7 @@ export interface SetupForm {
     member: boolean;
     sheets: Record<string, Input[]>;
   }[];
+  missing: { message: string; on_all: boolean }[];
 }
 
 // The world

@@ -1,5 +1,6 @@
 """Set-up: the form that the module draws, and the one command that a filled-in draft becomes."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pydantic import ValidationError
@@ -12,16 +13,27 @@ from tablewarden.rules.core.proposals import form
 from tablewarden.rules.core.records import Character, House
 from tablewarden.rules.core.ruleset import RULESETS, Ruleset
 from tablewarden.rules.core.sheets import Currency
+from tablewarden.rules.core.state import State
 from tablewarden.rules.display import Choice, Input
 from tablewarden.rules.refusals import invalid
 from tablewarden.rules.sight import GM
 from tablewarden.rules.values import Label, Value
+from tablewarden.rules.words import listed
 from tablewarden.service.foundry.effects import STAT_NAMES
 from tablewarden.service.foundry.stage import Stage, identity, nest
 from tablewarden.service.protocol.inbound import AskEnlist
-from tablewarden.service.protocol.setup import CharacterForm, Draft, Preset, RulesetForm, SetupForm
+from tablewarden.service.protocol.setup import (
+    CharacterForm,
+    Draft,
+    MissingStat,
+    Preset,
+    Preview,
+    RulesetForm,
+    SetupForm,
+)
 from tablewarden.service.protocol.world import Actor
 from tablewarden.service.systems import Profile, profile_for
+from tablewarden.service.systems.generic import stat_paths
 from tablewarden.service.table import Author, Table
 
 
@@ -42,13 +54,8 @@ def setup_form(stage: Stage, actors: tuple[Actor, ...]) -> SetupForm:
     for ruleset in RULESETS.values():
         games.setdefault(ruleset.game, []).append(ruleset.name)
     paths = (
-        Input(
-            name=f"paths.{stat}",
-            label=_capital(STAT_NAMES.get(stat, stat)),
-            type="text",
-            value=path,
-        )
-        for stat, path in profile.paths.items()
+        Input(name=f"paths.{stat}", label=_label(stat), type="text", value=path)
+        for stat, path in stat_paths(_system(stage.table), stage.table.memo.paths).items()
     )
     return SetupForm(
         presets=tuple(Preset(label=game, rulesets=tuple(names)) for game, names in games.items()),
@@ -56,11 +63,38 @@ def setup_form(stage: Stage, actors: tuple[Actor, ...]) -> SetupForm:
         house=(Input(name="name", label="Table name", type="text", value=stage.table.memo.name),),
         paths=tuple(paths) if profile.generic else (),
         characters=tuple(_character_form(play, profile, actor) for actor in actors),
+        missing=tuple(_missing_stats(stage.table, profile, actors)),
     )
 
 
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]
+def _system(table: Table) -> str:
+    return table.memo.world.system if table.memo.world else ""
+
+
+def _label(stat: str) -> str:
+    name = STAT_NAMES.get(stat, stat)
+    return name[0].upper() + name[1:]
+
+
+def _is_pc(state: State, profile: Profile, actor: Actor) -> bool:
+    known = state.get(Character, actor.uuid)
+    return known.kind == "pc" if known and known.has_sheets else profile.is_pc(actor)
+
+
+def _missing_stats(
+    table: Table, profile: Profile, actors: Iterable[Actor]
+) -> Iterator[MissingStat]:
+    pcs = [(actor, profile.stats(actor)) for actor in actors if _is_pc(table.state, profile, actor)]
+    advice = (
+        " Correct the path, or leave it blank if there is no such stat." if profile.generic else ""
+    )
+    for stat in profile.paths:
+        without = [pc for pc, stats in pcs if stat not in stats and profile.path(pc, stat)]
+        if without:
+            path, names = profile.path(without[0], stat), listed(pc.name for pc in without)
+            on_all = len(without) == len(pcs)
+            message = f"{_label(stat)}: there is no number at {path} for {names}."
+            yield MissingStat(message=message + advice if on_all else message, on_all=on_all)
 
 
 def _ruleset_form(play: Play, ruleset: Ruleset[Any]) -> RulesetForm:
@@ -120,7 +154,7 @@ def _character_form(play: Play, profile: Profile, actor: Actor) -> CharacterForm
             opening = ruleset.Sheet(id=actor.uuid)
         sheet = play.get(ruleset.Sheet, actor.uuid) or opening
         sheets[name] = ruleset.form(ruleset.report(play, sheet), name)
-    pc = known.kind == "pc" if known and member else profile.is_pc(actor)
+    pc = _is_pc(play.state, profile, actor)
     return CharacterForm(
         uuid=actor.uuid,
         name=actor.name,
@@ -131,15 +165,16 @@ def _character_form(play: Play, profile: Profile, actor: Actor) -> CharacterForm
     )
 
 
-async def configure(stage: Stage, draft: Draft, author: Author, preview: bool) -> list[str]:
-    """Returns what the draft writes, in sentences. Raises a `Refusal`."""
+async def configure(stage: Stage, draft: Draft, author: Author, preview: bool) -> Preview:
+    """Raises a `Refusal`."""
     table = stage.table
     try:
         settings = Settings.model_validate(draft.settings)
     except ValidationError as error:
         raise invalid(error, Settings.model_fields) from None
     paths = table.memo.paths | settings.paths
-    profile = profile_for(table.memo.world.system if table.memo.world else "", paths)
+    profile = profile_for(_system(table), paths)
+    moved = {stat for stat, path in profile.paths.items() if path != stage.profile.paths.get(stat)}
     on = [name for name in draft.rulesets if name in RULESETS]
 
     approvals = {
@@ -159,16 +194,33 @@ async def configure(stage: Stage, draft: Draft, author: Author, preview: bool) -
             },
             "options": settings.options,
             "table": {name: values for name, values in settings.table.items() if name in on},
-            "characters": [_addition(table, profile, m.actor, on, m.set) for m in draft.characters],
+            "characters": [
+                _addition(table, profile, member.actor, on, member.set)
+                | {stat: n for stat, n in profile.stats(member.actor).items() if stat in moved}
+                for member in draft.characters
+            ],
         }
     )
     decision = decide(table.state, command, any_face, entry=table.last + 1)
     if isinstance(decision, Refusal):
         raise decision
+    name = settings.name.strip() or table.memo.name
+    lines = [f"The table’s name becomes “{name}”."] if name != table.memo.name else []
+    lines += _path_changes(stage.profile, profile)
+    lines += [event.to(GM) for event in decision.events if isinstance(event, Said)]
+    missing = _missing_stats(table, profile, (member.actor for member in draft.characters))
+    warnings = tuple(each.message for each in missing)
     if not preview:
-        memo = {"paths": paths, "name": settings.name or table.memo.name}
-        await table.submit(command, author, memo=memo)
-    return [event.to(GM) for event in decision.events if isinstance(event, Said)]
+        await table.submit(command, author, memo={"paths": paths, "name": name})
+    return Preview(lines=tuple(lines), warnings=warnings)
+
+
+def _path_changes(old: Profile, new: Profile) -> Iterator[str]:
+    for stat in {**old.paths, **new.paths}:
+        if stat not in new.paths:
+            yield f"{_label(stat)} is no longer read from the sheet."
+        elif new.paths[stat] != old.paths.get(stat):
+            yield f"{_label(stat)} is read from {new.paths[stat]}."
 
 
 async def enlist(stage: Stage, asked: AskEnlist, author: Author) -> None:

@@ -66,8 +66,8 @@ async def _reply(
         case inbound.AskSetup():
             return setup.setup_form(room.stage, question.actors).model_dump(mode="json")
         case inbound.AskConfigure():
-            lines = await setup.configure(room.stage, question.draft, author, question.preview)
-            return {"lines": list(lines)}
+            preview = await setup.configure(room.stage, question.draft, author, question.preview)
+            return preview.model_dump(mode="json")
         case inbound.AskEnlist():
             await setup.enlist(room.stage, question, author)
             return {}
