@@ -18,7 +18,16 @@ from tests.standin.world import BUILDS, now
 CLIENT = Path(__file__).parent / "client"
 ROOT = Path(__file__).parents[2]
 DEFAULT_MODULE = ROOT / "foundry-module"
-CORE_OPTIONS = {"diff", "recursive", "render", "keepId", "noHook", "direction", "worldTime"}
+CORE_OPTIONS = {
+    "diff",
+    "recursive",
+    "render",
+    "keepId",
+    "noHook",
+    "direction",
+    "worldTime",
+    "combatTurn",
+}
 
 
 def _js_date(milliseconds):

@@ -268,6 +268,19 @@ def test_combat_time_scenes_and_pause(start):
     assert table.world.all("Combat") == []
 
 
+def test_the_tracker_keeps_its_turn_and_follows_tokens(start):
+    table = start()
+    gm = table.join()
+    old, _ = gm.start_combat("Bo"), gm.start_combat("Ana", "Bo", "Goblin 1")
+    assert not table.world.get(f"Combat.{old}")["active"]
+    gm.evaluate("game.combat.setInitiative(game.combat.turns[1].id, 30)")
+    assert gm.evaluate("[game.combat.turn, game.combat.combatant.name]") == [1, "Ana"]
+    gm.evaluate("game.combat.turns[2].actor.toggleStatusEffect('dead').then(() => {})")
+    assert gm.evaluate("game.combat.turns.map((each) => each.isDefeated)") == [False, False, True]
+    gm.evaluate("game.combat.turns[2].token.delete().then(() => {})")
+    gm.wait_for("game.combat.turns.length === 2")
+
+
 def test_controls_windows_and_dialogs(start):
     gm = start().join()
     gm.page.keyboard.press("p")

@@ -149,6 +149,8 @@ class World:
                 self._check(user, action, kind, parent, entry)
             for entry in entries:
                 self._write(user, action, kind, parent, entry, options)
+            if kind == "Combatant" and "combatTurn" in options:
+                holder["turn"] = options["combatTurn"]
             roots = [parent] if parent else [f"{kind}.{entry['_id']}" for entry in entries]
             roots = [".".join(uuid.split(".")[:2]) for uuid in roots]
             touches_tokens = roots and roots[0].startswith(("Actor.", "Scene."))
@@ -163,7 +165,7 @@ class World:
                 "tokenActors": self.token_actors() if touches_tokens else None,
             }
             self.on_change(deepcopy(change), origin)
-            self._follow_up(kind, entries, options)
+            self._follow_up(action, kind, entries, options)
             return deepcopy(entries)
 
     def _modify_one(self, user, action, uuid, changes):
@@ -257,11 +259,19 @@ class World:
             changes = {key if key == "_stats" else f"=={key}": v for key, v in changes.items()}
         merge(stored, changes, arrays_replaced=self.switches.arrays_replaced)
 
-    def _follow_up(self, kind, entries, options):
-        """One scene is active at a time, and a step of combat can move the clock."""
+    def _follow_up(self, action, kind, entries, options):
+        """One scene is active, a deleted token leaves its combats, and a step moves the clock."""
+        if (action, kind) == ("delete", "Token"):
+            self._leave_combats({token["_id"] for token in entries})
         if kind == "Scene" and (active := [each["_id"] for each in entries if each.get("active")]):
             for scene in self.all("Scene"):
                 if scene["active"] and scene["_id"] != active[-1]:
                     self.update(f"Scene.{scene['_id']}", {"active": False})
         if kind == "Combat" and (delta := options.get("worldTime", {}).get("delta")):
             self.set_setting("core.time", (self.setting("core.time") or 0) + delta)
+
+    def _leave_combats(self, token_ids):
+        for combat in self.all("Combat"):
+            for combatant in combat["combatants"]:
+                if combatant["tokenId"] in token_ids:
+                    self.delete(f"Combat.{combat['_id']}.Combatant.{combatant['_id']}")

@@ -6,6 +6,11 @@ import { Document } from "./document.js";
 import { Hooks } from "./hooks.js";
 import { DialogV2 } from "./ui/dialog.js";
 
+function inTurnOrder(combatants) {
+  const rank = (combatant) => combatant.initiative ?? -Infinity;
+  return combatants.toSorted((a, b) => rank(b) - rank(a) || String(a._id).localeCompare(b._id));
+}
+
 export class Combatant extends Document {
   static documentName = "Combatant";
 
@@ -26,11 +31,25 @@ export class Combatant extends Document {
   }
 
   get isDefeated() {
-    return this.defeated;
+    return this.defeated || Boolean(this.actor?.statuses.has("dead"));
   }
 
   getUserLevel(user) {
     return this.actor?.getUserLevel(user) ?? 0;
+  }
+
+  /** The turn stays with whoever is acting when the order changes, and no `updateCombat` says so. */
+  static async _request(action, combat, entries, options) {
+    if (!combat.combatant) return super._request(action, combat, entries, options);
+    const written = (combatant) => entries.find(({ _id }) => _id === combatant.id);
+    const after = {
+      create: () => [...combat.turns, ...entries],
+      update: () => combat.turns.map((each) => ({ ...each._source, ...written(each) })),
+      delete: () => combat.turns.filter((each) => !written(each)),
+    }[action]();
+    const index = inTurnOrder(after).findIndex(({ _id }) => _id === combat.combatant.id);
+    const combatTurn = index < 0 ? Math.max(Math.min(combat.turn, after.length - 1), 0) : index;
+    return super._request(action, combat, entries, { combatTurn, ...options });
   }
 }
 
@@ -38,8 +57,7 @@ export class Combat extends Document {
   static documentName = "Combat";
 
   prepareData() {
-    const rank = (combatant) => combatant.initiative ?? -Infinity;
-    this.turns = this.combatants.contents.sort((a, b) => rank(b) - rank(a) || a.id.localeCompare(b.id));
+    this.turns = inTurnOrder(this.combatants.contents);
     const { round, turn, combatant } = this;
     const current = { round, turn, combatantId: combatant?.id ?? null, tokenId: combatant?.tokenId ?? null };
     this.previous = "current" in this ? this.current : current;
@@ -68,6 +86,14 @@ export class Combat extends Document {
 
   async setInitiative(id, initiative) {
     await this.updateEmbeddedDocuments("Combatant", [{ _id: id, initiative }]);
+  }
+
+  activate() {
+    const others = game.combats.filter(
+      (other) => other !== this && other.active && other.scene === this.scene,
+    );
+    const updates = others.map(({ id }) => ({ _id: id, active: false }));
+    return Combat.updateDocuments([...updates, { _id: this.id, active: true }]);
   }
 
   async startCombat() {

@@ -47,7 +47,8 @@ export async function openSettings() {
 export async function startCombat(names) {
   const { scene } = canvas;
   const tokens = names.length ? names.map((name) => scene.tokens.getName(name)) : scene.tokens.contents;
-  const combat = await Combat.create({ scene: scene.id, active: true });
+  const combat = await Combat.create({ scene: scene.id });
+  await combat.activate();
   const enter = ({ id, actorId }, index) => ({
     tokenId: id,
     actorId,

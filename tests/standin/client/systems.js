@@ -74,6 +74,7 @@ const dnd5e = {
     const gained = classes.flatMap((each) => each.advancement.flatMap(({ value }) => Object.values(value)));
     attributes.hp.max ??= sum(gained) + conModifier(actor) * details.level;
     attributes.hp.effectiveMax = attributes.hp.max + attributes.hp.tempmax;
+    attributes.hp.value = Math.min(attributes.hp.value, attributes.hp.effectiveMax);
   },
 };
 
