@@ -32,6 +32,12 @@ MUTANTS = {
         "if first := asyncio.ensure_future(self._write(commit)) and None:",
         "tests/durability/test_disk.py::test_no_one_hears_of_a_spend_whose_commit_failed",
     ),
+    "flat memory": Mutant(
+        "service/tablewarden/service/storage/ledger.py",
+        "self.file.check_in_place()",
+        "globals().setdefault('leak', []).extend(object() for _ in range(5))",
+        "tests/durability/test_soak.py::test_memory_tasks_and_handles_stay_flat",
+    ),
     "audience filter": Mutant(
         "rules/tablewarden/rules/sight.py",
         "return self.users is None or (self.gm and viewer.gm) or",

@@ -15,14 +15,18 @@ from tests.service.world import Link, World
 
 MIB = 2**20
 PASSING = ("Archivist", "Room._deliver", "Seat._drain")
+COME_AND_GO = 3_000
+"""Python's allocations, for the rolls at hand. By default, a leak of 3 an entry is more."""
 
 # On a signal, the service says what only it can know.
 WATCHED = """
-import asyncio, gc, json, signal
+import asyncio, gc, json, pydantic_core, signal, sys
+# Pydantic caches short strings, up to a limit. Filled now, that cache does not look like a leak.
+pydantic_core.from_json(json.dumps(list(map(str, range(10**6, 10**6 + 200_000)))))
 def report(*_):
     gc.collect()
     tasks = [task.get_coro().__qualname__ for task in asyncio.all_tasks()]
-    print(json.dumps({"tasks": tasks, "objects": len(gc.get_objects())}), flush=True)
+    print(json.dumps({"tasks": tasks, "blocks": sys.getallocatedblocks()}), flush=True)
 signal.signal(signal.SIGUSR1, report)
 """
 
@@ -63,7 +67,7 @@ def count_events(path, after):
 
 
 async def test_memory_tasks_and_handles_stay_flat(tmp_path, full):
-    goal, turns = (1_000_000, 500) if full else (6_000, 25)
+    goal, turns = (1_000_000, 500) if full else (18_000, 25)
     service = ServiceProcess(tmp_path, loaded_dice=True, prelude=WATCHED)
     samples, events, entries = [], 0, 0
     with service:
@@ -87,5 +91,5 @@ async def test_memory_tasks_and_handles_stay_flat(tmp_path, full):
     most = {name: max(sample[name] for sample in early) for name in last}
     assert last["tasks"] <= most["tasks"]
     assert last["handles"] <= most["handles"] + 1  # SQLite keeps a backup's, to use again.
-    assert last["objects"] < most["objects"] * 1.5  # The rolls at hand come and go.
+    assert last["blocks"] < most["blocks"] + COME_AND_GO
     assert last["mib"] < most["mib"] + 10
