@@ -197,6 +197,12 @@ class Ledger:
         clause = """WHERE number BETWEEN ? AND ? AND instr(body, '"event":"undid"')"""
         return self._entries(clause, first, last)
 
+    def commands(self, do: str, first: int) -> Iterator[Entry]:
+        """The entries from number `first` on whose command is `do`."""
+        clause = "WHERE number >= ? AND instr(body, ?) ORDER BY number"
+        likely = self._entries(clause, first, f'"do":"{do}"')  # A request holds a command too.
+        return (entry for entry in likely if entry.command.get("do") == do)
+
     def chapters(self) -> list[Chapter]:
         return list(self.chapters_backwards())[::-1]
 
