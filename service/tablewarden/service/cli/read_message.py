@@ -30,7 +30,9 @@ def read_message(file: BinaryIO, as_json: bool) -> None:
     for test in reading.tests:
         dice = "" if test.mode == "normal" else f" ({test.mode}: {listed(test.faces)})"
         dc = "" if test.dc is None else f", DC {test.dc}"
-        print(f"{test.label or 'd20 test'}: d20 {test.d20}{dice}, total {test.total}{dc}")
+        numbers = f"d20 {test.d20}{dice}, total {test.total}{dc}"
+        whose = f", by {test.actor}" if test.actor else ""
+        print(f"{test.label or 'd20 test'}: {numbers} (kind: {test.kind}{whose})")
     if pool := reading.pool:
         print(
             f"{pool.label or 'Pool'}: {listed(pool.faces)} (source: {pool.source or 'not stated'})"

@@ -1,18 +1,18 @@
-"""Reading and amending chat messages as core Foundry writes them. Game systems refine this."""
+"""Reading and amending a game system's chat messages, whichever module laid them out."""
 
 import copy
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+import dataclasses
+import json
+from collections.abc import Sequence
 
 from pydantic import ValidationError
 
+from tablewarden.rules.core.records import RollKind
 from tablewarden.service.protocol.world import Actor, Json
-from tablewarden.service.systems import dice, markup
-from tablewarden.service.systems.dice import MAX_ROLLS, Check
-from tablewarden.service.systems.documents import array, at, difference, mapping, text
-from tablewarden.service.systems.drawing import redraw
+from tablewarden.service.systems import beyond20, dice, tokenbar
+from tablewarden.service.systems.card_format import Card, CardFormat, Change, Seat
+from tablewarden.service.systems.dice import Check
+from tablewarden.service.systems.documents import difference, tidy
 from tablewarden.service.systems.readings import (
     Amended,
     Amendment,
@@ -22,96 +22,36 @@ from tablewarden.service.systems.readings import (
     Suggestion,
     UnreadableError,
 )
-from tablewarden.service.systems.recast import recast
+from tablewarden.service.systems.recast import own_bonus, recast
+
+__all__ = ["Card", "Cards", "PoolCards"]
 
 
-@dataclass(frozen=True)
-class Seat:
-    """A roll, and where its message keeps it."""
-
-    roll: Json
-    place: int
-    """Its index in the list that holds it."""
-    key: str = ""
-    """Its name there, where the list's entries hold several rolls."""
+def _fingerprint(roll: Json, check: Check) -> str:
+    """What an edit of a roll would change, and Foundry's own rewriting of its JSON would not."""
+    numbers = [check.faces, check.mode, check.least, check.most, check.total, own_bonus(roll)]
+    return json.dumps(numbers)
 
 
-class Card:
-    """A message with its rolls loaded."""
+class Cards(CardFormat):
+    """A game system's own format, and its rules, which also hold on a module's card."""
 
-    def __init__(self, message: Json) -> None:
-        if not isinstance(message, dict):
-            raise UnreadableError("a chat message must be a JSON object")
-        if not isinstance(message.get("rolls") or [], list):
-            raise UnreadableError("a message's rolls must be a list")
-        if len(stored := array(message.get("rolls"))) > MAX_ROLLS:
-            raise UnreadableError(f"a message has more than {MAX_ROLLS} rolls")
-        self.message = message
-        self.rolls = [dice.load(each) for each in stored]
+    def format_of(self, card: Card) -> CardFormat:
+        if tokenbar.is_request(card):
+            return tokenbar.TokenBarFormat(self.degree)
+        if beyond20.is_card(card):
+            return beyond20.Beyond20Format()
+        return self
 
-    def text(self, path: str) -> str:
-        return text(at(self.message, path))
+    def margins(self, card: Card, seat: Seat, check: Check, kind: RollKind) -> dict[int, int]:
+        """As in `D20Test.margins`."""
+        return {}
 
-    @contextmanager
-    def editing(self, field: str) -> Iterator[markup.Element]:
-        root = markup.parse(self.text(field))
-        yield root
-        if field in self.message and str(root) != self.text(field):
-            self.message[field] = str(root)
+    def degree(self, check: Check, dc: int) -> tokenbar.Degree:
+        return "success" if check.total >= dc else "failure"
 
-    def first(self, name: str, current: str) -> str:
-        """What a part of the card was before any amendment, which is kept in our flag.
-
-        It is kept under the message's id, because some modules copy a message with its flags.
-        """
-        kept = self.message
-        for key in ("flags", "tablewarden", "first", re.sub(r"\W", "", self.text("_id")) or "new"):
-            kept[key] = inner = mapping(kept.get(key))
-            kept = inner
-        kept[name] = found = text(kept.get(name)) or current
-        return found
-
-    def store_roll(self, seat: Seat) -> None:
-        if not seat.key and isinstance((stored := array(self.message["rolls"]))[seat.place], str):
-            stored[seat.place] = dice.dump(seat.roll)
-
-
-@dataclass(frozen=True)
-class Change:
-    """One test, just amended."""
-
-    seat: Seat
-    first_roll: Json
-    first: Check
-    before: Check
-    """As the card showed it until now."""
-    now: Check
-    bonus: int | float
-
-
-class Cards:
-    """How a game system writes its rolls to chat."""
-
-    def seats(self, card: Card) -> list[Seat]:
-        """The rolls that may be d20 tests."""
-        if at(card.message, "flags.core.RollTable"):
-            return []
-        return [Seat(roll, place) for place, roll in enumerate(card.rolls) if self.may_test(roll)]
-
-    def may_test(self, roll: Json) -> bool:
-        return not dice.is_damage(roll)
-
-    def label(self, card: Card, seat: Seat) -> str:
-        return markup.label(card.text("flavor") or text(at(seat.roll, "options.flavor")))
-
-    def dc(self, card: Card, seat: Seat, check: Check) -> int | None:
-        return None
-
-    def is_initiative(self, card: Card) -> bool:
-        return bool(at(card.message, "flags.core.initiativeRoll"))
-
-    def is_reroll(self, card: Card) -> bool:
-        return False
+    def update_roll(self, change: Change) -> None:
+        """Brings the system's own options on an amended roll into line with its dice."""
 
     def pool(self, card: Card, actor: Actor | None) -> Pool | None:
         return None
@@ -119,58 +59,51 @@ class Cards:
     def suggestions(self, card: Card, actor: Actor | None) -> tuple[Suggestion, ...]:
         return ()
 
-    def restate(self, card: Card, change: Change) -> list[str]:
-        """Brings the rest of the message into line with an amended roll, and gives advice."""
-        content = card.text("content").strip()
-        if content == str(change.before.total) and len(card.rolls) == 1:
-            card.message["content"] = str(change.now.total)
-        if "<" not in content:
-            return []  # Foundry draws such a card from its rolls.
-        with card.editing("content") as root:
-            blocks = self.blocks(root)
-            if len(blocks) != len(card.rolls):
-                return ["The card's own text still shows the first roll."]
-            redraw(blocks[change.seat.place], change.seat.roll, change.now)
-        return []
-
-    def blocks(self, content: markup.Element) -> list[markup.Element]:
-        """The parts of a rendered card that each show one roll."""
-        return content.find("dice-roll")
-
-    def _checks(self, card: Card) -> list[tuple[Seat, Check]]:
-        return [(seat, found) for seat in self.seats(card) if (found := dice.check(seat.roll))]
-
     def read(self, message: Json, actor: Actor | None) -> Reading:
         card = Card(message)
+        form = self.format_of(card)
         tests = tuple(
-            D20Test(
-                index=index,
-                label=self.label(card, seat),
-                faces=check.faces,
-                mode=check.mode,
-                d20=check.d20,
-                total=check.total,
-                dc=self.dc(card, seat, check),
-                initiative=self.is_initiative(card),
-                least=check.least,
-                most=check.most,
-                reroll=self.is_reroll(card),
-            )
-            for index, (seat, check) in enumerate(self._checks(card))
+            self._read_test(card, form, index, seat, check)
+            for index, (seat, check) in form.tests(card).items()
         )
         return Reading(
             tests=tests, pool=self.pool(card, actor), suggestions=self.suggestions(card, actor)
         )
 
+    def _read_test(
+        self, card: Card, form: CardFormat, index: int, seat: Seat, check: Check
+    ) -> D20Test:
+        kind = form.kind(card, seat, check)
+        return D20Test(
+            index=index,
+            label=form.label(card, seat),
+            faces=check.faces,
+            mode=check.mode,
+            d20=check.d20,
+            total=check.total,
+            dc=form.dc(card, seat, check),
+            initiative=kind == "initiative",
+            least=check.least,
+            most=check.most,
+            reroll=form.is_reroll(card),
+            kind=kind,
+            margins=self.margins(card, seat, check, kind),
+            extra=own_bonus(seat.roll),
+            spare_dice=check.spare_dice,
+            rerolled_faces=dice.rerolled_faces(check.die),
+            **dataclasses.asdict(form.roller(card, seat)),
+        )
+
     def amend(self, message: Json, amendments: Sequence[Amendment]) -> Amended:
         try:
             card = Card(copy.deepcopy(message))
-            checks = self._checks(card)
+            form = self.format_of(card)
+            tests = form.tests(card)
             advice = []
             for to in {each.index: each for each in amendments}.values():
-                if not 0 <= to.index < len(checks):
+                if to.index not in tests:
                     raise UnreadableError(f"the message no longer has d20 test {to.index + 1}")
-                advice += self._amend_test(card, *checks[to.index], to)
+                advice += self._amend_test(card, form, *tests[to.index], to)
             update = difference(message, card.message)
             return Amended(update=update, advice=tuple(dict.fromkeys(advice)))
         except RecursionError as error:
@@ -178,16 +111,28 @@ class Cards:
         except ValidationError as error:
             raise UnreadableError(f"the message is not JSON: {error.errors()[0]['msg']}") from error
 
-    def _amend_test(self, card: Card, seat: Seat, before: Check, to: Amendment) -> list[str]:
-        first_roll = dice.load(card.first(f"roll{to.index}", dice.dump(seat.roll)))
-        if (first := dice.check(first_roll)) is None:
+    def _amend_test(
+        self, card: Card, form: CardFormat, seat: Seat, before: Check, to: Amendment
+    ) -> list[str]:
+        # A roll that is not as the last amendment left it has been edited, and starts afresh.
+        originals, last = card.originals(), f"last{to.index}"
+        renewed = originals.get(last) not in (None, _fingerprint(seat.roll, before))
+        first_roll = dice.load(card.first(f"roll{to.index}", dice.dump(seat.roll), renewed))
+        if (first := form.check(card, dataclasses.replace(seat, roll=first_roll))) is None:
             raise UnreadableError("the message's record of its first roll has been changed")
-        bonus = recast(seat.roll, before, first_roll, first, to)
-        if (now := dice.check(seat.roll)) is None:
+        modifier = before.modifier - own_bonus(seat.roll)
+
+        recast(seat.roll, before, first_roll, first, to)
+        if (now := form.check(card, seat)) is None:
             raise UnreadableError("the roll's formula cannot take a new d20")
-        advice = self.restate(card, Change(seat, first_roll, first, before, now, bonus))
-        card.store_roll(seat)
-        due = first.total - first.counted(first.d20) + first.counted(to.d20) + to.extra
+        originals[last] = _fingerprint(seat.roll, now)
+        change = Change(seat, first_roll, first, before, now, renewed)
+        self.update_roll(change)
+        advice = form.restate(card, change)
+        if not seat.key:
+            card.store_roll(seat.place, seat.roll)
+
+        due = tidy(modifier + first.counted(to.d20) + to.extra)
         if (first.least, first.most) != (1, 20) and round(due - to.total):
             advice.append(f"This d20 has a minimum or maximum, which makes the total {due:g}.")
         return advice

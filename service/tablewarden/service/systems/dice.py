@@ -1,25 +1,31 @@
 """Reading Foundry's serialised rolls: which of them are d20 tests, and which are pools of d10s."""
 
 import json
+import operator
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
 from tablewarden.rules.core.records import Mode
+from tablewarden.rules.values import MAX_NUMBER
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.systems.documents import array, integer, number, objects, text
+from tablewarden.service.systems.documents import array, at, integer, number, objects, text, tidy
 from tablewarden.service.systems.readings import UnreadableError
 
 MAX_DEPTH = 20
 MAX_TERMS = 2_000
 MAX_DICE = 2_000
 MAX_ROLLS = 200
+MAX_SPARE_DICE = 8
+FACES = range(1, 21)
 
 KEEPS_LOW = re.compile(r"(kl|dh|dis)\d*", re.IGNORECASE)
 KEEPS_HIGH = re.compile(r"(kh?|dl?|adv)\d*", re.IGNORECASE)
 _COUNTS = re.compile(r"cs|cf|df|sf|ms|even|odd", re.IGNORECASE)
+_REROLLS = re.compile(r"r[ro]?(<=|>=|<|>|=|)(\d{0,2})(?:(<=|>=|<|>|=)(\d{1,2}))?", re.IGNORECASE)
+_COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 _CHOOSERS = ("max", "min")
 _ROUNDERS = ("floor", "ceil", "round", "trunc")
 
@@ -36,9 +42,33 @@ class Check:
     """The term that holds the kept face."""
     least: int = 1
     most: int = 20
+    spare_dice: int = 0
+    """How many more dice were thrown than `faces` holds."""
+
+    @property
+    def modifier(self) -> int | float:
+        return tidy(self.total - self.counted(self.d20))
 
     def counted(self, face: int) -> int:
         return max(self.least, min(self.most, face))
+
+    def among(self, faces: list[int], mode: Mode) -> "Check":
+        """As the one kept of these faces. At most two of them are held, in the order rolled."""
+        ranked = sorted(range(len(faces)), key=faces.__getitem__, reverse=mode == "advantage")
+        if mode == "normal" or len(faces) < 2 or faces[ranked[0]] != self.d20:
+            return replace(self, faces=(self.d20,), mode="normal", spare_dice=0)
+        best = tuple(faces[place] for place in sorted(ranked[:2]))
+        return replace(self, faces=best, mode=mode, spare_dice=min(len(faces) - 2, MAX_SPARE_DICE))
+
+
+def natural_margins(result: Callable[[int], bool | None]) -> dict[int, int]:
+    """`D20Test.margins`, where `result` says which faces succeed or fail whatever the total."""
+    results = {face: result(face) for face in FACES}
+    return {
+        face: -MAX_NUMBER if succeeds else MAX_NUMBER
+        for face, succeeds in results.items()
+        if succeeds is not None
+    }
 
 
 def load(stored: JsonValue) -> Json:
@@ -139,11 +169,11 @@ def counts_successes(term: Json) -> bool:
     return any(_COUNTS.match(each) for each in modifiers(term))
 
 
-def _is_added(row: list[Json], place: int) -> bool:
-    operators = [text(term.get("operator")) for term in row]
-    before = operators[place - 1] if place else "+"
-    after = operators[place + 1] if place + 1 < len(row) else "+"
-    return before == "+" and after in ("+", "-")
+def is_summed(row: list[Json], place: int, signs: tuple[str, ...] = ("+", "-")) -> bool:
+    """Whether a term comes after one of `signs`, and is neither multiplied nor divided."""
+    before = row[place - 1].get("operator") if place else "+"
+    after = row[place + 1].get("operator") if place + 1 < len(row) else "+"
+    return before in signs and after in ("+", "-")
 
 
 def _mode(term: Json) -> Mode:
@@ -154,12 +184,20 @@ def _mode(term: Json) -> Mode:
     return "normal"
 
 
-def _two_faces(faces: list[int], mode: Mode, d20: int) -> tuple[tuple[int, ...], Mode]:
-    """At most two faces that explain the kept one, in the order rolled."""
-    ranked = sorted(range(len(faces)), key=faces.__getitem__, reverse=mode == "advantage")
-    if mode == "normal" or len(faces) < 2 or faces[ranked[0]] != d20:
-        return (d20,), "normal"
-    return tuple(faces[place] for place in sorted(ranked[:2])), mode
+def rerolled_faces(die: Json) -> tuple[int, ...]:
+    """The faces that a modifier such as `r1`, `r<3` or `r1=1` throws again."""
+    found: set[int] = set()
+    for match in filter(None, map(_REROLLS.fullmatch, modifiers(die))):
+        # With two numbers, the first is how many times the die may be rerolled.
+        sign, target = match.group(3, 4) if match[4] else match.group(1, 2)
+        compare = _COMPARISONS.get(sign, operator.eq)
+        found.update(face for face in FACES if compare(face, int(target or 1)))
+    return tuple(sorted(found))
+
+
+def is_amended(die: Json) -> bool:
+    """Whether Tablewarden threw this d20."""
+    return at(die, "options.tablewarden") is not None
 
 
 def _bound(die: Json, name: str, default: int) -> int:
@@ -177,8 +215,11 @@ def _check_die(die: Json, amount: int | float) -> Check | None:
     d20 = face(kept[0], 20)
     # `min` and `max` mark a face as rerolled, yet keep it.
     faces = [face(each, 20) for each in thrown if is_kept(each) or not each.get("rerolled")]
-    shown, mode = _two_faces(faces, _mode(die), d20)
-    return Check(shown, mode, d20, amount, die, _bound(die, "min", 1), _bound(die, "max", 20))
+    alone = Check((d20,), "normal", d20, amount, die, _bound(die, "min", 1), _bound(die, "max", 20))
+    # The ledger holds two faces, so a die that Tablewarden threw only counts its spare ones.
+    spare = min(integer(at(die, "options.tablewarden.spareDice")) or 0, MAX_SPARE_DICE)
+    found = alone.among(faces, _mode(die))
+    return replace(found, spare_dice=spare) if spare > 0 and found.mode != "normal" else found
 
 
 def _chosen(term: Json, rolls: list[Json]) -> int | None:
@@ -210,21 +251,20 @@ def _check_branches(term: Json, amount: int | float) -> Check | None:
     checks = [_check(each) for each in rolls]
     if place is None or (kept := checks[place]) is None:
         return None
-    faces, mode, least, most = kept.faces, kept.mode, kept.least, kept.most
     if len(rivals := [each.d20 for each in checks if each]) > 1:
-        faces, mode = _two_faces(rivals, _mode(term), kept.d20)
-    added = kept.total - kept.counted(kept.d20)
-    for limit in (int(total(each) - added) for each in rolls if not d20_places(each)):
+        kept = kept.among(rivals, _mode(term))
+    least, most = kept.least, kept.most
+    for limit in (int(total(each) - kept.modifier) for each in rolls if not d20_places(each)):
         if _mode(term) == "advantage":
             least = max(least, limit)
         else:
             most = min(most, limit)
-    return Check(faces, mode, kept.d20, amount, kept.die, least, most)
+    return replace(kept, total=amount, least=least, most=most)
 
 
 def _check(roll: Json) -> Check | None:
     row, places = terms(roll), d20_places(roll)
-    if len(places) != 1 or not _is_added(row, places[0]):
+    if len(places) != 1 or not is_summed(row, places[0], signs=("+",)):
         return None
     term = row[places[0]]
     if counts_successes(term):

@@ -1,11 +1,15 @@
 """Fourth Edition's chat messages: one roll for each target, and a kind known only by its words."""
 
+import re
+
+from tablewarden.rules.core.records import RollKind
 from tablewarden.rules.values import MAX_NAME
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import dice, markup
-from tablewarden.service.systems.cards import Card, Cards, Change, Seat
+from tablewarden.service.systems.card_format import Card, Change, Seat
+from tablewarden.service.systems.cards import Cards
 from tablewarden.service.systems.dice import Check
-from tablewarden.service.systems.documents import array, at, integer, mapping, text
+from tablewarden.service.systems.documents import array, at, integer, mapping, number, text
 from tablewarden.service.systems.readings import Suggestion
 
 USE_TYPE = "system.useType"
@@ -17,6 +21,7 @@ _HIT_WORDS = {
     "fumble": "Critical Miss!",
 }
 _HITS = ("hit", "critical")
+_DEATH_SAVE_DC = 10
 
 
 def _target(roll: Json) -> Json:
@@ -28,16 +33,28 @@ def _shown_defence(roll: Json) -> int | None:
     return integer(text(_target(roll).get("deftext")).rpartition(" ")[2])
 
 
-def _crit_state(check: Check) -> str:
-    if check.d20 >= (integer(at(check.die, "options.critical")) or 20):
+def _save_dc(card: Card) -> int | None:
+    """A save's flavor ends in its DC, in any language. One that skips the dialog has no other."""
+    found = re.search(r"\([^\W\d]{2,3} (\d{1,3})\)$", card.text("flavor").strip()[-20:])
+    return int(found[1]) if found else None
+
+
+def _is_death_save(card: Card, check: Check) -> bool:
+    """The system gives no other d20 a fumble range of its own."""
+    ranged = number(at(check.die, "options.fumble")) not in (None, 0, 1)
+    return ranged or "Death Saving Throw" in card.text("flavor")
+
+
+def _crit_state(check: Check, face: int) -> str:
+    if face >= (integer(at(check.die, "options.critical")) or 20):
         return "critical"
     fumble = integer(at(check.die, "options.fumble"))
-    return "fumble" if check.d20 <= (1 if fumble is None else fumble) else ""
+    return "fumble" if face <= (1 if fumble is None else fumble) else ""
 
 
 def _hit_state(change: Change) -> str:
     """Empty where the first roll does not settle it, since the defence is secret."""
-    if natural := _crit_state(change.now):
+    if natural := _crit_state(change.now, change.now.d20):
         return natural
     if (defence := _shown_defence(change.first_roll)) is not None:
         return "hit" if change.now.total >= defence else "miss"
@@ -52,7 +69,7 @@ def _restate_attack(card: Card, change: Change) -> list[str]:
     was = now = text(first.get("hitstate"))
     state: Json = {"total": change.now.total}
     if first.get("critstate") != "immune":
-        state["critstate"] = _crit_state(change.now)
+        state["critstate"] = _crit_state(change.now, change.now.d20)
         now = was and _hit_state(change)
         words = first.get("hittext") if now == was else _HIT_WORDS.get(now, "")
         state |= {"hitstate": now, "hittext": words}
@@ -86,11 +103,30 @@ class Dnd4eCards(Cards):
         return title[: MAX_NAME - len(target)] + target
 
     def dc(self, card: Card, seat: Seat, check: Check) -> int | None:
-        return _shown_defence(seat.roll) or integer(at(check.die, "options.target"))
+        if _target(seat.roll):
+            return _shown_defence(seat.roll)
+        if _is_death_save(card, check):
+            return _DEATH_SAVE_DC
+        return integer(at(check.die, "options.target")) or _save_dc(card)
+
+    def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
+        if _target(seat.roll) or card.text("flavor").startswith("Attack Roll"):
+            return "attack"
+        if _is_death_save(card, check) or _save_dc(card) is not None:
+            return "save"
+        return super().kind(card, seat, check)
+
+    def margins(self, card: Card, seat: Seat, check: Check, kind: RollKind) -> dict[int, int]:
+        if kind != "attack":
+            return {}
+        if _target(seat.roll).get("critstate") == "immune":
+            return dice.natural_margins(lambda _: False)
+        results = {"critical": True, "fumble": False}
+        return dice.natural_margins(lambda face: results.get(_crit_state(check, face)))
 
     def is_initiative(self, card: Card) -> bool:
         words = ("rolls for initiative!", "re-rolls initiative!")
-        return super().is_initiative(card) or card.text("flavor").endswith(words)
+        return super().is_initiative(card) or card.text("flavor").lower().endswith(words)
 
     def suggestions(self, card: Card, actor: Actor | None) -> tuple[Suggestion, ...]:
         healing = [roll for roll in card.rolls if at(roll, "options.hitTypeHealing")]
@@ -109,10 +145,10 @@ class Dnd4eCards(Cards):
         advice = super().restate(card, change)
         if _target(change.first_roll):
             return advice + _restate_attack(card, change)
-        dc, flavor = self.dc(card, change.seat, change.first), card.text("flavor")
-        if dc is None or "Saving Throw" not in flavor:
+        dc = self.dc(card, change.seat, change.first)
+        if dc is None or self.kind(card, change.seat, change.first) != "save":
             return advice
-        dying = "Death Saving Throw" in flavor
+        dying = _is_death_save(card, change.first)
         was, now = (_save_result(each, dc, dying) for each in (change.first, change.now))
         if was != now:
             fix = "Correct the death saves" if dying else "End or restore the effect"

@@ -41,10 +41,16 @@ def redraw(block: Element, roll: Json, check: Check) -> None:
     _write(block, "dice-formula", text(roll.get("formula")))
     for total in block.find("dice-total"):
         _redraw_total(total, check)
+    redraw_dice(block, check)
+
+
+def redraw_dice(block: Element, check: Check) -> None:
+    """Updates the d20s in a tooltip, and their subtotal, which dnd5e calls a value."""
     parts = [part for part in block.find("tooltip-part") if part.find("d20")]
     for part in parts[:1]:
         _write(part, "part-formula", expression(check.die))
-        _write(part, "part-total", check.counted(check.d20))
+        for name in ("part-total", "value"):
+            _write(part, name, check.counted(check.d20))
         faces = [_face(result) for result in dice.results(check.die)]
         for row in part.find("dice-rolls"):
             if faces != [str(each) for each in row.find("roll")]:

@@ -17,7 +17,7 @@ LABEL_SOURCE = 4_000
 
 _VOID = frozenset(("area", "br", "col", "embed", "hr", "img", "input", "link", "source", "wbr"))
 _INLINE = frozenset(("a", "b", "em", "i", "span", "strong", "u"))
-_SECRET_CLASSES = frozenset(("secret", "gm-sensitive", "hidden"))
+_SECRET_CLASSES = frozenset(("secret", "gm-sensitive", "gm-only", "hidden"))
 
 
 @dataclass(eq=False)
@@ -49,20 +49,25 @@ class Element:
             or self.tag in ("script", "style")
         )
 
+    @property
+    def elements(self) -> list["Element"]:
+        return [child for child in self.children if isinstance(child, Element)]
+
     def descendants(self) -> Iterator["Element"]:
-        for child in self.children:
-            if isinstance(child, Element):
-                yield child
-                yield from child.descendants()
+        for child in self.elements:
+            yield child
+            yield from child.descendants()
 
     def find(self, name: str) -> list["Element"]:
         """The descendants that have a class."""
         return [each for each in self.descendants() if name in each.classes]
 
     def write(self, markup: object) -> None:
-        """Replaces the contents, but for icons."""
-        icons = [each for each in self.children if isinstance(each, Element) and each.tag == "i"]
-        self.children = [*icons, str(markup)]
+        """Replaces the contents, but for icons before them and boxes without numbers after them."""
+        icons = [each for each in self.elements if each.tag == "i"]
+        divisions = (each for each in self.elements if each.tag == "div")
+        boxes = [each for each in divisions if not re.search(r"\d", _public_text(each))]
+        self.children = [*icons, str(markup), *boxes]
 
     def update(self, name: str, value: object) -> None:
         """Changes an attribute, if the element has it."""
@@ -126,15 +131,14 @@ def parse(source: str) -> Element:
     return builder.open[0]
 
 
-def _public_text(element: Element, heading: str) -> str:
-    """The text that everyone sees: all of it, or only what is in the first such heading."""
+def _public_text(element: Element, heading: str = "") -> str:
+    """The text that everyone sees: all of it, or the first with that tag or class."""
     if element.secret:
         return ""
-    if heading and element.tag != heading:
-        nested = (each for each in element.children if isinstance(each, Element))
-        return next(filter(None, (_public_text(each, heading) for each in nested)), "")
+    if heading and heading not in (element.tag, *element.classes):
+        return next(filter(None, (_public_text(each, heading) for each in element.elements)), "")
     words = "".join(
-        each.partition("<!--")[0] if isinstance(each, str) else _public_text(each, "")
+        each.partition("<!--")[0] if isinstance(each, str) else _public_text(each)
         for each in element.children
     )
     return words if element.tag in _INLINE else f" {words} "

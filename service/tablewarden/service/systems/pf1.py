@@ -2,12 +2,14 @@
 
 from urllib.parse import quote
 
+from tablewarden.rules.core.records import RollKind
 from tablewarden.rules.values import MAX_NAME
 from tablewarden.service.protocol.world import Actor, Json, Watch
 from tablewarden.service.systems import dice, markup
-from tablewarden.service.systems.cards import Card, Cards, Change, Seat
+from tablewarden.service.systems.card_format import Card, Change, Seat
+from tablewarden.service.systems.cards import Cards
 from tablewarden.service.systems.dice import MAX_ROLLS, Check
-from tablewarden.service.systems.documents import at, integer, number, objects, text
+from tablewarden.service.systems.documents import at, integer, mapping, number, objects, text
 from tablewarden.service.systems.drawing import shown
 from tablewarden.service.systems.markup import Element
 from tablewarden.service.systems.profile import Profile
@@ -28,6 +30,14 @@ def _attacks(card: Card) -> list[Json]:
     if len(attacks := objects(stored, "an action's attacks")) > MAX_ROLLS:
         raise UnreadableError(f"an action has more than {MAX_ROLLS} attacks")
     return attacks
+
+
+def _subject(card: Card) -> Json:
+    return mapping(at(card.message, "system.subject") or at(card.message, "flags.pf1.subject"))
+
+
+def _misfire(roll: Json) -> int:
+    return integer(at(roll, "options.misfire")) or 0
 
 
 def _threatens(roll: Json, check: Check) -> bool:
@@ -69,7 +79,7 @@ def _attack_advice(attack: Json, change: Change) -> list[str]:
         advice.append(
             "The attack no longer threatens. Ignore its confirmation and critical damage."
         )
-    misfire = integer(at(roll, "options.misfire")) or 0
+    misfire = _misfire(roll)
     if (change.first.d20 <= misfire) != (change.now.d20 <= misfire):
         advice.append("The new d20 changes whether the weapon misfires.")
     return advice
@@ -93,8 +103,18 @@ class Pf1Cards(Cards):
         return ": ".join(filter(None, (item, super().label(card, seat))))[:MAX_NAME]
 
     def is_initiative(self, card: Card) -> bool:
-        subjects = (card.text("system.subject.core"), card.text("flags.pf1.subject.core"))
-        return super().is_initiative(card) or "init" in subjects
+        return super().is_initiative(card) or _subject(card).get("core") == "init"
+
+    def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
+        if seat.key or _subject(card).get("core") in ("bab", "cmb", "attack"):
+            return "attack"
+        return "save" if "save" in _subject(card) else super().kind(card, seat, check)
+
+    def margins(self, card: Card, seat: Seat, check: Check, kind: RollKind) -> dict[int, int]:
+        if kind not in ("attack", "save"):
+            return {}
+        worst = max(1, _misfire(seat.roll))
+        return dice.natural_margins(lambda face: False if face <= worst else face == 20 or None)
 
     def restate(self, card: Card, change: Change) -> list[str]:
         if not change.seat.key:

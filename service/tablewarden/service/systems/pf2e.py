@@ -3,19 +3,32 @@
 import re
 from collections.abc import Sequence
 
+from tablewarden.rules.core.records import RollKind
 from tablewarden.rules.display import Condition
+from tablewarden.rules.values import MAX_NUMBER
 from tablewarden.service.protocol.effects import ActiveEffect
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import markup
-from tablewarden.service.systems.cards import Card, Cards, Change, Seat
-from tablewarden.service.systems.dice import Check
-from tablewarden.service.systems.documents import array, at, integer, mapping, number, text, tidy
+from tablewarden.service.systems.card_format import Card, Change, Seat
+from tablewarden.service.systems.cards import Cards
+from tablewarden.service.systems.dice import FACES, Check
+from tablewarden.service.systems.documents import array, at, integer, mapping, text, tidy
 from tablewarden.service.systems.profile import Profile
+from tablewarden.service.systems.tokenbar import Degree
 from tablewarden.service.systems.uses import remaining
 
-_OUTCOMES = ("criticalFailure", "failure", "success", "criticalSuccess")
+_OUTCOMES: tuple[Degree, ...] = ("criticalFailure", "failure", "success", "criticalSuccess")
 _CHECK_WORDS = ("Critical Failure", "Failure", "Success", "Critical Success")
 _ATTACK_WORDS = ("Critical Miss", "Miss", "Hit", "Critical Hit")
+_KINDS: dict[str, RollKind] = {
+    "attack-roll": "attack",
+    "spell-attack-roll": "attack",
+    "saving-throw": "save",
+    "initiative": "initiative",
+    "flat-check": "flat",
+}
+_LEAST_MARGINS = (-MAX_NUMBER, -9, 0, 10)
+"""The margin at which each degree starts, before the die's face counts."""
 
 
 def _context(card: Card) -> Json:
@@ -27,10 +40,13 @@ def _within(degree: int) -> int:
 
 
 def _degrees(check: Check, dc: int, context: Json) -> tuple[int, int]:
+    return _degrees_at(check.d20, check.total - dc, context)
+
+
+def _degrees_at(face: int, margin: float, context: Json) -> tuple[int, int]:
     """The degree of success, before and after the character's own adjustments."""
-    margin = check.total - dc
     degree = (margin > -10) + (margin >= 0) + (margin >= 10)
-    degree = _within(degree + (check.d20 == 20) - (check.d20 == 1))
+    degree = _within(degree + (face == 20) - (face == 1))
     for key in ("all", _OUTCOMES[degree]):
         amount = at(context, f"dosAdjustments.{key}.amount")
         if amount in _OUTCOMES:
@@ -38,6 +54,16 @@ def _degrees(check: Check, dc: int, context: Json) -> tuple[int, int]:
         if (steps := integer(amount)) and _within(degree + steps) != degree:
             return degree, _within(degree + steps)
     return degree, degree
+
+
+def _least_margin(face: int, context: Json) -> int:
+    """The margin from which on a face succeeds."""
+    least = MAX_NUMBER
+    for margin in reversed(_LEAST_MARGINS):
+        if _degrees_at(face, margin, context)[1] < _OUTCOMES.index("success"):
+            break
+        least = margin
+    return least
 
 
 def _restate_result(card: Card, change: Change, dc: int) -> None:
@@ -61,7 +87,7 @@ def _restate_result(card: Card, change: Change, dc: int) -> None:
                     if "<" not in part.inner:
                         part.write(re.sub(r"[-+−]\d+", margin, part.inner))
                     continue
-                first = card.first(name, part.inner)  # In the table's own language.
+                first = card.first(name, part.inner, change.renewed)  # In the table's language.
                 part.write(first if as_first else word)
 
 
@@ -91,6 +117,21 @@ class Pf2eCards(Cards):
     def dc(self, card: Card, seat: Seat, check: Check) -> int | None:
         return integer(at(_context(card), "dc.value"))
 
+    def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
+        return _KINDS.get(text(_context(card).get("type"))) or super().kind(card, seat, check)
+
+    def margins(self, card: Card, seat: Seat, check: Check, kind: RollKind) -> dict[int, int]:
+        if kind == "initiative":
+            return {}
+        return {face: least for face in FACES if (least := _least_margin(face, _context(card)))}
+
+    def degree(self, check: Check, dc: int) -> Degree:
+        return _OUTCOMES[_degrees(check, dc, {})[1]]
+
+    def update_roll(self, change: Change) -> None:
+        if "totalModifier" in (options := mapping(change.seat.roll.get("options"))):
+            options["totalModifier"] = change.now.modifier
+
     def is_reroll(self, card: Card) -> bool:
         return bool(_context(card).get("isReroll"))
 
@@ -102,8 +143,6 @@ class Pf2eCards(Cards):
     def restate(self, card: Card, change: Change) -> list[str]:
         advice = super().restate(card, change)
         context, options = _context(card), mapping(change.seat.roll.get("options"))
-        if (modifier := number(at(change.first_roll, "options.totalModifier"))) is not None:
-            options["totalModifier"] = tidy(modifier + change.bonus)
         dc = self.dc(card, change.seat, change.now)
         _restate_options(context, change.now, dc)
         if dc is None:
@@ -112,6 +151,10 @@ class Pf2eCards(Cards):
         context["unadjustedOutcome"], context["outcome"] = _OUTCOMES[plain], _OUTCOMES[final]
         options["degreeOfSuccess"] = final
         _restate_result(card, change, dc)
+        if final != plain and change.now.d20 != change.first.d20:
+            advice.append(
+                "A feat or effect adjusted the outcome. Check that it applies to the new d20."
+            )
         if final != _degrees(change.first, dc, context)[1]:
             if any(at(note, "outcome") for note in array(context.get("notes"))):
                 advice.append("The notes on the card were chosen for the first outcome.")

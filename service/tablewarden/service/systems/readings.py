@@ -29,13 +29,22 @@ class D20Test(Value):
     """The game system's own reroll of an earlier message. No waiting spend is due on it."""
     kind: RollKind = "check"
     margins: dict[int, int] = {}
-    """By face: the least that the total less the DC may be for a success, where that is not 0."""
+    """By face: the least that the total less the DC may be for a success, where that is not 0.
+
+    A face that always succeeds has -MAX_NUMBER, and one that always fails has MAX_NUMBER.
+    """
     extra: int | float = 0
     """The part of the total that is Tablewarden's own term."""
     actor: str | None = None
     """The UUID of whose roll it is, where that is not the speaker."""
     blind: bool = False
     """The card hides it from its roller, though the message is not blind."""
+    private: bool = False
+    """The card hides it from all but the GM and its roller, though the message may be public."""
+    spare_dice: int = 0
+    """How many more dice were thrown than `faces` holds, as with Elven Accuracy."""
+    rerolled_faces: tuple[int, ...] = ()
+    """A die that shows one of these is thrown once more, as with a halfling's luck."""
 
 
 class Pool(Value):

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems import dice
 from tablewarden.service.systems.dice import KEEPS_HIGH, KEEPS_LOW, Check
-from tablewarden.service.systems.documents import array, at, number, text, tidy
+from tablewarden.service.systems.documents import array, at, mapping, number, text, tidy
 from tablewarden.service.systems.readings import Amendment
 
 _BONUS_NAME = "Tablewarden"
@@ -65,7 +65,13 @@ def _recast_die(die: Json, first: Check, to: Amendment) -> Json:
     if to.mode != first.mode or count != die.get("number"):
         others = (m for m in modifiers if not (KEEPS_HIGH.fullmatch(m) or KEEPS_LOW.fullmatch(m)))
         modifiers = [*_KEEP[to.mode], *others]
-    return die | {"number": count, "modifiers": [*modifiers], "results": [*results]}
+    mark: Json = {"spareDice": first.spare_dice if to.mode == first.mode else 0}
+    return die | {
+        "options": mapping(die.get("options")) | {"tablewarden": mark},
+        "number": count,
+        "modifiers": [*modifiers],
+        "results": [*results],
+    }
 
 
 def _recast_term(term: Json, first: Check, to: Amendment) -> Json:
@@ -96,19 +102,35 @@ def _bonus_text(amount: float) -> str:
     return f" {'-' if amount < 0 else '+'} {abs(amount)}[{_BONUS_NAME}]"
 
 
+def _own_terms(roll: Json) -> dict[int, int | float]:
+    """Tablewarden's amounts by place. A roll rebuilt from its formula keeps only their flavor."""
+    row = dice.terms(roll)
+    return {
+        place: -amount if row[place - 1].get("operator") == "-" else amount
+        for place, term in enumerate(row)
+        if place
+        and at(term, "options.flavor") == _BONUS_NAME
+        and dice.sides(term) is None
+        and dice.is_summed(row, place)
+        and (amount := number(term.get("number"))) is not None
+    }
+
+
+def own_bonus(roll: Json) -> int | float:
+    """The part of a roll's total that Tablewarden added."""
+    return tidy(sum(_own_terms(roll).values()))
+
+
 def _remove_bonus(roll: Json) -> None:
-    row = array(roll["terms"])
-    for place, term in enumerate(row):
-        if place and (amount := number(at(term, "options.tablewarden"))):
-            del row[place - 1 : place + 1]
-            roll["formula"] = _reword(text(roll.get("formula")), _bonus_text(amount), "").strip()
-            roll["total"] = tidy(dice.total(roll) - amount)
-            return
+    for place, amount in reversed(_own_terms(roll).items()):
+        del array(roll["terms"])[place - 1 : place + 1]
+        roll["formula"] = _reword(text(roll.get("formula")), _bonus_text(amount), "").strip()
+        roll["total"] = tidy(dice.total(roll) - amount)
 
 
 def _add_bonus(roll: Json, amount: float) -> None:
     sign = "-" if amount < 0 else "+"
-    options: Json = {"flavor": _BONUS_NAME, "tablewarden": amount}
+    options: Json = {"flavor": _BONUS_NAME}
     array(roll["terms"]).extend(
         [
             {"class": "OperatorTerm", "options": {}, "evaluated": True, "operator": sign},
@@ -118,8 +140,8 @@ def _add_bonus(roll: Json, amount: float) -> None:
     roll["formula"] = text(roll.get("formula")) + _bonus_text(amount)
 
 
-def recast(roll: Json, now: Check, first_roll: Json, first: Check, to: Amendment) -> int | float:
-    """Makes a roll stand as amended, and gives the size of Tablewarden's term in it.
+def recast(roll: Json, now: Check, first_roll: Json, first: Check, to: Amendment) -> None:
+    """Makes a roll stand as amended.
 
     The dice are rebuilt from the first roll's, so the result is the same whatever came between.
     """
@@ -128,10 +150,9 @@ def recast(roll: Json, now: Check, first_roll: Json, first: Check, to: Amendment
         term = _recast_term(term, first, to)
     _remove_bonus(roll)
     if dice.d20_places(roll):
-        _swap(roll, term, first.counted(to.d20) - first.counted(now.d20))
+        _swap(roll, term, first.counted(to.d20) - now.counted(now.d20))
     if roll["terms"] == first_roll["terms"]:
         roll["formula"] = first_roll.get("formula")
     if bonus := tidy(to.total - dice.total(roll)):
         _add_bonus(roll, bonus)
     roll["total"] = tidy(to.total)
-    return bonus

@@ -1,0 +1,93 @@
+"""Beyond20: rolls made on D&D Beyond. Advantage is two whole rolls, with one struck out."""
+
+import re
+from functools import lru_cache
+
+from tablewarden.rules.core.records import RollKind
+from tablewarden.service.systems import dice, markup
+from tablewarden.service.systems.card_format import Card, CardFormat, Change, Seat
+from tablewarden.service.systems.dice import Check
+from tablewarden.service.systems.dnd5e_rolls import critical_advice
+from tablewarden.service.systems.drawing import redraw, shown
+from tablewarden.service.systems.markup import Element
+from tablewarden.service.systems.recast import own_bonus
+
+_DISCARDED = "beyond20-roll-detail-discarded"
+_CRITICAL = "beyond20-roll-detail-crit"
+_COLOURS = tuple(f"beyond20-roll-detail-{name}" for name in ("crit", "fail", "crit-fail", "normal"))
+
+
+def is_card(card: Card) -> bool:
+    return "beyond20-roll-detail" in card.text("content")
+
+
+def _totals(content: Element) -> list[Element]:
+    """Where the totals of the tests are written, in the order of the message's first rolls."""
+    if cells := content.find("beyond20-roll-cell"):
+        return [total for cell in cells for total in cell.find("beyond20-roll-value")[:1]]
+    rows = (each for each in (content, *content.descendants()))
+    return next((row.elements for row in rows if _holds_discarded(row)), [])
+
+
+def _holds_discarded(row: Element) -> bool:
+    return any(_DISCARDED in each.classes for each in row.elements)
+
+
+@lru_cache(maxsize=4)  # Each test on a card asks.
+def _discarded(content: str) -> tuple[bool, ...]:
+    return tuple(_DISCARDED in total.classes for total in _totals(markup.parse(content)))
+
+
+def _colour(check: Check) -> str:
+    return "beyond20-roll-detail-" + {20: "crit", 1: "fail"}.get(check.d20, "normal")
+
+
+class Beyond20Format(CardFormat):
+    def seats(self, card: Card) -> list[Seat]:
+        struck = _discarded(card.text("content"))
+        return [Seat(roll, n) for n, roll in enumerate(card.rolls[: len(struck)]) if not struck[n]]
+
+    def check(self, card: Card, seat: Seat) -> Check | None:
+        """The discarded rolls give the test its other dice, until Tablewarden throws new ones."""
+        kept, struck = dice.check(seat.roll), _discarded(card.text("content"))
+        if kept is None or dice.is_amended(kept.die) or struck.count(False) != 1:
+            return kept
+        others = zip(card.rolls, struck, strict=False)
+        rivals = [check for roll, lost in others if lost and (check := dice.check(roll))]
+        own = kept.total - own_bonus(seat.roll)
+        if all(rival.total == own for rival in rivals):
+            return kept  # A tie does not tell advantage from disadvantage.
+        faces = [rival.d20 for rival in rivals]
+        faces.insert(seat.place, kept.d20)
+        lower = any(rival.total > own for rival in rivals)
+        return kept.among(faces, "disadvantage" if lower else "advantage")
+
+    def label(self, card: Card, seat: Seat) -> str:
+        content = card.text("content")
+        return markup.label(content, "beyond20-title") or markup.label(content, "summary")
+
+    def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
+        """Only the title tells a save or initiative, and Beyond20 writes it in English alone."""
+        title = self.label(card, seat)
+        if re.search("beyond20-(button-)?roll-damage", card.text("content")):
+            return "attack"
+        if re.search(r" Save \(.*\)$|^Death Saving Throw$", title):
+            return "save"
+        return "initiative" if title.startswith("Initiative (") else "check"
+
+    def restate(self, card: Card, change: Change) -> list[str]:
+        place = change.seat.place
+        with card.editing("content") as content:
+            total = _totals(content)[place]
+            total.write(shown(change.now.total))
+            first = card.first(f"colours{place}", " ".join(total.classes), change.renewed)
+            if change.now.d20 == change.first.d20:
+                total.update("class", first)
+            else:
+                total.switch(_COLOURS, [_colour(change.now)])
+            for cell in content.find("beyond20-roll-cell")[place : place + 1]:
+                for block in self.blocks(cell):
+                    redraw(block, change.seat.roll, change.now)
+        if self.kind(card, change.seat, change.now) != "attack":
+            return []
+        return critical_advice(_CRITICAL in first.split(), _CRITICAL in total.classes)

@@ -1,0 +1,150 @@
+"""Where a chat message keeps and shows its rolls: core Foundry's way, which others refine."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tablewarden.rules.core.records import RollKind
+from tablewarden.service.protocol.world import Json
+from tablewarden.service.systems import dice, markup
+from tablewarden.service.systems.dice import MAX_ROLLS, Check
+from tablewarden.service.systems.documents import array, at, mapping, number, text
+from tablewarden.service.systems.drawing import redraw
+from tablewarden.service.systems.readings import UnreadableError
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A roll, and where its message keeps it."""
+
+    roll: Json
+    place: int
+    """Its index in the list that holds it."""
+    key: str = ""
+    """Its name, where it is kept outside the message's `rolls`."""
+
+
+@dataclass(frozen=True)
+class Roller:
+    """Whose roll it is and who sees it, where the message's speaker and audience do not say."""
+
+    actor: str | None = None
+    blind: bool = False
+    private: bool = False
+
+
+class Card:
+    """A message with its rolls loaded."""
+
+    def __init__(self, message: Json) -> None:
+        if not isinstance(message, dict):
+            raise UnreadableError("a chat message must be a JSON object")
+        if not isinstance(message.get("rolls") or [], list):
+            raise UnreadableError("a message's rolls must be a list")
+        if len(stored := array(message.get("rolls"))) > MAX_ROLLS:
+            raise UnreadableError(f"a message has more than {MAX_ROLLS} rolls")
+        self.message = message
+        self.rolls = [dice.load(each) for each in stored]
+
+    def text(self, path: str) -> str:
+        return text(at(self.message, path))
+
+    @contextmanager
+    def editing(self, field: str) -> Iterator[markup.Element]:
+        root = markup.parse(self.text(field))
+        yield root
+        if field in self.message and str(root) != self.text(field):
+            self.message[field] = str(root)
+
+    def originals(self) -> Json:
+        """Our flag, which keeps what parts of the card were before Tablewarden amended them.
+
+        It is kept under the message's id, because some modules copy a message with its flags.
+        """
+        kept = self.message
+        for key in ("flags", "tablewarden", "first", re.sub(r"\W", "", self.text("_id")) or "new"):
+            kept[key] = inner = mapping(kept.get(key))
+            kept = inner
+        return kept
+
+    def first(self, name: str, current: str, renew: bool) -> str:
+        """What a part of the card was at first. `renew` takes the current part as the first."""
+        originals = self.originals()
+        if renew or not isinstance(originals.get(name), str):
+            originals[name] = current
+        return text(originals[name])
+
+    def store_roll(self, place: int, roll: Json) -> None:
+        stored = array(self.message["rolls"])
+        stored[place] = dice.dump(roll) if isinstance(stored[place], str) else roll
+
+
+@dataclass(frozen=True)
+class Change:
+    """One test, just amended."""
+
+    seat: Seat
+    first_roll: Json
+    """As the game system, or the last module to edit it, left it."""
+    first: Check
+    before: Check
+    """As the card showed it until now."""
+    now: Check
+    renewed: bool
+    """Until now the card stood as `first`, so any older record of its parts is out of date."""
+
+
+class CardFormat:
+    def seats(self, card: Card) -> list[Seat]:
+        """The rolls that may be d20 tests."""
+        if at(card.message, "flags.core.RollTable"):
+            return []
+        return [Seat(roll, place) for place, roll in enumerate(card.rolls) if self.may_test(roll)]
+
+    def may_test(self, roll: Json) -> bool:
+        return not dice.is_damage(roll)
+
+    def check(self, card: Card, seat: Seat) -> Check | None:
+        return dice.check(seat.roll)
+
+    def tests(self, card: Card) -> dict[int, tuple[Seat, Check]]:
+        """By index, which counts only tests, so that a card's damage rolls never shift it."""
+        checks = ((seat, self.check(card, seat)) for seat in self.seats(card))
+        return dict(enumerate((seat, check) for seat, check in checks if check))
+
+    def label(self, card: Card, seat: Seat) -> str:
+        return markup.label(card.text("flavor") or text(at(seat.roll, "options.flavor")))
+
+    def is_initiative(self, card: Card) -> bool:
+        return bool(at(card.message, "flags.core.initiativeRoll"))
+
+    def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
+        return "initiative" if self.is_initiative(card) else "check"
+
+    def dc(self, card: Card, seat: Seat, check: Check) -> int | None:
+        return None
+
+    def roller(self, card: Card, seat: Seat) -> Roller:
+        return Roller()
+
+    def is_reroll(self, card: Card) -> bool:
+        return False
+
+    def restate(self, card: Card, change: Change) -> list[str]:
+        """Brings the rest of the message into line with an amended roll, and gives advice."""
+        content = card.text("content").strip()
+        if len(card.rolls) == 1 and number(content) == change.before.total != change.now.total:
+            card.message["content"] = str(change.now.total)
+        if "<" not in content:
+            return []  # Foundry draws such a card from its rolls.
+        with card.editing("content") as root:
+            blocks = self.blocks(root)
+            if len(blocks) != len(card.rolls):
+                return ["The card's own text still shows the first roll."]
+            redraw(blocks[change.seat.place], change.seat.roll, change.now)
+        return []
+
+    def blocks(self, content: markup.Element) -> list[markup.Element]:
+        """The parts of a rendered card that each show one roll."""
+        return content.find("dice-roll")

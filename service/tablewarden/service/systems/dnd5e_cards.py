@@ -1,0 +1,97 @@
+"""Fifth Edition's chat messages, and the item cards that modules fold an attack into.
+
+The system works out hits and criticals from the roll each time that it draws a card.
+"""
+
+from tablewarden.rules.core.records import RollKind
+from tablewarden.rules.values import MAX_NAME
+from tablewarden.service.protocol.world import Json
+from tablewarden.service.systems import dice, markup, midi
+from tablewarden.service.systems.card_format import Card, Change, Seat
+from tablewarden.service.systems.cards import Cards
+from tablewarden.service.systems.dice import Check
+from tablewarden.service.systems.dnd5e_rolls import (
+    critical_advice,
+    death_save_advice,
+    is_critical,
+    natural_result,
+)
+from tablewarden.service.systems.documents import at, integer, mapping, text
+
+_NOT_TESTS = ("damage", "healing", "hitDie", "hitPoints", "recharge")
+_SAVES = ("save", "death", "concentration")
+_ADVANTAGE_MODES = {"normal": 0, "advantage": 1, "disadvantage": -1}
+
+
+def _kinds(card: Card, roll: Json) -> set[str]:
+    """Version 5 names a roll's kind in a flag, and version 6 in the message's type and data."""
+    named = {card.text(path) for path in ("flags.dnd5e.roll.type", "type", "system.type")}
+    return named | {text(at(roll, "options.rollType"))}
+
+
+def _is_item_card(card: Card) -> bool:
+    usage = "usage" in (card.text("flags.dnd5e.messageType"), card.text("type"))
+    return usage or midi.is_card(card)
+
+
+def _is_attack_on_item_card(card: Card, seat: Seat) -> bool:
+    """An item's card may also hold a formula of the item's, and the saves of its targets."""
+    if kind := at(seat.roll, "options.rollType") or at(seat.roll, "options.midi-qol.rollType"):
+        return kind == "attack"
+    if midi.is_card(card):
+        return seat.place == 0 and midi.has_attack(card)
+    return seat.roll.get("class") == "D20Roll"
+
+
+class Dnd5eCards(Cards):
+    def seats(self, card: Card) -> list[Seat]:
+        seats = super().seats(card)
+        if _is_item_card(card):
+            return [seat for seat in seats if _is_attack_on_item_card(card, seat)]
+        return [seat for seat in seats if _kinds(card, seat.roll).isdisjoint(_NOT_TESTS)]
+
+    def label(self, card: Card, seat: Seat) -> str:
+        if not _is_item_card(card):
+            return super().label(card, seat)
+        title = markup.label(card.text("content"), "title")
+        item = title or markup.label(card.text("system.item.name"))
+        return f"{item}: Attack"[:MAX_NAME] if item else "Attack"
+
+    def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
+        kinds = _kinds(card, seat.roll)
+        if _is_item_card(card) or "attack" in kinds:
+            return "attack"
+        return super().kind(card, seat, check) if kinds.isdisjoint(_SAVES) else "save"
+
+    def dc(self, card: Card, seat: Seat, check: Check) -> int | None:
+        return integer(at(seat.roll, "options.target"))
+
+    def margins(self, card: Card, seat: Seat, check: Check, kind: RollKind) -> dict[int, int]:
+        if kind == "attack" or "death" in _kinds(card, seat.roll):
+            return dice.natural_margins(lambda face: natural_result(check, face))
+        return {}
+
+    def update_roll(self, change: Change) -> None:
+        for holder in (change.seat.roll, change.now.die):
+            if "advantageMode" in (options := mapping(holder.get("options"))):
+                options["advantageMode"] = _ADVANTAGE_MODES[change.now.mode]
+
+    def restate(self, card: Card, change: Change) -> list[str]:
+        if _is_item_card(card):
+            return self._restate_item_card(card, change)
+        advice = super().restate(card, change)
+        if "death" in _kinds(card, change.seat.roll):
+            dc = self.dc(card, change.seat, change.now) or 10
+            advice += death_save_advice(change.first, change.now, dc)
+        return advice
+
+    def _restate_item_card(self, card: Card, change: Change) -> list[str]:
+        if midi.is_card(card):
+            advice = midi.restate(card, change)
+        elif at(card.message, "flags.rsr5e"):
+            advice = []  # Ready Set Roll draws the card from its rolls.
+        else:
+            advice = super().restate(card, change)
+        if any(map(dice.is_damage, card.rolls)):
+            advice += critical_advice(is_critical(change.first), is_critical(change.now))
+        return advice

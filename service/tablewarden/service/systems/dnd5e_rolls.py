@@ -1,0 +1,45 @@
+"""What a d20 means on a Fifth Edition attack or death save, whichever module made its card."""
+
+from tablewarden.service.systems.dice import Check
+from tablewarden.service.systems.documents import at, integer
+
+
+def natural_result(check: Check, face: int) -> bool | None:
+    """True for a critical hit and False for a fumble, whatever the total."""
+    counted = check.counted(face)
+    if counted >= (integer(at(check.die, "options.criticalSuccess")) or 20):
+        return True
+    return False if counted <= (integer(at(check.die, "options.criticalFailure")) or 1) else None
+
+
+def is_critical(check: Check) -> bool:
+    return natural_result(check, check.d20) is True
+
+
+def hits(check: Check, armour_class: int) -> bool:
+    natural = natural_result(check, check.d20)
+    return check.total >= armour_class if natural is None else natural
+
+
+def critical_advice(was: bool, now: bool) -> list[str]:
+    """For a card that holds an attack's damage too."""
+    if now and not was:
+        return ["The attack is now a critical hit. Add its extra damage by hand."]
+    if was and not now:
+        return ["The attack is no longer a critical hit. Take off its extra damage by hand."]
+    return []
+
+
+def _death_save(check: Check, dc: int) -> str:
+    natural = {True: "a return to 1 hit point", False: "two failures"}
+    if (result := natural_result(check, check.d20)) is not None:
+        return natural[result]
+    return "a success" if check.total >= dc else "a failure"
+
+
+def death_save_advice(first: Check, now: Check, dc: int) -> list[str]:
+    was, became = _death_save(first, dc), _death_save(now, dc)
+    if was == became:
+        return []
+    counted = f"The sheet counted this death save as {was}, and it is now {became}."
+    return [f"{counted} Correct the sheet by hand."]

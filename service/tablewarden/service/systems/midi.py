@@ -1,0 +1,136 @@
+"""Midi-QOL: an item's card that gains its attack, its damage and its targets' saves.
+
+The module writes each hit or miss into the card and acts on it, so a new outcome needs the GM.
+"""
+
+from tablewarden.service.protocol.world import Json
+from tablewarden.service.systems.card_format import Card, Change
+from tablewarden.service.systems.dnd5e_rolls import hits, is_critical, natural_result
+from tablewarden.service.systems.documents import array, at, integer, mapping
+from tablewarden.service.systems.drawing import redraw
+from tablewarden.service.systems.markup import Element
+
+_MARKS = (
+    {True: ("success", "critical"), False: ("failure", "fumble")},
+    {True: ("hit",), False: ("miss",)},
+    {True: ("midi-qol-hit",), False: ("midi-qol-miss",)},
+    {True: ("fa-check", "fa-check-double"), False: ("fa-times", "fa-xmark")},
+)
+"""Sets of classes that show a hit or a miss, each with its plain spelling first."""
+
+
+def _flags(card: Card) -> Json:
+    return mapping(at(card.message, "flags.midi-qol"))
+
+
+def is_card(card: Card) -> bool:
+    """The module flags plain checks and saves too, and those are as the system wrote them."""
+    in_flags = not {"d20AttackRoll", "saveUuids", "failedSaveUuids"}.isdisjoint(_flags(card))
+    return in_flags or "midi-qol-attack-roll" in card.text("content")
+
+
+def has_attack(card: Card) -> bool:
+    """Whether the first roll is the attack. Any other d20 is a target's save or a formula."""
+    activity = card.text("flags.dnd5e.activity.type") or card.text("system.activity.type")
+    return activity == "attack" or _flags(card).get("d20AttackRoll") is not None
+
+
+def _is_hit(classes: list[str]) -> bool | None:
+    shown = (hit for marks in _MARKS for hit, names in marks.items() if set(names) & set(classes))
+    return next(shown, None)
+
+
+def _marked(name: str, hit: bool) -> str:
+    marks = (each for each in _MARKS if name in (*each[True], *each[False]))
+    return next((each[hit][0] for each in marks), name)
+
+
+def _armour_class(card: Card, change: Change, row: Element) -> int | None:
+    """The row's own counts cover and reactions. The system's is the target's as it was aimed at."""
+    for value in row.find("midi-qol-ac-value"):
+        return integer(value.inner.strip())
+    targets = array(at(card.message, "flags.dnd5e.targets") or at(card.message, "system.targets"))
+    for target in targets:
+        if row.attributes.get("data-uuid", "") in (at(target, "uuid"), at(target, "token")):
+            return integer(at(target, "ac"))
+    return integer(at(change.first_roll, "options.target"))
+
+
+def _outcome(change: Change, was: bool | None, armour_class: int | None) -> bool | None:
+    """None where the card does not settle it."""
+    first, now = change.first, change.now
+    if (first.d20, first.total) == (now.d20, now.total):
+        return was
+    if (natural := natural_result(now, now.d20)) is not None:
+        return natural
+    if armour_class is not None and hits(first, armour_class) == was:
+        return hits(now, armour_class)
+    went_further = now.total >= first.total if was else now.total <= first.total
+    return was if went_further and natural_result(first, first.d20) is None else None
+
+
+def _mark(card: Card, change: Change, name: str, element: Element, hit: bool | None) -> None:
+    """Shows a hit or a miss wherever the element shows either. None puts the first marks back."""
+    first = card.first(name, element.attributes.get("class", ""), change.renewed)
+    marked = first if hit is None else " ".join(_marked(each, hit) for each in first.split())
+    element.update("class", marked)
+
+
+def _mark_target(card: Card, change: Change, place: int, row: Element) -> tuple[bool, bool | None]:
+    name = f"target{place}"
+    was = bool(_is_hit(card.first(name, row.attributes["class"], change.renewed).split()))
+    now = _outcome(change, was, _armour_class(card, change, row))
+    same = now == was and is_critical(change.first) <= is_critical(change.now)
+    _mark(card, change, name, row, None if same else now)
+    for symbol in row.find("midi-qol-hit-symbol")[:1]:
+        _mark(card, change, f"symbol{place}", symbol, None if same else now)
+    return was, now
+
+
+def _unlisted_target(card: Card, change: Change) -> list[tuple[bool, bool | None]]:
+    """The module may list its targets a moment later, and then judges them by its own roll."""
+    armour_class = integer(at(change.first_roll, "options.target"))
+    if armour_class is None:
+        return []
+    return [(hits(change.first, armour_class), hits(change.now, armour_class))]
+
+
+def _update_flags(card: Card, change: Change, rows: list[Element]) -> None:
+    now, flags = change.now, _flags(card)
+    values: Json = {
+        "attackRoll": change.seat.roll,
+        "attackTotal": now.total,
+        "d20AttackRoll": now.counted(now.d20),
+        "isCritical": is_critical(now),
+        "isFumble": natural_result(now, now.d20) is False,
+    }
+    if rows:
+        struck = [row for row in rows if _is_hit(row.classes)]
+        values["isHit"] = bool(struck)
+        if all("data-uuid" in row.attributes for row in rows):
+            values["hitTargetUuids"] = [row.attributes["data-uuid"] for row in struck]
+    flags.update({name: value for name, value in values.items() if name in flags})
+
+
+def _advice(was: bool, now: bool | None) -> str:
+    resolved = f"Midi-QOL resolved the attack as a {'hit' if was else 'miss'}"
+    if now is None:
+        return f"{resolved}. Compare the new total with the AC, and change the damage if need be."
+    if now:
+        return f"{resolved}, and it now hits. Apply its damage and effects by hand."
+    return f"{resolved}, and it now misses. Take back its damage and effects by hand."
+
+
+def restate(card: Card, change: Change) -> list[str]:
+    with card.editing("content") as content:
+        listed = content.find("midi-qol-hit-class")
+        rows = [row for row in listed if _is_hit(row.classes) is not None]
+        outcomes = [_mark_target(card, change, place, row) for place, row in enumerate(rows)]
+        outcomes = outcomes or _unlisted_target(card, change)
+        changed = [(was, now) for was, now in outcomes if now != was]
+        for block in content.find("midi-attack-roll")[:1]:
+            redraw(block, change.seat.roll, change.now)
+            for total in block.find("dice-total")[:1]:
+                _mark(card, change, "total", total, changed[0][1] if changed else None)
+    _update_flags(card, change, rows)
+    return [_advice(was, now) for was, now in changed]
