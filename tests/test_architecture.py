@@ -15,10 +15,43 @@ RULES, SERVICE = "tablewarden.rules", "tablewarden.service"
 MODULE = ROOT / "foundry-module"
 
 LAYERS = {
-    RULES: "scenario rulesets common core",
-    SERVICE: "cli web link foundry table storage systems protocol",
+    RULES: """
+        rulesets
+        scenario offers agenda retention
+        engine
+        common
+        core price_list
+        display refusals sight
+        values words
+    """,
+    SERVICE: """
+        __main__
+        cli
+        web demo client logs
+        link.connection
+        link.questions
+        service bundle
+        link address assets
+        foundry review tickets
+        table views
+        chores
+        storage
+        systems
+        protocol
+    """,
 }
-"""From the top down. None may import one before it, however indirectly."""
+"""From the top down. A part imports only from the lines below its own, and none is left out."""
+
+NAMES_RULESETS = {
+    "demo",
+    "systems/dnd4e_cards.py",
+    "systems/trinity.py",
+    "systems/trinity_cards.py",
+}
+"""The sample campaigns, and the game systems whose sheets or cards feed one ruleset."""
+
+SYSTEMS_OWN = re.compile(r"healing.surges?|details\.surges|own hero points", re.IGNORECASE)
+"""Words of game systems that only look like the names of rulesets."""
 
 PURE = {
     *("collections", "csv", "dataclasses", "difflib", "enum", "functools", "itertools", "math"),
@@ -63,11 +96,28 @@ def test_the_rules_call_no_built_in_io():
 
 
 @pytest.mark.parametrize("package", LAYERS)
-def test_layers_go_one_way(graph, package):
-    layers = [f"{package}.{layer}" for layer in LAYERS[package].split()]
+def test_layers_go_one_way(imports, package):
+    depth = {
+        f"{package}.{part}": number
+        for number, line in enumerate(LAYERS[package].splitlines())
+        for part in line.split()
+    }
 
-    assert set(layers) <= graph.modules
-    assert not graph.find_illegal_dependencies_for_layers(layers)
+    def part_of(module):
+        holders = [part for part in depth if f"{module}.".startswith(f"{part}.")]
+        return max(holders, key=len, default=module)
+
+    parts = {module: part_of(module) for module in imports if module.startswith(f"{package}.")}
+    assert set(parts.values()) == depth.keys(), "Every part needs its place in LAYERS."
+
+    depth[package], parts[package] = 0, package  # It gathers its parts, so none may import it.
+    upward = [
+        (module, imported)
+        for module, part in parts.items()
+        for imported in imports[module] & parts.keys()
+        if parts[imported] != part and depth[parts[imported]] <= depth[part]
+    ]
+    assert upward == []
 
 
 def test_no_modules_import_each_other(imports):
@@ -94,18 +144,17 @@ def test_a_ruleset_stands_alone(imports):
     assert set().union(*users.values()) == {f"{RULES}.rulesets"}
 
 
-def test_no_ruleset_is_named_in_the_module_or_the_services_core(graph):
-    """Game-system profiles and the demo may."""
+def test_a_ruleset_is_named_outside_the_rules_only_where_listed(graph):
     names = [each.split(".")[-1].rstrip("s") for each in graph.find_children(f"{RULES}.rulesets")]
     named = re.compile(rf"(?<![a-z])({'|'.join(names)})s?(?![a-z(])", re.IGNORECASE)
-    files = [
-        path.relative_to(ROOT)
-        for path in (*MODULE.rglob("*.*"), *ROOT.glob("service/**/*.*"))
-        if not re.search(r"systems|demo|__pycache__", str(path.relative_to(ROOT)))
-    ]
+    naming = {
+        re.sub(r"^demo/.*", "demo", path.relative_to(root).as_posix())
+        for root in (MODULE, ROOT / "service/tablewarden/service")
+        for path in root.rglob("*.*")
+        if path.suffix != ".pyc" and named.search(SYSTEMS_OWN.sub("", path.read_text("utf-8")))
+    }
 
-    assert len(files) > 50
-    assert [path for path in files if named.search((ROOT / path).read_text("utf-8"))] == []
+    assert naming == NAMES_RULESETS
 
 
 @pytest.mark.parametrize("folder", ["ui", "link"])

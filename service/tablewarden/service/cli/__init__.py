@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from tablewarden.service.cli.text import Text, spell_plainly
+
 COMMANDS = {
     "serve": "serve",
     "demo": "demo",
@@ -25,27 +27,6 @@ COMMANDS = {
     "read-message": "read_message",
 }
 """The module of each, in the order that help lists them."""
-
-PLAIN = dict(zip("“”’−–·×", '""\'---x', strict=True)) | {"→": "->", "…": "..."}
-
-
-def spell_plainly(error: UnicodeError) -> tuple[str, int]:
-    """A legacy console lacks our punctuation, and “?3” must not stand for “−3”."""
-    assert isinstance(error, UnicodeEncodeError)
-    return PLAIN.get(error.object[error.start], "?"), error.start + 1
-
-
-class Text(click.ParamType[str]):
-    """Bytes that are not UTF-8 reach Python as surrogates, which only a file's name can hold."""
-
-    name = "text"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        try:
-            value.encode()
-        except UnicodeEncodeError:
-            self.fail("It is not UTF-8. Check the encoding of your terminal or script.", param, ctx)
-        return value
 
 
 class Commands(click.Group):

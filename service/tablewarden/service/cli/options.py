@@ -9,7 +9,7 @@ from platformdirs import user_data_path
 from yarl import URL
 
 from tablewarden.service.address import DEFAULT_PORT, parse_address
-from tablewarden.service.cli import Text
+from tablewarden.service.cli.text import Text
 from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.folder import Folder
 
