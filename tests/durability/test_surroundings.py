@@ -13,6 +13,8 @@ import pytest
 
 from tablewarden.service.storage import backups, copies, database
 from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.ledger import Ledger
+from tests.service.conftest import gm, new_table, open_tab  # noqa: F401
 from tests.service.world import Gone
 
 
@@ -50,6 +52,19 @@ async def test_no_answer_is_given_from_a_ledger_that_was_deleted_during_play(ser
 
     with pytest.raises(Gone, match="deleted or replaced"):
         await link.command("session.start")
+
+
+async def test_the_file_holds_without_its_log_all_that_the_world_has_stored(gm, service, tmp_path):  # noqa: F811
+    table = service.lobby.rooms[gm.table].table
+    checkpoint = {"table": table.id, "epoch": table.memo.epoch, "entry": table.last}
+    await gm.send("saved", checkpoint=checkpoint)
+    await gm.command("scene.end")
+
+    # Closing a file in this process would drop the locks that SQLite holds on it.
+    subprocess.run(["cp", table.ledger.path, tmp_path / "alone"], check=True)
+
+    with Ledger(tmp_path / "alone") as ledger:
+        assert ledger.last() == checkpoint["entry"] > 0
 
 
 # Root may write anywhere, so it becomes nobody once it has read all the code that it needs.

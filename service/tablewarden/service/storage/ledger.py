@@ -145,6 +145,9 @@ class Ledger:
         self.file.check_in_place()
         with self.file.using():
             written = _transact(self.file.db, commit)
+            if "checkpoint" in commit.memo:
+                # After a crash, people copy the file without its log. This is every few seconds.
+                self.file.db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
         return self.find(commit.entry.id) if commit.entry and not written else None
 
     def prove_writable(self) -> None:
