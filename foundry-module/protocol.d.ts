@@ -153,6 +153,8 @@ export interface Answer {
   forcible?: boolean;
   /** With the result `unconfirmed`: the real answer, once it is known. */
   later?: Promise<Answer>;
+  /** If it could not be sent: resolves once the obstacle that its message names is gone. */
+  outdated?: Promise<unknown>;
 }
 
 export interface FrameKinds {

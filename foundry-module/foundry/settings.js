@@ -34,6 +34,7 @@ export const store = {
 /** @param {() => void} onChange */
 export function registerCheckpoint(onChange) {
   game.settings.register(ID, "checkpoint", { scope: "world", config: false, default: {}, onChange });
+  game.settings.register(ID, "left", { scope: "world", config: false, default: false, onChange });
 }
 
 /** @returns {Checkpoint | null} */

@@ -32,6 +32,8 @@ export const world = {
   emit: (packet, recipients) => game.socket.emit(CHANNEL, packet, { recipients }),
   checkpoint,
   saveCheckpoint,
+  left: () => game.settings.get(ID, "left"),
+  setLeft: (left) => game.settings.set(ID, "left", left),
 
   users: () => game.users.map(({ id, name, isGM, active }) => ({ id, name: title(name), gm: isGM, active })),
   actor(uuid, reading) {

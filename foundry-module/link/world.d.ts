@@ -58,6 +58,9 @@ export interface World {
   emit(packet: Json, recipients: string[]): void;
   checkpoint(): Checkpoint | null;
   saveCheckpoint(checkpoint: Checkpoint | null): Promise<void>;
+  /** Whether a GM has removed Tablewarden from this world, and nobody has paired it since. */
+  left(): boolean;
+  setLeft(left: boolean): Promise<unknown>;
 
   users(): User[];
   actor(uuid: string, reading: Reading): ActorFact | null;

@@ -245,6 +245,10 @@ export class OfferList {
     if (accepted) this.#discard(offer);
     this.#redraw();
     answer.later?.then((real) => this.#answered(offer, real));
+    answer.outdated?.then(() => {
+      if (this.#setback?.answer === answer) this.#setback = null;
+      this.#redraw();
+    });
   }
 
   /** @param {string} selector */

@@ -56,6 +56,7 @@ export function worldOf(tab) {
     emit: (packet, recipients) => tab.emit(packet, recipients),
     checkpoint: () => get("settings").checkpoint,
     saveCheckpoint: (checkpoint) => tab.write("checkpoint", "settings", { checkpoint }),
+    left: () => false,
 
     users: () => USERS.map((user) => ({ ...user, active: tab.active.includes(user.id) })),
     actor,
