@@ -26,7 +26,7 @@ export class SelfCheckWindow extends Window {
     await super.open();
     await this.attempt(async () => {
       const { selfCheck } = await import("../foundry/self-check.js");
-      this.#report = await selfCheck(this.#link.reading);
+      this.#report = await selfCheck(this.#link);
     });
   }
 

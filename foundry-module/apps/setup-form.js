@@ -7,6 +7,11 @@ import { actorFact, resolve, valueAt } from "../foundry/facts.js";
 import { t } from "../foundry/settings.js";
 import { button, h, text } from "../ui/dom.js";
 import { Draft, tick } from "../ui/inputs.js";
+import { TokenChoice } from "./token-choice.js";
+
+/**
+ * @typedef {SetupForm["characters"][number] & {draft: Draft, tokens: TokenChoice | null}} Character
+ */
 
 /** The table's rules and characters, as the service describes them and the GM changes them. */
 export class TableForm {
@@ -15,17 +20,30 @@ export class TableForm {
   #rulesets;
   #settings;
   #characters;
+  #openingBalances;
 
   /**
    * @param {SetupForm} form
    * @param {() => void} redraw
+   * @param {(actor: Actor.Implementation) => Promise<Character["sheets"] | undefined>} openingBalances
    */
-  constructor(form, redraw) {
+  constructor(form, redraw, openingBalances) {
     this.#form = form;
     this.#redraw = redraw;
     this.#rulesets = new Set(form.rulesets.filter(({ on }) => on).map(({ name }) => name));
     this.#settings = new Draft(redraw);
-    this.#characters = form.characters.map((character) => ({ ...character, draft: new Draft(redraw) }));
+    this.#openingBalances = openingBalances;
+    this.#characters = form.characters.map((described) => {
+      const actor = described.kind === "pc" ? resolve(described.uuid) : null;
+      const tokens = actor && new TokenChoice(actor, () => this.#followSheet(character));
+      /** @type {Character} */
+      const character = { ...described, draft: new Draft(redraw), tokens };
+      return character;
+    });
+  }
+
+  get tokenChoices() {
+    return this.#characters.flatMap(({ chosen, tokens }) => (chosen && tokens) || []);
   }
 
   /**
@@ -41,11 +59,14 @@ export class TableForm {
     return {
       rulesets: on.map(({ name }) => name),
       settings: this.#settings.over([...on.flatMap(({ inputs }) => inputs), ...house, ...paths]),
-      characters: this.#characters.flatMap(({ uuid, chosen, sheets, draft }) => {
+      characters: this.#characters.flatMap(({ uuid, chosen, sheets, draft, tokens }) => {
         const actor = chosen && resolve(uuid);
-        return actor
-          ? { actor: actorFact(actor, reading, true), set: draft.over(this.#balances(sheets)) }
-          : [];
+        if (!actor) return [];
+        const { values, items } = actorFact(tokens?.sheet ?? actor, reading, true);
+        return {
+          actor: { ...actorFact(actor, reading), values, items },
+          set: draft.over(this.#balances(sheets)),
+        };
       }),
     };
   }
@@ -91,9 +112,20 @@ export class TableForm {
     return h("div.tw-box", { key: name }, tick(label, on, toggle), text("small.tw-muted", summary));
   }
 
-  /** @param {SetupForm["characters"][number] & {draft: Draft}} character */
+  /**
+   * A new character opens with the balances of the sheet that it keeps.
+   * @param {Character} character
+   */
+  async #followSheet(character) {
+    this.#redraw();
+    if (character.member || !character.tokens) return;
+    character.sheets = (await this.#openingBalances(character.tokens.sheet)) ?? character.sheets;
+    this.#redraw();
+  }
+
+  /** @param {Character} character */
   #character(character) {
-    const { uuid, name, chosen, member, sheets, draft } = character;
+    const { uuid, name, chosen, member, sheets, draft, tokens } = character;
     const toggle = (/** @type {boolean} */ on) => {
       character.chosen = on;
       this.#redraw();
@@ -103,6 +135,7 @@ export class TableForm {
       "div.tw-box",
       { key: uuid, role: "group", "aria-label": name },
       tick(name, chosen, toggle, { disabled: member }),
+      chosen && tokens?.draw(),
       balances && h("details", {}, h("summary", {}, t("setup.balances")), balances),
     );
   }

@@ -32,8 +32,8 @@ export class SetupWindow extends Window {
   #reached = false;
   /** @type {TableForm | null} */
   #form = null;
-  /** @type {{draft?: Json, lines: string[]}} */
-  #preview = { lines: [] };
+  /** @type {{draft?: Json, lines: string[], warnings: string[], tokens?: string}} */
+  #preview = { lines: [], warnings: [] };
   #link;
   #selfCheck;
 
@@ -110,23 +110,16 @@ export class SetupWindow extends Window {
   }
 
   #drawChoose() {
-    const preview = async () => {
-      const draft = this.#form?.result(this.#reading());
-      const { lines } = await this.#link.ask({ kind: "configure", draft, preview: true });
-      this.#preview = { draft, lines };
-      this.#go("confirm");
-    };
+    const preview = () => this.#showPreview();
     const others = [button(t("setup.connection"), () => this.#go("connect")), this.#extras()];
     return this.drawForm("choose", this.#form?.draw(), preview, t("setup.preview"), others);
   }
 
   #drawConfirm() {
-    const { draft, lines } = this.#preview;
-    const write = async () => {
-      await this.#link.ask({ kind: "configure", draft, preview: false });
-      await this.close();
-    };
+    const { lines, warnings } = this.#preview;
     const fields = [
+      // Warnings come first, since a long list would push them out of sight while Confirm stays in it.
+      warnings.map((warning) => text("p.tw-notice", warning)),
       h("p", {}, t(lines.length ? "setup.will_write" : "setup.no_change")),
       lines.length > 0 &&
         h(
@@ -136,7 +129,7 @@ export class SetupWindow extends Window {
         ),
     ];
     const back = button(t("setup.back"), () => this.#go("choose"));
-    return this.drawForm("confirm", fields, write, t("setup.confirm"), back);
+    return this.drawForm("confirm", fields, () => this.#write(), t("setup.confirm"), back);
   }
 
   /** @returns {Child} */
@@ -169,16 +162,50 @@ export class SetupWindow extends Window {
   }
 
   async #load() {
-    const reading = this.#reading();
-    const actors = game.actors
-      .filter(
-        (actor) =>
-          actor.hasPlayerOwner || reading.pcTypes.includes(actor.type) || Boolean(ourFlags(actor).mirror),
-      )
-      .map((actor) => actorFact(actor, reading));
-    const form = /** @type {SetupForm} */ (await this.#link.ask({ kind: "setup", actors }));
-    this.#form = new TableForm(form, () => this.redraw());
+    const { pcTypes } = this.#reading();
+    const actors = game.actors.filter(
+      (actor) => actor.hasPlayerOwner || pcTypes.includes(actor.type) || Boolean(ourFlags(actor).mirror),
+    );
+    this.#form = new TableForm(
+      await this.#describe(actors),
+      () => this.redraw(),
+      (actor) => this.attempt(async () => (await this.#describe([actor])).characters[0].sheets),
+    );
     this.#go("choose");
+  }
+
+  /** @param {Actor.Implementation[]} actors */
+  async #describe(actors) {
+    const facts = actors.map((actor) => actorFact(actor, this.#reading()));
+    return /** @type {SetupForm} */ (await this.#link.ask({ kind: "setup", actors: facts }));
+  }
+
+  #previewTokens() {
+    return this.#form?.tokenChoices.map((choice) => choice.preview()) ?? [];
+  }
+
+  async #showPreview() {
+    const draft = this.#form?.result(this.#reading());
+    const tokens = this.#previewTokens();
+    const parts = [await this.#link.ask({ kind: "configure", draft, preview: true }), ...tokens];
+    this.#preview = {
+      draft,
+      lines: parts.flatMap(({ lines }) => lines),
+      warnings: parts.flatMap(({ warnings }) => warnings),
+      tokens: JSON.stringify(tokens),
+    };
+    this.#go("confirm");
+  }
+
+  /** Players can edit a token's sheet while the GM reads, and linking must discard only what was shown. */
+  async #write() {
+    if (JSON.stringify(this.#previewTokens()) !== this.#preview.tokens) {
+      await this.#showPreview();
+      throw new Error(t("setup.changed"));
+    }
+    for (const choice of this.#form?.tokenChoices ?? []) await choice.apply();
+    await this.#link.ask({ kind: "configure", draft: this.#preview.draft, preview: false });
+    await this.close();
   }
 
   #reading() {

@@ -37,21 +37,25 @@ export class Window extends foundry.applications.api.ApplicationV2 {
 
   /**
    * Runs one action at a time, and shows why it failed.
-   * @param {() => Promise<unknown>} action
+   * @template T
+   * @param {() => Promise<T>} action
+   * @returns {Promise<T | undefined>} What the action gave, if it ran and succeeded.
    */
   async attempt(action) {
     if (this.busy) return;
     this.busy = true;
     this.problem = "";
     this.redraw();
+    let result;
     try {
-      await action();
+      result = await action();
     } catch (error) {
       this.problem = this.explain(/** @type {Error} */ (error));
     }
     this.busy = false;
     this.redraw();
     this.#content?.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
+    return result;
   }
 
   /** @param {Error} error */

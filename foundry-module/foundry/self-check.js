@@ -1,13 +1,13 @@
 /**
  * Tries, in a running Foundry, the assumptions that Tablewarden's promises rest on. It works on a
  * scratch actor and a whispered message, and deletes both.
- * @import { Json } from "../protocol.js"
- * @import { Reading } from "../link/world.js"
+ * @import { Json, SetupForm } from "../protocol.js"
+ * @import { Link } from "../link/link.js"
  */
 import { newId } from "../link/ids.js";
-import { addOnce } from "../link/markers.js";
+import { addOnce, CannotLand } from "../link/markers.js";
 import { matchEffects } from "./active-effects.js";
-import { ourEffects, ourFlags, valueAt } from "./facts.js";
+import { actorFact, ourEffects, ourFlags, valueAt } from "./facts.js";
 import { createdTime } from "./message-facts.js";
 import { amend, post } from "./messages.js";
 import { ID, t } from "./settings.js";
@@ -16,6 +16,7 @@ import { CHANNEL, world } from "./world.js";
 import { target } from "./writes.js";
 
 const ECHO_MS = 1_500;
+const LONGEST_CHECK_MS = 120_000;
 const SCRATCH = "flags.world.tablewardenCheck";
 
 /** A check that this world cannot run just now. */
@@ -30,17 +31,21 @@ function expect(found, wanted) {
   if (a !== b) throw new Error(t("check.mismatch", { found: a, wanted: b }));
 }
 
+/** @param {Error} error */
+const explain = (error) =>
+  error instanceof CannotLand ? t(`effect.${error.message}`, { path: error.path }) : error.message;
+
 /**
- * @param {Reading | null} reading
+ * @param {Link} link
  * @returns {Promise<string>} A report, which names no person and holds no secret.
  */
-export async function selfCheck(reading) {
+export async function selfCheck(link) {
   const lines = [
     `Tablewarden ${game.modules.get(ID).version}, Foundry ${game.version}`,
     `${game.system.id} ${game.system.version}, ${navigator.userAgent}`,
     "",
   ];
-  const type = reading?.pcTypes[0] ?? game.actors.contents[0]?.type ?? "character";
+  const type = link.reading?.pcTypes[0] ?? game.actors.contents[0]?.type ?? "character";
   const actor = await Actor.create({ name: t("check.scratch"), type: /** @type {"base"} */ (type) });
   if (!actor) throw new Error(t("effect.vetoed"));
   const message = foundry.utils.randomID();
@@ -49,16 +54,16 @@ export async function selfCheck(reading) {
     marker: () => marker(actor),
     flags: () => flags(actor),
     effects: () => effects(actor),
-    card: () => card(message),
+    card: () => card(message, actor),
     amend: () => amendment(message),
     copy_is_current: async () => expect({ behind: await world.behind() }, { behind: false }),
-    paths: () => paths(reading, type, actor),
+    paths: () => paths(link),
   };
   try {
     for (const [name, check] of Object.entries(checks)) {
       const [verdict, detail] = await check().then(
         (note) => ["pass", note],
-        (error) => [error instanceof Skipped ? "skip" : "fail", error.message],
+        (error) => [error instanceof Skipped ? "skip" : "fail", explain(error)],
       );
       lines.push(`${t(`check.${verdict}`)}  ${t(`check.${name}`)}${detail ? `: ${detail}` : ""}`);
     }
@@ -116,20 +121,41 @@ async function effects(actor) {
     img: "icons/svg/aura.svg",
     statuses: [],
   };
-  for (const value of [-1, -2, -2]) {
-    await matchEffects(actor.uuid, [{ ...effect, changes: [{ key: SCRATCH, type: "add", value }] }]);
+  try {
+    for (const value of [-1, -2, -2]) {
+      await matchEffects(actor.uuid, [{ ...effect, changes: [{ key: SCRATCH, type: "add", value }] }]);
+    }
+  } catch (error) {
+    if (error instanceof CannotLand && (await refusesEffects(actor)))
+      throw new Skipped(t("check.no_effects"));
+    throw error;
   }
   expect([ourEffects(actor).length, valueAt(actor, SCRATCH), target(actor).stored(SCRATCH)], [1, 5, 7]);
   await matchEffects(actor.uuid, []);
   expect(valueAt(actor, SCRATCH), 7);
 }
 
-/** @param {string} id */
-async function card(id) {
+/**
+ * Whether the game system turns Active Effects down, as pf2e does. Without hooks, no other module can.
+ * @param {Actor.Implementation} actor
+ */
+async function refusesEffects(actor) {
+  // dnd4e 0.7 throws on an effect that has no flags of its own.
+  const data = { name: t("check.scratch"), flags: { [game.system.id]: {} } };
+  const created = await actor.createEmbeddedDocuments("ActiveEffect", [data], { noHook: true });
+  return !created?.length;
+}
+
+/**
+ * @param {string} id
+ * @param {Actor.Implementation} scratch Made moments ago, so the server stamped it just before the card.
+ */
+async function card(id, scratch) {
   const content = t("check.scratch");
   await post({ kind: "card", id, message: id, content, speaker: null, whisper: [game.user.id], dice: [] });
   const message = game.messages.get(id);
-  const recent = message && Math.abs(createdTime(message) - world.now()) < 5_000;
+  const later = message ? createdTime(message) - (scratch._stats.createdTime ?? 0) : -1;
+  const recent = later >= 0 && later < LONGEST_CHECK_MS;
   expect({ whisper: message?.whisper, recent }, { whisper: [game.user.id], recent: true });
 }
 
@@ -147,17 +173,23 @@ async function amendment(id) {
 }
 
 /**
- * @param {Reading | null} reading
- * @param {string} type
- * @param {Actor.Implementation} scratch
+ * Fails on a stat that no player character has. The report shows one character's values.
+ * @param {Link} link
  */
-async function paths(reading, type, scratch) {
-  if (!reading?.watch.paths.length) throw new Skipped(t("check.no_paths"));
-  const actor = game.actors.find((other) => other.type === type && other.hasPlayerOwner) ?? scratch;
-  const found = reading.watch.paths.map((path) => ({ path, value: valueAt(actor, path) }));
-  const report = found
-    .map(({ path, value }) => `\n      ${path} = ${JSON.stringify(value)?.slice(0, 60)}`)
-    .join("");
-  if (found.every(({ value }) => value === undefined)) throw new Error(report);
+async function paths(link) {
+  const { direct, reading } = link;
+  if (!direct || !reading?.watch.paths.length) throw new Skipped(t("check.no_paths"));
+  const actors = game.actors
+    .filter((actor) => actor.hasPlayerOwner)
+    .map((actor) => actorFact(actor, reading));
+  const anonymous = actors.map((actor, index) => ({ ...actor, name: `#${index + 1}` }));
+  const form = /** @type {SetupForm} */ (await link.ask({ kind: "setup", actors: anonymous }));
+  const sample = actors[form.characters.findIndex(({ kind }) => kind === "pc")];
+  if (!sample) throw new Skipped(t("check.no_pc"));
+  const values = reading.watch.paths.map(
+    (path) => `${path} = ${JSON.stringify(sample.values[path])?.slice(0, 60)}`,
+  );
+  const report = ["", ...form.missing.map(({ message }) => message), ...values].join("\n      ");
+  if (form.missing.some(({ on_all }) => on_all)) throw new Error(report);
   return report;
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -78,6 +79,8 @@ class Setup:
     def __init__(self, page):
         self.locator = page.locator("#tablewarden-setup")
         self.problem = self.locator.get_by_role("alert")
+        self.lines = self.locator.locator("ul.tw-box")
+        self.warnings = self.locator.locator(".tw-notice:not([role])")
 
     def click(self, name):
         self.locator.get_by_role("button", name=name, exact=True).click()
@@ -96,9 +99,19 @@ class Setup:
         """Previews, checks that the preview has each of these texts, and confirms."""
         self.click("Preview")
         for text in previewed:
-            expect(self.locator.locator("ul.tw-box")).to_contain_text(text)
+            expect(self.lines).to_contain_text(text)
         self.click("Confirm")
         expect(self.locator).to_have_count(0)
+
+    def self_check(self):
+        """Runs the self-check, and returns its report."""
+        window = self.locator.page.locator("#tablewarden-self-check")
+        self.click("Self-check")
+        expect(window.locator("[type=submit]")).to_be_enabled()
+        expect(window.locator(".tw-report")).to_have_value(re.compile("^Tablewarden"))
+        report = window.locator(".tw-report").input_value()
+        window.locator("[data-action=close]").click()
+        return report
 
 
 class Seat:

@@ -72,12 +72,10 @@ def test_the_self_check_passes_and_leaving_removes_every_trace(new_table, genera
 
     before = [len(table.world.all(kind)) for kind in ("Actor", "ChatMessage")]
     gm.tab.open_settings().get_by_role("button", name="Set up Tablewarden").click()
-    gm.setup.click("Self-check")
-    report = gm.page.locator(".tw-report")
-    expect(report).to_have_value(re.compile("PASS.*paths"))
-    assert not re.search("FAIL|SKIP", report.input_value())
+    report = gm.setup.self_check()
+    assert re.search("PASS.*paths", report)
+    assert not re.search("FAIL|SKIP", report)
     assert [len(table.world.all(kind)) for kind in ("Actor", "ChatMessage")] == before
-    gm.page.locator("#tablewarden-self-check [data-action=close]").click()
 
     gm.setup.click("Leave…")
     gm.page.get_by_role("button", name="Yes").click()

@@ -97,7 +97,7 @@ def _trinity(_level, _hp, pc):
     if not pc:
         return system, []
     system |= {
-        "details.characterType": "nova",
+        "subType": "talent",
         "nova.quantum.value": 3,
         "nova.quantumPoints": {"value": 25, "max": 25},
         "nova.flux.value": 0,
@@ -208,9 +208,11 @@ def fixed_id(name):
     return "".join(filter(str.isalnum, name)).ljust(16, "0")
 
 
-def build_world(generation=13, system_id="worldbuilding", *, party=2, linked=True, **switches):
-    """`party` is the number of PCs, and `linked` says whether their tokens are linked."""
+def build_world(generation=13, system_id="worldbuilding", *, party=2, linked=None, **switches):
+    """`party` is the number of PCs. By default their tokens are `linked` if the system links."""
     system = SYSTEMS[system_id]
+    if linked is None:
+        linked = system.links_pcs
     if generation == 13 and system.v13_version:
         system = replace(system, version=system.v13_version)
     world = World(generation, system, Switches(**switches))
