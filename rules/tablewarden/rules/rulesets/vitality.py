@@ -5,10 +5,11 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from tablewarden.rules.core.commands import CharacterCommand, Command
+from tablewarden.rules.core.commands import CharacterCommand, Command, Party
+from tablewarden.rules.core.events import Shifted
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.proposals import Proposal, pick
-from tablewarden.rules.core.records import Character, Combat, Scene, Setting
+from tablewarden.rules.core.records import Character, Combat, House, Scene, Setting
 from tablewarden.rules.core.ruleset import Gauge, Ruleset, gauge
 from tablewarden.rules.core.sheets import Currency, Sheet, TableSheet
 from tablewarden.rules.display import Condition
@@ -16,9 +17,15 @@ from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.values import Amount, Count, Id, Several
 from tablewarden.rules.words import listed, several, titled
 
-VITALITY = Currency("vitality", "Vitality", lambda sheet: sheet.vitality)
-RESOLVE = Currency("resolve", "Resolve", lambda sheet: sheet.resolve)
-SCENARIO_POINTS = Currency("scenario_points", "Scenario Points", lambda s: s.scenario_points)
+VITALITY = Currency(
+    "vitality", "Vitality", lambda sheet: sheet.vitality, fields=("vitality", "max_vitality")
+)
+RESOLVE = Currency(
+    "resolve", "Resolve", lambda sheet: sheet.resolve, fields=("resolve", "max_resolve")
+)
+SCENARIO_POINTS = Currency(
+    "scenario_points", "Scenario Points", lambda s: s.scenario_points, fields=("scenario_points",)
+)
 TRACKS = (VITALITY, RESOLVE)
 
 
@@ -83,6 +90,11 @@ class Tracks(Sheet, record="vitality"):
     def dead(self) -> bool:
         return self.vitality == self.resolve == 0
 
+    @property
+    def excess(self) -> dict[str, Any]:
+        """The tracks that are above their maximum, each with that maximum."""
+        return {t.name: self.most(t) for t in TRACKS if t.balance(self) > self.most(t)}
+
     def reduced(self, max_hp: int) -> int:
         return max(1, max_hp * self.max_hp_percent // 100)
 
@@ -115,8 +127,11 @@ def move(play: Play, who: str, cause: str, amounts: tuple[int, int]) -> None:
     new = play.change(old, cause=cause, **values)
     for track in TRACKS:
         if (was := track.balance(old)) != (now := track.balance(new)):
-            moved = f"{play.name(who)}’s {track.label} went from {was} to {now} ({cause})"
-            play.say(who, moved, to=play.sight(track, who))
+            way = "fell" if now < was else "rose"
+            moved = play.figure(track, who, f"went from {was} to {now}", way)
+            play.say(
+                who, f"{play.name(who)}’s {track.label} ", moved, f" ({cause})", to=moved.sight
+            )
     if new == old:
         private = play.character(who).private
         play.log(who, f"{play.name(who)}’s Vitality and Resolve stay as they are", to=private)
@@ -142,12 +157,55 @@ class Defeated(CharacterCommand, do="vitality.defeated", label="Defeated"):
 
     def play(self, play: Play) -> None:
         sheet, character = living(play, self.who), play.character(self.who)
-        combat = play.get(Combat, character.combat or "")
-        where, number = ("combat", combat.serial) if combat else ("scene", play.the(Scene).number)
-        if f"{where} {number}" in sheet.defeats:
+        if encounter(play, character) in sheet.defeats:
+            where = "combat" if character.combat else "scene"
             raise Refusal("duplicate", f"{character.name} was already defeated in this {where}.")
-        play.change(sheet, defeats=(*sheet.defeats[-7:], f"{where} {number}"))
+        record_defeat(play, sheet)
         move(play, self.who, "defeat", (-2, -1))
+
+
+def this_scene(play: Play) -> str:
+    return f"scene {play.the(Scene).number}"
+
+
+def encounter(play: Play, character: Character) -> str:
+    """The key under which a defeat would be recorded now."""
+    combat = play.get(Combat, character.combat or "")
+    return f"combat {combat.serial}" if combat else this_scene(play)
+
+
+def record_defeat(play: Play, sheet: Tracks) -> None:
+    character = play.change(play.character(sheet.id), down=True)
+    play.change(sheet, defeats=(*sheet.defeats[-7:], encounter(play, character)))
+
+
+def fit_stats(play: Play, sheet: Tracks, was: Character | None, before: Tracks | None) -> None:
+    """HP and healing surges fall to a lowered maximum, and do not rise with a restored one.
+
+    What Tablewarden itself gives back stops there too. Without `before`, the tracks are new.
+    """
+    character = play.character(sheet.id)
+    most = lowered_maximums(sheet, character)
+    earlier = lowered_maximums(before, was) if before and was else {}
+    shifts = (e.amounts for e in play.events if isinstance(e, Shifted) and e.who == sheet.id)
+    given = {stat for amounts in shifts for stat, amount in amounts.items() if amount > 0}
+    excess = {}
+    for stat, maximum in most.items():
+        if stat not in earlier or maximum < earlier[stat]:
+            excess[stat] = getattr(character, stat) - maximum
+        elif stat in given:
+            excess[stat] = getattr(character, stat) - max(maximum, getattr(was, stat))
+    play.shift(sheet.id, **{stat: -amount for stat, amount in excess.items() if amount > 0})
+
+
+def lowered_maximums(sheet: Tracks, character: Character) -> dict[str, int]:
+    """By stat, for those that a penalty applies to."""
+    most = {}
+    if sheet.max_hp_percent < 100:
+        most["hp"] = sheet.reduced(character.max_hp)
+    if sheet.healing_surges_lost and character.max_healing_surges:
+        most["healing_surges"] = max(0, character.max_healing_surges - sheet.healing_surges_lost)
+    return most
 
 
 # Between Scenarios
@@ -209,11 +267,32 @@ class Heal(CharacterCommand, do="vitality.heal", may="player", label="Heal"):
     """Counts from 0, up to the reduced maximum. An At-Will power needs the talent to revive."""
 
     target: Id | None = Field(None, title="Whom")
+    targets: Party = ()
+    """For a power that heals several, in place of `target`. It heals those whom it can."""
     usage: Literal["at_will", "encounter", "daily"] = Field(title="Power")
     hp: Amount = Field(ge=1, title="Hit points")
 
     def play(self, play: Play) -> None:
-        healer, target = living(play, self.who), play.character(self.target or self.who)
+        healer = living(play, self.who)
+        targets = [play.character(who) for who in self.whom]
+        if not all(target.public.admits(play.by) for target in targets):
+            raise Refusal("not_allowed", "Only the GM can do that for someone outside the party.")
+        refused: list[tuple[Character, Refusal]] = []
+        for target in targets:
+            try:
+                self._heal(play, healer, target)
+            except Refusal as refusal:
+                refused.append((target, refusal))
+        if len(refused) == len(targets):
+            raise refused[0][1]
+        for target, reason in refused:
+            self._tell(play, target, f"{target.name} was not healed. {reason.message}")
+
+    @property
+    def whom(self) -> list[str]:
+        return list(dict.fromkeys(self.targets)) or [self.target or self.who]
+
+    def _heal(self, play: Play, healer: Tracks, target: Character) -> None:
         most = target.max_hp
         if play.get(Tracks, target.id):
             most = living(play, target.id).reduced(most)
@@ -223,8 +302,11 @@ class Heal(CharacterCommand, do="vitality.heal", may="player", label="Heal"):
         hp = max(target.hp, min(most, max(target.hp, 0) + self.hp))
         play.shift(target.id, hp=hp - target.hp)
         whom = "themselves" if target.id == self.who else target.name
-        healed = f"{play.name(self.who)} healed {whom} for {max(0, hp - max(target.hp, 0))} HP"
-        play.say(self.who, healed, to=target.public if target.kind == "npc" else None)
+        healed = max(0, hp - max(target.hp, 0))
+        self._tell(play, target, f"{play.name(self.who)} healed {whom} for {healed} HP")
+
+    def _tell(self, play: Play, target: Character, sentence: str) -> None:
+        play.say(self.who, sentence, to=target.public if target.kind == "npc" else None)
 
 
 class Vitality(Ruleset[Tracks]):
@@ -243,28 +325,40 @@ class Vitality(Ruleset[Tracks]):
     def stored(self, play: Play, sheet: Tracks | None, values: dict[str, Any]) -> dict[str, Any]:
         """A track cannot be set above its maximum, and falls with a lowered one."""
         new = (sheet or Tracks()).but({k: v for k, v in values.items() if k in Tracks.model_fields})
-        over = {t.name: new.most(t) for t in TRACKS if t.balance(new) > new.most(t)}
-        for name, most in over.items():
+        for name, most in new.excess.items():
             if name in values:
                 raise Refusal("invalid", f"{name}: should be at most {most}, not {values[name]}.")
-        return values | over
+        return values | new.excess
 
     def round_began(self, play: Play) -> None:
         Embark().play(play)
 
     def dropped(self, play: Play, who: str) -> None:
+        """One fall is one defeat, though each combat that begins reports it again."""
+        sheet, character = living(play, who), play.character(who)
+        if character.down and encounter(play, character) not in sheet.defeats:
+            if sheet.defeats[-1:] == (this_scene(play),):
+                record_defeat(play, sheet)
+                counted = f"{character.name}’s fall before the combat is their defeat in it"
+                play.log(who, counted, to=character.private)
+                return
+            if character.hp <= 0:
+                raise Refusal("duplicate", f"{character.name} is still down from an earlier fall.")
         Defeated(who=who).play(play)
 
     def settle(self, play: Play, sheet: Tracks) -> None:
-        """HP falls to a lowered maximum, and does not rise with a restored one."""
-        who = sheet.id
-        character, was = play.character(who), play.before.get(Character, who)
-        before = play.before.get(Tracks, who)
+        if sheet.excess:  # An undo gives back what a track had, whatever its maximum now is.
+            sheet = play.change(sheet, cause="a lowered maximum", flow="adjusted", **sheet.excess)
+        who, was_on = sheet.id, self.name in play.before.the(House).rulesets
+        was, before = play.before.get(Character, who), play.before.get(Tracks, who)
+        fit_stats(play, sheet, was, before if was_on else None)
         if not (was and before):
             return
-        most = sheet.reduced(character.max_hp)
-        if sheet.max_hp_percent < 100 and most < before.reduced(was.max_hp):
-            play.shift(who, hp=min(0, most - character.hp))
+        character = play.character(who)
+        if character.hp > max(0, was.hp):
+            play.change(character, down=False)
+        elif character.hp <= 0 < was.hp:
+            play.change(character, down=encounter(play, character) in sheet.defeats)
         if sheet.dead and not before.dead:
             play.say(who, f"{character.name} died, with both tracks at 0")
         elif sheet.rows != before.rows:
@@ -309,12 +403,21 @@ class Vitality(Ruleset[Tracks]):
     def card_offers(
         self, play: Play, sheet: Tracks, command: Mapping[str, Any], subject: str
     ) -> Iterable[Proposal]:
-        if command["do"] == Heal.do and command["hp"] > 0:
-            known = {name: command[name] for name in ("target", "usage") if name in command}
-            if known.get("target") not in {ally.id for ally in allies(play, sheet.id)}:
-                known.pop("target", None)  # An enemy is often still targeted from an attack.
-            heal = Heal(**{"who": sheet.id, "usage": "encounter", "hp": command["hp"]} | known)
-            yield self._heal(play, heal, *(n for n in ("target", "usage") if n not in known))
+        if command["do"] != Heal.do or command["hp"] <= 0:
+            return
+        heal = Heal(who=sheet.id, usage=command.get("usage", "encounter"), hp=command["hp"])
+        ask = () if "usage" in command else ("usage",)
+        # An enemy is often still targeted from an attack.
+        aimed_at = command.get("targets") or [command.get("target")]
+        targets = [ally for ally in allies(play, sheet.id) if ally.id in aimed_at]
+        if len(targets) > 1:
+            several_at_once = heal.model_copy(update={"targets": tuple(t.id for t in targets)})
+            label = f"Heal {heal.hp} HP each: {listed(target.name for target in targets)}"
+            yield Proposal(several_at_once, label, ask, prominent=True)
+        elif targets:
+            yield self._heal(play, heal.model_copy(update={"target": targets[0].id}), *ask)
+        else:
+            yield self._heal(play, heal, "target", *ask)
 
     def table_offers(self, play: Play) -> Iterable[Proposal]:
         if play.the(VitalityTable).between_scenarios:

@@ -15,6 +15,7 @@ from tablewarden.service.systems.profile import Profile
 from tablewarden.service.systems.uses import Counter
 
 _HP = "system.attributes.hp"
+_HEALING_SURGES = "system.details.surges"
 _INITIATIVE = "system.attributes.init"
 _WILL = "system.defences.wil"
 _LOWERED = {
@@ -22,7 +23,7 @@ _LOWERED = {
     "fortitude_sundered": "system.defences.fort",
     "will_sundered": _WILL,
     "max_hp_lost": _HP,
-    "healing_surges_lost": "system.details.surges",
+    "healing_surges_lost": _HEALING_SURGES,
 }
 _SLOWED_SPEEDS = {"walk": 2, "charge": 2, "run": 4, "climb": 2, "swim": 2, "fly": 2, "burrow": 2}
 _PINS = ("absolute", "floor", "ceil")
@@ -53,8 +54,9 @@ def _lower(actor: Actor, stat: str, amount: int) -> list[EffectChange] | None:
 class Dnd4e(Profile):
     def stats(self, actor: Actor) -> dict[str, int]:
         stats = super().stats(actor)
-        if "max_hp" in stats:
-            stats["max_hp"] -= _ours(actor, _HP)
+        for maximum, stat in (("max_hp", _HP), ("max_healing_surges", _HEALING_SURGES)):
+            if maximum in stats:
+                stats[maximum] -= _ours(actor, stat)
         return stats
 
     def changes(
@@ -84,8 +86,10 @@ PROFILE = Dnd4e(
         "max_hp": f"{_HP}.max",
         "xp": "system.details.exp",
         "con": "system.abilities.con.value",
+        "healing_surges": f"{_HEALING_SURGES}.value",
+        "max_healing_surges": f"{_HEALING_SURGES}.max",
     },
-    stored=("level", "hp", "xp"),
+    stored=("level", "hp", "xp", "healing_surges"),
     temporary_hp="system.attributes.temphp.value",
     cards=Dnd4eCards(),
     pc_types=("Player Character",),

@@ -16,11 +16,17 @@ from tablewarden.service.systems.readings import Amended, Amendment, Reading, Us
 from tablewarden.service.systems.uses import Counter
 
 
+def _maximum_beside(path: str) -> str:
+    """`mana.value` has `mana.max`, and `props.mana` has `props.max_mana`."""
+    parent, _, name = path.rpartition(".")
+    return f"{parent}.max" if name == "value" else f"{parent}.max_{name}"
+
+
 @dataclass(frozen=True)
 class Profile:
     label: str
     paths: Mapping[str, str]
-    """Where each stat is read: `level`, `hp`, `max_hp`, `mana`, `xp`, `con`."""
+    """Where each stat is read: `level`, `hp`, `max_hp`, `mana`, `xp`, `con` and so on."""
     stored: tuple[str, ...]
     """The stats that can be written. The system derives the others."""
     cards: Cards
@@ -40,6 +46,8 @@ class Profile:
     @cached_property
     def watch(self) -> Watch:
         paths = [*self.paths.values(), *self.also.paths, *filter(None, [self.temporary_hp])]
+        if "mana" in self.paths:
+            paths.append(_maximum_beside(self.paths["mana"]))
         item_types, item_paths = [*self.also.item_types], [*self.also.item_paths]
         for counter in self.counters:
             (item_paths if counter.item_types else paths).extend(counter.paths)
@@ -60,8 +68,27 @@ class Profile:
 
     def stats(self, actor: Actor) -> dict[str, int]:
         """Those that the actor has. `max_hp` leaves out Tablewarden's own penalty."""
-        found = {stat: actor.values.get(self.path(actor, stat) or "") for stat in self.paths}
-        return {stat: n for stat, value in found.items() if (n := integer(value)) is not None}
+        numbers = {stat: integer(value) for stat, value in self.stat_values(actor).items()}
+        return {
+            stat: number
+            for stat, number in numbers.items()
+            if number is not None and (number >= 0 or stat != "level")
+        }
+
+    def stat_values(self, actor: Actor) -> Json:
+        """Whatever the actor has where its stats should be."""
+        paths = {stat: self.path(actor, stat) for stat in self.paths}
+        return {stat: actor.values[path] for stat, path in paths.items() if path in actor.values}
+
+    def ceiling_path(self, actor: Actor, stat: str) -> str | None:
+        """Where this actor keeps a stat's maximum, if it may have one."""
+        if f"max_{stat}" in self.stats(actor):
+            return self.path(actor, f"max_{stat}")
+        if stat == "mana" and (path := self.path(actor, stat)):
+            maximum = _maximum_beside(path)
+            # A sheet's maximum that nobody has filled in is often 0.
+            return None if integer(actor.values.get(maximum)) == 0 else maximum
+        return None
 
     def delta(self, actor: Actor, stat: str, amount: int) -> Delta | None:
         """How to add to a stat, or None if the system cannot take it."""
@@ -69,15 +96,14 @@ class Profile:
         if path is None or stat not in stats or stat not in self.stored:
             return None
         # A bound applies only in the direction of the change, or it could turn a loss into a gain.
-        floor = self.hp_floor if stat == "hp" else 0
+        floor = {"hp": self.hp_floor, "level": 1}.get(stat, 0)
         floored = floor is not None and amount < 0 and stats[stat] >= floor
-        capped = stat == "hp" and amount > 0 and "max_hp" in stats
         return Delta(
             name=stat,
             path=path,
             amount=amount,
             floor=floor if floored else None,
-            ceiling_path=self.path(actor, "max_hp") if capped else None,
+            ceiling_path=self.ceiling_path(actor, stat) if amount > 0 else None,
         )
 
     def uses(self, actor: Actor) -> tuple[Use, ...]:
@@ -103,9 +129,17 @@ class Profile:
         """The system's own fields, by path, that match the rulesets' fields."""
         return {}
 
+    def followed(self, actor: Actor) -> dict[str, int | None]:
+        """The rulesets' fields that only the system's own sheet sets, by "ruleset.field"."""
+        return {}
+
     def edited(self, field: str, before: int, after: int) -> Json | None:
-        """The command that an owner's edit of such a field means. None is a plain adjustment."""
+        """The command that an owner's edit of a field means, if it is a way to play."""
         return None
+
+    def queried(self, values: Mapping[str, JsonValue], editor: str) -> Json:
+        """The command that records any other edit of an owner's, given by ruleset and field."""
+        return {"do": "adjust", "set": dict(values)}
 
     def effects(self, conditions: Sequence[Condition], actor: Actor) -> tuple[ActiveEffect, ...]:
         return tuple(

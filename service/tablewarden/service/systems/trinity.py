@@ -16,6 +16,9 @@ _FIELDS = {
     "flux.quantum": "system.nova.quantum.value",
     "flux.flux": "system.nova.flux.value",
 }
+_LEAST = {"flux.max_points": 1, "flux.quantum": 1}
+_TARGET = "system.rollSettings.targetNumber.value"
+_USUAL_TARGET = 8
 _KIND = "system.details.characterType"
 _BRUISED = [f"bruised{n}" for n in range(1, 12)]
 _BY_SEVERITY = [*_BRUISED, "injured1", "injured2", "maimed"]
@@ -48,7 +51,18 @@ class Trinity(Profile):
             return {}
         found = {field: integer(actor.values.get(path)) for field, path in _FIELDS.items()}
         found["flux.injuries"] = sum(bool(actor.values.get(box)) for box in _boxes())
-        return {field: value for field, value in found.items() if value is not None}
+        return {
+            field: value
+            for field, value in found.items()
+            if value is not None and value >= _LEAST.get(field, 0)
+        }
+
+    def followed(self, actor: Actor) -> dict[str, int | None]:
+        """A target number that was left as the system sets it gives way to the table's."""
+        if _TARGET not in actor.values:
+            return {}
+        target = integer(actor.values[_TARGET]) or _USUAL_TARGET
+        return {"flux.target": None if target == _USUAL_TARGET else min(max(2, target), 10)}
 
     def write_sheet(self, values: Mapping[str, JsonValue], actor: Actor) -> Json:
         if not _is_nova(actor):
@@ -64,6 +78,9 @@ class Trinity(Profile):
             return {"do": "flux.use", "cost": before - after}
         return None
 
+    def queried(self, values: Mapping[str, JsonValue], editor: str) -> Json:
+        return {"do": "flux.edit", "set": dict(values), "editor": editor}
+
 
 PROFILE = Trinity(
     label="Trinity Continuum",
@@ -71,5 +88,5 @@ PROFILE = Trinity(
     stored=("xp",),
     cards=TrinityCards(),
     statuses=CORE_STATUSES,
-    also=ITEMS.model_copy(update={"paths": (*_FIELDS.values(), _KIND, *_boxes())}),
+    also=ITEMS.model_copy(update={"paths": (*_FIELDS.values(), _KIND, _TARGET, *_boxes())}),
 )

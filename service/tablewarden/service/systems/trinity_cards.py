@@ -6,10 +6,11 @@ from tablewarden.rules.core.records import Source
 from tablewarden.service.protocol.world import Actor, Item, Json, Watch
 from tablewarden.service.systems import dice, markup
 from tablewarden.service.systems.cards import Card, PoolCards
-from tablewarden.service.systems.documents import integer
 from tablewarden.service.systems.readings import Pool, Suggestion
 
 _COST = "system.cost"
+_PLAIN_COST = re.compile(r"([0-9]{1,4})\s*(qp|quantum|(quantum )?points?)?", re.IGNORECASE)
+"""A power's cost is free text, which may also say "2 per dot"."""
 _IS_MEGA = "system.isMegaEdge"
 ITEMS = Watch(item_types=("quantumpower", "edge", "buff"), item_paths=(_COST, _IS_MEGA))
 
@@ -70,7 +71,7 @@ class TrinityCards(PoolCards):
             if _source(name, actor) == "power":
                 power = _named(actor, name)[0]
                 command: Json = {"do": "flux.use"}
-                if re.fullmatch(r"\s*[0-9]{1,4}\s*", str(cost := power.values.get(_COST))):
-                    command["cost"] = integer(cost)
+                if cost := _PLAIN_COST.fullmatch(str(power.values.get(_COST)).strip()):
+                    command["cost"] = int(cost[1])
                 found.append(Suggestion(command=command, subject=power.name))
         return tuple(found)

@@ -12,6 +12,7 @@ from tablewarden.rules.core.records import Pool
 from tablewarden.rules.core.ruleset import Gauge, Ruleset, gauge
 from tablewarden.rules.display import Condition
 from tablewarden.rules.rulesets.flux.botches import SOURCES, NameSource, judge
+from tablewarden.rules.rulesets.flux.edits import edit_tasks
 from tablewarden.rules.rulesets.flux.nova import (
     FLUX,
     INJURIES,
@@ -21,6 +22,7 @@ from tablewarden.rules.rulesets.flux.nova import (
     FluxOptions,
     FluxTable,
     Nova,
+    shares_momentum,
 )
 from tablewarden.rules.rulesets.flux.powers import Advance, MaxOut, Release, Stunt, Use
 from tablewarden.rules.rulesets.flux.recovery import ChooseGlow, Heal, Recover, SpendMomentum, Vent
@@ -44,7 +46,9 @@ class Flux(Ruleset[Nova]):
         return {"max_points": most, "points": most} | values
 
     def stored(self, play: Play, sheet: Nova | None, values: dict[str, Any]) -> dict[str, Any]:
-        """Setting `successes` starts a max-out with that many."""
+        """Setting `successes` starts a max-out. Setting an edited field answers the edit."""
+        if sheet and sheet.edits:
+            values = {"edits": tuple(e for e in sheet.edits if e.field not in values)} | values
         if "successes" in values:
             return NO_MAX_OUT | {"unspent": values["successes"]} | values
         return values
@@ -115,7 +119,8 @@ class Flux(Ruleset[Nova]):
         )
         if sheet.injuries:
             yield Proposal(Heal(who=who), ask=("count",), group=group)
-        yield Proposal(SpendMomentum(who=who), ask=("count", "note"), group=group)
+        if shares_momentum(play, who):
+            yield Proposal(SpendMomentum(who=who), ask=("count", "note"), group=group)
         yield Proposal(ChooseGlow(who=who, glow=sheet.glow), ask=("glow",), group=group)
 
         advances = [Advance(who=who, kind="quantum")]
@@ -136,7 +141,7 @@ class Flux(Ruleset[Nova]):
         self, play: Play, sheet: Nova, command: Mapping[str, Any], subject: str
     ) -> Iterable[Proposal]:
         if command["do"] == Use.do:
-            cost = sheet.costs.get(subject, command.get("cost"))
+            cost = command.get("cost", sheet.costs.get(subject))
             use = Use(who=sheet.id, cost=1 if cost is None else cost, power=subject)
             if cost is not None:
                 yield Proposal(use, "Pay", self._upkeep(sheet))
@@ -144,6 +149,7 @@ class Flux(Ruleset[Nova]):
 
     def tasks(self, play: Play, sheet: Nova) -> Iterable[Task]:
         who, name = sheet.id, play.name(sheet.id)
+        yield from edit_tasks(play, sheet)
         if sheet.vents_due:
             yield Task(
                 "vent",

@@ -15,9 +15,11 @@ from tablewarden.rules.values import Id
 
 def judge(play: Play, pool: Pool) -> None:
     """Only a Quantum Power's botch gives Flux. If the roll does not say what it was, ask."""
-    if is_botch(play, pool.faces) and pool.source == "power":
+    if not is_botch(play, pool.who, pool.faces):
+        return
+    if pool.source == "power":
         gain_flux(play, pool.who, 1, "a botched power", "" if pool.blind else pool.id)
-    elif is_botch(play, pool.faces) and pool.source is None:
+    elif pool.source is None:
         play.change(pool, asking=True)
 
 
@@ -29,7 +31,7 @@ class RollPool(RollMade, do="roll.pool", label="Dice pool"):
         pool = Pool.of(self.basics(play) | {"faces": self.faces, "source": self.source})
         if not play.get(Nova, self.who) or self.source not in ("power", None):
             play.add(pool)
-        elif self.blind or (self.late and is_botch(play, self.faces)):
+        elif pool.blind or (self.late and is_botch(play, self.who, self.faces)):
             play.add(pool.but({"withheld": True}))
         else:
             judge(play, play.add(pool))

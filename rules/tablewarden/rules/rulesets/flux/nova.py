@@ -8,17 +8,31 @@ from pydantic import Field
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import Setting
 from tablewarden.rules.core.sheets import Currency, Sheet, TableSheet
-from tablewarden.rules.values import Amount, Count, Name, Several
+from tablewarden.rules.values import Amount, Count, Name, Several, Value
 from tablewarden.rules.words import several
 
-QUANTUM_POINTS = Currency("quantum_points", "Quantum points", lambda sheet: sheet.points)
-FLUX = Currency("flux", "Flux", lambda sheet: sheet.flux)
-INJURIES = Currency("injuries", "Injuries", lambda sheet: sheet.injuries)
+QUANTUM_POINTS = Currency(
+    "quantum_points", "Quantum points", lambda sheet: sheet.points, fields=("points", "max_points")
+)
+FLUX = Currency("flux", "Flux", lambda sheet: sheet.flux, fields=("flux",))
+INJURIES = Currency(
+    "injuries", "Injuries", lambda sheet: sheet.injuries, fields=("injuries", "injury_slots")
+)
 MOMENTUM = Currency("momentum", "Momentum", lambda table: table.momentum, shared=True)
 
 MAX_DICE = 500
 Glow = Literal["aberrant_eyes", "anima_aura"]
 Face = Annotated[int, Field(ge=2, le=11)]
+EditedField = Literal["quantum", "max_points", "points", "flux", "injuries"]
+
+
+class Edit(Value):
+    """What players have changed of one field on the game system's own sheet."""
+
+    field: EditedField
+    before: int
+    after: int
+    editor: str
 
 
 class Nova(Sheet, record="flux"):
@@ -48,7 +62,11 @@ class Nova(Sheet, record="flux"):
     improvable: tuple[Name, ...] = Field((), title="Traits raised by maxing out, one a line")
     acquirable: tuple[Name, ...] = Field((), title="New traits used by maxing out, one a line")
     costs: dict[str, int] = {}
-    """What each power cost when it was last used."""
+    """What each power cost when it was last used, for those whose item does not say."""
+    target: Face | None = Field(None, le=10)
+    """Their own target number, in place of the table's."""
+    edits: tuple[Edit, ...] = ()
+    """Those that the GM has yet to keep or put back."""
 
     @property
     def taken_out(self) -> bool:
@@ -87,27 +105,37 @@ NO_MAX_OUT: dict[str, Any] = {
 }
 
 
-def hits(play: Play, faces: Iterable[int]) -> int:
-    return sum(face >= play.the(FluxOptions).target for face in faces)
+def hits(play: Play, who: str, faces: Iterable[int]) -> int:
+    nova = play.get(Nova, who)
+    target = (nova and nova.target) or play.the(FluxOptions).target
+    return sum(face >= target for face in faces)
 
 
-def is_botch(play: Play, faces: tuple[int, ...]) -> bool:
-    return 1 in faces and not hits(play, faces)
+def is_botch(play: Play, who: str, faces: tuple[int, ...]) -> bool:
+    return 1 in faces and not hits(play, who, faces)
+
+
+def shares_momentum(play: Play, who: str) -> bool:
+    """Momentum is the players' pool, so a rival neither adds to it nor spends it."""
+    return play.character(who).kind != "npc"
 
 
 def gain_flux(play: Play, who: str, amount: int, cause: str, roll: str = "") -> None:
     nova = play.sheet(Nova, who)
     nova = play.change(nova, cause=cause, flux=nova.flux + amount)
-    gained = f"{play.name(who)} gained {amount} Flux from {cause}, and has {nova.flux}"
-    play.say(who, gained, to=play.sight(FLUX, who), roll=roll)
+    gained = play.figure(
+        FLUX, who, f"{amount} Flux from {cause}, and has {nova.flux}", f"Flux from {cause}"
+    )
+    play.say(who, f"{play.name(who)} gained ", gained, to=play.sight(FLUX, who), roll=roll)
 
 
 def injure(play: Play, who: str, injuries: int, cause: str) -> None:
     nova = play.sheet(Nova, who)
     nova = play.change(nova, cause=cause, injuries=nova.injuries + injuries)
-    hurt = f"{play.name(who)} took {several(injuries, 'lethal Injury', 'lethal Injuries')}"
+    taken = several(injuries, "lethal Injury", "lethal Injuries")
+    hurt = play.figure(INJURIES, who, f" took {taken} from {cause}", f" was injured by {cause}")
     out = ", and is Taken Out" if nova.taken_out else ""
-    play.say(who, f"{hurt} from {cause}{out}", to=play.sight(INJURIES, who))
+    play.say(who, play.name(who), hurt, out, to=play.sight(INJURIES, who))
 
 
 def count_injuries(number: int) -> str:

@@ -1,7 +1,7 @@
 """Using powers: burning out, maxing out, stunts, and the advancement that they earn."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -20,6 +20,7 @@ from tablewarden.rules.rulesets.flux.nova import (
     hits,
     injure,
     is_botch,
+    shares_momentum,
 )
 from tablewarden.rules.values import Amount, Count, Label, Several
 from tablewarden.rules.words import listed, several
@@ -82,20 +83,21 @@ class MaxOut(CharacterCommand, do="flux.max_out", may="player", label="Max out")
             raise Refusal("invalid", f"Quantum {nova.quantum} allows up to {most}.")
 
         faces = self._roll(play)
-        successes = hits(play, faces) and hits(play, faces) + self.enhancement
+        rolled, botched = hits(play, self.who, faces), is_botch(play, self.who, faces)
+        successes = rolled + self.enhancement if rolled else 0
         play.change(nova, **NO_MAX_OUT)
         play.change(nova, successes=successes, unspent=successes)
-        outcome = "a botch" if is_botch(play, faces) else several(successes, "success", "successes")
+        outcome = "a botch" if botched else several(successes, "success", "successes")
         play.say(self.who, f"{name} maxed out and rolled {listed(faces)}: {outcome}")
         if successes:
             play.say(self.who, REQUIREMENTS)
-        else:
+        elif shares_momentum(play, self.who):
             table = play.the(FluxTable)
             play.change(table, cause="a failed max-out", momentum=table.momentum + 1)
             play.say(self.who, "The table gained 1 Momentum")
 
         gain_flux(play, self.who, 1 + self.enhancement, "maxing out")
-        if is_botch(play, faces):
+        if botched:
             gain_flux(play, self.who, 1, "a botched max-out")
         burn(play, nova, self.pool, "maxing out")
 
@@ -163,18 +165,24 @@ class Release(CharacterCommand, do="flux.release", may="player", label="End the 
 class Advance(CharacterCommand, do="flux.advance", may="request", label="Advancement"):
     """Experience buys only what maxing out has reached since it was last bought."""
 
+    terms = ("cost",)
+
     kind: Literal["improve", "acquire", "quantum"] = Field(title="Kind")
     trait: Label = Field("", title="Trait")
     xp: Amount = Field(0, title="Experience")
 
+    def repriced(self, cost: int) -> Self:
+        return self.model_copy(update={"xp": cost})
+
     def play(self, play: Play) -> None:
+        play.price = f"{self.xp} Experience"
         nova, character = play.sheet(Nova, self.who), play.character(self.who)
         gained = self._quantum(play, nova) if self.kind == "quantum" else self._trait(play, nova)
         if self.xp > max(0, character.xp):
             has = f"{character.name} has {character.xp}"
-            raise Refusal("insufficient", f"That costs {self.xp} Experience, and {has}.")
+            raise Refusal("insufficient", f"That costs {play.price}, and {has}.")
         play.shift(self.who, xp=-self.xp)
-        play.say(self.who, f"{character.name} spent {self.xp} Experience to {gained}")
+        play.say(self.who, f"{character.name} spent {play.price} to {gained}")
 
     def _quantum(self, play: Play, nova: Nova) -> str:
         if nova.quantum_max_outs < nova.quantum:

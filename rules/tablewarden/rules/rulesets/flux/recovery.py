@@ -17,6 +17,7 @@ from tablewarden.rules.rulesets.flux.nova import (
     count_injuries,
     gain_flux,
     injure,
+    shares_momentum,
 )
 from tablewarden.rules.sight import PLAYERS
 from tablewarden.rules.values import Amount, Several
@@ -34,8 +35,9 @@ class Recover(CharacterCommand, do="flux.recover", may="request", label="Recover
         regained = min(self.points, room)
         if regained:
             play.change(nova, cause="recovery", points=nova.points + regained, strain=0)
-        sentence = f"{play.name(self.who)} regained {several(regained, 'Quantum point')}"
-        play.say(self.who, sentence, to=play.sight(QUANTUM_POINTS, self.who))
+        amount = several(regained, "Quantum point")
+        points = play.figure(QUANTUM_POINTS, self.who, amount, "Quantum points")
+        play.say(self.who, f"{play.name(self.who)} regained ", points, to=points.sight)
         if self.rapid:
             gain_flux(play, self.who, 1, "rapid recovery")
 
@@ -69,8 +71,8 @@ class Heal(CharacterCommand, do="flux.heal", may="request", label="Heal Injuries
                 "invalid", f"{name} has {count_injuries(nova.injuries)}, not {self.count}."
             )
         play.change(nova, cause="healing", injuries=nova.injuries - self.count)
-        healed = f"{name} healed {count_injuries(self.count)}"
-        play.say(self.who, healed, to=play.sight(INJURIES, self.who))
+        healed = play.figure(INJURIES, self.who, f" {count_injuries(self.count)}")
+        play.say(self.who, f"{name} healed", healed, to=healed.sight)
 
 
 class SpendMomentum(CharacterCommand, do="flux.momentum", may="player", label="Spend Momentum"):
@@ -78,6 +80,8 @@ class SpendMomentum(CharacterCommand, do="flux.momentum", may="player", label="S
 
     def play(self, play: Play) -> None:
         table, name = play.the(FluxTable), play.name(play.sheet(Nova, self.who).id)
+        if not shares_momentum(play, self.who):
+            raise Refusal("not_allowed", f"Momentum is the players’, and {name} is an NPC.")
         if self.count > table.momentum:
             has = table.momentum if play.sight(MOMENTUM).admits(PLAYERS) else "less"
             raise Refusal(
