@@ -123,7 +123,7 @@ export async function addOnce(target, marker, deltas, confirm = async () => {}) 
   /** @type {Landed} */
   const shown = {};
   for (const delta of deltas) {
-    const before = values[delta.path] ?? current(target, delta.path);
+    const before = values[delta.path] ?? starting(target, delta);
     if (before === null) throw new CannotLand("no_number", delta.path);
     values[delta.path] = bounded(target, delta, before);
     landed[delta.name] = values[delta.path] - before;
@@ -177,6 +177,19 @@ function bounded(target, { amount, floor, ceiling_path }, before) {
  * @param {string} path
  */
 const current = (target, path) => number(target.stored(path)) ?? number(target.prepared(path));
+
+/**
+ * A game system may go on storing a number above a lowered maximum, and show the maximum. A loss
+ * comes off what the sheet shows.
+ * @param {Target} target
+ * @param {Delta} delta
+ */
+function starting(target, { path, amount }) {
+  const [stored, shown] = [current(target, path), number(target.prepared(path))];
+  if (amount >= 0 || stored === null || shown === null || shown >= stored) return stored;
+  const beside = Object.entries(target.prepared(path.replace(/\.[^.]*$/, "")) ?? {});
+  return beside.some(([key, value]) => /max$/i.test(key) && value === shown) ? shown : stored;
+}
 
 /** @param {unknown} value Some game systems keep numbers as text. */
 function number(value) {
