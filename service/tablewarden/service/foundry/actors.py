@@ -1,47 +1,75 @@
 """Actors as Foundry reports them: their stats are followed, and hand edits are accounted for."""
 
-from typing import Any
+import structlog
 
 from tablewarden.rules.common.notices import Report
 from tablewarden.rules.core.records import Character
 from tablewarden.rules.display import Choice
-from tablewarden.rules.sight import Viewer
-from tablewarden.service.foundry.effects import document_id
+from tablewarden.service.foundry.effects import STAT_NAMES, document_id
 from tablewarden.service.foundry.late_writes import LateWrites
-from tablewarden.service.foundry.mirrors import Wrote, wrote
 from tablewarden.service.foundry.outbox import Outbox
-from tablewarden.service.foundry.stage import Stage, flag, identity, is_watched, nest
-from tablewarden.service.protocol.world import Actor
-from tablewarden.service.storage.rows import Seen
-from tablewarden.service.table import Author
+from tablewarden.service.foundry.sheet_edits import SheetEdits
+from tablewarden.service.foundry.stage import Stage, identity, is_watched
+from tablewarden.service.foundry.tampering import EffectEdits, FlagEdits
+from tablewarden.service.protocol.world import Actor, Json, User
+from tablewarden.service.storage.database import StorageError
 from tablewarden.service.views.board import Board
+
+log = structlog.get_logger()
 
 
 class Actors:
     def __init__(self, stage: Stage, outbox: Outbox, board: Board) -> None:
         self._stage, self._table, self._outbox, self._board = stage, stage.table, outbox, board
         self.late_writes = LateWrites(stage, outbox)
+        self._sheet_edits = SheetEdits(stage, outbox)
+        self._flag_edits = FlagEdits(stage, outbox)
+        self._effect_edits = EffectEdits(stage, outbox)
 
     async def hear(
         self, actor: Actor, flag_editor: str | None = None, editor: str | None = None
     ) -> None:
-        stage, who = self._stage, actor.uuid
-        character = self._table.state.get(Character, who)
+        """A fault with one actor is reported, and stops no other."""
+        character = self._table.state.get(Character, actor.uuid)
         if character is None or not is_watched(character):
             return
+        try:
+            await self._hear(actor, character, self._user(editor or flag_editor), bool(flag_editor))
+        except StorageError:
+            raise
+        except Exception as error:
+            log.exception("unreadable actor", table=self._table.id, actor=actor.uuid)
+            text = f"{character.name}’s sheet could not be read. Tablewarden’s log has details."
+            await self._tell_once(text, actor.uuid, type(error).__name__)
+
+    def _user(self, id: str | None) -> User | None:
+        if id is None:
+            return None
+        stranger = User(id=id, name="Someone", gm=False, active=True)
+        return next((user for user in self._table.memo.users if user.id == id), stranger)
+
+    async def _hear(
+        self, actor: Actor, character: Character, editor: User | None, mirror_edited: bool
+    ) -> None:
+        stage, who = self._stage, actor.uuid
         earlier, stage.actors[who] = stage.actors.get(who), actor
-        await self.late_writes.hear(actor, earlier)
+        await self.late_writes.hear(actor, earlier, editor)
         if stage.paused:
             return
 
         unlanded = sum(chores.shifts[who].get("hp", 0) for chores in self._outbox.owed_to(who))
         hp_before = stage.profile.stats(earlier).get("hp") if earlier else character.hp - unlanded
         await self.follow(who)
+        await self._report_unreadable(actor, earlier)
         hp = stage.profile.stats(actor).get("hp")
         if hp is not None and hp <= 0 < (hp_before or 0):
             await self._table.submit({"do": "character.drop", "who": who})
         if character.has_sheets:
-            await self._account_for_edits(actor, flag_editor)
+            self._outbox.check_mirror(who)
+            if not self.late_writes.has_old_mirror(actor):
+                await self._sheet_edits.hear(actor, earlier, editor)
+            await self._flag_edits.hear(actor, earlier, editor, mirror_edited)
+            await self._effect_edits.hear(actor, earlier, editor)
             uses = stage.profile.uses(actor)
             self._board.offer_uses(who, tuple(Choice(value=u.id, label=u.label) for u in uses))
             self._outbox.check_mirror(who)
@@ -56,8 +84,48 @@ class Actors:
         coming = self._outbox.on_the_way(actor)
         stats = {s: n + coming.get(s, 0) for s, n in self._stage.profile.stats(actor).items()}
         seen = identity(actor) | stats
+        if not actor.name.strip():
+            del seen["name"]
         if changes := {k: v for k, v in seen.items() if k != "who" and v != getattr(character, k)}:
-            await self._table.submit({"do": "character.update", "who": who, **changes})
+            await self._update(character, changes)
+
+    async def _update(self, character: Character, changes: Json) -> None:
+        """If the rules refuse the changes together, they take those that they can."""
+        entry = await self._table.submit({"do": "character.update", "who": character.id, **changes})
+        if entry.accepted:
+            return
+        if len(changes) > 1:
+            for name, value in changes.items():
+                await self._update(character, {name: value})
+        else:
+            text = f"A change on {character.name}’s sheet was not followed. {entry.message}"
+            await self._tell_once(text, character.id, changes)
+
+    async def _report_unreadable(self, actor: Actor, earlier: Actor | None) -> None:
+        profile, character = self._stage.profile, self._table.state.the(Character, actor.uuid)
+        values, readable = profile.stat_values(actor), profile.stats(actor)
+        old_values = profile.stat_values(earlier) if earlier else {}
+        was_readable = profile.stats(earlier) if earlier else {}
+        for stat, value in values.items():
+            # Sheets leave unused stats blank, and JSON turns NaN into a blank too.
+            unused = value in (None, "") and stat not in was_readable
+            if stat in readable or unused or repr(old_values.get(stat)) == repr(value):
+                continue
+            kept = getattr(character, stat)
+            text = (
+                f"{character.name}’s {STAT_NAMES.get(stat, stat)} on the sheet is not a number "
+                f"that Tablewarden can use, so it goes on with {kept}."
+            )
+            await self._tell_once(text, actor.uuid, stat, value, kept)
+        if not actor.name.strip() and (earlier is None or earlier.name.strip()):
+            text = f"{character.name}’s actor has a blank name, so Tablewarden keeps the old one."
+            await self._tell_once(text, actor.uuid, character.name)
+
+    async def _tell_once(self, text: str, *cause: object) -> None:
+        """Every catch-up reports the same actor again."""
+        await self._table.submit(
+            Report(topic="failure", text=text), id=f"odd:{document_id(*cause)}"
+        )
 
     async def follow_settled(self) -> None:
         for who in self._outbox.take_settled():
@@ -66,64 +134,12 @@ class Actors:
     async def lose(self, who: str) -> None:
         self._stage.actors.pop(who, None)
         character = self._table.state.get(Character, who)
-        if character and is_watched(character) and character.status != "retired":
-            await self._table.submit({"do": "character.status", "who": who, "status": "retired"})
-            text = (
-                f"{character.name}’s actor is gone, so the character is retired with its history. "
-                "To carry on, add the new actor and use “Move sheets to another actor”."
-            )
-            await self._table.submit(Report(topic="failure", text=text))
-
-    # Hand edits
-
-    async def _account_for_edits(self, actor: Actor, editor: str | None) -> None:
-        written = wrote(actor)
-        if written and not self.late_writes.has_old_mirror(actor):
-            await self._system_fields(actor, written)
-        if editor or (written and flag(actor, "mirror").get("sheets") != written.sheets):
-            await self._flags(actor, written, editor)
-            self._outbox.check_mirror(actor.uuid, again=True)
-
-    async def _system_fields(self, actor: Actor, written: Wrote) -> None:
-        """An edit of a field that the game system also keeps is what its profile says it means."""
-        table, profile, who = self._table, self._stage.profile, actor.uuid
-        mirror = flag(actor, "mirror")
-        stamp = f"{mirror.get('epoch')}:{mirror.get('entry')}"
-        seen = table.memo.seen.get(who)
-        known = dict(seen.fields if seen and seen.stamp == stamp else written.fields)
-        for name, now in profile.read_sheet(actor).items():
-            if known.get(name, now) == now:
-                continue
-            command: dict[str, Any] = profile.edited(name, known[name], now) or {
-                "do": "adjust",
-                "set": nest({name: now}),
-                "note": "Edited on the character sheet",
-            }
-            known[name] = now
-            memo = {"seen": table.memo.seen | {who: Seen(stamp=stamp, fields=known)}}
-            await table.submit(command | {"who": who}, Author(name="The sheet"), memo=memo)
-            self._outbox.check_mirror(who, again=True)
-
-    async def _flags(self, actor: Actor, written: Wrote | None, editor: str | None) -> None:
-        """A GM's edit of our flags is an adjustment. Anyone else's is put back, and reported."""
-        user = next((user for user in self._table.memo.users if user.id == editor), None)
-        mirror = flag(actor, "mirror")
-        id = f"flags:{document_id(actor.uuid, mirror)}" if mirror else None
-        sheets = mirror.get("sheets")
-        if user and user.gm and written and isinstance(sheets, dict):
-            edits = {
-                f"{ruleset}.{name}": value
-                for ruleset, fields in sheets.items()
-                if isinstance(fields, dict)
-                for name, value in fields.items()
-                if value != written.sheets.get(ruleset, {}).get(name, value)
-            }
-            if edits:
-                adjust = {"do": "adjust", "who": actor.uuid, "set": nest(edits)}
-                await self._table.submit(adjust, Author(Viewer(user.id, True), user.name), id=id)
-        elif not (user and user.gm):
-            text = (
-                f"{user.name if user else 'Someone'} edited Tablewarden’s flags on {actor.name}. "
-                "They were put back to what the ledger says, and no balance changed."
-            )
-            await self._table.submit(Report(topic="edit", text=text), id=id)
+        if not (character and is_watched(character) and character.status != "retired"):
+            return
+        await self._table.submit({"do": "character.status", "who": who, "status": "retired"})
+        text = (
+            f"{character.name}’s actor is gone, so the character is retired with its history. "
+            "To carry on, add the new actor and use “Move sheets to another actor”."
+        )
+        # Deleting an NPC's token is routine.
+        await self._table.submit(Report(topic="failure", text=text, queue=character.kind != "npc"))

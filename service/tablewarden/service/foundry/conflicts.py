@@ -1,16 +1,13 @@
 """Noticing that a world or a ledger was restored or copied, and doing what the GM chooses."""
 
-from typing import Any
+from dataclasses import dataclass
 
-from tablewarden.rules import Command, Refusal, State, decide, parse
+from tablewarden.rules import Command, State, parse
 from tablewarden.rules.common.notices import Report
-from tablewarden.rules.core.play import any_face
-from tablewarden.rules.core.records import STATS, Character, House
-from tablewarden.rules.core.ruleset import RULESETS
 from tablewarden.rules.display import Choice
-from tablewarden.rules.values import MAX_NAME
-from tablewarden.service.foundry.mirrors import SHOWN_TOO, wrote
-from tablewarden.service.foundry.stage import Stage, identity
+from tablewarden.rules.values import MAX_NAME, MAX_NOTE
+from tablewarden.service.foundry.stage import Stage
+from tablewarden.service.foundry.world_balances import Plan, plan_taking
 from tablewarden.service.protocol.outbound import Conflict
 from tablewarden.service.protocol.world import Actor, Checkpoint, World
 from tablewarden.service.storage.ledger import new_epoch
@@ -20,6 +17,15 @@ from tablewarden.service.table import Author, Table
 KEEP_LEDGER = Choice(value="ledger", label="Keep the ledger’s balances, and update this world")
 KEEP_WORLD = Choice(value="world", label="Take this world’s balances into the ledger")
 NEW_TABLE = Choice(value="new", label="Start a separate table from this world’s balances")
+
+LOST_TO_LEDGER = (
+    "All play that the ledger lacks is lost: gains, spends, waiting bonuses and requests. "
+    "What it changed on the game system’s own sheets, such as HP, stays."
+)
+LOST_TO_WORLD = (
+    "The play that the ledger lacks is lost from the history, with any request or waiting bonus "
+    "from it, and with what it changed of private balances and of the table’s own."
+)
 
 
 def conflict(table: Table, world: World, checkpoint: Checkpoint | None) -> Conflict | None:
@@ -45,6 +51,69 @@ def ledger_is_behind(table: Table, checkpoint: Checkpoint | None) -> bool:
     return checkpoint.epoch != table.memo.epoch or checkpoint.entry > table.last
 
 
+@dataclass(frozen=True)
+class Resolution:
+    """What one of a conflict's choices would do."""
+
+    world: World
+    checkpoint: Checkpoint | None
+    chosen: Choice
+    plan: Plan
+
+    @property
+    def lines(self) -> list[str]:
+        return [*self.plan.to_check, *self.plan.changes]
+
+
+def resolution(
+    table: Table,
+    world: World,
+    checkpoint: Checkpoint | None,
+    chosen: Choice,
+    actors: tuple[Actor, ...],
+) -> Resolution:
+    """Changes nothing. Raises a `Refusal`."""
+    plan = Plan()
+    if chosen != KEEP_LEDGER:
+        plan = plan_taking(table.state, profile_for(world.system, table.memo.paths), actors)
+    if ledger_is_behind(table, checkpoint):
+        plan.to_check.append(LOST_TO_LEDGER if chosen == KEEP_LEDGER else LOST_TO_WORLD)
+    return Resolution(world, checkpoint, chosen, plan)
+
+
+async def resolve(table: Table, resolved: Resolution, author: Author) -> None:
+    """Binds a table to the world as it now is. For `NEW_TABLE`, that table is the fork.
+
+    The choice and the balances are one entry, and until that is on disk the conflict stands.
+    """
+    chosen, plan = resolved.chosen, resolved.plan
+    text = f"The world and the ledger disagreed. {author.name[:MAX_NAME]} chose: {chosen.label}."
+    command: Command = Report(topic="conflict", text=text, queue=False)
+    if plan.setup:
+        command = parse(plan.setup | {"note": text})
+
+    checkpoint = None if chosen == NEW_TABLE else resolved.checkpoint
+    if behind := ledger_is_behind(table, checkpoint):
+        table.remember(epoch=new_epoch())  # Entry numbers will repeat.
+        await table.save()
+    for preliminary in plan.first:
+        await table.submit(preliminary)
+
+    memo: dict[str, object] = {"world": resolved.world, "accepted": checkpoint, "checkpoint": 0}
+    memo |= {"clock": None, "cursor": None, "disputed": False}
+    memo |= {"written": {}, "seen": {}, "effects": {}}  # They describe the world's other past.
+    stale = []
+    if behind or chosen != KEEP_LEDGER:
+        # The world has had what the ledger thinks it still owes, or has not paid for it.
+        stale, memo["settled"] = list(table.owed.values()), table.last
+    await table.submit(command, author, memo=memo)
+    for chores in stale:
+        table.settle(chores, {})
+    if plan.to_check:
+        advice = " ".join(["Check these by hand.", *plan.to_check])
+        await table.submit(Report(topic="conflict", text=advice[:MAX_NOTE]))
+
+
 async def carry_on(
     stage: Stage,
     world: World,
@@ -53,81 +122,9 @@ async def carry_on(
     actors: tuple[Actor, ...],
     author: Author,
 ) -> None:
-    """Binds the table to this world as it now is. Raises a `Refusal`.
-
-    The choice and the balances are one entry, and until that is on disk the conflict stands.
-    """
-    table = stage.table
-    text = f"The world and the ledger disagreed. {author.name[:MAX_NAME]} chose: {chosen.label}."
-    command: Command = Report(topic="conflict", text=text, queue=False)
-    setup = _from_world(stage, world, actors) if chosen == KEEP_WORLD else {}
-    if setup:
-        command = _checked(table.state, setup | {"note": text})
-
-    if behind := ledger_is_behind(table, checkpoint):
-        table.remember(epoch=new_epoch())  # Entry numbers will repeat.
-        await table.save()
-    for character in setup.get("characters", ()):
-        # Stats go first: the world's balances already hold what a new level gives.
-        stats = {name: character[name] for name in ("who", *STATS) if name in character}
-        await table.submit({"do": "character.update", **stats})
-
-    memo: dict[str, object] = {"world": world, "accepted": checkpoint, "checkpoint": 0}
-    memo |= {"clock": None, "cursor": None}
-    stale = []
-    if behind or chosen == KEEP_WORLD:
-        # The world has had what the ledger thinks it still owes, or has not paid for it.
-        stale, memo["settled"] = list(table.owed.values()), table.last
-    await table.submit(command, author, memo=memo)
-    for chores in stale:
-        table.settle(chores, {})
+    await resolve(stage.table, resolution(stage.table, world, checkpoint, chosen, actors), author)
 
 
 def copy_of(stage: Stage, world: World, actors: tuple[Actor, ...]) -> Command:
-    """A new table's first command: this one's house rules, and the world's balances.
-
-    Raises a `Refusal`.
-    """
-    state, setup = stage.table.state, _from_world(stage, world, actors)
-    if not setup:
-        return Report(topic="conflict", text="This table began as a copy.", queue=False)
-    setup |= state.the(House).model_dump(include={"needs_approval", "sharing"})
-    setup["options"] = {
-        name: state.the(ruleset.Options).model_dump(exclude={"id"})
-        for name, ruleset in RULESETS.items()
-        if ruleset.Options
-    }
-    return _checked(State(), setup)
-
-
-def _checked(state: State, data: dict[str, Any]) -> Command:
-    command = parse(data)
-    if isinstance(refusal := decide(state, command, any_face, entry=0), Refusal):
-        raise Refusal(refusal.reason, f"This world’s balances cannot be taken. {refusal.message}")
-    return command
-
-
-def _from_world(stage: Stage, world: World, actors: tuple[Actor, ...]) -> dict[str, Any]:
-    """The set-up that an actor's own mirror describes. A duplicated actor has none of its own.
-
-    The ledger may be too old to know a character, or so new that it has no rulesets yet.
-    """
-    state, profile = stage.table.state, profile_for(world.system, stage.table.memo.paths)
-    mirrored = [(actor, written.sheets) for actor in actors if (written := wrote(actor))]
-    on = state.the(House).rulesets or {name for _, sheets in mirrored for name in sheets}
-    characters = []
-    for actor, sheets in mirrored:
-        known = state.get(Character, actor.uuid)
-        if known and not known.has_sheets and known.status == "retired":
-            continue  # Its sheets moved to another actor.
-        role: dict[str, Any] = {"kind": "pc" if profile.is_pc(actor) else "npc"}
-        if known and known.has_sheets:
-            role = known.model_dump(include={"kind", "status", "level"})
-        values = {
-            name: {field: value for field, value in fields.items() if field not in SHOWN_TOO}
-            for name, fields in sheets.items()
-            if name in on
-        }
-        stats = profile.stats(actor)
-        characters.append(identity(actor) | role | stats | {"sheets": True, "set": values})
-    return {"do": "table.setup", "rulesets": sorted(on), "characters": characters} if on else {}
+    setup = plan_taking(State(), stage.profile, actors).setup
+    return parse(setup) if setup else Report(topic="conflict", text="A copy.", queue=False)

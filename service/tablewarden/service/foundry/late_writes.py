@@ -1,14 +1,19 @@
-"""A former writer's last write can stall on its way, and Foundry lets the last write win.
+"""Foundry lets the last write win, so one of ours can overwrite an update that came before it.
 
-An old mirror is simply sent again. A change that was overwritten is for the GM to put right.
+That update is a hand edit in the same moment, or anything that passed a former writer's stalled
+write. An old mirror is simply sent again. A lost change is made again if the writer saw both
+updates, and otherwise the GM is told.
 """
 
 from dataclasses import dataclass
 
 from tablewarden.rules.common.notices import Report
+from tablewarden.rules.words import listed
+from tablewarden.service.foundry.effects import STAT_NAMES
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.stage import Stage, flag
-from tablewarden.service.protocol.world import Actor
+from tablewarden.service.protocol.world import Actor, Json, User
+from tablewarden.service.systems.documents import array, integer, mapping
 
 
 @dataclass
@@ -24,15 +29,54 @@ class LateWrites:
         self._stage, self._table, self._outbox = stage, stage.table, outbox
         self._shown: dict[object, Shown] = {}
 
-    async def hear(self, actor: Actor, earlier: Actor | None) -> None:
+    async def hear(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
         """`earlier` is the same writer's last report. A new writer's first may merely lag."""
         shown = self._shown_by(actor)
         shown.mirror = max(shown.mirror, self._mirrored(actor))
         if self.has_old_mirror(actor):
             self._outbox.check_mirror(actor.uuid, again=True)
+        if earlier and (editor is None or editor.gm):
+            await self._repair(actor, earlier)
         change = self._changed(actor)
         if change > shown.change or (earlier and change < self._changed(earlier)):
             await self._audit(actor)
+
+    async def _repair(self, actor: Actor, earlier: Actor) -> None:
+        *_, write = {}, *self._writes(actor)
+        entry, passed = self._changed(actor), self._changed(earlier)
+        known = [each.get("id") for each in self._writes(earlier)]
+        if not write.get("id") or write["id"] in known:
+            return
+        if any(entry < chores.entry <= passed for chores in self._outbox.owed_to(actor.uuid)):
+            return  # An overwritten change that is still owed is sent again anyway.
+
+        # A repeat should have changed nothing. Any other write should have added to what it found.
+        was, stats = self._stage.profile.stats(earlier), self._stage.profile.stats(actor)
+        based_on = {stat: integer(n) for stat, n in mapping(write.get("before")).items()}
+        lost = {
+            stat: was[stat] - (stats[stat] if entry <= passed else before)
+            for stat, before in based_on.items()
+            if before is not None and stat in was and stat in stats
+        }
+        if lost := {stat: amount for stat, amount in lost.items() if amount}:
+            await self._table.submit(
+                {"do": "character.reapply", "who": actor.uuid, "amounts": lost}
+            )
+        if entry < passed:
+            self._shown_by(actor).change = entry
+            again = listed(f"{STAT_NAMES.get(stat, stat)} {n:+}" for stat, n in lost.items())
+            outcome = f"That was made again ({again})." if lost else "Nothing was lost."
+            await self._report(actor, passed, outcome)
+
+    def _writes(self, actor: Actor) -> list[Json]:
+        """The latest changes that an actor's marker remembers, oldest first."""
+        recent = flag(actor, "marker").get("recent") if self._stage.landed(actor) else None
+        return [mapping(write) for write in array(recent)]
+
+    async def _report(self, actor: Actor, entry: int, outcome: str) -> None:
+        text = f"A delayed update from a GM’s tab overwrote what entry {entry} changed on"
+        name = self._stage.name(actor.uuid)
+        await self._table.submit(Report(topic="failure", text=f"{text} {name}. {outcome}"))
 
     def has_old_mirror(self, actor: Actor) -> bool:
         return 0 < self._mirrored(actor) < self._shown_by(actor).mirror
@@ -46,11 +90,7 @@ class LateWrites:
         shown, landed = self._shown_by(actor), self._stage.landed(actor)
         known, shown.change = shown.change, self._changed(actor)
         if landed and landed[0] < known and known not in landed:
-            text = (
-                f"A delayed update from a GM’s tab overwrote what entry {known} changed on "
-                f"{actor.name}. Check the sheet against the log."
-            )
-            await self._table.submit(Report(topic="failure", text=text))
+            await self._report(actor, known, "Check the sheet against the log.")
 
     def _shown_by(self, actor: Actor) -> Shown:
         """It starts afresh when the GM accepts a restored world or ledger."""

@@ -1,9 +1,11 @@
-"""Mirrors: a character's balances and conditions, as its actor should show them.
+"""Mirrors: a character's public balances and conditions, as its actor should show them.
 
-They follow from the state, so none is stored: a new writer is simply sent all of them.
+They follow from the state, so none is stored: a new writer is simply sent all of them. Foundry
+sends every actor to every browser, so a mirror's flag holds only what every player may see.
 """
 
-import json
+import secrets
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import ValidationError
@@ -12,20 +14,29 @@ from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import Character
 from tablewarden.rules.core.ruleset import sheets_of
 from tablewarden.rules.display import Condition
+from tablewarden.rules.sight import PLAYERS
 from tablewarden.rules.values import Value
 from tablewarden.service.foundry.stage import Stage, flag
 from tablewarden.service.protocol.effects import Marker, Mirror
 from tablewarden.service.protocol.world import Actor, Json
+from tablewarden.service.storage.rows import Seen
 
-SHOWN_TOO = ("cap",)
-"""Mirrored beside the fields that can be adjusted. Holds and counts would give requests away."""
+FLAG_KEYS = frozenset({"actor", "epoch", "entry", "sheets", "meters", "waiting", "wrote"})
+MAX_UNSEEN = 32
+"""How many mirrors of one actor may be on their way, with their fields remembered."""
 
 
 class Wrote(Value):
-    """A copy of what a mirror wrote, kept in its flag, against which a hand edit shows."""
+    """What a mirror wrote, kept in its flag, against which a hand edit shows."""
 
     sheets: dict[str, Json]
-    fields: dict[str, int]
+    """Release 0.1.0 put private balances here too."""
+    rulesets: tuple[str, ...] = ()
+    """Those that the character has a sheet in, public or not."""
+    fields_id: str = ""
+    """Names the record, in the table's memo, of what went into the game system's own fields."""
+    fields: dict[str, int] = {}
+    """That record itself, as release 0.1.0 kept it."""
 
 
 def wrote(actor: Actor) -> Wrote | None:
@@ -35,25 +46,31 @@ def wrote(actor: Actor) -> Wrote | None:
         return None
 
 
+def sheet_values(play: Play, character: Character) -> Json:
+    """All of a character's fields, by "ruleset.field"."""
+    return {
+        f"{ruleset.name}.{name}": value
+        for ruleset, sheet in sheets_of(play, character)
+        for name, value in ruleset.report(play, sheet).items()
+    }
+
+
+def conditions_of(play: Play, character: Character) -> list[Condition]:
+    sheets = sheets_of(play, character)
+    return [each for ruleset, sheet in sheets for each in ruleset.conditions(play, sheet)]
+
+
 def mirror_of(stage: Stage, character: Character, actor: Actor) -> Mirror:
     """With no entry number yet, so that it can be compared with the last one sent."""
-    play, profile, epoch = Play(stage.table.state), stage.profile, stage.table.memo.epoch
-    sheets: dict[str, Any] = {}
-    values: Json = {}
-    meters: list[Any] = []
-    conditions: list[Condition] = []
-    for ruleset, sheet in sheets_of(play, character):
-        report = ruleset.report(play, sheet)
-        names = [control.name[1:] for control in ruleset.form(report, "")]
-        sheets[ruleset.name] = {n: report[n] for n in (*names, *SHOWN_TOO) if n in report}
-        values |= {f"{ruleset.name}.{name}": value for name, value in report.items()}
-        for _, meter in ruleset.gauges(play, sheet):
-            meters.append(meter.model_dump(mode="json") | {"details": []})
-        conditions += ruleset.conditions(play, sheet)
-
-    fields = profile.write_sheet(values, actor)
-    written = profile.read_sheet(actor.model_copy(update={"values": actor.values | fields}))
-    copy = {"sheets": sheets, "fields": {k: n for k, n in written.items() if k in values}}
+    play, epoch = Play(stage.table.state), stage.table.memo.epoch
+    fields, read_back = system_fields(stage, character, actor)
+    public = _public(play, character)
+    on = [ruleset.name for ruleset, _ in sheets_of(play, character)]
+    copy = Wrote(
+        sheets=public["sheets"],
+        rulesets=tuple(on) if character.public.admits(PLAYERS) else (),
+        fields_id=_remember(stage, character.id, read_back) if read_back else "",
+    )
     return Mirror(
         id=f"mirror:{character.id}",
         document=character.id,
@@ -61,17 +78,57 @@ def mirror_of(stage: Stage, character: Character, actor: Actor) -> Mirror:
         flag={
             "actor": character.id,
             "epoch": epoch,
-            "sheets": sheets,
-            "meters": meters,
-            "wrote": json.dumps(copy),
+            **public,
+            "wrote": copy.model_dump_json(exclude_defaults=True),
         },
         fields=fields,
-        effects=profile.effects(conditions, actor),
+        effects=stage.profile.effects(conditions_of(play, character), actor),
     )
 
 
+def system_fields(stage: Stage, character: Character, actor: Actor) -> tuple[Json, dict[str, int]]:
+    """What the game system's own fields should hold, by path, and how the sheet would then read."""
+    values = sheet_values(Play(stage.table.state), character)
+    fields = stage.profile.write_sheet(values, actor)
+    written = stage.profile.read_sheet(actor.model_copy(update={"values": actor.values | fields}))
+    return fields, {name: number for name, number in written.items() if name in values}
+
+
+def _public(play: Play, character: Character) -> dict[str, Any]:
+    sheets, meters = {}, list[Json]()
+    for ruleset, sheet in sheets_of(play, character):
+        if report := ruleset.public_report(play, sheet):
+            sheets[ruleset.name] = report
+        meters += [
+            meter.model_dump(mode="json") | {"details": []}
+            for currency, meter in ruleset.gauges(play, sheet)
+            if play.is_public(currency, character.id)
+        ]
+    waiting = waiting_for(character) if character.public.admits(PLAYERS) else []
+    return {"sheets": sheets, "meters": meters, "waiting": waiting}
+
+
+def waiting_for(character: Character) -> list[str]:
+    """What is armed for a character's next roll, in words."""
+    names = [character.waiting.name] if character.waiting else []
+    return [*names, "Special attempt"] if character.attempt else names
+
+
+def _remember(stage: Stage, who: str, fields: Mapping[str, int]) -> str:
+    """Keeps what a mirror writes to the game system's fields, under an id that tells nothing."""
+    written = stage.table.memo.written
+    records = written.get(who, ())
+    if not records or records[-1].fields != fields:
+        records = (*records, Seen(stamp=secrets.token_hex(8), fields=dict(fields)))
+        stage.table.remember(written=written | {who: records[-MAX_UNSEEN:]})
+    return records[-1].stamp
+
+
 def stamped(mirror: Mirror, actor: Actor, entry: int) -> Mirror:
-    """The link skips a mirror older than the flag, so a number forged there must be outbid."""
+    """The link skips a mirror whose marker is older than the actor's flag.
+
+    An owner can raise the flag's entry, so the marker's is always above it.
+    """
     standing = flag(actor, "mirror").get("entry")
     marker = mirror.marker.model_copy(
         update={"entry": max(entry, standing + 1) if type(standing) is int else entry}

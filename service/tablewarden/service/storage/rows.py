@@ -9,7 +9,7 @@ from tablewarden.service.protocol.world import Checkpoint, User, World
 
 
 class Seen(Value):
-    """A game system's own fields as last accounted for, since the mirror with this stamp."""
+    """A game system's own fields on an actor, with a stamp that names their mirror."""
 
     stamp: str
     fields: dict[str, int]
@@ -29,7 +29,12 @@ class Memo(Value):
     """Foundry's time of the last chat message heard. An older value only repeats work."""
     clock: int | None = None
     map: str | None = None
+    written: dict[str, tuple[Seen, ...]] = {}
+    """By actor: the fields that the mirror on it wrote, and those of any on their way."""
     seen: dict[str, Seen] = {}
+    """By actor: the same fields with the hand edits that have been accounted for since."""
+    effects: dict[str, tuple[str, ...]] = {}
+    """By actor: the keys of our Active Effects that it last showed."""
     settled: int = 0
     """Foundry has acknowledged the chores of every entry up to this one."""
     checkpoint: int = 0

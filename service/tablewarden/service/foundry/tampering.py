@@ -1,0 +1,118 @@
+"""Hand edits of what only Tablewarden should write on an actor: its flags and effects."""
+
+import time
+from collections import defaultdict, deque
+
+from tablewarden.rules.common.notices import Report
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.sight import Viewer
+from tablewarden.rules.words import listed
+from tablewarden.service.foundry.effects import document_id
+from tablewarden.service.foundry.mirrors import FLAG_KEYS, conditions_of, wrote
+from tablewarden.service.foundry.outbox import Outbox
+from tablewarden.service.foundry.stage import Stage, flag, nest
+from tablewarden.service.protocol.world import Actor, Json, User
+from tablewarden.service.systems.documents import mapping
+from tablewarden.service.table import Author
+
+OUR_KEYS = {"mirror": FLAG_KEYS, "marker": {"epoch", "entry", "uuid", "recent"}}
+
+MOST_RETURNS, RETURN_SECONDS = 5, 10
+"""Another module may remove an effect each time that it appears, and the two must not loop."""
+
+
+class FlagEdits:
+    """A GM's edit of a balance is an adjustment. All else is put back."""
+
+    def __init__(self, stage: Stage, outbox: Outbox) -> None:
+        self._stage, self._table, self._outbox = stage, stage.table, outbox
+
+    async def hear(
+        self, actor: Actor, earlier: Actor | None, editor: User | None, mirror_edited: bool
+    ) -> None:
+        written, mirror = wrote(actor), flag(actor, "mirror")
+        shown = _by_field(mapping(mirror.get("sheets")))
+        copy = _by_field(dict(written.sheets)) if written else {}
+        # An unlinked token's flag shows its base actor's fields too, so extras prove nothing.
+        mirror_edited |= any(shown.get(name) != value for name, value in copy.items())
+        if not (mirror_edited or _junk(actor) - _junk(earlier)):
+            return
+
+        # The actor may be reported again before the mirror that answers this has landed.
+        id = f"flags:{document_id(actor.uuid, mirror)}" if mirror and mirror_edited else None
+        if not (editor and editor.gm):
+            text = (
+                f"{editor.name if editor else 'Someone'} edited Tablewarden’s flags on "
+                f"{self._stage.name(actor.uuid)}. "
+                "They were put back to what the ledger says, and no balance changed."
+            )
+            await self._table.submit(Report(topic="edit", text=text), id=id)
+        elif written and (edits := {k: v for k, v in shown.items() if v != copy.get(k)}):
+            adjust = {"do": "adjust", "who": actor.uuid, "set": nest(edits)}
+            await self._table.submit(adjust, Author(Viewer(editor.id, True), editor.name), id=id)
+        self._outbox.check_mirror(actor.uuid, again=True)
+
+
+def _by_field(sheets: Json) -> Json:
+    return {
+        f"{ruleset}.{name}": value
+        for ruleset, fields in sheets.items()
+        for name, value in mapping(fields).items()
+    }
+
+
+def _junk(actor: Actor | None) -> set[str]:
+    """The names of the flags that are not as a writer leaves them."""
+    return {
+        name
+        for name, value in (actor.flags.items() if actor else ())
+        if not (name in OUR_KEYS and isinstance(value, dict) and value.keys() <= OUR_KEYS[name])
+    }
+
+
+class EffectEdits:
+    """A condition's effect that is deleted, disabled or changed returns, and the GM is told."""
+
+    def __init__(self, stage: Stage, outbox: Outbox) -> None:
+        self._stage, self._table, self._outbox = stage, stage.table, outbox
+        self._returns: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=MOST_RETURNS))
+
+    async def hear(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
+        if actor.effects is None:
+            return
+        lost = self._lost(actor.uuid, actor.effects)
+        if not (lost or (editor and earlier and earlier.applied != actor.applied)):
+            return
+        play = Play(self._table.state)
+        character = play.character(actor.uuid)
+        wanted = self._stage.profile.effects(conditions_of(play, character), actor)
+        names = listed(f"“{effect.name}”" for effect in wanted if effect.key in lost)
+        if lost and not names:
+            return  # The conditions have ended.
+
+        outcome = "It was put back. To end a condition, adjust the balance that causes it."
+        if self._may_return(actor.uuid):
+            self._outbox.check_mirror(actor.uuid, again=True)
+        else:
+            outcome = "That keeps happening, so it now returns only with their next change."
+        if editor or earlier is None:
+            deed = (
+                f"removed or disabled {names}" if names else "edited one of Tablewarden’s effects"
+            )
+            text = f"{editor.name if editor else 'Someone'} {deed} on {character.name}. {outcome}"
+            await self._table.submit(Report(topic="edit", text=text))
+
+    def _lost(self, who: str, effects: tuple[str, ...]) -> set[str]:
+        """The memo keeps what an actor last showed, for a removal while no GM is online."""
+        shown = dict(self._table.memo.effects)
+        had = shown.pop(who, ())
+        if had != effects:
+            self._table.remember(effects=shown | {who: effects} if effects else shown)
+        return set(had) - set(effects)
+
+    def _may_return(self, who: str) -> bool:
+        returns, now = self._returns[who], time.monotonic()
+        if len(returns) == MOST_RETURNS and now - returns[0] < RETURN_SECONDS:
+            return False
+        returns.append(now)
+        return True

@@ -1,0 +1,181 @@
+"""Taking a world's balances into a ledger: what its actors' mirrors hold, and what they lack."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from tablewarden.rules import Command, Refusal, State, decide, parse
+from tablewarden.rules.core.play import Play, any_face
+from tablewarden.rules.core.records import STATS, Character, House, Request
+from tablewarden.rules.core.ruleset import RULESETS, rulesets, sheets_of
+from tablewarden.rules.words import listed, several, shown, titled
+from tablewarden.service.foundry.mirrors import Wrote, waiting_for, wrote
+from tablewarden.service.foundry.stage import flag, identity, nest
+from tablewarden.service.protocol.world import Actor, Json
+from tablewarden.service.systems import Profile
+from tablewarden.service.systems.documents import array, text
+
+Sheets = dict[str, Json]
+"""Values by ruleset and field."""
+
+
+@dataclass
+class Plan:
+    """The commands that make the ledger match the world, and what the GM should know of them."""
+
+    first: list[Command] = field(default_factory=list)
+    setup: Json | None = None
+    changes: list[str] = field(default_factory=list)
+    to_check: list[str] = field(default_factory=list)
+    """What the world cannot give back."""
+
+
+def plan_taking(state: State, profile: Profile, actors: tuple[Actor, ...]) -> Plan:
+    """The ledger may be too old to know a character, or so new that it has no rulesets yet."""
+    return _Planner(state, profile, actors).plan()
+
+
+class _Planner:
+    def __init__(self, state: State, profile: Profile, actors: tuple[Actor, ...]) -> None:
+        self._state, self._profile, self._plan = state, profile, Plan()
+        # A duplicated actor has no mirror of its own.
+        self._mirrored = [
+            (actor, written)
+            for actor in actors
+            if (written := wrote(actor)) and not _has_moved(state.get(Character, actor.uuid))
+        ]
+        named = {name for _, each in self._mirrored for name in (*each.rulesets, *each.sheets)}
+        self._on = sorted(state.the(House).rulesets or named & RULESETS.keys())
+        self._held: dict[str, Sheets] = {}
+        """By character: the values that the world holds."""
+
+    def plan(self) -> Plan:
+        if not self._on:
+            return self._plan
+        for actor, _ in self._mirrored:
+            self._match_waiting(actor)
+            # Stats go first: the world's balances already hold what a new level gives.
+            stats = {name: n for name, n in self._profile.stats(actor).items() if name in STATS}
+            self._play_first({"do": "character.update", "who": actor.uuid, **stats})
+        characters = [self._character(actor, written) for actor, written in self._mirrored]
+        if isinstance(self._try(self._setup(characters)), Refusal):
+            characters = [self._sound(character) for character in characters]
+        self._plan.setup = self._setup(characters)
+        after = self._try(self._plan.setup)
+        if isinstance(after, Refusal):
+            raise Refusal(after.reason, f"This world’s balances cannot be taken. {after.message}")
+        self._plan.to_check += self._not_held(Play(after))
+        return self._plan
+
+    def _setup(self, characters: list[Any]) -> Json:
+        return {"do": "table.setup", "rulesets": list(self._on), "characters": characters}
+
+    def _try(self, data: Json) -> State | Refusal:
+        try:
+            outcome = decide(self._state, parse(data), any_face, entry=0)
+        except Refusal as refusal:
+            return refusal
+        return outcome if isinstance(outcome, Refusal) else outcome.state
+
+    def _play_first(self, data: Json) -> bool:
+        after = self._try(data)
+        if isinstance(after, Refusal):
+            return False
+        self._state = after
+        self._plan.first.append(parse(data))
+        return True
+
+    def _match_waiting(self, actor: Actor) -> None:
+        """A bonus waits only where both the world and the ledger have it."""
+        known, mirror = self._state.get(Character, actor.uuid), flag(actor, "mirror")
+        name, to_check = identity(actor)["name"], self._plan.to_check
+        in_world = [text(each) for each in array(mirror.get("waiting"))]
+        in_ledger = waiting_for(known) if known else []
+        for lost in (each for each in in_world if each not in in_ledger):
+            to_check.append(
+                f"{name}’s {lost}, waiting for a roll, is lost. What it cost is not given back."
+            )
+        bonus = known.waiting if known and "waiting" in mirror else None
+        if bonus and bonus.name not in in_world:
+            cancel: Json = {"do": "cancel", "who": bonus.payer, "target": actor.uuid}
+            if self._play_first(cancel):
+                self._plan.changes.append(f"{name}’s {bonus.name} no longer waits.")
+                in_ledger.remove(bonus.name)
+        for kept in (each for each in in_ledger if each not in in_world):
+            to_check.append(f"{name}’s {kept} still waits for a roll, as the ledger has it.")
+
+    def _character(self, actor: Actor, written: Wrote) -> dict[str, Any]:
+        known = self._state.get(Character, actor.uuid)
+        role: dict[str, Any] = {"kind": "pc" if self._profile.is_pc(actor) else "npc"}
+        if known and known.has_sheets:
+            role = known.model_dump(include={"kind", "status", "master"})
+        held = self._held[actor.uuid] = self._world_values(actor, written)
+        values = {name: self._changed(actor, name, held[name]) for name in held}
+        return identity(actor) | role | self._profile.stats(actor) | {"sheets": True, "set": values}
+
+    def _world_values(self, actor: Actor, written: Wrote) -> Sheets:
+        """From the mirror, and from the fields that the game system's own sheet keeps."""
+        own = nest(self._profile.read_sheet(actor) | written.fields)
+        play, held = Play(self._state.put(Character(id=actor.uuid, name=""))), {}
+        for name in self._on:
+            ruleset = RULESETS[name]
+            form = ruleset.form(ruleset.report(play, ruleset.Sheet(id=actor.uuid)), "")
+            settable = {control.name.removeprefix(".") for control in form}
+            values = written.sheets.get(name, {}) | own.get(name, {})
+            held[name] = {field: value for field, value in values.items() if field in settable}
+        return held
+
+    def _changed(self, actor: Actor, name: str, values: Json) -> Json:
+        """Leaves out what the ledger would mirror just so: a pool that shows 0 may be in debt."""
+        play, ruleset = Play(self._state), RULESETS[name]
+        sheet = play.get(ruleset.Sheet, actor.uuid)
+        if sheet is None:
+            return values
+        report, public = ruleset.report(play, sheet), ruleset.public_report(play, sheet)
+        # Release 0.1.0 mirrored every field as it was.
+        mirrored = report | public if "waiting" in flag(actor, "mirror") else report
+        changed = {field: value for field, value in values.items() if value != mirrored[field]}
+        if changed:
+            moves = (
+                f"{titled(f).lower()} {shown(report[f])} → {shown(v)}" for f, v in changed.items()
+            )
+            whose = f"{play.name(actor.uuid)}’s {ruleset.label} sheet"
+            self._plan.changes.append(f"{whose}: {listed(moves)}.")
+        return changed
+
+    def _sound(self, character: dict[str, Any]) -> dict[str, Any]:
+        """An owner may have spoilt one mirror, which must not cost the others."""
+        refusal = self._try(self._setup([character]))
+        if not isinstance(refusal, Refusal):
+            return character
+        self._held[character["who"]] = {}
+        self._plan.to_check.append(
+            f"{character['name']}’s balances are not taken. {refusal.message}"
+        )
+        return character | {"set": {}}
+
+    def _not_held(self, play: Play) -> Iterator[str]:
+        kept = "This world does not hold these, so they stay as the ledger has them."
+        lines = []
+        for character in play.all(Character):
+            held = self._held.get(character.id, {})
+            balances = [
+                f"{currency.label} {currency.balance(sheet)}"
+                for ruleset, sheet in sheets_of(play, character)
+                for currency in sheet.currencies
+                if held.get(ruleset.name, {}).keys().isdisjoint(currency.fields)
+            ]
+            if balances and character.status != "retired":
+                lines.append(f"{character.name}: {listed(balances)}")
+        meters = [meter for ruleset in rulesets(play) for _, meter in ruleset.table_gauges(play)]
+        if meters:
+            lines.append(f"The table: {listed(f'{m.label} {m.value}' for m in meters)}")
+        if requests := len(list(play.all(Request))):
+            lines.append(several(requests, "open request"))
+        if lines:
+            yield " ".join([kept, *(f"{line}." for line in lines)])
+
+
+def _has_moved(character: Character | None) -> bool:
+    """Its sheets went to another actor."""
+    return bool(character and not character.has_sheets and character.status == "retired")
