@@ -27,6 +27,13 @@ export function ourFlags(document) {
 /** @param {Actor.Implementation} actor */
 export const ourEffects = (actor) => actor.effects.filter((effect) => Boolean(ourFlags(effect).key));
 
+/** The world's actors, and after them those of its unlinked tokens, which inherit from them. */
+export function allActors() {
+  const tokens = game.scenes.contents.flatMap((scene) => scene.tokens.contents);
+  const unlinked = tokens.flatMap((token) => (token.actorLink ? [] : (token.actor ?? [])));
+  return [...game.actors.contents, ...unlinked];
+}
+
 /**
  * An actor or item, or null. Foundry throws for the actor of a token that has since been linked.
  * @param {string} uuid

@@ -2,17 +2,14 @@
  * Release 0.1.0 kept private balances in its mirrors. The service replaces those of the actors that
  * it watches, and this removes the rest: from copies, and from actors whose sheets have moved.
  */
-import { ourFlags } from "./facts.js";
+import { allActors, ourFlags } from "./facts.js";
 import { ID } from "./settings.js";
 import { deleting } from "./versions.js";
 import { ownUpdate } from "./writes.js";
 
 /** @param {string[]} watched */
 export async function removeOldMirrors(watched) {
-  const tokens = game.scenes.contents.flatMap((scene) => scene.tokens.contents);
-  const unlinked = tokens.flatMap((token) => (token.actorLink ? [] : (token.actor ?? [])));
-  // Base actors come first, so that their unlinked tokens are left with only what is their own.
-  for (const actor of [...game.actors.contents, ...unlinked]) {
+  for (const actor of allActors()) {
     const { mirror } = ourFlags(actor);
     const inherited = actor.isToken && mirror?.actor === actor.token?.baseActor?.uuid;
     // Only later releases say what is waiting.
