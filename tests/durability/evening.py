@@ -117,4 +117,4 @@ class Evening:
             for stat in ("hp", "mana"):
                 landed = values[f"system.{stat}.value"]
                 assert landed == PLENTY + shifts[who, stat] == getattr(character, stat)
-            assert world.sheet(who)["pool"] == state.the(KINDS["surges"], who).pool
+            assert world.sheet(who)["pool"] == max(0, state.the(KINDS["surges"], who).pool)

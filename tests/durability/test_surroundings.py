@@ -13,7 +13,7 @@ import pytest
 
 from tablewarden.service.storage import backups, copies, database
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.ledger import Commit, Ledger
 from tests.service.conftest import gm, new_table, open_tab  # noqa: F401
 from tests.service.world import Gone
 
@@ -56,6 +56,8 @@ async def test_no_answer_is_given_from_a_ledger_that_was_deleted_during_play(ser
 
 async def test_the_file_holds_without_its_log_all_that_the_world_has_stored(gm, service, tmp_path):  # noqa: F811
     table = service.lobby.rooms[gm.table].table
+    next(unfinished := table.ledger.newest_first())  # As an undo leaves it.
+    await gm.command("scene.end")
     checkpoint = {"table": table.id, "epoch": table.memo.epoch, "entry": table.last}
     await gm.send("saved", checkpoint=checkpoint)
     await gm.command("scene.end")
@@ -64,7 +66,16 @@ async def test_the_file_holds_without_its_log_all_that_the_world_has_stored(gm, 
     subprocess.run(["cp", table.ledger.path, tmp_path / "alone"], check=True)
 
     with Ledger(tmp_path / "alone") as ledger:
-        assert ledger.last() == checkpoint["entry"] > 0
+        assert ledger.last() == checkpoint["entry"]
+    assert next(unfinished).number == checkpoint["entry"] - 2
+
+
+def test_a_query_that_is_left_open_fails_no_commit(played):
+    with Ledger(played, write=True) as ledger:
+        next(unfinished := ledger.entries())
+        ledger.commit(Commit(memo={"checkpoint": 7}))
+
+        assert (ledger.memo().checkpoint, next(unfinished).number) == (7, 2)
 
 
 # Root may write anywhere, so it becomes nobody once it has read all the code that it needs.

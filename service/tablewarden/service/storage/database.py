@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
 from typing import Literal
 from urllib.parse import quote
@@ -81,6 +81,16 @@ def make_durable(db: sqlite3.Connection) -> None:
     db.executescript("PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA journal_mode=WAL;")
     # A short log is soon overwritten in place, which syncs faster than a file that grows.
     db.execute("PRAGMA wal_autocheckpoint=100")
+
+
+def fold_log(path: Path) -> None:
+    """Copies the log into the file, as far as readers allow. The writer must stay open meanwhile.
+
+    It takes a connection of its own, since SQLite refuses this on one that is partway in a query.
+    """
+    with closing(connect(path, "rw")) as db:
+        make_durable(db)
+        db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
 
 def lay_out(db: sqlite3.Connection, schema: str, version: int) -> None:

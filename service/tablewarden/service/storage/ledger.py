@@ -22,6 +22,7 @@ from tablewarden.service.storage.copies import draft_of
 from tablewarden.service.storage.database import (
     DamagedError,
     connect,
+    fold_log,
     lay_out,
     make_durable,
 )
@@ -48,6 +49,7 @@ CREATE TABLE snapshot (
 CREATE INDEX warm_records ON snapshot (warm) WHERE warm;
 """
 LAST = 2**63 - 1
+PAGE = 24
 ROOM_TO_PLAY = 256 * 2**10
 """Bytes that must fit on the disk before a table whose commit failed is opened again."""
 
@@ -147,7 +149,7 @@ class Ledger:
             written = _transact(self.file.db, commit)
             if "checkpoint" in commit.memo:
                 # After a crash, people copy the file without its log. This is every few seconds.
-                self.file.db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+                fold_log(self.path)
         return self.find(commit.entry.id) if commit.entry and not written else None
 
     def prove_writable(self) -> None:
@@ -194,7 +196,11 @@ class Ledger:
         return self._entries("WHERE number BETWEEN ? AND ? ORDER BY number", first, last)
 
     def newest_first(self) -> Iterator[Entry]:
-        return self._entries("ORDER BY number DESC")
+        """By pages: a caller may stop anywhere, and an open cursor would make the log grow."""
+        clause, before = "WHERE number < ? ORDER BY number DESC LIMIT ?", LAST
+        while page := list(self._entries(clause, before, PAGE)):
+            yield from page
+            before = page[-1].number
 
     def undos(self, first: int, last: int) -> Iterator[Entry]:
         clause = """WHERE number BETWEEN ? AND ? AND instr(body, '"event":"undid"')"""
