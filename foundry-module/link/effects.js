@@ -59,7 +59,8 @@ async function mirror(world, { document, marker, flag, fields, effects }, term) 
   const target = present(world.target(document));
   const standing = () => {
     const found = target.flags().mirror;
-    return found?.epoch === marker.epoch && found.actor === document ? found.entry : -1;
+    const own = found?.epoch === marker.epoch && found.actor === document;
+    return own && Number.isSafeInteger(found.entry) ? found.entry : -1;
   };
   if (standing() > marker.entry) return;
 

@@ -111,12 +111,12 @@ def test_only_the_unlinked_token_gains_flux(table):
         sheet = gm.tab.open_sheet(name)
         sheet.get_by_text("Tablewarden").click()
         gm.page.get_by_role("button", name="Add", exact=True).click()
-        table.expect_mirrored(name, "flux.flux", 0)
+        gm.character(name).expect_balance("Flux", 0)
         sheet.locator(".close").click()
     goblin = gm.character("Goblin 2").unfold("Recovery and Momentum")
     goblin.submit("Recover points", rapid=True)
-    table.expect_mirrored("Goblin 2", "flux.flux", 1)
-    table.expect_mirrored("Goblin 1", "flux.flux", 0)
+    gm.character("Goblin 2").expect_balance("Flux", 1)
+    gm.character("Goblin 1").expect_balance("Flux", 0)
     for name in ("Goblin 3", "Goblin"):
         assert "tablewarden" not in table.world.named(name)["flags"]
     assert "Goblin" not in json.dumps(table.seats[1].view())

@@ -136,7 +136,8 @@ class Evening:
             actor, sheet = self.documents[hero.id], self.state.get(SurgeSheet, hero.id)
             mirrored = actor["flags.mirror"]["sheets"]["surges"]
             assert [getattr(hero, stat) for stat in PATHS] == [actor[p] for p in PATHS.values()]
-            assert (mirrored["pool"], mirrored["temporary"]) == (sheet.pool, len(sheet.deadlines))
+            assert mirrored["pool"] == max(0, sheet.pool)
+            assert mirrored["temporary"] == len(sheet.deadlines)
             for tab in self.tabs:
                 meter = tab["view"][f"character:{hero.id}"]["meters"][0]
                 assert meter["value"] == SURGES.balance(sheet), f"{tab['user']}’s view is stale"

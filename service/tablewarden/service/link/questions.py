@@ -18,6 +18,7 @@ from tablewarden.service.protocol.world import Json
 from tablewarden.service.review.order import Order, ReviewError
 from tablewarden.service.service import Service
 from tablewarden.service.storage.database import StorageError
+from tablewarden.service.storage.forks import fork
 from tablewarden.service.table import Author
 from tablewarden.service.tickets import sign_in_path
 
@@ -94,12 +95,14 @@ async def _resolve(
     if not (world and chosen):
         raise LinkError("refused", "There is no such choice to make.")
 
+    resolution = conflicts.resolution(table, world, seat.checkpoint, chosen, question.actors)
+    if question.preview:
+        return {"lines": list(resolution.lines)}
     if chosen == conflicts.NEW_TABLE:
-        first = conflicts.copy_of(room.stage, world, question.actors)
-        id = await asyncio.to_thread(service.folder.create_table, world.title)
+        await table.save()
+        id = await asyncio.to_thread(fork, service.folder, table.id, world.title)
         async with service.lobby.visit(id) as copy:
-            memo = {"world": world, "paths": table.memo.paths}
-            await copy.table.submit(first, author, memo=memo)
+            await conflicts.resolve(copy.table, resolution, author)
         issue = service.access.issue
         return {
             "token": await asyncio.to_thread(
@@ -111,7 +114,7 @@ async def _resolve(
     for other in reversed(rivals):  # Each may belong to the world that loses.
         room.leave(other)
         other.hang_up()
-    await conflicts.carry_on(room.stage, world, seat.checkpoint, chosen, question.actors, author)
+    await conflicts.resolve(table, resolution, author)
     return {}
 
 
