@@ -44,7 +44,7 @@ def totals(table, message):
     return [json.loads(roll)["total"] for roll in table.message(message)["rolls"]]
 
 
-def test_a_pf1_full_attack_asks_which_and_initiative_moves_the_tracker(begin, generation):
+def test_pf1_asks_which_attack_moves_the_tracker_and_does_not_refill_xp(begin, generation):
     table, seat = begin("pf1")
     attack = seat.tab.post(messages.pf1_full_attack(12, 3, version=generation - 3), "Ana")
     with seat.clicks(2):
@@ -60,6 +60,12 @@ def test_a_pf1_full_attack_asks_which_and_initiative_moves_the_tracker(begin, ge
     expect_one_card(table, initiative, "18 → 23")
     table.expect_turns("Ana", "Goblin 1", "Bo")
     table.expect_surges("Ana", 1)
+
+    # The system would turn a 0 into the level's minimum.
+    xp = "system.details.xp.value"
+    table.gm.tab.update_actor("Ana", {xp: 2})
+    table.arrange("surges.desperate", "Ana", count=2)
+    table.expect_stored("Ana", xp, 1)
 
 
 def test_a_dnd4e_attack_is_rerolled_for_one_target(begin):

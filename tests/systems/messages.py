@@ -121,12 +121,16 @@ def core_check(face, bonus=5, flavor="Climb"):
     return message(roll(die(face), bonus), flavor=flavor)
 
 
-def dnd5e_check(*faces, bonus=5, keep="", kind="skill", dc=None, version=5):
+def dnd5e_roll(*faces, bonus=5, keep="", kind="skill", dc=None):
     mode = {"adv": 1, "dis": -1}.get(keep[:3], 0)
     options = {"advantageMode": mode, "criticalSuccess": 20, "criticalFailure": 1}
     options |= {} if dc is None else {"target": dc}
     d20 = die(*faces, keep=keep, **options)
-    check = roll(d20, bonus, kind="D20Roll", configured=True, **options)
+    return roll(d20, bonus, kind="D20Roll", configured=True, rollType=kind, **options)
+
+
+def dnd5e_check(*faces, kind="skill", version=5, **how):
+    check = dnd5e_roll(*faces, kind=kind, **how)
     if version == 5:
         fields = {"flags": {"dnd5e": {"messageType": "roll", "roll": {"type": kind}}}}
     elif kind == "death":
@@ -136,9 +140,9 @@ def dnd5e_check(*faces, bonus=5, keep="", kind="skill", dc=None, version=5):
     return message(check, system_id="dnd5e", content="", flavor=f"{kind.title()} Roll", **fields)
 
 
-def pf1_check(face, bonus=5, *, take=None, version=11):
+def pf1_check(face, bonus=5, *, take=None, version=11, subject=None):
     check = roll(die(face), bonus, kind="D20RollPF", critical=20, staticRoll=take, flavor="Swim")
-    total, subject = check["total"], {"subject": {"skill": "swm"}}
+    total, subject = check["total"], {"subject": subject or {"skill": "swm"}}
     numbers = f'data-natural="{face}" data-bonus="{bonus}"'
     if version == 11:
         fields = {"type": "check", "system": subject}
@@ -226,9 +230,9 @@ def pf2e_strike(face, bonus=7, *, ac=21, outcome="failure", adjustments=None, he
     return message(check, system_id="pf2e", **fields)
 
 
-def _dnd4e_roll(face, bonus, *, dc=None, **options):
-    d20 = die(face, critical=20, fumble=1, **({} if dc is None else {"target": dc}))
-    return roll(brackets(d20), brackets(bonus), kind="RollWithOriginalExpression", **options)
+def _dnd4e_roll(d20, *bonuses, **options):
+    parts = map(brackets, (d20, *bonuses))
+    return roll(*parts, kind="RollWithOriginalExpression", **options)
 
 
 def dnd4e_attack(*faces, bonus=6, defence=17, show_defence=False):
@@ -247,14 +251,24 @@ def dnd4e_attack(*faces, bonus=6, defence=17, show_defence=False):
             "hitstate": state,
             "hittext": state.title(),
         }
-        rolls.append(_dnd4e_roll(face, bonus, multirollData=target))
+        rolls.append(_dnd4e_roll(die(face, critical=20, fumble=1), bonus, multirollData=target))
     flavor = "Attack Roll: Sweeping Blow<br />Greataxe vs <strong>AC</strong>"
     return message(*rolls, system_id="dnd4e", flavor=flavor, content="0")
 
 
-def dnd4e_save(face, *, death=False):
-    flavor = "Rolling Death Saving Throw" if death else "Rolling Saving Throw (DC 10)"
-    return message(_dnd4e_roll(face, 0, dc=10), system_id="dnd4e", flavor=flavor)
+def dnd4e_save(face, *, death=False, dc=None):
+    """Only a save whose dialog gave a `dc` has a target on its die."""
+    if death:
+        d20, flavor = die(face, critical=20, fumble=9), "Rolling Death Saving Throw"
+    else:
+        d20 = die(face, critical=21, fumble=0, **({} if dc is None else {"target": dc}))
+        flavor = f"Rolling Saving Throw (DC {dc or 10})"
+    return message(_dnd4e_roll(d20), system_id="dnd4e", flavor=flavor)
+
+
+def dnd4e_skill(face, bonus=5):
+    check = _dnd4e_roll(die(face, critical=21, fumble=0), bonus)
+    return message(check, system_id="dnd4e", flavor="Ana uses Athletics.")
 
 
 def dnd4e_healing(power, face=4, bonus=7):

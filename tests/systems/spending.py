@@ -13,9 +13,13 @@ def amend(message, *amendments):
     return updated(message, amended.update), amended.advice
 
 
+def by_index(message):
+    return {test.index: test for test in read_saved(message).tests}
+
+
 def reroll(message, *faces, extra=0, index=0):
     """An amendment of a message's test to new faces, if any, keeping the highest."""
-    test = read_saved(message).tests[index]
+    test = by_index(message)[index]
     d20 = max(faces, default=test.d20)
     counted = min(test.most, max(test.least, d20)) - min(test.most, max(test.least, test.d20))
     return Amendment(
@@ -23,7 +27,7 @@ def reroll(message, *faces, extra=0, index=0):
         faces=faces or test.faces,
         mode={0: test.mode, 1: "normal"}.get(len(faces), "advantage"),
         d20=d20,
-        total=round(test.total + counted + extra, 6),
+        total=round(test.total + counted - test.extra + extra, 6),
         extra=extra,
     )
 
@@ -50,7 +54,7 @@ def check_amending(message):
         for faces, extra in [((20,), 0), ((), 8), ((4, 17), 3)]:
             to = reroll(message, *faces, extra=extra, index=test.index)
             after, advice = amend(message, to)
-            read = list(read_saved(after).tests)
+            read = by_index(after)
             now = read.pop(test.index)
             assert (now.faces, now.mode, now.d20, now.total) == (
                 to.faces,
@@ -58,7 +62,8 @@ def check_amending(message):
                 to.d20,
                 to.total,
             )
-            assert read == [other for other in first if other is not test]
+            assert now.extra == extra
+            assert list(read.values()) == [other for other in first if other is not test]
             assert profile.amend(after, [to]).update == {}
             assert amend(earlier, to) == (after, advice)
             back, advice = amend(after, reroll(message, index=test.index))

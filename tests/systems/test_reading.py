@@ -8,6 +8,7 @@ from tablewarden.service.protocol.world import Actor, Item
 from tablewarden.service.systems import profile_for, read_saved
 from tablewarden.service.systems.readings import Amendment, UnreadableError
 from tests.systems import messages as m
+from tests.systems import module_messages as modules
 from tests.systems.messages import brackets, die, function, message, pool, roll
 from tests.systems.spending import check_amending, rolls, spend
 
@@ -71,6 +72,13 @@ SYSTEM_MESSAGES = {
     "pf2e reroll": m.pf2e_strike(9, hero_point=True),
     "dnd4e attack": m.dnd4e_attack(3, 14, 20),
     "dnd4e save": m.dnd4e_save(6),
+    "Midi-QOL": modules.midi_attack(9, 13, 18, saves=(6,)),
+    "Midi-QOL critical": modules.midi_attack(20, 13, show_ac=False),
+    "Ready Set Roll": modules.ready_set_roll_attack(4, 15, keep="adv"),
+    "Beyond20": modules.beyond20(9, 20, keep=max, damage=7),
+    "Beyond20 twice": modules.beyond20(9, 1),
+    "TokenBar": modules.tokenbar({"Ana": 12, "Bo": None, "Cy": 4}),
+    "TokenBar in pf2e": modules.tokenbar({"Ana": 12}, system_id="pf2e"),
 }
 
 

@@ -10,8 +10,11 @@ from tablewarden.service.systems.dice import Check
 from tablewarden.service.systems.dnd5e_rolls import critical_advice
 from tablewarden.service.systems.drawing import redraw, shown
 from tablewarden.service.systems.markup import Element
+from tablewarden.service.systems.readings import UnreadableError
 from tablewarden.service.systems.recast import own_bonus
 
+_TESTS_SOURCE = 20_000
+"""How much of a card is searched for its tests, each of which takes about 1,000 characters."""
 _DISCARDED = "beyond20-roll-detail-discarded"
 _CRITICAL = "beyond20-roll-detail-crit"
 _COLOURS = tuple(f"beyond20-roll-detail-{name}" for name in ("crit", "fail", "crit-fail", "normal"))
@@ -35,7 +38,16 @@ def _holds_discarded(row: Element) -> bool:
 
 @lru_cache(maxsize=4)  # Each test on a card asks.
 def _discarded(content: str) -> tuple[bool, ...]:
-    return tuple(_DISCARDED in total.classes for total in _totals(markup.parse(content)))
+    """For each test's total, whether it is struck out. A description may come before them."""
+    start = content.rfind("<", 0, max(0, content.find("beyond20-roll-cells")))
+    rows = markup.parse(content[max(0, start) :][:_TESTS_SOURCE])
+    return tuple(_DISCARDED in total.classes for total in _totals(rows))
+
+
+@lru_cache(maxsize=4)
+def _has_damage(content: str) -> bool:
+    """Rolled, or behind a button."""
+    return "beyond20-roll-damage" in content or "beyond20-button-roll-damages" in content
 
 
 def _colour(check: Check) -> str:
@@ -69,7 +81,7 @@ class Beyond20Format(CardFormat):
     def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
         """Only the title tells a save or initiative, and Beyond20 writes it in English alone."""
         title = self.label(card, seat)
-        if re.search("beyond20-(button-)?roll-damage", card.text("content")):
+        if _has_damage(card.text("content")):
             return "attack"
         if re.search(r" Save \(.*\)$|^Death Saving Throw$", title):
             return "save"
@@ -78,7 +90,9 @@ class Beyond20Format(CardFormat):
     def restate(self, card: Card, change: Change) -> list[str]:
         place = change.seat.place
         with card.editing("content") as content:
-            total = _totals(content)[place]
+            if place >= len(totals := _totals(content)):
+                raise UnreadableError("the card no longer shows this roll")
+            total = totals[place]
             total.write(shown(change.now.total))
             first = card.first(f"colours{place}", " ".join(total.classes), change.renewed)
             if change.now.d20 == change.first.d20:
@@ -88,6 +102,13 @@ class Beyond20Format(CardFormat):
             for cell in content.find("beyond20-roll-cell")[place : place + 1]:
                 for block in self.blocks(cell):
                     redraw(block, change.seat.roll, change.now)
-        if self.kind(card, change.seat, change.now) != "attack":
-            return []
-        return critical_advice(_CRITICAL in first.split(), _CRITICAL in total.classes)
+        advice = []
+        if self.kind(card, change.seat, change.now) == "attack":
+            advice += critical_advice(_CRITICAL in first.split(), _CRITICAL in total.classes)
+        unexplained = any(_discarded(card.text("content"))) and change.first.mode == "normal"
+        if unexplained and change.now.d20 != change.first.d20:
+            advice.append(
+                "Beyond20's card does not say whether this roll had advantage or disadvantage, "
+                "so it was rerolled with one die. Roll the second by hand."
+            )
+        return advice

@@ -30,17 +30,30 @@ def _kinds(card: Card, roll: Json) -> set[str]:
 
 
 def _is_item_card(card: Card) -> bool:
-    usage = "usage" in (card.text("flags.dnd5e.messageType"), card.text("type"))
-    return usage or midi.is_card(card)
+    return "usage" in (card.text("flags.dnd5e.messageType"), card.text("type"))
 
 
 def _is_attack_on_item_card(card: Card, seat: Seat) -> bool:
     """An item's card may also hold a formula of the item's, and the saves of its targets."""
-    if kind := at(seat.roll, "options.rollType") or at(seat.roll, "options.midi-qol.rollType"):
+    if kind := at(seat.roll, "options.midi-qol.rollType") or at(seat.roll, "options.rollType"):
         return kind == "attack"
-    if midi.is_card(card):
-        return seat.place == 0 and midi.has_attack(card)
-    return seat.roll.get("class") == "D20Roll"
+    activity = card.text("flags.dnd5e.activity.type") or card.text("system.activity.type")
+    if midi.is_flagged(card):
+        return seat.place == 0 and (activity == "attack" if activity else midi.has_attack(card))
+    return activity in ("attack", "") and seat.roll.get("class") == "D20Roll"
+
+
+def _restate_outcome(card: Card, change: Change, holds: bool) -> None:
+    """Version 6 stores that a death save killed, revived or stabilised."""
+    if "outcome" in (system := mapping(card.message.get("system"))):
+        first = card.first("outcome", text(system["outcome"]), change.renewed)
+        system["outcome"] = first if first and holds else None
+
+
+def _save_advice(card: Card, change: Change, dc: int) -> list[str]:
+    if card.text("system.outcome") == "broken" and change.first.total < dc <= change.now.total:
+        return ["Concentration was ended for the first roll. Restore it by hand."]
+    return midi.save_advice(change, dc) if midi.is_flagged(card) else []
 
 
 class Dnd5eCards(Cards):
@@ -80,13 +93,17 @@ class Dnd5eCards(Cards):
         if _is_item_card(card):
             return self._restate_item_card(card, change)
         advice = super().restate(card, change)
+        dc = self.dc(card, change.seat, change.now)
         if "death" in _kinds(card, change.seat.roll):
-            dc = self.dc(card, change.seat, change.now) or 10
-            advice += death_save_advice(change.first, change.now, dc)
+            correction = death_save_advice(change.first, change.now, dc or 10)
+            _restate_outcome(card, change, holds=not correction)
+            advice += correction
+        elif dc is not None and self.kind(card, change.seat, change.now) == "save":
+            advice += _save_advice(card, change, dc)
         return advice
 
     def _restate_item_card(self, card: Card, change: Change) -> list[str]:
-        if midi.is_card(card):
+        if midi.is_flagged(card):
             advice = midi.restate(card, change)
         elif at(card.message, "flags.rsr5e"):
             advice = []  # Ready Set Roll draws the card from its rolls.

@@ -17,7 +17,9 @@ LABEL_SOURCE = 4_000
 
 _VOID = frozenset(("area", "br", "col", "embed", "hr", "img", "input", "link", "source", "wbr"))
 _INLINE = frozenset(("a", "b", "em", "i", "span", "strong", "u"))
-_SECRET_CLASSES = frozenset(("secret", "gm-sensitive", "gm-only", "hidden"))
+_SECRET_CLASSES = frozenset(
+    ("secret", "gm-sensitive", "gm-sensitive-always", "gm-only", "hidden", "visible-dc")
+)
 
 
 @dataclass(eq=False)
@@ -46,7 +48,8 @@ class Element:
             self.attributes.get("data-visibility", "all") != "all"
             or not _SECRET_CLASSES.isdisjoint(self.classes)
             or any(name.startswith(("data-gm-sensitive", "hidden")) for name in self.attributes)
-            or self.tag in ("script", "style")
+            or "display:none" in self.attributes.get("style", "").replace(" ", "")
+            or self.tag in ("script", "style", "template")
         )
 
     @property
@@ -54,9 +57,10 @@ class Element:
         return [child for child in self.children if isinstance(child, Element)]
 
     def descendants(self) -> Iterator["Element"]:
-        for child in self.elements:
-            yield child
-            yield from child.descendants()
+        waiting = self.elements[::-1]
+        while waiting:
+            yield (element := waiting.pop())
+            waiting += element.elements[::-1]
 
     def find(self, name: str) -> list["Element"]:
         """The descendants that have a class."""

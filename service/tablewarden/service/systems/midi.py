@@ -23,16 +23,22 @@ def _flags(card: Card) -> Json:
     return mapping(at(card.message, "flags.midi-qol"))
 
 
-def is_card(card: Card) -> bool:
-    """The module flags plain checks and saves too, and those are as the system wrote them."""
-    in_flags = not {"d20AttackRoll", "saveUuids", "failedSaveUuids"}.isdisjoint(_flags(card))
-    return in_flags or "midi-qol-attack-roll" in card.text("content")
+def is_flagged(card: Card) -> bool:
+    """Whether the module took part. It flags the plain saves that it asks for, too."""
+    return at(card.message, "flags.midi-qol") is not None
 
 
 def has_attack(card: Card) -> bool:
-    """Whether the first roll is the attack. Any other d20 is a target's save or a formula."""
-    activity = card.text("flags.dnd5e.activity.type") or card.text("system.activity.type")
-    return activity == "attack" or _flags(card).get("d20AttackRoll") is not None
+    """Whether a card that does not name its activity starts with an attack, not a save."""
+    return _flags(card).get("d20AttackRoll") is not None or "saveUuids" not in _flags(card)
+
+
+def save_advice(change: Change, dc: int) -> list[str]:
+    was, now = change.first.total >= dc, change.now.total >= dc
+    if was == now:
+        return []
+    acted = f"Midi-QOL may have acted on this save as a {'success' if was else 'failure'}"
+    return [f"{acted}, and it now {'succeeds' if now else 'fails'}. Correct its effects by hand."]
 
 
 def _is_hit(classes: list[str]) -> bool | None:

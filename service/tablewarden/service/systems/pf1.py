@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 from tablewarden.rules.core.records import RollKind
 from tablewarden.rules.values import MAX_NAME
+from tablewarden.service.protocol.effects import Delta
 from tablewarden.service.protocol.world import Actor, Json, Watch
 from tablewarden.service.systems import dice, markup
 from tablewarden.service.systems.card_format import Card, Change, Seat
@@ -85,6 +86,10 @@ def _attack_advice(attack: Json, change: Change) -> list[str]:
     return advice
 
 
+def _refills_xp(stats: dict[str, int]) -> bool:
+    return stats.get("level", 0) > 1
+
+
 class Pf1Cards(Cards):
     def seats(self, card: Card) -> list[Seat]:
         seats = []
@@ -106,7 +111,7 @@ class Pf1Cards(Cards):
         return super().is_initiative(card) or _subject(card).get("core") == "init"
 
     def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
-        if seat.key or _subject(card).get("core") in ("bab", "cmb", "attack"):
+        if seat.key or _subject(card).get("core") in ("bab", "cmb"):
             return "attack"
         return "save" if "save" in _subject(card) else super().kind(card, seat, check)
 
@@ -132,6 +137,20 @@ class Pf1Cards(Cards):
 
 
 class Pf1(Profile):
+    """The system raises XP written as 0 to the level's minimum, so there 1 XP stands for none."""
+
+    def stats(self, actor: Actor) -> dict[str, int]:
+        stats = super().stats(actor)
+        if stats.get("xp") == 1 and _refills_xp(stats):
+            stats["xp"] = 0
+        return stats
+
+    def delta(self, actor: Actor, stat: str, amount: int) -> Delta | None:
+        delta = super().delta(actor, stat, amount)
+        if delta and stat == "xp" and amount < 0 and _refills_xp(self.stats(actor)):
+            return delta.model_copy(update={"floor": 1})
+        return delta
+
     def path(self, actor: Actor, stat: str) -> str | None:
         """Mana is the spell points of the first spellbook that uses them."""
         if stat != "mana":

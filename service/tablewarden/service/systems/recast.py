@@ -124,7 +124,8 @@ def own_bonus(roll: Json) -> int | float:
 def _remove_bonus(roll: Json) -> None:
     for place, amount in reversed(_own_terms(roll).items()):
         del array(roll["terms"])[place - 1 : place + 1]
-        roll["formula"] = _reword(text(roll.get("formula")), _bonus_text(amount), "").strip()
+        without = _reword(text(roll.get("formula")), _bonus_text(amount), "")
+        roll["formula"] = " ".join(without.split())
         roll["total"] = tidy(dice.total(roll) - amount)
 
 

@@ -1,5 +1,6 @@
 """Monk's TokenBar: one card of the GM's, whose flags gain a roll for each token that was asked."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -18,6 +19,7 @@ from tablewarden.service.systems.readings import UnreadableError
 
 Degree = Literal["criticalFailure", "failure", "success", "criticalSuccess"]
 
+_ID = re.compile(r"\w{1,64}", re.ASCII)
 _PASSED: dict[Degree, JsonValue] = {
     "criticalFailure": "failed",
     "failure": False,
@@ -35,7 +37,9 @@ def _tokens(card: Card) -> dict[str, Json]:
     return {
         key: token
         for key, token in _flags(card).items()
-        if key.startswith("token") and isinstance(token, dict) and text(token.get("actorid"))
+        if key.startswith("token")
+        and isinstance(token, dict)
+        and _ID.fullmatch(text(token.get("actorid")))
     }
 
 
