@@ -16,6 +16,7 @@ export interface Input {
   value?: unknown;
   required?: boolean;
   choices?: Choice[];
+  characters?: boolean;
   min?: number | null;
   max?: number | null;
   hint?: string;
@@ -32,6 +33,7 @@ export interface Offer {
   forcible: boolean;
   asks: boolean;
   confirm: string;
+  preview: Json | null;
   group: string;
   prominent: boolean;
 }
@@ -91,13 +93,14 @@ export interface ActorFact {
   values: Json;
   flags: Json;
   items: { uuid: string; name: string; type: string; values: Json }[];
+  original?: string | null;
   applied: Record<string, number>;
   effects: string[];
 }
 
 export interface MessageFact {
   message: Json;
-  actor: ActorFact;
+  actor: ActorFact | null;
   hidden: boolean;
   targets: string[];
 }
@@ -108,6 +111,8 @@ export interface CombatFact {
   turn?: string | null;
   members?: string[];
   defeated?: string[];
+  originals?: Record<string, string>;
+  unstarted?: boolean;
 }
 
 // Effects
@@ -136,9 +141,16 @@ export interface LastingEffect {
 export interface EffectKinds {
   change: { document: string; marker: Marker; deltas: Delta[] };
   mirror: { document: string; marker: Marker; flag: Json; fields: Json; effects: LastingEffect[] };
-  card: { message: string; content: string; speaker: string | null; whisper: string[]; dice: Die[] };
+  card: {
+    message: string;
+    content: string;
+    speaker: string | null;
+    whisper: string[];
+    dice: Die[];
+    entry?: number | null;
+  };
   amend: { message: string; dice: Die[] };
-  initiative: { document: string; marker: Marker; add: number | null };
+  initiative: { document: string; marker: Marker; add: number | null; rolled: number | null };
   grant: { document: string; source: string; item: string; present: boolean };
 }
 export type EffectOf<Kind extends keyof EffectKinds> = { kind: Kind; id: string } & EffectKinds[Kind];
@@ -160,7 +172,7 @@ export interface Answer {
 export interface FrameKinds {
   paired: { token: string; table: string };
   welcome: { table: string; version: string; watch: Watch; pc_types: string[] };
-  lease: { held: boolean; cursor: number | null; watch: Watch; actors: string[] };
+  lease: { held: boolean; cursor: number | null; watch: Watch; actors: string[]; messages: string[] };
   conflict: { message: string; choices: Choice[] };
   answer: Answer & { id: string; user: string | null };
   effects: { effects: Effect[]; checkpoint: Checkpoint };

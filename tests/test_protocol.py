@@ -85,7 +85,8 @@ def test_the_modules_types_fit_the_schema(tmp_path):
         "Outbound": "module.Frame",
         "SetupForm": "module.SetupForm",
         "module.User": "User",
-        "module.MessageFact": "Omit<Message, 'type' | 'late'>",
+        "Required<module.ActorFact>": "Actor",
+        "Omit<module.MessageFact, 'actor'>": "Pick<Message, 'message' | 'hidden' | 'targets'>",
         "Required<module.CombatFact>": "Omit<Combat, 'type'>",
     }
     lines = [

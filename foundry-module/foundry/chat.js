@@ -4,9 +4,10 @@
  * @import { Host } from "../ui/offers.js"
  */
 import { CardButtons } from "../ui/card.js";
-import { mount, render, text } from "../ui/dom.js";
-import { partsOf } from "../ui/parts.js";
-import { ourFlags } from "./facts.js";
+import { mount, render } from "../ui/dom.js";
+import { OfferList } from "../ui/offers.js";
+import { characterChoices, partsOf } from "../ui/parts.js";
+import { drawNotes, undoOffer } from "./notes.js";
 import { ICON } from "./settings.js";
 import { menuEntry } from "./versions.js";
 
@@ -28,13 +29,14 @@ export class Chat {
    */
   constructor(link, host) {
     this.#link = link;
-    this.#host = host;
+    this.#host = { ...host, characters: () => characterChoices(link.view.parts) };
     this.#update(Object.values(link.view.parts));
     link.on("view", (changed) => this.#update(changed));
     Hooks.on("renderChatMessageHTML", (message, html) => this.#decorate(message, html));
     Hooks.on("deleteChatMessage", (message) => void this.#rendered.delete(message.id ?? ""));
     Hooks.on("getChatMessageContextOptions", (_log, entries) => {
       for (let slot = 0; slot < MENU_SLOTS; slot++) entries.push(this.#menuEntry(slot));
+      if (host.gm) entries.push(this.#undoEntry());
     });
   }
 
@@ -46,14 +48,8 @@ export class Chat {
     const id = message.id ?? "";
     const earlier = this.#rendered.get(id)?.filter((reference) => reference.deref()) ?? [];
     this.#rendered.set(id, [new WeakRef(html), ...earlier]);
-    const notes = Object.values(ourFlags(message).notes ?? {}).flat();
-    if (notes.length && message.isContentVisible) {
-      const lines = notes.filter((note) => typeof note === "string").flatMap((note) => note.split("\n"));
-      render(
-        slotIn(html, "tw-notes"),
-        lines.map((line) => text("p", line)),
-      );
-    }
+    const notes = message.isContentVisible ? drawNotes(message, this.#host.t) : [];
+    if (notes.length) render(slotIn(html, "tw-notes"), notes);
     this.#cards.get(id)?.draw();
   }
 
@@ -73,9 +69,29 @@ export class Chat {
   }
 
   /** @param {string} id */
-  #slots(id) {
+  #slots(id, name = "tw-buttons") {
     const elements = (this.#rendered.get(id) ?? []).flatMap((reference) => reference.deref() ?? []);
-    return elements.map((html) => slotIn(html, "tw-buttons"));
+    return elements.map((html) => slotIn(html, name));
+  }
+
+  #undoEntry() {
+    /** @param {HTMLElement} target */
+    const offerAt = (target) => {
+      const message = game.messages.get(target.dataset.messageId ?? "");
+      return message?.isContentVisible ? undoOffer(message, this.#host.t) : null;
+    };
+    /** @param {HTMLElement} target */
+    const choose = (target) => {
+      const offer = offerAt(target);
+      if (!offer) return;
+      const roots = () => this.#slots(target.dataset.messageId ?? "", "tw-undo");
+      const draw = () => {
+        for (const root of roots()) render(root, list.engaged && list.draw([offer]));
+      };
+      const list = new OfferList(this.#host, roots, draw);
+      list.press(offer);
+    };
+    return menuEntry(ICON, (target) => offerAt(target)?.label, choose);
   }
 
   /** @param {number} slot */

@@ -30,10 +30,12 @@ export function listen(link) {
 
   Hooks.on("createChatMessage", (message) => link.reporter?.message(message.id ?? ""));
   Hooks.on("updateChatMessage", (message, changed, _options, userId) => {
+    if (isOwnUpdate(message, userId)) return;
     const rolled = "rolls" in changed || foundry.utils.hasProperty(changed, "system.rolls");
-    if (!rolled || isOwnUpdate(message, userId)) return;
-    link.reporter?.message(message.id ?? "", world.now() - createdTime(message) > PLAY_MS);
+    const late = (message._stats.modifiedTime ?? 0) - createdTime(message) > PLAY_MS;
+    link.reporter?.edited(message.id ?? "", userId, { late, history: late && !rolled });
   });
+  Hooks.on("deleteChatMessage", (message) => link.reporter?.deleted(message.id ?? ""));
 
   Hooks.on("updateActor", (actor, _changed, _options, userId) => {
     link.reporter?.touched(actor.uuid, isOwnUpdate(actor, userId) ? undefined : userId);
@@ -45,8 +47,8 @@ export function listen(link) {
     if (actor) link.reporter?.touched(actor.uuid, isOwnEffectChange(actor, userId) ? undefined : userId);
   });
 
-  // A status effect can mark a combatant as defeated.
-  onAnyChange(["Combat", "Combatant", "ActiveEffect"], () => link.reporter?.combats());
+  // A status effect can mark a combatant as defeated, and a token can take another actor.
+  onAnyChange(["Combat", "Combatant", "ActiveEffect", "Token"], () => link.reporter?.combats());
   onAnyChange(["Scene"], () => link.reporter?.scene());
   Hooks.on("updateWorldTime", () => link.reporter?.clock());
   Hooks.on("userConnected", () => link.usersChanged());

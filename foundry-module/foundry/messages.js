@@ -8,9 +8,9 @@ import { ID } from "./settings.js";
 import { ownUpdate } from "./writes.js";
 
 /** @param {EffectOf<"card">} effect */
-export async function post({ message: _id, content, speaker, whisper, dice }) {
+export async function post({ message: _id, content, speaker, whisper, dice, entry }) {
   if (game.messages.has(_id)) return;
-  const flags = { [ID]: { card: true } };
+  const flags = { [ID]: { card: true, entry: entry ?? null } };
   const data = { _id, content, whisper, flags, speaker: speakerOf(speaker) };
   present(await ChatMessage.create(data, { keepId: true }), "vetoed");
   showDice(dice, whisper.length ? whisper : null);

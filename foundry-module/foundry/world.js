@@ -1,6 +1,6 @@
 /** @import { World } from "../link/world.js" */
 import { matchEffects } from "./active-effects.js";
-import { combatFact, seat } from "./combat.js";
+import { combatFact, seats } from "./combat.js";
 import { actorFact, resolve, title } from "./facts.js";
 import { behind } from "./gaps.js";
 import { createdTime, messageFact } from "./message-facts.js";
@@ -49,7 +49,8 @@ export const world = {
       .filter((message) => createdTime(message) >= cursor)
       .sort((a, b) => createdTime(a) - createdTime(b))
       .map(({ id }) => id),
-  combats: () => game.combats.map(combatFact),
+  messagesEnd: () => game.messages.reduce((end, message) => Math.max(end, createdTime(message)), 0) + 1,
+  combats: ({ watch }) => game.combats.map((combat) => combatFact(combat, watch)),
   scene() {
     const scene = game.scenes.active;
     return scene?.id ? { id: scene.id, name: title(scene.name) } : null;
@@ -60,7 +61,7 @@ export const world = {
     const document = resolve(uuid);
     return document && target(document);
   },
-  seat,
+  seats,
   matchEffects,
   removeOldMirrors,
   post,

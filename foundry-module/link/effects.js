@@ -1,8 +1,8 @@
 /**
  * Carrying out one effect, in a way that is harmless to repeat.
- * @import { Effect, EffectOf } from "../protocol.js"
+ * @import { Effect, EffectOf, Watch } from "../protocol.js"
  * @import { Term } from "./term.js"
- * @import { World } from "./world.js"
+ * @import { Seat, World } from "./world.js"
  */
 import { addOnce, CannotLand, reached, unforged, withoutJunk, writeMarked } from "./markers.js";
 import { LONGEST_MESSAGE } from "./reporter.js";
@@ -11,9 +11,10 @@ import { LONGEST_MESSAGE } from "./reporter.js";
  * @param {World} world
  * @param {Effect} effect
  * @param {Term} term
+ * @param {Watch} watch
  * @returns {Promise<Record<string, number> | void>} What a change landed.
  */
-export async function carryOut(world, effect, term) {
+export async function carryOut(world, effect, term, watch) {
   // A second card has the first one's id, and the service sends a mirror again if it is overwritten.
   if (effect.kind !== "card" && effect.kind !== "mirror") await term.confirmAlone();
   switch (effect.kind) {
@@ -33,7 +34,7 @@ export async function carryOut(world, effect, term) {
       return world.amend(effect, update);
     }
     case "initiative":
-      return move(world, effect);
+      return move(world.seats(effect.document, watch), effect);
     case "grant":
       return world.grant(effect);
   }
@@ -76,13 +77,22 @@ async function mirror(world, { document, marker, flag, fields, effects }, term) 
 }
 
 /**
- * @param {World} world
+ * @param {Seat[]} seats
  * @param {EffectOf<"initiative">} effect
  */
-async function move(world, { document, marker, add }) {
-  const seat = present(world.seat(document), "no_combat");
-  if (reached(seat, marker)) return;
-  const initiative = add === null ? seat.ahead() : Number(seat.stored("initiative")) + add;
-  await writeMarked(seat, marker, { initiative });
-  if (add === null) await seat.takeTurn();
+async function move(seats, { marker, add, rolled }) {
+  if (seats.some((seat) => reached(seat, marker))) return;
+  if (add === null) {
+    const seat = present(
+      seats.find(({ started }) => started),
+      "no_combat",
+    );
+    await writeMarked(seat, marker, { initiative: await seat.makeRoom() });
+    await seat.takeTurn();
+    return;
+  }
+  /** @param {Seat} seat A game system may add a fraction to break ties. */
+  const hasTheRoll = (seat) => Math.trunc(Number(seat.stored("initiative"))) === Math.trunc(rolled ?? NaN);
+  const seat = present(seats.find(hasTheRoll) ?? seats[0], "no_combat");
+  await writeMarked(seat, marker, { initiative: Number(seat.stored("initiative")) + add });
 }

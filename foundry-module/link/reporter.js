@@ -1,10 +1,11 @@
 /**
- * @import { Json } from "../protocol.js"
+ * @import { FrameOf, Json } from "../protocol.js"
  * @import { Reading, World } from "./world.js"
  */
 
 /** Pasted images can make a message larger than a frame may be. No roll is this long. */
 export const LONGEST_MESSAGE = 500_000;
+const REMEMBERED_EDITS = 500;
 
 /** Tells the service what happens in the world, for as long as one lease lasts. */
 export class Reporter {
@@ -17,30 +18,37 @@ export class Reporter {
   #world;
   #send;
   #reading;
+  #editors;
 
   /**
    * @param {World} world
    * @param {(frame: Json) => void} send
    * @param {Reading} reading
+   * @param {Map<string, string | undefined>} editors The messages that others may have changed,
+   *   each with who last did, if that is known.
    */
-  constructor(world, send, reading) {
+  constructor(world, send, reading, editors) {
+    this.#editors = editors;
     this.#world = world;
     this.#send = send;
     this.#reading = reading;
   }
 
-  /**
-   * @param {number | null} cursor
-   * @param {string[]} actors
-   */
-  catchUp(cursor, actors) {
+  /** @param {FrameOf<"lease">} lease */
+  catchUp({ cursor, actors, messages }) {
     this.users();
-    for (const id of cursor === null ? [] : this.#world.messagesSince(cursor)) this.message(id, true);
+    for (const id of messages) {
+      const source = this.#world.messageSource(id);
+      if (source) this.edited(id, source._stats.lastModifiedBy, { late: true });
+      else this.deleted(id);
+    }
+    const missed = cursor === null ? [] : this.#world.messagesSince(cursor);
+    for (const id of missed) this.message(id, { late: true, editor: this.#editors.get(id) });
     for (const uuid of actors) this.#actor(uuid);
     this.clock();
     this.combats();
     this.scene();
-    this.#send({ type: "caught_up", now: this.#world.now() });
+    this.#send({ type: "caught_up", now: this.#world.messagesEnd() });
   }
 
   users() {
@@ -49,13 +57,48 @@ export class Reporter {
     for (const uuid of this.#mirrors.keys()) this.#actor(uuid); // A role decides who is an owner.
   }
 
-  /** @param {string} id */
-  message(id, late = false) {
+  /**
+   * @param {string} id
+   * @param {Json} about The fields of the protocol's `Message` that say why it is sent.
+   */
+  message(id, about = {}) {
     const fact = this.#world.message(id, this.#reading);
     if (!fact) return;
     if (JSON.stringify(fact.message).length <= LONGEST_MESSAGE) {
-      this.#send({ type: "message", ...fact, late });
-    } else console.warn(`Tablewarden | Message ${id} is too large to read.`);
+      this.#send({ type: "message", ...fact, ...about });
+    } else if (fact.message.rolls?.length) {
+      const { _id, author, whisper, blind } = fact.message;
+      const message = { _id, author, whisper, blind };
+      this.#send({ type: "message", ...fact, ...about, message, too_large: true });
+    }
+  }
+
+  /**
+   * @param {string} id
+   * @param {string | undefined} editor
+   * @param {{late?: boolean, history?: boolean}} age
+   */
+  edited(id, editor, age = {}) {
+    this.#editors.delete(id);
+    this.#editors.set(id, editor);
+    if (this.#editors.size > REMEMBERED_EDITS) this.#editors.delete([...this.#editors.keys()][0]);
+    this.message(id, { edited: true, editor, ...age });
+  }
+
+  /** @param {string} id */
+  deleted(id) {
+    this.#editors.delete(id);
+    this.#send({ type: "deleted", message: id });
+  }
+
+  /**
+   * The service ignores a card's dice while it has yet to show a spend, so it is told again.
+   * @param {string} id
+   * @param {boolean} landed
+   */
+  amended(id, landed) {
+    if (!this.#world.messageSource(id)) this.deleted(id);
+    else if (!landed || this.#editors.has(id)) this.edited(id, this.#editors.get(id), { history: true });
   }
 
   /** @param {string} uuid An actor to report from now on. */
@@ -76,7 +119,7 @@ export class Reporter {
   }
 
   combats() {
-    const combats = this.#world.combats();
+    const combats = this.#world.combats(this.#reading);
     const ids = combats.map(({ id }) => id);
     const ended = this.#combats.filter((id) => !ids.includes(id)).map((id) => ({ id, round: 0 }));
     this.#combats = ids;

@@ -29,8 +29,9 @@ export interface Target {
 
 /** An actor's place in a combat. */
 export interface Seat extends Target {
-  /** The initiative that would put it just before the acting combatant. */
-  ahead(): number;
+  started: boolean;
+  /** Gives an initiative that is just before the acting combatant, and after all who have acted. */
+  makeRoom(): Promise<number>;
   takeTurn(): Promise<void>;
 }
 
@@ -48,7 +49,7 @@ export interface World {
   t: Translate;
   /** The protocol's `World`. */
   describe(): Json;
-  /** Foundry's server clock, in milliseconds. */
+  /** Milliseconds since the world was launched, which every tab agrees on. */
   now(): number;
   /** Whether Foundry's own socket is connected. */
   online(): boolean;
@@ -64,16 +65,19 @@ export interface World {
 
   users(): User[];
   actor(uuid: string, reading: Reading): ActorFact | null;
-  /** Null for our own cards, and for messages that no actor speaks. */
+  /** Null for our own cards, and for plain chat that no actor speaks. */
   message(id: string, reading: Reading): MessageFact | null;
   /** Ids, oldest first. */
   messagesSince(cursor: number): string[];
-  combats(): CombatFact[];
+  /** A time after that of every message. */
+  messagesEnd(): number;
+  combats(reading: Reading): CombatFact[];
   scene(): { id: string; name: string } | null;
   time(): number;
 
   target(uuid: string): Target | null;
-  seat(actor: string): Seat | null;
+  /** The likeliest first. */
+  seats(character: string, watch: Watch): Seat[];
   /** Gives the actor these Active Effects of ours, and no others of ours. */
   matchEffects(actor: string, effects: LastingEffect[]): Promise<void>;
   /** Removes the private balances that release 0.1.0 left on other actors than these. */

@@ -31,6 +31,8 @@ export class Writer {
   #unsaved = null;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #rest;
+  /** @type {Map<string, string | undefined>} Outlasts a reporter, as the effects in the queue do. */
+  #editors = new Map();
   #world;
   #service;
 
@@ -48,19 +50,19 @@ export class Writer {
    * @param {Reading} reading
    * @param {() => void} caughtUp
    */
-  begin({ cursor, actors }, reading, caughtUp) {
+  begin(lease, reading, caughtUp) {
     this.#term ??= new Term(this.#service.ask);
     this.#reading = reading;
     const catchUp = () => {
-      this.reporter = new Reporter(this.#world, this.#service.send, reading);
-      this.reporter.catchUp(cursor, actors);
+      this.reporter = new Reporter(this.#world, this.#service.send, reading, this.#editors);
+      this.reporter.catchUp(lease);
       caughtUp();
     };
     // A write from an earlier lease may still be on its way, and the catch-up must see it.
     if (this.reporter) catchUp();
     else {
       this.#enqueue(catchUp);
-      this.#enqueue(() => this.#world.removeOldMirrors(actors));
+      this.#enqueue(() => this.#world.removeOldMirrors(lease.actors));
     }
   }
 
@@ -144,6 +146,7 @@ export class Writer {
     if (term.over || !this.#reading) return;
     if (effect.kind === "change") ack.actor = this.#world.actor(effect.document, this.#reading);
     this.#service.send(ack);
+    if (effect.kind === "amend") this.reporter?.amended(effect.message, !ack.error);
   }
 
   /**
@@ -153,14 +156,15 @@ export class Writer {
    * @param {Term} term
    */
   async #tryTwice(effect, term) {
+    const { watch } = /** @type {Reading} */ (this.#reading);
     try {
-      return await carryOut(this.#world, effect, term);
+      return await carryOut(this.#world, effect, term, watch);
     } catch (error) {
       if (error instanceof Unanswered || (error instanceof CannotLand && error.message === "vetoed"))
         throw error;
       await this.#world.behind();
       await term.confirm();
-      return carryOut(this.#world, effect, term);
+      return carryOut(this.#world, effect, term, watch);
     }
   }
 

@@ -1,9 +1,12 @@
 /**
- * @import { Answer, Json, Offer, Translate } from "../protocol.js"
+ * @import { Answer, Choice, Json, Offer, Translate } from "../protocol.js"
  * @import { Node } from "./dom.js"
+ * @typedef {{lines: string[], command: Json}} Preview
  * @typedef {object} Host What the page around the drawing code supplies.
  * @property {Translate} t Looks up a key under `TABLEWARDEN` in the language file.
  * @property {(command: Json) => Promise<Answer>} send
+ * @property {(question: Json) => Promise<Json>} ask
+ * @property {() => Choice[]} [characters] Those in this user's view, for a list too long to send.
  * @property {boolean} gm
  */
 import { button, h, submit, text } from "./dom.js";
@@ -20,7 +23,7 @@ let lists = 0;
 /** One list of offers, with what the user has opened, typed and been told there. */
 export class OfferList {
   #id = `tw-offers-${lists++}`;
-  /** @type {{offer: Offer, force: boolean} | null} The offer whose form is open. */
+  /** @type {{offer: Offer, force: boolean, preview?: Preview} | null} The offer whose form is open. */
   #form = null;
   /** @type {Map<string, Draft>} */
   #drafts = new Map();
@@ -78,6 +81,33 @@ export class OfferList {
     if (!offer.prominent && offer.group) this.#group = offer.group;
     this.#redraw();
     this.#find("form :is(input, select, textarea, button)")?.focus();
+    this.#find("form")?.scrollIntoView({ block: "nearest" });
+    if (offer.preview) this.#loadPreview(offer, offer.preview);
+  }
+
+  /** A form is open, or the last press has something to say. */
+  get engaged() {
+    return Boolean(this.#form || this.#setback);
+  }
+
+  /**
+   * @param {Offer} offer
+   * @param {Json} question
+   */
+  async #loadPreview(offer, question) {
+    const form = this.#form;
+    try {
+      const preview = /** @type {Preview} */ (await this.#host.ask(question));
+      if (form) form.preview = preview;
+    } catch (error) {
+      if (form !== this.#form) return;
+      this.#form = null;
+      this.#setback = {
+        answer: { result: "unavailable", message: /** @type {Error} */ (error).message },
+        offer,
+      };
+    }
+    this.#redraw();
     this.#find("form")?.scrollIntoView({ block: "nearest" });
   }
 
@@ -150,6 +180,10 @@ export class OfferList {
   #drawForm(offer) {
     const { t } = this.#host;
     const verb = offer.asks ? "offer.ask" : offer.confirm ? "offer.confirm" : "offer.send";
+    const [line, ...later] = this.#form?.preview?.lines ?? [];
+    const inputs = offer.inputs.map((input) =>
+      input.characters ? { ...input, choices: this.#host.characters?.() } : input,
+    );
     return h(
       "form.tw-form",
       {
@@ -168,12 +202,21 @@ export class OfferList {
       },
       text("strong", offer.label),
       text("p.tw-muted", offer.hint),
-      this.#draft(offer).drawAll(offer.inputs),
+      this.#draft(offer).drawAll(inputs),
       text("p.tw-question", offer.confirm),
+      line && text("p", line),
+      later.length > 0 && [
+        text("p.tw-question", t("offer.along")),
+        h(
+          "ul.tw-along",
+          {},
+          later.map((each) => text("li", each)),
+        ),
+      ],
       h(
         "div.tw-row",
         {},
-        submit(t(verb), this.#busy.has(offer.key)),
+        submit(t(verb), this.#busy.has(offer.key) || !this.#command(offer)),
         button(t("offer.cancel"), () => this.#discard(offer)),
       ),
     );
@@ -193,6 +236,11 @@ export class OfferList {
       answer.forcible && this.#forceButton(offer, () => this.#send(offer, true)),
       button(this.#host.t("offer.dismiss"), dismiss, { class: "tw-link" }),
     );
+  }
+
+  /** @param {Offer} offer One with a preview has no command until the user has been shown that. */
+  #command(offer) {
+    return offer.preview ? this.#form?.preview?.command : offer.command;
   }
 
   /** @param {Offer} offer */
@@ -220,8 +268,9 @@ export class OfferList {
    * @param {boolean} force
    */
   async #send(offer, force) {
-    if (this.#busy.has(offer.key)) return;
-    const command = this.#draft(offer).over(offer.inputs, offer.command);
+    const base = this.#command(offer);
+    if (!base || this.#busy.has(offer.key)) return;
+    const command = this.#draft(offer).over(offer.inputs, base);
     const rested = new Promise((resolve) => setTimeout(resolve, REST_MS));
     this.#busy.add(offer.key);
     this.#setback = null;
@@ -242,7 +291,8 @@ export class OfferList {
   #answered(offer, answer) {
     const accepted = isAccepted(answer);
     this.#setback = accepted ? null : { answer, offer };
-    if (accepted) this.#discard(offer);
+    // A refused preview is out of date, and the next press fetches a new one.
+    if (accepted || offer.preview) this.#discard(offer);
     this.#redraw();
     answer.later?.then((real) => this.#answered(offer, real));
     answer.outdated?.then(() => {

@@ -3,19 +3,18 @@
  * @import { Child } from "./dom.js"
  * @import { Host } from "./offers.js"
  */
-import { button, h, mount, render, text } from "./dom.js";
+import { h, mount, render, text } from "./dom.js";
+import { History } from "./history.js";
 import { drawMeters } from "./meters.js";
 import { OfferList } from "./offers.js";
-import { partsOf, waitingCount } from "./parts.js";
-
-const FIRST_ENTRIES = 3;
+import { characterChoices, partsOf, waitingCount } from "./parts.js";
 
 /** One user's view of a table. Foundry's window and the web console both draw with this. */
 export class Panel {
   /** @type {Parts} */
   #parts = {};
   #stale = false;
-  #allEntries = false;
+  #history;
   /** @type {Map<string, OfferList>} */
   #lists = new Map();
   #root;
@@ -27,7 +26,8 @@ export class Panel {
    */
   constructor(root, host) {
     this.#root = mount(root);
-    this.#host = host;
+    this.#host = { ...host, characters: () => characterChoices(this.#parts) };
+    this.#history = new History(host, () => this.#draw());
     root.classList.add("tw-panel");
   }
 
@@ -38,7 +38,9 @@ export class Panel {
   show(parts, stale = false) {
     this.#parts = parts;
     this.#stale = stale;
-    for (const key of this.#lists.keys()) if (!stale && !parts[key]) this.#lists.delete(key);
+    for (const key of this.#lists.keys()) {
+      if (!stale && !parts[key] && !this.#history.shows(key)) this.#lists.delete(key);
+    }
     this.#draw();
   }
 
@@ -110,28 +112,12 @@ export class Panel {
   }
 
   #entries() {
-    const entries = partsOf(this.#parts, "entry").sort((a, b) => b.number - a.number);
-    const shown = this.#allEntries ? entries : entries.slice(0, FIRST_ENTRIES);
-    const toggle = () => {
-      this.#allEntries = !this.#allEntries;
-      this.#draw();
-    };
-    return this.#section("recent", [
-      ...shown.map(({ key, lines, offers }) =>
-        h(
-          "div.tw-entry",
-          { key, role: "group", "aria-label": lines[0] },
-          h(
-            "div.tw-lines",
-            {},
-            lines.map((line) => text("p", line)),
-          ),
-          this.#offers(key, offers),
-        ),
-      ),
-      entries.length > FIRST_ENTRIES &&
-        button(this.#host.t(this.#allEntries ? "panel.fewer" : "panel.more"), toggle, { class: "tw-link" }),
-    ]);
+    const recent = partsOf(this.#parts, "entry");
+    if (!this.#parts.table) return null;
+    const entries = this.#history.draw(recent, ({ number, offers }) =>
+      this.#offers(`entry:${number}`, offers),
+    );
+    return this.#section("recent", entries);
   }
 
   /**

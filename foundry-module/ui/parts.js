@@ -22,3 +22,10 @@ export function partsOf(parts, kind) {
  * @param {Parts} parts
  */
 export const waitingCount = (parts) => partsOf(parts, "task").filter((task) => task.yours).length;
+
+/**
+ * The characters in a view, to choose from.
+ * @param {Parts} parts
+ */
+export const characterChoices = (parts) =>
+  partsOf(parts, "character").map(({ id, name }) => ({ value: id, label: name }));

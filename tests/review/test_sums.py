@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tablewarden.rules.core.sheets import CURRENCIES
 from tablewarden.rules.sight import GM, PLAYERS, Viewer
 from tablewarden.service.review.totals import Totals
-from tablewarden.service.table import balances
+from tablewarden.service.storage.rows import balances
 from tests.review.tables import FORMATS, Campaign
 from tests.rules import strategies
 

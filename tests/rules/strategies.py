@@ -66,7 +66,10 @@ rulesets = st.builds(
 ).filter(bool)
 needs_approval = st.lists(one(*(do for do, kind in COMMANDS.items() if kind.may == "player")))
 d20 = st.integers(1, 20)
-made = {"blind": flag, "late": one(False, False, True), "message": one("m1", "m2")}
+message = one("m1", "m2")
+made = {"blind": flag, "late": one(False, False, True), "message": message}
+a_roll = every(who=who, id=one("m1.0", "m1.1"), message=one("m1"), faces=st.tuples(d20))
+a_test = every(place=st.integers(0, 1), roll=a_roll)
 power = {"variant": one("Healer", "Scout"), "power": one("Rally", "rally", "Dash")}
 
 # Each command's required fields, then its optional ones. `who` is added where it is taken.
@@ -90,6 +93,14 @@ FIELDS = {
         {"id": roll, "faces": st.lists(one(1, 1, 5, 8, 10), min_size=1, max_size=3)},
         {"source": one("power", "mega_edge"), **made},
     ),
+    "roll.several": ({"rolls": st.lists(a_roll, max_size=3)}, {}),
+    "card.update": (
+        {"message": message},
+        {"tests": st.lists(a_test, max_size=2), "sight": one({"users": []}), "player": one("Al")},
+    ),
+    "card.move": ({"message": message, "roll": roll}, {"place": st.integers(0, 1)}),
+    "card.delete": ({"message": message}, {}),
+    "hero.level_fell": ({"mistake": flag}, {}),
     "roll.verdict": ({"roll": roll, "success": flag}, {}),
     "roll.reveal": ({"roll": roll}, {"consequences": flag}),
     "cancel": ({}, {"target": who}),

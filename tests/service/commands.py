@@ -15,6 +15,7 @@ REQUIRED = {
     **{"request": "asked", "source": "power", "cost": 1, "pool": 3, "points": 1, "level": 3},
     **{"glow": "anima_aura", "choice": "flux", "name": "Ford", "exp": 3, "cr": 20, "hp": 5},
     **{"variant": "Healer", "power": "Rally", "powers": "Rally, 4", "usage": "daily"},
+    **{"rolls": [{"who": ANA, "faces": [7]}], "message": "m0", "mistake": False},
 }
 KINDS = {"flux.stunt": "dot", "flux.advance": "quantum"}
 

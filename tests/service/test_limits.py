@@ -147,7 +147,7 @@ async def test_text_dice_and_requests_have_limits(gm, service):
 
     assert (longest["result"], too_long["result"]) == ("ok", "invalid")
     assert str(MAX_NOTE) in too_long["message"]
-    assert asked[0]["entry"] == too_long["entry"] + 1
+    assert asked[0]["entry"] == too_long["entry"] + 2  # The GM is told of the dice.
     assert {answer["result"] for answer in asked} == {"pending"}
     assert "Withdraw one first" in one_more["message"]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tablewarden.rules.common import requests
 from tablewarden.rules.common.adjust import Adjust
 from tablewarden.rules.common.characters import MoveSheets, SetStatus
 from tablewarden.rules.common.dice import Cancel, Reveal, Verdict
@@ -24,7 +25,7 @@ from tablewarden.rules.core.records import (
     Session,
     Status,
 )
-from tablewarden.rules.core.ruleset import rulesets, sheets_of
+from tablewarden.rules.core.ruleset import RULESETS, from_rulesets, from_sheets
 
 MANAGE = "Manage"
 
@@ -39,26 +40,52 @@ def for_table(play: Play) -> Iterator[Proposal]:
     yield Proposal(AdvanceTime(seconds=600), "+10 minutes", prominent=True)
     if play.the(Session).open:
         yield Proposal(EndSession(), confirm="End the game session, and the scene?", prominent=True)
-    for ruleset in rulesets(play):
-        yield from ruleset.table_offers(play)
-    controls = [
-        control
-        for ruleset in rulesets(play)
-        if ruleset.Table
-        for control in form(ruleset.Table, ruleset.table_report(play), f"set.{ruleset.name}")
-    ]
+    yield from from_rulesets(play, lambda ruleset: ruleset.table_offers(play))
+    controls = from_rulesets(
+        play,
+        lambda ruleset: (
+            form(ruleset.Table, ruleset.table_report(play), f"set.{ruleset.name}")
+            if ruleset.Table
+            else ()
+        ),
+    )
     if controls:
         yield Proposal(Adjust(set={}), "Adjust the table", (*controls, "note"), group=MANAGE)
     yield Proposal(WriteNote(note="any"), ask=("note",), blank=("note",), group=MANAGE)
+    yield from _for_retired_npcs(play)
     yield Proposal(Pause(), group=MANAGE)
+
+
+def _for_retired_npcs(play: Play) -> Iterator[Proposal]:
+    """A campaign retires hundreds, so they share two offers in place of a row each."""
+    retired = [npc for npc in play.all(Character) if npc.has_sheets and npc.is_retired_npc]
+    if not retired:
+        return
+    who, choices = retired[-1].id, {"who": pick(retired)}
+    returns = SetStatus(who=who, status="active")
+    yield Proposal(returns, "Bring back an NPC", ("who",), choices=choices, group=MANAGE)
+    if heirs := _heirs(play, who):
+        yield Proposal(
+            MoveSheets(who=who, target=heirs[-1].id),
+            "Move a retired NPC’s sheets",
+            ("who", "target"),
+            choices=choices | {"target": pick(heirs)},
+            confirm="Replace their sheets with the retired NPC’s?",
+            group=MANAGE,
+        )
+
+
+def _heirs(play: Play, who: str) -> list[Character]:
+    """Those to whom a character's sheets may move."""
+    others = (other for other in play.all(Character) if other.id != who)
+    return [other for other in others if other.has_sheets and other.status != "retired"]
 
 
 def for_character(play: Play, character: Character) -> Iterator[Proposal]:
     if character.status != "retired":
         if (waiting := character.waiting) and waiting.payer == character.id:
             yield Proposal(Cancel(who=character.id), f"Cancel {waiting.name}", prominent=True)
-        for ruleset, sheet in sheets_of(play, character):
-            yield from ruleset.offers(play, sheet)
+        yield from from_sheets(play, character, lambda ruleset, sheet: ruleset.offers(play, sheet))
     yield from _management(play, character)
 
 
@@ -67,18 +94,17 @@ def _management(play: Play, character: Character) -> Iterator[Proposal]:
     in_party = character.kind == "pc" and character.status == "active"
     if in_party and session.open and who not in session.present:
         yield Proposal(JoinSession(who=who), prominent=True)
-    controls = [
-        control
-        for ruleset, sheet in sheets_of(play, character)
-        for control in ruleset.form(ruleset.report(play, sheet), f"set.{ruleset.name}")
-    ]
+    controls = from_sheets(
+        play,
+        character,
+        lambda ruleset, sheet: ruleset.form(ruleset.report(play, sheet), f"set.{ruleset.name}"),
+    )
     yield Proposal(Adjust(who=who, set={}), ask=(*controls, "note"), prominent=True)
     moves: dict[Status, str] = {"active": "Make active", "benched": "Bench", "retired": "Retire"}
     for status, label in moves.items():
         if status != character.status:
             yield Proposal(SetStatus(who=who, status=status), label, group=MANAGE)
-    others = [other for other in play.all(Character) if other.has_sheets and other is not character]
-    if others:
+    if others := _heirs(play, who):
         yield Proposal(
             MoveSheets(who=who, target=others[-1].id),
             ask=("target",),
@@ -92,12 +118,13 @@ def for_roll(play: Play, roll: Roll) -> Iterator[Proposal]:
     """The buttons on its card."""
     if task := roll_task(play, roll):
         yield from task.proposals
-    if isinstance(roll, D20) and roll.scene == play.the(Scene).number:
-        latest = play.closely(play.character(roll.who)).message == roll.message
-        for ruleset in rulesets(play):
-            if latest:
-                yield from ruleset.spend_offers(play, roll)
-            yield from ruleset.scene_offers(play, roll)
+    if not isinstance(roll, D20) or roll.deleted or roll.scene != play.the(Scene).number:
+        return
+    if play.closely(play.character(roll.who)).message == roll.message:
+        for request in requests.about(play, roll.id):
+            yield from (each for each in request_task(play, request).proposals if each.prominent)
+        yield from from_rulesets(play, lambda ruleset: ruleset.spend_offers(play, roll))
+    yield from from_rulesets(play, lambda ruleset: ruleset.scene_offers(play, roll))
 
 
 def roll_task(play: Play, roll: Roll) -> Task | None:
@@ -127,13 +154,15 @@ def roll_task(play: Play, roll: Roll) -> Task | None:
     elif isinstance(roll, Pool):
         task.title = f"What did {name} botch?"
         task.who, task.waits_for = roll.who, "owner"
-        task.proposals += [p for ruleset in rulesets(play) for p in ruleset.pool_offers(play, roll)]
+        task.proposals += from_rulesets(play, lambda ruleset: ruleset.pool_offers(play, roll))
     return task
 
 
 def request_task(play: Play, request: Request) -> Task:
     id, terms = request.id, COMMANDS[str(request.command["do"])].terms
-    cost = request.hold.points if request.hold and "cost" in terms else None
+    cost = None
+    if request.hold and "cost" in terms:
+        cost = RULESETS[request.hold.ruleset].affordable(play, request)
     return Task(
         f"request:{id}",
         f"{play.name(request.who)}: {request.summary}" + f" · {request.cost}" * bool(request.cost),
@@ -165,8 +194,9 @@ def notice_task(notice: Notice) -> Task:
 
 def character_tasks(play: Play, character: Character) -> Iterator[Task]:
     if (aid := character.waiting) and aid.payer != character.id:
-        title = f"{play.name(aid.payer)}’s {aid.name} waits for {character.name}’s next roll"
+        aided = "an NPC" if character.kind == "npc" else character.name
+        title = f"{play.name(aid.payer)}’s {aid.name} waits for {aided}’s next roll"
         cancel = Proposal(Cancel(who=aid.payer, target=character.id))
         yield Task("aid", title, [cancel], who=aid.payer, waits_for=None)
-    for ruleset, sheet in sheets_of(play, character) if character.status != "retired" else ():
-        yield from ruleset.tasks(play, sheet)
+    if character.status != "retired":
+        yield from from_sheets(play, character, lambda ruleset, sheet: ruleset.tasks(play, sheet))

@@ -31,6 +31,8 @@ class Input:
     value: JsonValue = None
     required: bool = False
     choices: tuple[Choice, ...] = ()
+    characters: bool = False
+    """There are too many characters to list, so the choices are those in the user's view."""
     min: int | None = None
     max: int | None = None
     hint: str = ""
@@ -56,6 +58,8 @@ class Offer:
     """It becomes a request to the GM."""
     confirm: str = ""
     """A question to put before sending, for a costly choice."""
+    preview: dict[str, JsonValue] | None = None
+    """A question to ask first. Its reply has `lines` to show, and the `command` to send."""
     group: str = ""
     """A heading that related offers share."""
     prominent: bool = False

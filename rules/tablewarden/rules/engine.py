@@ -75,7 +75,15 @@ def _authorise(play: Play, command: Command) -> str:
     subject = command.subject(play)
     if not play.by.gm and play.by.user not in play.character(subject).owners:
         raise Refusal("forbidden", "Only that character’s owner or the GM can do that.")
+    if not play.by.gm and (target := getattr(command, "target", None)):
+        _check_knows_of(play, target)
     return subject
+
+
+def _check_knows_of(play: Play, who: str) -> None:
+    """Comes before a rule's own checks, whose refusals would name the character."""
+    if not play.character(who).public.admits(play.by):
+        raise Refusal("not_allowed", "Only the GM can do that for someone outside the party.")
 
 
 def _settle(play: Play) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.proposals import Proposal, inputs_of
+from tablewarden.rules.core.proposals import LONGEST_LIST, Proposal, inputs_of
 from tablewarden.rules.core.records import Character, House
 from tablewarden.rules.display import Input, Offer
 from tablewarden.rules.engine import run
@@ -51,11 +51,14 @@ def menu(play: Play, proposals: Iterable[Proposal]) -> Menu:
 
 
 def _try(play: Play, proposal: Proposal, key: str, by: Viewer) -> Offer:
-    command, trial, unavailable, forcible = proposal.command, play.trying(by), "", False
-    try:
-        run(trial, command)
-    except Refusal as refusal:
-        unavailable, forcible = refusal.message, by.gm and refusal.forcible
+    command, trial, forcible = proposal.command, play.trying(by), False
+    unavailable = "A fault in Tablewarden keeps this from working."
+    with play.containing(command.label):
+        try:
+            run(trial, command)
+            unavailable = ""
+        except Refusal as refusal:
+            unavailable, forcible = refusal.message, by.gm and refusal.forcible
     data = command.as_data()
     for name in proposal.blank:
         del data[name]
@@ -63,7 +66,7 @@ def _try(play: Play, proposal: Proposal, key: str, by: Viewer) -> Offer:
         key=key,
         label=proposal.label or command.label,
         command=data,
-        inputs=tuple(_control(proposal, asked) for asked in proposal.ask),
+        inputs=tuple(_control(play, proposal, asked, by) for asked in proposal.ask),
         cost="" if "cost" in proposal.ask else trial.price,
         hint=proposal.hint,
         unavailable=unavailable,
@@ -75,10 +78,12 @@ def _try(play: Play, proposal: Proposal, key: str, by: Viewer) -> Offer:
     )
 
 
-def _control(proposal: Proposal, asked: str | Input) -> Input:
+def _control(play: Play, proposal: Proposal, asked: str | Input, by: Viewer) -> Input:
     if isinstance(asked, Input):
         return asked
     control = inputs_of(type(proposal.command))[asked]
+    if asked == "note" and by.gm:
+        control = replace(control, hint=_readers(play, proposal.command.subject(play)))
     if asked in proposal.blank:
         return replace(control, required=True)
     value = getattr(proposal.command, asked)
@@ -86,5 +91,13 @@ def _control(proposal: Proposal, asked: str | Input) -> Input:
     if asked in proposal.choices:
         several = control.type == "lines"
         choices = proposal.choices[asked]
+        if asked == "target" and len(choices) > LONGEST_LIST:
+            return replace(control, type="choice", characters=True)
         return replace(control, type="choices" if several else "choice", choices=choices)
     return control
+
+
+def _readers(play: Play, subject: str) -> str:
+    if subject and (character := play.character(subject)).owners:
+        return f"{character.name}’s player will read this."
+    return "Only GMs will read this."

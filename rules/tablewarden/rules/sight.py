@@ -31,6 +31,15 @@ class Sight(Value):
             return self.users is None
         return (self.gm or not other.gm) and set(other.users) <= set(self.users)
 
+    def within(self, other: "Sight") -> "Sight":
+        """Those who are in both audiences."""
+        if self.covers(other):
+            return other
+        if other.covers(self):
+            return self
+        users = tuple(user for user in self.users or () if other.admits(Viewer(user)))
+        return Sight(users=users, gm=self.gm and other.gm)
+
 
 EVERYONE = Sight()
 GM_ONLY = Sight(users=())

@@ -3,8 +3,12 @@
 from collections import Counter
 
 from tablewarden.rules import State
-from tablewarden.rules.core.events import Changed, Entry, Errand, Rolled, Said, Shifted, Undid
-from tablewarden.rules.core.records import D20, Pool, Roll
+from tablewarden.rules.common.cards import CardCommand
+from tablewarden.rules.core.commands import COMMANDS
+from tablewarden.rules.core.events import Changed, Entry, Errand, Moved, Rolled, Said, Shifted
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.records import D20, KINDS, Character, Roll
+from tablewarden.rules.core.rolls import find
 from tablewarden.rules.sight import EVERYONE
 from tablewarden.service.protocol.effects import Die
 from tablewarden.service.storage.chore_rows import Chores, Post, Revision
@@ -16,79 +20,100 @@ def roll_id(message: str, index: int) -> str:
 
 
 def chores_of(entry: Entry, before: State, after: State) -> Chores | None:
+    shifted = [event for event in entry.events if isinstance(event, Shifted)]
     shifts: dict[str, Counter[str]] = {}
-    rolls: dict[str, tuple[Roll, Roll]] = {}
-    said, errands, dice, undoes = [], [], [], None
-    for event in entry.events:
-        if isinstance(event, Changed):
-            if event.record in (D20.record, Pool.record):
-                rolls[event.id] = _old_and_new(event, rolls.get(event.id), before, after)
-        elif isinstance(event, Said) and event.chat:
-            said.append(event)
-            if event.roll not in rolls and (roll := before.get(D20, event.roll)):
-                rolls[roll.id] = roll, roll  # A reroll that lands on the same face changes nothing.
-        elif isinstance(event, Rolled):
-            dice.append(Die(sides=event.sides, face=event.face))
-        elif isinstance(event, Shifted):
-            shifts.setdefault(event.who, Counter()).update(event.amounts)
-        elif isinstance(event, Errand):
-            errands.append(event)
-        elif isinstance(event, Undid):
-            undoes = event.entry
+    for shift in shifted:
+        shifts.setdefault(shift.actor or shift.who, Counter()).update(shift.amounts)
+    errands = tuple(event for event in entry.events if isinstance(event, Errand))
+    said = [event for event in entry.events if isinstance(event, Said) and event.chat]
 
     revisions, initiative = [], {}
-    for old, new in rolls.values():
-        on_card = {id(s): line for s in said if s.roll == new.id and (line := s.in_chat(new.sight))}
+    for old, new in (rolls := _rolls(entry, before, after)):
+        readers = EVERYONE if isinstance(new, D20) and new.private else new.sight
+        on_card = {id(s): line for s in said if s.roll == new.id and (line := s.in_chat(readers))}
         said = [sentence for sentence in said if id(sentence) not in on_card]
-        amendments = _amendments(old, new)
-        if amendments or on_card:
-            lines = tuple(on_card.values())
-            revisions.append(Revision(message=new.message, amendments=amendments, lines=lines))
-        if isinstance(old, D20) and isinstance(new, D20) and new.initiative and amendments:
-            initiative[new.who] = new.total - old.total
+        revision = _revision(entry, old, new, tuple(on_card.values()))
+        if revision.amendments or revision.lines or entry.undid:
+            revisions.append(revision)
+        if isinstance(new, D20) and new.initiative and revision.was and revision.amendments:
+            initiative[new.who] = new.total - revision.was.total
 
-    post = _post(said)
+    post = _post([sentence for sentence in said if not _names_an_npc(sentence, after)])
     if not (shifts or errands or revisions or post):
         return None
+    # Dice So Nice shows dice to all who see the message.
+    private = any(isinstance(new, D20) and new.private for _, new in rolls)
+    dice = (event for event in entry.events if isinstance(event, Rolled) and not private)
     return Chores(
         entry=entry.number,
-        undoes=undoes,
+        undoes=next(iter(entry.undid), None),
+        along=tuple(entry.undid[1:]),
+        refund=entry.command.get("refund") is True,
         shifts={who: dict(amounts) for who, amounts in shifts.items()},
+        damaged=tuple(shift.actor or shift.who for shift in shifted if shift.damage),
+        originals={shift.actor: shift.who for shift in shifted if shift.actor},
         initiative=initiative,
-        errands=tuple(errands),
+        errands=errands,
         revisions=tuple(revisions),
         post=post,
-        dice=tuple(dice),
+        dice=tuple(Die(sides=die.sides, face=die.face) for die in dice),
     )
 
 
-def _old_and_new(
-    change: Changed, so_far: tuple[Roll, Roll] | None, before: State, after: State
-) -> tuple[Roll, Roll]:
-    """A roll that the entry made starts as it was first read, and one that it undid ends so."""
-    kind: type[Roll] = D20 if change.record == D20.record else Pool
-    old = so_far[0] if so_far else before.get(kind, change.id) or kind.of(change.after or {})
-    if change.after is None:
-        return old, kind.of(change.before or {})
-    return old, after.get(kind, change.id) or old
+def _rolls(entry: Entry, before: State, after: State) -> list[tuple[Roll, Roll]]:
+    """The rolls on cards that an entry changed or spoke of, each as it was and as it is.
+
+    A roll that the entry made starts as it was first read, and one that it removed ends so.
+    """
+    rolls: dict[str, tuple[Roll, Roll]] = {}
+    for event in entry.events:
+        if isinstance(event, Changed) and issubclass(kind := KINDS[event.record], Roll):
+            was = rolls[event.id][0] if event.id in rolls else before.get(kind, event.id)
+            old = was or kind.of(event.after or {})
+            if event.after is None:
+                rolls[event.id] = old, kind.of(event.before or {})
+            else:
+                rolls[event.id] = old, after.get(kind, event.id) or old
+        elif isinstance(event, Said) and (roll := find(Play(before), event.roll)):
+            rolls.setdefault(roll.id, (roll, roll))  # A reroll may land on the same face.
+    return [(old, new) for old, new in rolls.values() if new.has_card]
 
 
-def _amendments(old: Roll, new: Roll) -> tuple[Amendment, ...]:
-    if not (isinstance(old, D20) and isinstance(new, D20)):
-        return ()
-    _, _, index = new.id.rpartition(".")
-    if (old.faces, old.total) == (new.faces, new.total) or not index.isdecimal():
-        return ()
-    return (
-        Amendment(
-            index=int(index),
-            faces=new.faces,
-            mode=new.mode,
-            d20=new.d20,
-            total=new.total,
-            extra=new.bonus - new.penalty,
-        ),
+def _revision(entry: Entry, old: Roll, new: Roll, lines: tuple[str, ...]) -> Revision:
+    revision = Revision(message=new.message, roll=new.id, amendments=(), lines=lines)
+    if not (isinstance(old, D20) and isinstance(new, D20)) or new.place is None:
+        return revision
+    was, now = (standing(roll, new.place) for roll in (old, new))
+    if issubclass(COMMANDS[str(entry.command["do"])], CardCommand):
+        # The card already shows its own edit, but may have lost what was bought.
+        lost = (old.restored, old.message) != (new.restored, new.message)
+        return revision.model_copy(update={"amendments": (now,) if lost and new.is_amended else ()})
+    spent = any(isinstance(event, Moved) and event.flow == "spent" for event in entry.events)
+    took_what_waited = (old.boost, old.barred) != (new.boost, new.barred)
+    return revision.model_copy(
+        update={
+            "amendments": () if (was.faces, was.total) == (now.faces, now.total) else (now,),
+            "was": was,
+            "paid": (spent or took_what_waited) and not entry.undid,
+        }
     )
+
+
+def standing(roll: D20, index: int) -> Amendment:
+    return Amendment(
+        index=index,
+        faces=roll.faces,
+        mode=roll.mode,
+        d20=roll.d20,
+        total=roll.total,
+        extra=roll.extra,
+    )
+
+
+def _names_an_npc(sentence: Said, state: State) -> bool:
+    """Every browser gets a whispered card too, and players are to learn nothing of an NPC."""
+    character = state.get(Character, sentence.who)
+    return bool(character and character.kind == "npc" and sentence.sight != EVERYONE)
 
 
 def _post(said: list[Said]) -> Post | None:

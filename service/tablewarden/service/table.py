@@ -25,6 +25,8 @@ from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.ledger import Commit, Ledger, Snapshot
 
 SNAPSHOT_EVERY = 64
+MOST_UNSAVED_RECORDS = 256
+"""More than this bring the snapshot forward, which also takes old rolls out of memory."""
 RECENT_ENTRIES = 24
 
 _DISK = ThreadPoolExecutor(8, "ledger")
@@ -158,7 +160,8 @@ class Table:
             commit.chores = chores_of(entry, self.state, state)
         if (Session.record, "") in keys:
             commit.chapter, commit.opening = next_chapter(self.chapter, entry, self.state, state)
-        if entry.number - self._snapshot_entry >= SNAPSHOT_EVERY:
+        snapshot_is_old = entry.number - self._snapshot_entry >= SNAPSHOT_EVERY
+        if snapshot_is_old or len(self._dirty) > MOST_UNSAVED_RECORDS:
             commit.snapshot = _snapshot(entry.number, state, self._dirty | keys)
         if not commit.is_plain:
             self._add_unsaved(commit)

@@ -67,6 +67,7 @@ export function worldOf(tab) {
         : null;
     },
     messagesSince: (cursor) => Object.keys(tab.documents).filter((id) => get(id).created >= cursor),
+    messagesEnd: () => Date.now(),
     combats: () => [],
     scene: () => null,
     time: () => 0,

@@ -1,5 +1,15 @@
 """The commands that every table has, whichever rulesets are on."""
 
-from tablewarden.rules.common import adjust, characters, dice, house, notices, requests, time, undo
+from tablewarden.rules.common import (
+    adjust,
+    cards,
+    characters,
+    dice,
+    house,
+    notices,
+    requests,
+    time,
+    undo,
+)
 
-__all__ = ["adjust", "characters", "dice", "house", "notices", "requests", "time", "undo"]
+__all__ = ["adjust", "cards", "characters", "dice", "house", "notices", "requests", "time", "undo"]

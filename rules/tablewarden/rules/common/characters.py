@@ -7,12 +7,24 @@ from pydantic import Field
 from tablewarden.rules.common.adjust import Fields, write_sheets
 from tablewarden.rules.core.commands import CharacterCommand, Party
 from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import STATS, Character, Kind, Request, Status
+from tablewarden.rules.core.points import count
+from tablewarden.rules.core.records import (
+    STATS,
+    Character,
+    Kind,
+    Request,
+    RoundCount,
+    Session,
+    Status,
+)
 from tablewarden.rules.core.ruleset import RULESETS, rulesets
 from tablewarden.rules.refusals import Misspelt, Refusal
 from tablewarden.rules.sight import GM_ONLY
 from tablewarden.rules.values import Amount, Id, Name, Number
 from tablewarden.rules.words import listed, unknown
+
+MAX_CHARACTERS = 1_000
+"""With sheets, and not retired."""
 
 
 class UpdateCharacter(CharacterCommand, do="character.update", label="Sheet changed"):
@@ -77,19 +89,33 @@ class AddCharacter(UpdateCharacter, do="character.add", label="Add character"):
             play.log(self.who, f"{character.name} joined the table")
         if sheets:
             write_sheets(play, self.who, self.set)
+            _check_room(play, play.character(self.who))
+
+
+def _check_room(play: Play, added: Character) -> None:
+    def in_play(character: Character | None) -> bool:
+        return bool(character and character.has_sheets and character.status != "retired")
+
+    is_new = in_play(added) and not in_play(play.before.get(Character, added.id))
+    if is_new and sum(map(in_play, play.all(Character))) > MAX_CHARACTERS:
+        full = f"A table holds {MAX_CHARACTERS:,} characters with sheets"
+        raise Refusal("over_cap", f"{full}. Retire one to make room for {added.name}.")
 
 
 class SetStatus(CharacterCommand, do="character.status", label="Bench or retire"):
+    who: Id = Field(title="Who")
     status: Status
 
     def play(self, play: Play) -> None:
         character = play.change(play.character(self.who), status=self.status)
+        _check_room(play, character)
         play.log(self.who, f"{character.name} is now {self.status}")
 
 
 class MoveSheets(CharacterCommand, do="character.move", label="Move sheets to another actor"):
     """For an actor that was deleted or imported again. Each keeps its own history."""
 
+    who: Id = Field(title="From")
     target: Id = Field(title="To")
 
     def play(self, play: Play) -> None:
@@ -106,7 +132,24 @@ class MoveSheets(CharacterCommand, do="character.move", label="Move sheets to an
                 play.add(sheet.but({"id": new.id}))
         play.change(old, status="retired", has_sheets=False)
         play.change(new, status="active", kind=old.kind, has_sheets=True)
+        _move_references(play, old.id, new.id)
         play.log(new.id, f"{old.name}’s sheets moved to {new.name}", to=new.private)
+
+
+def _move_references(play: Play, old: str, new: str) -> None:
+    """The new actor is the same character: as present, with their companions and their spends."""
+    session = play.the(Session)
+    if old in session.present:
+        play.change(session, present=tuple(dict.fromkeys((*session.present, new))))
+    for other in play.all(Character):
+        if other.master == old:
+            play.change(other, master=new if other.id != new else None)
+        if (aid := other.waiting) and aid.payer == old:
+            play.change(other, waiting=aid.model_copy(update={"payer": new}))
+    play.change(play.character(new), master=play.character(old).master)
+    for tally in play.all(RoundCount):
+        if tally.id.endswith(f"/{old}"):
+            count(play, tally.id.removesuffix(old) + new, tally.points)
 
 
 class Drop(CharacterCommand, do="character.drop", label="Dropped"):

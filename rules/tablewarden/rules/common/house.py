@@ -3,8 +3,9 @@
 from pydantic import Field
 
 from tablewarden.rules.common.adjust import Fields, write_options, write_sheets, write_table
-from tablewarden.rules.common.characters import AddCharacter
+from tablewarden.rules.common.characters import MAX_CHARACTERS, AddCharacter
 from tablewarden.rules.common.time import pass_time
+from tablewarden.rules.common.winding_up import wind_up
 from tablewarden.rules.core.commands import COMMANDS, Command
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import Character, House
@@ -23,11 +24,14 @@ class SetUp(Command, do="table.setup", label="Set up"):
     sharing: dict[str, bool] = {}
     options: Fields = {}
     table: Fields = {}
-    characters: tuple[AddCharacter, ...] = Field((), max_length=1_000)
+    characters: tuple[AddCharacter, ...] = Field((), max_length=MAX_CHARACTERS)
 
     def play(self, play: Play) -> None:
         self._check()
         old = play.the(House)
+        for name in old.rulesets:
+            if name not in self.rulesets:
+                wind_up(play, RULESETS[name])
         house = play.change(
             old,
             rulesets=tuple(name for name in RULESETS if name in self.rulesets),

@@ -1,5 +1,7 @@
 """Things that the GM should know: written to the ledger, and perhaps kept in the queue."""
 
+from itertools import count
+
 from pydantic import Field
 
 from tablewarden.rules.core.commands import Command
@@ -14,7 +16,14 @@ def post(play: Play, topic: Topic, text: str, who: str | None = None) -> None:
     for notice in play.all(Notice):
         if topic != "to_play" and notice.topic == topic and (notice.text == text or topic == "map"):
             play.remove(notice)
-    play.add(Notice(id=f"notice-{play.entry}", topic=topic, text=text, entry=play.entry, who=who))
+    ids = (f"notice-{play.entry}-{n}" if n else f"notice-{play.entry}" for n in count())
+    id = next(id for id in ids if not play.get(Notice, id))
+    play.add(Notice(id=id, topic=topic, text=text, entry=play.entry, who=who))
+
+
+def tell_gm(play: Play, topic: Topic, text: str) -> None:
+    play.log("", text, to=GM_ONLY)
+    post(play, topic, text)
 
 
 class Report(Command, do="notice.post", label="Notice"):

@@ -6,9 +6,9 @@ from tablewarden.rules.core.commands import Command, parse
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.points import count
 from tablewarden.rules.core.proposals import inputs_of
-from tablewarden.rules.core.records import Request
+from tablewarden.rules.core.records import D20, Request
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.sight import GM_ONLY
+from tablewarden.rules.sight import GM_ONLY, Viewer
 from tablewarden.rules.values import Count, Note, Number
 from tablewarden.rules.words import listed, titled
 
@@ -27,6 +27,9 @@ def ask(play: Play, command: Command) -> None:
     who, id = command.subject(play), command.id or f"request-{play.entry}"
     if play.get(Request, id):
         raise Refusal("duplicate", f"The request “{id}” is already open.")
+    roll = getattr(command, "roll", None)
+    if roll and any(request.command["do"] == command.do for request in about(play, roll, who)):
+        raise Refusal("duplicate", f"{play.name(who)} has already asked the GM for that.")
     if sum(request.who == who for request in play.all(Request)) >= MAX_OPEN_REQUESTS:
         waiting = f"{play.name(who)} has {MAX_OPEN_REQUESTS} requests waiting"
         raise Refusal("not_allowed", f"{waiting}. Withdraw one first.")
@@ -36,7 +39,7 @@ def ask(play: Play, command: Command) -> None:
         who=who,
         entry=play.entry,
         command=command.as_data(),
-        summary=_summary(command),
+        summary=_summary(command) + _roll_named(play, roll, who),
         cost=trial.price,
         hold=trial.paid,
     )
@@ -46,6 +49,23 @@ def ask(play: Play, command: Command) -> None:
     _log(
         play, request, f"{play.name(who)} asked for", f", holding {trial.price}" * bool(trial.paid)
     )
+
+
+def about(play: Play, roll: str, who: str | None = None) -> list[Request]:
+    """The open requests to spend on a roll, or one character's."""
+    asked = (request for request in play.all(Request) if request.command.get("roll") == roll)
+    return [request for request in asked if who in (None, request.who)]
+
+
+def _roll_named(play: Play, id: str | None, who: str) -> str:
+    """Such as " on Stealth (12)", if all who read the request see the roll."""
+    roll = play.get(D20, id) if id else None
+    if roll is None:
+        return ""
+    owners = play.character(who).owners
+    if not (roll.sight.gm and all(roll.sight.admits(Viewer(owner)) for owner in owners)):
+        return " on a hidden roll"
+    return f" on {roll.label or 'a roll'} ({roll.total})"
 
 
 def _summary(command: Command) -> str:

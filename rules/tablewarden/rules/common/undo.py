@@ -1,140 +1,125 @@
-"""Undo: a new entry that reverses the changes of an earlier one."""
+"""Undo: a new entry that reverses what Tablewarden did in an earlier one."""
 
-from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
-from tablewarden.rules.core.commands import COMMANDS, Command
+from pydantic import Field
+
+from tablewarden.rules.common import history
+from tablewarden.rules.common.history import REACH, UndoPlan
+from tablewarden.rules.core import rolls
+from tablewarden.rules.core.commands import Command
 from tablewarden.rules.core.events import Changed, Entry, Errand, Said, Shifted, Undid
 from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import KINDS, Character, Scene
+from tablewarden.rules.core.records import KINDS, Character, Record, Roll, Scene
 from tablewarden.rules.core.ruleset import sheets_of
-from tablewarden.rules.core.sheets import Sheet
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.sight import GM, GM_ONLY
+from tablewarden.rules.sight import GM_ONLY
 from tablewarden.rules.values import Id
-
-REACH = 5_000
-"""How many entries back an undo looks."""
-
-
-def worth_undoing(entry: Entry) -> bool:
-    """Whether a plain undo stops here: a person issued it, or it changed a sheet."""
-    if not entry.accepted or entry.command["do"] == Undo.do:
-        return False
-    return bool(entry.by) or any(issubclass(KINDS[c.record], Sheet) for c in _changes(entry))
 
 
 class Undo(Command, do="undo", label="Undo"):
     entry: int | Id | None = None
     """An entry's number or its command's id."""
+    along: tuple[int, ...] = Field((), max_length=REACH)
+    """The later entries that may be undone with it, if they depend on it."""
+    refund: bool = False
+    """Its result could not be shown on its card, and so neither could later spends on that roll."""
 
     def play(self, play: Play) -> None:
-        target, later = self._find(play)
-        claims = _claims(target)
-        made_character = any(
-            c.record == Character.record and not c.before for c in _changes(target)
-        )
-        for entry in reversed(later):
-            if made_character or not claims.isdisjoint(_claims(entry)):
-                raise Refusal(
-                    "not_allowed",
-                    f"{_named(entry)} came later and changed the same thing. Undo that first.",
-                )
+        plan = history.plan_undo(play.history, self.entry)
+        for entry in plan.dependents:
+            if not self._takes_along(plan, entry):
+                blocked = f"{history.named(entry)} came later and changed the same thing."
+                raise Refusal("not_allowed", f"{blocked} Undo that first.")
 
-        play.emit(Undid(event="undid", entry=target.number))
-        _announce(play, target)
-        shifts: dict[str, Counter[str]] = {}
-        for event in reversed(target.events):
-            if isinstance(event, Changed):
-                _revert(play, event, shifts)
-            elif isinstance(event, Errand):
-                play.emit(event.model_copy(update={"back": True}))
-        for who, amounts in shifts.items():
-            play.emit(Shifted(event="shifted", who=who, amounts=dict(amounts)))
-        if not later:
+        taken = [plan.target, *plan.dependents]
+        for entry in taken:
+            play.emit(Undid(event="undid", entry=entry.number))
+            self._announce(play, entry, in_chat=entry is plan.target)
+        for entry in reversed(taken):
+            # The roll that used a spend was still made, whoever reported it.
+            stays = entry is not plan.target and history.records_rolls(entry)
+            events = history.consequences(entry) if stays else history.reversible(entry)
+            for event in reversed(list(events)):
+                _reverse(play, event, keep_characters=bool(plan.others))
+
+        if not plan.others and all(entry.by for entry in taken):
             play.touched.clear()  # This is a state that the rules have already settled.
-        elif any(change.record == Scene.record for entry in later for change in _changes(entry)):
-            for who in list(play.touched):
-                for ruleset, sheet in sheets_of(play, play.character(who)):
-                    if (sheet.record, who) in play.before:
-                        ruleset.outlived_scene(play, sheet)
+        elif any(c.record == Scene.record for entry in plan.others for c in entry.changes):
+            _end_what_outlived_its_scene(play)
 
-    def _find(self, play: Play) -> tuple[Entry, list[Entry]]:
-        """The entry to undo, and the later ones that still stand, newest first."""
-        later: list[Entry] = []
-        undone: set[int] = set()
-        for entry in islice(play.history, REACH):
-            standing = entry.accepted and entry.number not in undone
-            if self.entry in (entry.number, entry.id):
-                if entry.number in undone:
-                    raise Refusal("duplicate", f"{_named(entry)} is already undone.")
-                if not standing or entry.command["do"] == self.do:
-                    why = "is itself an undo" if standing else "was refused, and changed nothing"
-                    raise Refusal("not_allowed", f"{_named(entry)} {why}.")
-                return entry, later
-            if entry.command.get("do") == self.do:  # One that could not be read has no name.
-                undone.update(event.entry for event in entry.events if isinstance(event, Undid))
-            elif standing and self.entry is None and worth_undoing(entry):
-                return entry, later
-            elif standing and entry.events:
-                later.append(entry)
-        if self.entry is None:
-            raise Refusal("not_allowed", "There is nothing to undo.")
-        raise Refusal("unknown", f"There is no entry “{self.entry}” among the last {REACH}.")
+    def _takes_along(self, plan: UndoPlan, entry: Entry) -> bool:
+        if entry.number in self.along or history.used_what_waited(entry, plan.target):
+            return True
+        same_roll = history.changed_rolls(entry) & history.changed_rolls(plan.target)
+        return self.refund and bool(same_roll)
+
+    def _announce(self, play: Play, entry: Entry, in_chat: bool) -> None:
+        """Repeats the first sentence, to those who may still hear it."""
+        deed = "The GM undid this: "
+        if self.refund:
+            deed = "Taken back at no cost, as its card could not show it: "
+        said = next((event for event in entry.events if isinstance(event, Said)), None)
+        if said is None:
+            play.log("", deed + history.named(entry), to=GM_ONLY)
+            return
+        if roll := rolls.find(play, said.roll):
+            said = said.within(roll.sight)
+            in_chat &= self.refund or not roll.has_card  # The card's own lines are struck instead.
+        phrases = (deed, *said.phrases)
+        play.emit(said.model_copy(update={"phrases": phrases, "chat": said.chat and in_chat}))
 
 
-def _changes(entry: Entry) -> Iterator[Changed]:
-    return (event for event in entry.events if isinstance(event, Changed))
-
-
-def _claims(entry: Entry) -> set[tuple[str, str, str]]:
-    """What an entry changed, of the things that block an undo."""
-    claims = set()
-    for change in _changes(entry):
-        kind = KINDS[change.record]
-        fields = {"*"} if kind.whole else {*(change.before or ()), *(change.after or ())}
-        claims |= {(change.record, change.id, name) for name in fields - kind.additive - kind.loose}
-    return claims
-
-
-def _named(entry: Entry) -> str:
-    kind = COMMANDS.get(str(entry.command.get("do")))
-    what = next(iter(entry.lines(GM)), kind.label if kind else "").rstrip(".")
-    return f"Entry {entry.number} ({what})"
-
-
-def _announce(play: Play, target: Entry) -> None:
-    """Repeats the first sentence, to those who heard it."""
-    said = next((event for event in target.events if isinstance(event, Said)), None)
-    if said:
-        play.emit(said.model_copy(update={"phrases": ("The GM undid this: ", *said.phrases)}))
+def _reverse(play: Play, event: history.Reversible, keep_characters: bool) -> None:
+    if isinstance(event, Errand):
+        play.emit(event.model_copy(update={"back": True}))
+    elif isinstance(event, Shifted):
+        amounts = {stat: -amount for stat, amount in event.amounts.items()}
+        play.emit(event.model_copy(update={"amounts": amounts, "damage": False}))
+    elif event.after is None:
+        play.add(KINDS[event.record].of(event.before or {}))
+    elif event.before is not None:
+        _change_back(play, event, event.before, event.after)
+    elif event.record == Character.record and keep_characters:
+        # Later rolls and combats may name them, as they would any passer-by.
+        play.change(play.character(event.id), kind="npc", master=None)
     else:
-        play.log("", f"The GM undid this: {_named(target)}", to=GM_ONLY)
+        play.remove(play.the(KINDS[event.record], event.id))
 
 
-def _revert(play: Play, change: Changed, shifts: dict[str, Counter[str]]) -> None:
+def _change_back(
+    play: Play, change: Changed, before: dict[str, Any], after: dict[str, Any]
+) -> None:
     kind = KINDS[change.record]
-    if change.before is None:
-        play.remove(play.the(kind, change.id))
-        return
-    if change.after is None:
-        play.add(kind.of(change.before))
-        return
-
     current = play.the(kind, change.id)
-    as_left = current.but(change.after)
+    as_left = current.but(after)
+    moved_on = {name for name in before if getattr(current, name) != getattr(as_left, name)}
     fields: dict[str, Any] = {}
-    for name, value in change.before.items():
-        now = getattr(current, name)
+    for name, value in before.items():
         if name in kind.additive:
-            fields[name] = now + value - change.after[name]
-            if name in kind.never_negative:
-                fields[name] = max(min(0, value), fields[name])
+            fields[name] = _without(current, name, value, after[name])
             if kind is Character:
-                shifts.setdefault(change.id, Counter())[name] += value - change.after[name]
                 play.touched[change.id] = None
-        elif name not in kind.loose or now == getattr(as_left, name):
+        elif name not in moved_on or not (name in kind.loose or isinstance(current, Roll)):
             fields[name] = value
+    if "faces" in moved_on:  # An edit of the card has replaced the dice, which go with their mode.
+        fields.pop("mode", None)
     play.change(current, cause="an undo", flow="adjusted", **fields)
+
+
+def _without(record: Record, name: str, before: int, after: int) -> int:
+    """An amount less one change to it, within its bounds."""
+    now: int = getattr(record, name)
+    value = now + before - after
+    if name in record.never_negative:
+        value = max(min(0, before), value)
+    if isinstance(record, Character) and name == "hp" and now != after:
+        value = min(value, max(now, record.max_hp))
+    return value
+
+
+def _end_what_outlived_its_scene(play: Play) -> None:
+    for who in list(play.touched):
+        for ruleset, sheet in sheets_of(play, play.character(who)):
+            if (sheet.record, who) in play.before:
+                ruleset.outlived_scene(play, sheet)

@@ -1,6 +1,6 @@
 """What a command caused. The ledger stores these, so a later rule never rewrites history."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue
@@ -67,6 +67,18 @@ class Said(Value):
         """The sentence as a chat card for that audience may hold it."""
         return self._text(lambda part: part.chat and part.sight.covers(audience))
 
+    def within(self, audience: Sight) -> "Said":
+        """The sentence once its roll has a smaller audience. One without secret parts is all so."""
+        if not any(isinstance(part, Secret) for part in self.phrases):
+            return self.model_copy(update={"sight": self.sight.within(audience)})
+        phrases = tuple(
+            part
+            if isinstance(part, str)
+            else part.model_copy(update={"sight": part.sight.within(audience)})
+            for part in self.phrases
+        )
+        return self.model_copy(update={"phrases": phrases})
+
     def _text(self, visible: Callable[["Said | Secret"], bool]) -> str:
         if not visible(self):
             return ""
@@ -91,6 +103,10 @@ class Shifted(Value):
     event: Literal["shifted"]
     who: str
     amounts: dict[str, int]
+    damage: bool = False
+    """Temporary hit points are lost first."""
+    actor: str | None = None
+    """The beast's shape or unlinked token that takes them in the character's place."""
 
 
 ErrandKind = Literal["act_now", "restore_use", "grant_item"]
@@ -134,6 +150,24 @@ class Entry(Value):
     @property
     def accepted(self) -> bool:
         return self.result in ("ok", "pending")
+
+    @property
+    def changes(self) -> Iterator[Changed]:
+        return (event for event in self.events if isinstance(event, Changed))
+
+    @property
+    def undid(self) -> list[int]:
+        return [event.entry for event in self.events if isinstance(event, Undid)]
+
+    def within(self, audiences: Mapping[str, Sight]) -> "Entry":
+        """The entry as it reads now that some rolls, by id, have other audiences."""
+        events = tuple(
+            event.within(audiences[event.roll])
+            if isinstance(event, Said) and event.roll in audiences
+            else event
+            for event in self.events
+        )
+        return self.model_copy(update={"events": events})
 
     def lines(self, viewer: Viewer) -> list[str]:
         said = (event.to(viewer) for event in self.events if isinstance(event, Said))

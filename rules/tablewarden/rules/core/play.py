@@ -1,11 +1,12 @@
 """A command being played: what a rule reads, changes and says."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from tablewarden.rules.core import events as ev
-from tablewarden.rules.core.records import KINDS, Character, Clock, Hold, House, Key, Record
+from tablewarden.rules.core.records import KINDS, Character, Clock, Hold, House, Key, Record, Roll
 from tablewarden.rules.core.sheets import Currency, S, Sheet
 from tablewarden.rules.core.state import R, State
 from tablewarden.rules.refusals import Refusal
@@ -65,6 +66,8 @@ class Play:
     touched: dict[str, None] = field(default_factory=dict)
     """The characters whose stats or sheets changed, in order."""
     events: list[ev.Event] = field(default_factory=list)
+    faults: dict[str, Exception] | None = None
+    """If set, `containing` keeps errors here, by the part that they spoilt."""
     before: State = field(init=False)
 
     def __post_init__(self) -> None:
@@ -73,6 +76,16 @@ class Play:
     def trying(self, by: Viewer) -> "Play":
         """A play to throw away, which starts from this one's state."""
         return Play(self.state, by=by, entry=self.entry, trial=True, reads=self.reads)
+
+    @contextmanager
+    def containing(self, part: str) -> Iterator[None]:
+        """For drawing a view, where a fault in one ruleset must not take away the others."""
+        try:
+            yield
+        except Exception as error:
+            if self.faults is None:
+                raise
+            self.faults[part] = error
 
     # Reading
 
@@ -163,12 +176,22 @@ class Play:
 
     def shift(self, who: str, **amounts: int) -> None:
         """Changes stats that the game system owns, here and on the actor."""
+        self._shift(who, amounts, damage=False, actor=None)
+
+    def damage(self, roll: Roll, **amounts: int) -> None:
+        """Takes stats from the actor that made a roll, and temporary hit points before others."""
+        losses = {stat: -amount for stat, amount in amounts.items()}
+        self._shift(roll.who, losses, damage=True, actor=roll.actor)
+
+    def _shift(self, who: str, amounts: dict[str, int], damage: bool, actor: str | None) -> None:
         amounts = {stat: amount for stat, amount in amounts.items() if amount}
-        if amounts:
+        if not amounts:
+            return
+        if actor is None:
             character = self.character(who)
             self.change(character, **{s: getattr(character, s) + n for s, n in amounts.items()})
             self.touched[who] = None
-            self.emit(ev.Shifted(event="shifted", who=who, amounts=amounts))
+        self.emit(ev.Shifted(event="shifted", who=who, amounts=amounts, damage=damage, actor=actor))
 
     def lose(self, sheet: Sheet, currency: Currency, amount: int, cause: str) -> None:
         """Records a gain that a cap swallowed."""
@@ -193,6 +216,11 @@ class Play:
     ) -> None:
         """A sentence for the chat and the ledger: by default, to all who may hear of `who`."""
         self._said(who, phrases, to, roll, chat=True)
+
+    def say_balance(self, currency: Currency, who: str, sentence: str) -> None:
+        """A sentence that gives a balance away, which is for the chat only if all may see that."""
+        speak = self.say if self.is_public(currency, who) else self.log
+        speak(who, sentence, to=self.sight(currency, who))
 
     def log(
         self, who: str, *phrases: str | ev.Secret, to: Sight | None = None, roll: str = ""

@@ -63,6 +63,12 @@ class Points(Ruleset[P]):
         holds = (request.hold for request in play.all(Request) if request.who == who)
         return sum(hold.points for hold in holds if hold and hold.ruleset == self.name)
 
+    def affordable(self, play: Play, request: Request) -> int:
+        held = request.hold.points if request.hold else 0
+        sheet = play.get(self.Sheet, request.who)
+        balance = self.currency.balance(sheet) if sheet else 0
+        return min(held, max(0, balance - self.held(play, request.who) + held))
+
     def this_round(self, play: Play, who: str) -> str:
         """The id of the count that a spend would go to now. Outside combat there is none."""
         character = play.character(who)
@@ -88,7 +94,7 @@ class Points(Ruleset[P]):
             play.lose(sheet, self.currency, over, cause)
             lost = "it is" if number == 1 else several(over, "is", "are")
             kept += f", but the cap is {self.cap(play, sheet)}, so {lost} lost"
-        play.say(who, kept, to=play.sight(self.currency, who))
+        play.say_balance(self.currency, who, kept)
 
     def gain_temporary(self, play: Play, sheet: P, seconds: int, cause: str, number: int = 1) -> P:
         deadlines = self.in_order(sheet.deadlines + (play.now + seconds,) * number)
@@ -148,7 +154,7 @@ class Points(Ruleset[P]):
         )
         if over or payment.deadline <= play.now:
             ended = f"The temporary {self.noun} that paid for it does not come back"
-            play.say(who, ended, to=play.sight(self.currency, who))
+            play.say_balance(self.currency, who, ended)
         else:
             deadlines = self.in_order((payment.deadline, *sheet.deadlines))
             play.change(sheet, cause=cause, deadlines=deadlines)
@@ -183,7 +189,7 @@ class Points(Ruleset[P]):
             play.change(sheet, cause=cause, flow="expired", deadlines=deadlines)
             lost = several(ended, f"temporary {self.noun}")
             sentence = f"{lost} ran out for {play.name(sheet.id)}"
-            play.say(sheet.id, sentence, to=play.sight(self.currency, sheet.id))
+            play.say_balance(self.currency, sheet.id, sentence)
 
     # The sheet
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -12,6 +12,9 @@ from tablewarden.rules.core.records import Character
 from tablewarden.rules.display import Choice, Input, InputType
 from tablewarden.rules.values import MAX_COUNT, MAX_NAME
 from tablewarden.rules.words import titled
+
+LONGEST_LIST = 24
+"""Characters that one offer lists. A list of everyone for everyone would grow with their square."""
 
 
 @dataclass(slots=True)
@@ -49,7 +52,12 @@ class Task:
 
 
 def pick(characters: Iterable[Character]) -> tuple[Choice, ...]:
-    return tuple(Choice(value=character.id, label=character.name) for character in characters)
+    return tuple(_choice(character.id, character.name) for character in characters)
+
+
+@lru_cache(maxsize=4_096)
+def _choice(value: str, label: str) -> Choice:
+    return Choice(value=value, label=label)
 
 
 @cache

@@ -161,6 +161,10 @@ class Character(Record, record="character"):
     attempt: Attempt | None = None
 
     @property
+    def is_retired_npc(self) -> bool:
+        return self.kind == "npc" and self.status == "retired"
+
+    @property
     def private(self) -> Sight:
         return Sight(users=self.owners)
 
@@ -211,6 +215,25 @@ class Roll(Record):
     """It was made while Tablewarden was not listening."""
     withheld: bool = False
     """Whatever follows from it waits for the GM to reveal it."""
+    actor: Id | None = None
+    """The beast's shape or unlinked token that made it in the character's place."""
+    moved_to: int | None = None
+    """Its place on the card, if it was first made on another."""
+    deleted: bool = False
+    """No card shows it any more."""
+
+    @property
+    def has_card(self) -> bool:
+        """A roll that a program reported names no message."""
+        return self.message != self.id and not self.deleted
+
+    @property
+    def place(self) -> int | None:
+        """Which of its message's tests it is. A roll that no card reported has none."""
+        made_at = self.id.rpartition(".")[2]
+        if self.moved_to is None and made_at.isdecimal():
+            return int(made_at)
+        return self.moved_to
 
     @property
     def unsettled(self) -> bool:
@@ -238,6 +261,21 @@ class D20(Roll, record="d20"):
     at_risk: bool = False
     """A risky boost's outcome has yet to take effect."""
     first_outcome: bool | None = None
+    kind: RollKind = "check"
+    margins: dict[int, int] = {}
+    """By face: the least that the total less the DC may be for a success, where that is not 0."""
+    thrown: tuple[int, ...] = ()
+    """The faces that Foundry rolled, before any spend."""
+    stale: bool = False
+    """It was too old to spend on by the time that its message gained a newer roll."""
+    restored: int = 0
+    """How often what was bought has been put back on its card, after an edit removed it."""
+    spare_dice: int = 0
+    """Dice that are thrown with the two of advantage or disadvantage, as for Elven Accuracy."""
+    rerolled_faces: tuple[int, ...] = ()
+    """A die that shows one of these is thrown once more."""
+    private: bool = False
+    """Others see its message, but not its row there. So nothing about it is written on the card."""
 
     @property
     def d20(self) -> int:
@@ -246,11 +284,27 @@ class D20(Roll, record="d20"):
     @property
     def total(self) -> int | float:
         counted = min(max(self.d20, self.least), self.most)
-        return round(counted + self.modifier + self.bonus - self.penalty, 6)
+        return round(counted + self.modifier + self.extra, 6)
 
     @property
     def success(self) -> bool | None:
-        return self.verdict if self.dc is None else self.total >= self.dc
+        if self.dc is None:
+            return self.verdict
+        return self.total - self.dc >= self.margins.get(self.d20, 0)
+
+    @property
+    def extra(self) -> int:
+        """Tablewarden's part of the total."""
+        return self.bonus - self.penalty
+
+    @property
+    def has_bought_dice(self) -> bool:
+        return bool(self.thrown) and self.faces != self.thrown
+
+    @property
+    def is_amended(self) -> bool:
+        """It differs from what Foundry rolled, by something that was bought."""
+        return bool(self.extra) or self.has_bought_dice
 
     @property
     def unsettled(self) -> bool:

@@ -4,16 +4,24 @@ from typing import Any
 
 from tablewarden.rules.core.events import Secret
 from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import D20, Boost, Character, Scene
+from tablewarden.rules.core.records import D20, Boost, Character, Pool, Roll, Scene
 from tablewarden.rules.core.ruleset import RULESETS
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sight import GM_ONLY, Sight, Viewer
 
 
+def find(play: Play, id: str) -> Roll | None:
+    return play.get(D20, id) or play.get(Pool, id)
+
+
+def on_card(play: Play, message: str) -> list[Roll]:
+    return [roll for roll in (*play.all(D20), *play.all(Pool)) if roll.message == message]
+
+
 def is_fresh(play: Play, roll: D20) -> bool:
     character = play.closely(play.character(roll.who))
     latest = character.fresh and character.message == roll.message
-    return latest and not roll.late and roll.scene == play.the(Scene).number
+    return latest and not (roll.late or roll.stale) and roll.scene == play.the(Scene).number
 
 
 def to_spend_on(play: Play, id: str, who: str, ruleset: str) -> D20:
@@ -21,6 +29,7 @@ def to_spend_on(play: Play, id: str, who: str, ruleset: str) -> D20:
     roll = play.the(D20, id)
     if roll.who != who:
         raise Refusal("forbidden", f"That roll is not {play.name(who)}’s.")
+    check_is_shown(roll)
     if not play.force and not is_fresh(play, roll):
         late = "That roll was made while Tablewarden was away, so only the GM can allow it."
         old = "That roll is too old: a newer roll, round or scene has followed it."
@@ -28,6 +37,11 @@ def to_spend_on(play: Play, id: str, who: str, ruleset: str) -> D20:
     if roll.barred == ruleset:
         raise _barred(ruleset)
     return roll
+
+
+def check_is_shown(roll: D20) -> None:
+    if roll.deleted:
+        raise Refusal("not_allowed", "That roll is no longer in the chat.")
 
 
 def _barred(ruleset: str) -> Refusal:
@@ -43,8 +57,16 @@ def reroll(play: Play, roll: D20, deed: str, closes: bool = False) -> None:
 
 def roll_again(play: Play, roll: D20, **marks: Any) -> D20:
     """Repeats the d20 part as it was made, and keeps every other term."""
-    faces = tuple(play.roll(20) for _ in roll.faces)
-    return play.change(roll, faces=faces, verdict=None, **marks)
+    spare = 0 if roll.mode == "normal" else roll.spare_dice
+    faces = [_throw(play, roll) for _ in range(len(roll.faces) + spare)]
+    for _ in range(spare):
+        faces.remove(min(faces) if roll.mode == "advantage" else max(faces))
+    return play.change(roll, faces=tuple(faces), verdict=None, **marks)
+
+
+def _throw(play: Play, roll: D20) -> int:
+    face = play.roll(20)
+    return play.roll(20) if face in roll.rerolled_faces else face
 
 
 def buy(play: Play, bought: Boost, who: str, id: str | None, spent: str) -> None:
@@ -62,6 +84,8 @@ def buy(play: Play, bought: Boost, who: str, id: str | None, spent: str) -> None
         play.say(who, f"{deed} the next roll")
     else:
         roll = to_spend_on(play, id, who, bought.ruleset)
+        if roll.kind == "flat":
+            raise Refusal("not_allowed", "Nothing is added to a flat check.")
         _check_no_bonus(roll.boost)
         tell(play, deed, roll, _boosted(play, roll, bought))
 
@@ -76,6 +100,20 @@ def check_next_roll(play: Play, who: str, ruleset: str) -> Character:
     if character.attempt and character.attempt.ruleset == ruleset:
         raise _barred(ruleset)
     return character
+
+
+def awaiting_gm(play: Play, who: str) -> list[D20]:
+    """The rolls made while Tablewarden was away that may yet take what waits for a character."""
+    late = (roll for roll in play.all(D20) if roll.who == who and roll.late)
+    return [roll for roll in late if roll.withheld and not roll.at_risk]
+
+
+def close_late_questions(play: Play, who: str) -> None:
+    """Once nothing waits for a character, the GM has nothing to decide about their late rolls."""
+    character = play.character(who)
+    if not (character.waiting or character.attempt):
+        for roll in awaiting_gm(play, who):
+            play.change(roll, withheld=False)
 
 
 def take_waiting(play: Play, roll: D20) -> None:
@@ -94,7 +132,7 @@ def take_waiting(play: Play, roll: D20) -> None:
 
 def _boosted(play: Play, roll: D20, bought: Boost) -> D20:
     if bought.advantage and roll.mode == "normal":
-        play.change(roll, mode="advantage", faces=(*roll.faces, play.roll(20)))
+        play.change(roll, mode="advantage", faces=(*roll.faces, _throw(play, roll)))
     elif bought.advantage and roll.mode == "disadvantage":
         play.change(roll, mode="normal", faces=roll.faces[:1])
     if bought.risky:

@@ -1,11 +1,11 @@
 """What a ruleset is: a sheet, options, commands, and reactions to the facts that all share."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, ClassVar, Generic
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, ClassVar, Generic, TypeVar
 
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.proposals import Proposal, Task, form
-from tablewarden.rules.core.records import D20, Character, House, Payment, Pool, Setting
+from tablewarden.rules.core.records import D20, Character, House, Payment, Pool, Request, Setting
 from tablewarden.rules.core.sheets import Currency, S, Sheet, TableSheet
 from tablewarden.rules.display import Condition, Input, Meter
 
@@ -104,6 +104,10 @@ class Ruleset(Generic[S]):
     def refund(self, play: Play, who: str, payment: Payment) -> None:
         """A boost that this ruleset sold was cancelled."""
 
+    def affordable(self, play: Play, request: Request) -> int:
+        """As much of what a request holds as could be paid now."""
+        return 0
+
     # What users see
 
     def gauges(self, play: Play, sheet: S) -> Iterable[Gauge]:
@@ -152,3 +156,23 @@ def sheets_of(play: Play, character: Character) -> Iterator[tuple[Ruleset[Any], 
     for ruleset in rulesets(play) if character.has_sheets else ():
         if sheet := play.get(ruleset.Sheet, character.id):
             yield ruleset, sheet
+
+
+T = TypeVar("T")
+
+
+def from_rulesets(play: Play, part: Callable[[Ruleset[Any]], Iterable[T]]) -> list[T]:
+    """What each ruleset that is on adds to a view."""
+    found: list[T] = []
+    for ruleset in rulesets(play):
+        with play.containing(ruleset.label):
+            found += part(ruleset)
+    return found
+
+
+def from_sheets(
+    play: Play, character: Character, part: Callable[[Ruleset[Any], Sheet], Iterable[T]]
+) -> list[T]:
+    """What each of a character's sheets adds to a view."""
+    sheets = dict(sheets_of(play, character))
+    return from_rulesets(play, lambda each: part(each, sheets[each]) if each in sheets else ())

@@ -9,7 +9,7 @@ from tablewarden.rules.core import rolls
 from tablewarden.rules.core.commands import CharacterCommand, Command, Party
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.points import Points, PointSheet
-from tablewarden.rules.core.proposals import Proposal, pick
+from tablewarden.rules.core.proposals import LONGEST_LIST, Proposal, Task, pick
 from tablewarden.rules.core.records import D20, Attempt, Boost, Character, Combat, Payment, Setting
 from tablewarden.rules.core.sheets import Currency
 from tablewarden.rules.display import Condition
@@ -39,6 +39,12 @@ class HeroSheet(PointSheet, record="hero"):
     per_level: Count = Field(1, title="Points for each new level")
     refund_percent: Percent = Field(0, title="Chance of a refund, in percent")
     blocked: bool = Field(False, title="Cannot spend")
+    fortune: bool = False
+    """They have taken Hero's Fortune."""
+    confirmed_level: Amount = 0
+    """The highest level that the GM has said was really reached, when the level fell from it."""
+    level_points: tuple[Amount, ...] = ()
+    """For each of the latest points that a level gave, that level."""
 
 
 class HeroOptions(Setting, record="hero.options"):
@@ -82,7 +88,7 @@ class Award(CharacterCommand, do="hero.award", may="request", label="Hero Point 
             return
         hero.gain_temporary(play, hero.sheet(play, self.who), self.seconds, cause)
         gained = f"{play.name(self.who)} gained a Hero Point that lasts {duration(self.seconds)}"
-        play.say(self.who, gained, to=play.sight(HERO_POINTS, self.who))
+        play.say_balance(HERO_POINTS, self.who, gained)
 
 
 class AwardParty(Command, do="hero.award_party", label="Award the party a Hero Point"):
@@ -115,10 +121,38 @@ class Fortune(CharacterCommand, do="hero.fortune", label="Hero’s Fortune"):
     """The feat: a point, and room for two more."""
 
     def play(self, play: Play) -> None:
-        if hero.sheet(play, self.who).cap_bonus >= 2:
-            raise Refusal("duplicate", f"{play.name(self.who)}’s cap is already raised by 2.")
-        Traits(who=self.who, cap_bonus=2).play(play)
+        sheet = hero.sheet(play, self.who)
+        if sheet.fortune:
+            raise Refusal("duplicate", f"{play.name(self.who)} already has {self.label}.")
+        play.change(sheet, fortune=True)
+        Traits(who=self.who, cap_bonus=min(sheet.cap_bonus + 2, MAX_COUNT)).play(play)
         hero.gain(play, self.who, self.label)
+
+
+class LevelFell(CharacterCommand, do="hero.level_fell", label="A level that fell"):
+    """A mistaken level gives its points back, and is earned again when it is really reached."""
+
+    mistake: bool
+
+    def play(self, play: Play) -> None:
+        sheet, character = hero.sheet(play, self.who), play.character(self.who)
+        highest, level = sheet.highest_level, character.level
+        if level >= highest:
+            raise Refusal("not_allowed", f"{character.name}’s level has not fallen.")
+        if not self.mistake:
+            play.change(sheet, confirmed_level=highest)
+            play.log(self.who, f"{character.name} had really reached level {highest}", to=GM_ONLY)
+            return
+        earned = tuple(each for each in sheet.level_points if each <= level)
+        unearned = min(sheet.points, len(sheet.level_points) - len(earned))
+        play.change(sheet, highest_level=level, level_points=earned)
+        play.change(
+            sheet, cause="a mistaken level", flow="adjusted", points=sheet.points - unearned
+        )
+        mistaken = f"{character.name}’s level {highest} was a mistake"
+        if unearned:
+            mistaken += f", which takes back {hero.points(unearned)}"
+        play.say_balance(HERO_POINTS, self.who, mistaken)
 
 
 # The eight uses
@@ -274,11 +308,34 @@ class Hero(Points[HeroSheet]):
         super().settle(play, sheet)
         character, before = play.character(sheet.id), play.before.get(Character, sheet.id)
         play.change(sheet, highest_level=max(sheet.highest_level, character.level))
-        if before and play.before.get(HeroSheet, sheet.id) and character.status == "active":
-            levels = character.level - max(sheet.highest_level, before.level)
-            if levels > 0 and sheet.per_level:
-                cause = "a new level" if levels == 1 else "new levels"
-                self.gain(play, sheet.id, cause, levels * sheet.per_level)
+        old = play.before.get(HeroSheet, sheet.id)
+        if not (before and old and character.status == "active"):
+            return
+        paid_up_to = max(sheet.highest_level, before.level)
+        if sheet.highest_level < character.level < old.highest_level:
+            paid_up_to = sheet.highest_level  # A mistyped level is undone, and the right one pays.
+        if character.level > paid_up_to and sheet.per_level:
+            self._pay_levels(play, sheet, paid_up_to, character.level)
+
+    def _pay_levels(self, play: Play, sheet: HeroSheet, old: int, new: int) -> None:
+        cause = "a new level" if new == old + 1 else "new levels"
+        self.gain(play, sheet.id, cause, (new - old) * sheet.per_level)
+        kept = self.sheet(play, sheet.id).points - sheet.points
+        levels = (old + 1 + point // sheet.per_level for point in range(kept))
+        play.change(sheet, level_points=(*sheet.level_points, *levels)[-MAX_COUNT:])
+
+    def tasks(self, play: Play, sheet: HeroSheet) -> Iterable[Task]:
+        who, character, highest = sheet.id, play.character(sheet.id), sheet.highest_level
+        if max(character.level, sheet.confirmed_level) < highest:
+            yield Task(
+                "level",
+                f"{character.name} fell from level {highest} to {character.level}",
+                [
+                    Proposal(LevelFell(who=who, mistake=True), "It was a mistake"),
+                    Proposal(LevelFell(who=who, mistake=False), "The levels were lost"),
+                ],
+                text=f"Unless {highest} was a mistake, no level up to it gives a Hero Point again.",
+            )
 
     def conditions(self, play: Play, sheet: HeroSheet) -> Iterable[Condition]:
         if sheet.blocked:
@@ -295,8 +352,10 @@ class Hero(Points[HeroSheet]):
         yield use(Bonus(who=who), "+8 on next roll", prominent=True)
         yield use(ActOutOfTurn(who=who), prominent=bool(play.character(who).combat))
         if allies := [pc for pc in play.party() if pc.id != who]:
+            looked_at = (play.character(pc.id) for pc in allies)  # A list omits what waits.
+            free = next((pc for pc in looked_at if not (pc.waiting or pc.attempt)), allies[0])
             yield use(
-                Bonus(who=who, target=allies[0].id),
+                Bonus(who=who, target=free.id),
                 "+4 on an ally’s next roll",
                 "target",
                 choices={"target": pick(allies)},
@@ -323,7 +382,7 @@ class Hero(Points[HeroSheet]):
 
     def _presets(self, sheet: HeroSheet) -> Iterable[Proposal]:
         who, group = sheet.id, "Feats and spells"
-        if sheet.cap_bonus < 2:
+        if not sheet.fortune:
             yield Proposal(Fortune(who=who), hint="A point, and +2 to the cap.", group=group)
         if sheet.per_level < 2:
             blood = Traits(who=who, per_level=2)
@@ -350,7 +409,8 @@ class Hero(Points[HeroSheet]):
             yield Proposal(Reroll(who=roll.who, roll=roll.id))
             yield Proposal(Bonus(who=roll.who, roll=roll.id), "+4")
         if play.character(roll.who).kind != "npc" and rolls.is_fresh(play, roll):
-            for ally in (pc for pc in play.party() if pc.id != roll.who):
+            allies = [pc for pc in play.party() if pc.id != roll.who and pc.owners]
+            for ally in allies[:LONGEST_LIST]:
                 aid = Bonus(who=ally.id, target=roll.who, roll=roll.id)
                 yield Proposal(aid, f"+2 from {ally.name}", only="player")
 

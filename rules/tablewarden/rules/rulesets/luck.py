@@ -77,6 +77,7 @@ class GmReroll(Command, do="luck.gm_reroll", label="GM’s reroll"):
         table, roll = play.the(LuckTable), play.the(D20, self.roll)
         if not table.fate_points:
             raise Refusal("insufficient", "That costs 1 Fate Point, and the GM has 0.")
+        rolls.check_is_shown(roll)
         if roll.gm_rerolled:
             raise Refusal("duplicate", "A Fate Point has already rerolled that roll.")
         if roll.scene != play.the(Scene).number and not play.force:
@@ -107,7 +108,7 @@ class Luck(Ruleset[LuckSheet]):
         if play.the(LuckOptions).fate_resets and table.fate_points:
             play.change(table, cause="the session’s end", flow="expired", fate_points=0)
             ended = f"The GM’s {several(table.fate_points, 'Fate Point')} ended"
-            play.say("", ended, to=play.sight(FATE_POINTS))
+            play.say_balance(FATE_POINTS, "", ended)
 
     def gauges(self, play: Play, sheet: LuckSheet) -> Iterable[Gauge]:
         warning = ["The next gives the GM a Fate Point"] if sheet.fate and not sheet.free else []

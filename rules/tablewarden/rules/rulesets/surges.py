@@ -193,7 +193,7 @@ class Desperate(CharacterCommand, do="surges.desperate", may="player", label="De
         play.say(self.who, f"{character.name} took Desperate Measures for {gained}")
         costs = {f"{bought * rate} XP": bought, f"{surges.points(owed)} from the pool": owed}
         cost = " and ".join(part for part, amount in costs.items() if amount)
-        play.say(self.who, f"That cost {cost}", to=play.sight(DEBT, self.who))
+        play.say_balance(DEBT, self.who, f"That cost {cost}")
 
 
 class Repay(CharacterCommand, do="surges.repay", may="player", label="Repay debt"):
@@ -214,7 +214,7 @@ class Repay(CharacterCommand, do="surges.repay", may="player", label="Repay debt
         play.shift(self.who, xp=-xp)
         play.change(sheet, cause="XP", pool=sheet.pool + self.count)
         repaid = f"{character.name} repaid {surges.points(self.count)} with {xp} XP"
-        play.say(self.who, repaid, to=play.sight(DEBT, self.who))
+        play.say_balance(DEBT, self.who, repaid)
 
 
 class Surges(Points[SurgeSheet]):
@@ -249,7 +249,7 @@ class Surges(Points[SurgeSheet]):
         """Extreme Effort costs HP and mana equal to the level, and is rolled once more."""
         character = play.character(roll.who)
         mana = min(character.level, max(0, character.mana))
-        play.shift(roll.who, hp=-character.level, mana=-mana)
+        play.damage(roll, hp=character.level, mana=mana)
         again = rolls.roll_again(play, roll)
         again = play.change(again, bonus=play.roll(12))
         lost = f"{character.name}’s Extreme Effort failed and cost {character.level} HP"

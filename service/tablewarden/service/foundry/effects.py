@@ -7,9 +7,17 @@ from html import escape
 from tablewarden.rules.core.events import Errand
 from tablewarden.service.foundry.stage import Stage
 from tablewarden.service.protocol import effects as fx
+from tablewarden.service.protocol.world import Actor
 from tablewarden.service.storage.chore_rows import Amounts, Chores, Post, Revision
 
-STAT_NAMES = {"hp": "HP", "max_hp": "maximum HP", "xp": "XP", "con": "Constitution"}
+TEMPORARY_HP = "temporary_hp"
+STAT_NAMES = {
+    TEMPORARY_HP: "temporary HP",
+    "hp": "HP",
+    "max_hp": "maximum HP",
+    "xp": "XP",
+    "con": "Constitution",
+}
 
 
 @dataclass
@@ -31,7 +39,8 @@ class Batch:
 
     def missed(self, who: str, stat: str, amount: int) -> None:
         if amount:
-            self.shortfall.setdefault(who, {})[stat] = amount
+            missed = self.shortfall.setdefault(who, {})
+            missed[stat] = missed.get(stat, 0) + amount
 
 
 def batch_of(stage: Stage, chores: Chores, shifts: Amounts) -> Batch:
@@ -42,8 +51,10 @@ def batch_of(stage: Stage, chores: Chores, shifts: Amounts) -> Batch:
         _shift(stage, batch, marker, who, amounts)
     for errand in chores.errands:
         _errand(stage, batch, marker, errand)
-    for who, amount in chores.initiative.items():
-        batch.add(fx.Initiative(id=batch.next_id(), document=who, marker=marker, add=amount))
+    rolled = next((each.was.total for each in chores.revisions if each.was), None)
+    for who, add in chores.initiative.items():
+        id = batch.next_id()
+        batch.add(fx.Initiative(id=id, document=who, marker=marker, add=add, rolled=rolled))
 
     # The card comes first: it is what the table is waiting to see.
     rest, dice = dict(batch.effects), chores.dice
@@ -63,18 +74,31 @@ def batch_of(stage: Stage, chores: Chores, shifts: Amounts) -> Batch:
 def _shift(
     stage: Stage, batch: Batch, marker: fx.Marker, who: str, amounts: dict[str, int]
 ) -> None:
-    actor, deltas = stage.actors.get(who), []
+    character = batch.chores.originals.get(who, who)
+    actor, deltas = stage.actor(who) or stage.actor(character), []
+    if actor and who in batch.chores.damaged:
+        # Counted as a shortfall of HP, the temporary hit points are what an undo gives back.
+        absorbed = min(stage.temporary_hp(actor), -amounts.get("hp", 0))
+        amounts = amounts | {"hp": amounts.get("hp", 0) + absorbed, TEMPORARY_HP: -absorbed}
+        batch.missed(who, "hp", -absorbed)
+        batch.missed(who, TEMPORARY_HP, absorbed)
     for stat, amount in amounts.items():
         if not amount:
             continue
-        if delta := actor and stage.profile.delta(actor, stat, amount):
+        if delta := actor and _delta(stage, actor, stat, amount):
             deltas.append(delta)
         else:
             batch.missed(who, stat, amount)
-            what = STAT_NAMES.get(stat, stat)
-            batch.by_hand.append(f"Change {stage.name(who)}’s {what} by {amount:+} on the sheet.")
+            whose = f"{stage.name(character)}’s {STAT_NAMES.get(stat, stat)}"
+            batch.by_hand.append(f"Change {whose} by {amount:+} on the sheet.")
     if deltas:
         batch.add(fx.Change(id=batch.next_id(), document=who, marker=marker, deltas=tuple(deltas)))
+
+
+def _delta(stage: Stage, actor: Actor, stat: str, amount: int) -> fx.Delta | None:
+    if stat == TEMPORARY_HP:
+        return fx.Delta(name=stat, path=stage.profile.temporary_hp, amount=amount, floor=0)
+    return stage.profile.delta(actor, stat, amount)
 
 
 def _errand(stage: Stage, batch: Batch, marker: fx.Marker, errand: Errand) -> None:
@@ -114,6 +138,7 @@ def _card(
         content=f'<div class="tablewarden-card">{paragraphs}</div>',
         speaker=post.speaker,
         whisper=tuple(dict.fromkeys(whisper)),
+        entry=None if batch.chores.undone else marker.entry,
         dice=dice,
     )
 

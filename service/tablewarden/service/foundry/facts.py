@@ -1,13 +1,16 @@
 """Facts from the writer become commands. Each says how things stand, so a repeat does nothing."""
 
 import time
+from collections.abc import Iterable
 
 from tablewarden.rules.common.notices import Report
+from tablewarden.rules.common.time import AdvanceTime, CombatRound
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import Character, Combat, House, Session
+from tablewarden.rules.values import MAX_NUMBER
 from tablewarden.rules.words import several
 from tablewarden.service.foundry.actors import Actors
-from tablewarden.service.foundry.messages import hear_message
+from tablewarden.service.foundry.messages import Messages, believable
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.stage import Stage
 from tablewarden.service.protocol import inbound
@@ -27,7 +30,8 @@ def session_is_stale(table: Table) -> bool:
 
 class Facts:
     def __init__(self, stage: Stage, outbox: Outbox, board: Board) -> None:
-        self._stage, self._table, self._board = stage, stage.table, board
+        self._stage, self._table = stage, stage.table
+        self.messages = Messages(stage, outbox, board)
         self.actors = Actors(stage, outbox, board)
         self._combats: dict[str, inbound.Combat] = {}
         self._late_rolls = 0
@@ -39,8 +43,10 @@ class Facts:
     async def hear(self, fact: inbound.Fact) -> None:
         match fact:
             case inbound.Message():
-                rolls = await hear_message(self._stage, self._board, fact)
+                rolls = await self.messages.hear(fact)
                 self._late_rolls += rolls if fact.late else 0
+            case inbound.Deleted():
+                await self.messages.lose(fact.message)
             case inbound.Actors():
                 for actor in fact.actors:
                     await self.actors.hear(actor, fact.flag_editor, fact.editor)
@@ -75,9 +81,9 @@ class Facts:
             self._table.remember(clock=now)
             await self._table.save()
         else:
-            await self._table.submit(
-                {"do": "time.advance", "seconds": now - then}, memo={"clock": now}
-            )
+            # Everything that lasts has ended long before this bound, some 31 years.
+            seconds = max(-MAX_NUMBER, min(now - then, MAX_NUMBER))
+            await self._table.submit(AdvanceTime(seconds=seconds), memo={"clock": now})
 
     async def _map(self, scene: inbound.Scene) -> None:
         """A new map may or may not be a new scene, so the GM is asked."""
@@ -94,34 +100,44 @@ class Facts:
 
     async def _combat(self, fact: inbound.Combat) -> None:
         table, earlier = self._table, self._combats.pop(fact.id, None)
-        if fact.round < 1:
+        combat, world = table.state.get(Combat, fact.id), table.memo.world
+        if fact.round < 1 and not (combat and fact.unstarted):
             await table.submit({"do": "combat.end", "combat": fact.id})
             return
+        # A combat that is stepped back before its first round has no members, but keeps its counts.
         self._combats[fact.id] = fact
-        known = [who for who in fact.members if table.state.get(Character, who)]
-        combat, world = table.state.get(Combat, fact.id), table.memo.world
-        rounds = fact.round - combat.round if combat and world and not world.round_seconds else 0
+        round_ = max(0, min(fact.round, MAX_NUMBER))
+        members = self._characters(fact, fact.members) if round_ else []
+        turn = [who for who in self._characters(fact, [fact.turn]) if who in members]
+        rounds = round_ - combat.round if combat and world and not world.round_seconds else 0
         await table.submit(
-            {
-                "do": "combat.round",
-                "combat": fact.id,
-                "round": fact.round,
-                "turn": fact.turn if fact.turn in known else None,
-                "members": known,
-                "complete": True,
-                "seconds": rounds * ROUND_SECONDS,
-            }
+            CombatRound(
+                combat=fact.id,
+                round=round_,
+                turn=next(iter(turn), None),
+                members=tuple(members),
+                complete=True,
+                seconds=max(-MAX_NUMBER, min(rounds * ROUND_SECONDS, MAX_NUMBER)),
+            )
         )
         combat = table.state.get(Combat, fact.id)
-        for who in fact.defeated:
-            if combat and who in known and not (earlier and who in earlier.defeated):
+        fallen = [who for who in fact.defeated if not (earlier and who in earlier.defeated)]
+        for who in self._characters(fact, fallen):
+            if combat and who in members:
                 drop = f"drop:{combat.serial}:{who}"
                 await table.submit({"do": "character.drop", "who": who}, id=drop)
+
+    def _characters(self, combat: inbound.Combat, actors: Iterable[str | None]) -> list[str]:
+        """The characters that some of a combat's actors are, where the ledger knows them."""
+        stage, state = self._stage, self._table.state
+        found = (stage.character_of(uuid, combat.originals.get(uuid)) for uuid in actors if uuid)
+        return [who for who in dict.fromkeys(found) if state.get(Character, who)]
 
     async def _caught_up(self, fact: inbound.CaughtUp) -> None:
         table = self._table
         if table.memo.cursor is None:
-            table.remember(cursor=fact.now or time.time() * 1000)
+            now = time.time() * 1000
+            table.remember(cursor=believable(fact.now or now, now))
         if self._stage.paused or not table.state.the(House).rulesets:
             return
         for id in [each.id for each in table.state.all(Combat) if each.id not in self._combats]:

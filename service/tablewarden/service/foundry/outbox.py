@@ -2,22 +2,18 @@
 
 from itertools import islice
 
-from tablewarden.rules.common.notices import Report
+from tablewarden.rules.common.undo import Undo
 from tablewarden.rules.core.events import Changed, Entry
-from tablewarden.rules.core.records import Character, Topic
-from tablewarden.rules.values import MAX_NOTE
-from tablewarden.service.foundry.effects import Batch, batch_of
+from tablewarden.rules.core.records import D20, Character
+from tablewarden.service.foundry.amendments import card_update
+from tablewarden.service.foundry.effects import TEMPORARY_HP, Batch, batch_of
 from tablewarden.service.foundry.mirrors import mirror_of, stamped
 from tablewarden.service.foundry.stage import Stage
 from tablewarden.service.protocol.effects import Amend, Card, Change, Effect, Mirror
 from tablewarden.service.protocol.inbound import Ack
 from tablewarden.service.protocol.world import Actor, Json
-from tablewarden.service.storage.chore_rows import Amounts, Chores
-from tablewarden.service.systems.documents import at, text
-from tablewarden.service.systems.readings import UnreadableError
+from tablewarden.service.storage.chore_rows import Amounts, Chores, Revision
 
-NOTES = "flags.tablewarden.notes"
-UNDONE = " (Undone.)"
 MAX_FLYING = 64
 """Entries sent and not yet acknowledged. A long backlog goes out as the writer works through it."""
 
@@ -57,42 +53,63 @@ class Outbox:
         chores = next((c for c in self._table.owed.values() if c.entry not in self._flying), None)
         if len(self._flying) >= MAX_FLYING:
             return None
-        # An undo reverses what really landed, so it waits until that is known.
-        return None if chores and chores.shifts and chores.undoes in self._flying else chores
+        return None if chores and self._must_wait(chores) else chores
+
+    def _must_wait(self, chores: Chores) -> bool:
+        """An undo reverses what really landed, and damage takes the temporary HP that are left."""
+        if chores.shifts and not self._flying.keys().isdisjoint(chores.undone):
+            return True
+        changing = {who for batch in self._flying.values() for who in batch.chores.shifts}
+        actors = map(self._stage.actor, changing.intersection(chores.damaged))
+        return any(actor and self._stage.temporary_hp(actor) for actor in actors)
+
+    def is_amending(self, message: str) -> bool:
+        """Whether a card has yet to show an entry."""
+        for chores in self._table.owed.values():
+            due = chores.revisions
+            if batch := self._flying.get(chores.entry):
+                due = tuple(each for id, each in batch.revisions.items() if id in batch.effects)
+            if any(revision.message == message and revision.amendments for revision in due):
+                return True
+        return False
 
     async def take(self) -> list[Effect]:
         """The effects of the next entry that is due, unless the writer leaves meanwhile."""
         chores, flying = self._next_due(), self._flying
         if chores is None:
             return []
-        missed: Amounts = {}
-        if chores.shifts and chores.undoes:
-            missed = await self._table.shortfall(chores.undoes)
+        missed = [await self._table.shortfall(entry) for entry in chores.undone if chores.shifts]
         if flying is not self._flying:
             return []
 
         batch = flying[chores.entry] = self._prepare(chores, missed)
         self._sent_up_to = max(self._sent_up_to, chores.entry)
         if batch.by_hand:
-            await self._report("advice", " ".join(batch.by_hand), f"by-hand:{chores.entry}")
+            await self._stage.tell_gm("advice", " ".join(batch.by_hand), f"by-hand:{chores.entry}")
         if self._settle_if_done(batch) and batch.shortfall:
             await self._table.save()  # Or a restart could send what was cancelled.
-        return list(batch.effects.values()) if flying is self._flying else []
+        if flying is not self._flying:
+            return []
+        # A gain stops at the actor's maximum, so a penalty that has ended must be lifted first.
+        gains = any(n > 0 for amounts in chores.shifts.values() for n in amounts.values())
+        return [*(self.mirrors() if gains else ()), *batch.effects.values()]
 
-    def _prepare(self, chores: Chores, missed: Amounts) -> Batch:
-        """`missed` is what never landed of the entry that these chores undo."""
+    def _prepare(self, chores: Chores, missed: list[Amounts]) -> Batch:
+        """`missed` is what never landed of the entries that these chores undo."""
         # If a shift in between landed, a repeat after a crash would pass for having landed too.
         later = (c for c in self._table.owed.values() if c.entry > chores.entry)
         following = (c for c in later if not c.shifts.keys().isdisjoint(chores.shifts))
         unsent = chores.shifts and chores.entry > self._sent_up_to
-        if unsent and any(c.undoes == chores.entry for c in islice(following, 1)):
+        if unsent and any(chores.entry in c.undone for c in islice(following, 1)):
             batch = batch_of(self._stage, chores, {})
             batch.shortfall = chores.shifts
             return batch
-        shifts = {
-            who: {stat: n + missed.get(who, {}).get(stat, 0) for stat, n in amounts.items()}
-            for who, amounts in chores.shifts.items()
-        }
+        shifts: Amounts = {}
+        for part in (chores.shifts, *missed):
+            for who in chores.shifts.keys() & part.keys():
+                amounts = shifts.setdefault(who, {})
+                for stat, amount in part[who].items():
+                    amounts[stat] = amounts.get(stat, 0) + amount
         return batch_of(self._stage, chores, shifts)
 
     def mirrors(self) -> list[Effect]:
@@ -137,38 +154,51 @@ class Outbox:
         revision = batch and batch.revisions.get(effect)
         if not (batch and revision):
             return {}
-        update: Json = {}
-        try:
-            if revision.amendments:
-                amended = self._stage.profile.amend(message, revision.amendments)
-                update, advice = dict(amended.update), " ".join(amended.advice)
-                if advice:
-                    await self._report("advice", advice, f"advice:{effect}")
-        except UnreadableError as error:
-            problem = f"The card of entry {batch.chores.entry} still shows the old roll: {error}"
-            await self._report("failure", problem, f"advice:{effect}")
-        if revision.lines:
-            update[f"{NOTES}.{batch.chores.entry}"] = "\n".join(revision.lines)
-        undone = f"{NOTES}.{batch.chores.undoes}"
-        if note := text(at(message, undone)):
-            update[undone] = note.removesuffix(UNDONE) + UNDONE
+        update, advice, problem = card_update(self._stage.profile, batch.chores, revision, message)
+        if advice:
+            await self._stage.tell_gm("advice", advice, f"advice:{effect}")
+        if problem:
+            await self._not_shown(batch.chores, revision, f"{problem[0].upper()}{problem[1:]}.")
         return update
+
+    async def _not_shown(self, chores: Chores, revision: Revision, cause: str) -> None:
+        """A spend that its card cannot show is refunded. The GM is told what is left over."""
+        roll = self._table.state.get(D20, revision.roll)
+        if chores.refund or (roll and roll.message != revision.message):
+            return  # The card never had the spend, or the roll has taken it to another card.
+        text = f"The card of entry {chores.entry} could not be updated. {cause}"
+        if revision.paid:
+            refund = await self._table.submit(Undo(entry=chores.entry, refund=True))
+            if refund.result == "duplicate" or (refund.accepted and roll and roll.deleted):
+                return
+            if not refund.accepted:
+                text += f" It could not be refunded: {refund.message}"
+            else:
+                text += " It has been taken back, at no cost."
+        elif not revision.amendments or (roll and roll.deleted):
+            return
+        await self._stage.tell_gm("failure", text, f"not-shown:{chores.entry}")
 
     async def acknowledge(self, ack: Ack) -> None:
         if ack.id.startswith("mirror:") and ack.error:
             name = self._stage.name(ack.id.removeprefix("mirror:"))
-            await self._report("failure", f"{name}’s sheet could not be updated. {ack.error}")
+            await self._stage.tell_gm(
+                "failure", f"{name}’s sheet could not be updated. {ack.error}"
+            )
         batch = self._batch(ack.id)
         effect = batch and batch.effects.pop(ack.id, None)
         if not (batch and effect):
             return
         if isinstance(effect, Change):
-            for delta in effect.deltas:
-                landed = round(ack.landed.get(delta.name, 0))
-                batch.missed(effect.document, delta.name, delta.amount - landed)
-        if ack.error:
+            due = {delta.name: delta.amount for delta in effect.deltas}
+            for stat in due.keys() | (ack.landed.keys() & {"hp", TEMPORARY_HP}):
+                missed = due.get(stat, 0) - round(ack.landed.get(stat, 0))
+                batch.missed(effect.document, stat, missed)
+        if ack.error and isinstance(effect, Amend):
+            await self._not_shown(batch.chores, batch.revisions[ack.id], ack.error)
+        elif ack.error:
             failed = f"Entry {batch.chores.entry}: {self._describe(effect)} failed. {ack.error}"
-            await self._report("failure", failed, f"failure:{ack.id}")
+            await self._stage.tell_gm("failure", failed, f"failure:{ack.id}")
         self._settle_if_done(batch)
 
     def take_settled(self) -> list[str]:
@@ -189,6 +219,3 @@ class Outbox:
         amounts = effect.deltas if isinstance(effect, Change) else ()
         detail = "".join(f" ({delta.name} {delta.amount:+})" for delta in amounts)
         return f"updating {self._stage.name(effect.document)}{detail}"
-
-    async def _report(self, topic: Topic, text: str, id: str | None = None) -> None:
-        await self._table.submit(Report(topic=topic, text=text[:MAX_NOTE]), id=id)

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from tablewarden.rules.core.records import Character, House
-from tablewarden.rules.values import MAX_NAME
+from tablewarden.rules.common.notices import Report
+from tablewarden.rules.core.records import Character, House, Topic
+from tablewarden.rules.values import MAX_NAME, MAX_NOTE
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import Profile, profile_for
+from tablewarden.service.systems.documents import integer
 from tablewarden.service.table import Table
 
 
@@ -14,6 +16,8 @@ class Stage:
         self.table = table
         self.actors: dict[str, Actor] = {}
         """Those of the watched characters that the present writer has reported."""
+        self.substitutes: dict[str, Actor] = {}
+        """By character: the beast's shape or unlinked token that last rolled in their place."""
         self._profile: tuple[object, Profile] | None = None
 
     @property
@@ -30,6 +34,24 @@ class Stage:
 
     def watched(self) -> tuple[str, ...]:
         return tuple(sorted(c.id for c in self.table.state.all(Character) if is_watched(c)))
+
+    def actor(self, uuid: str) -> Actor | None:
+        substitutes = (actor for actor in self.substitutes.values() if actor.uuid == uuid)
+        return self.actors.get(uuid) or next(substitutes, None)
+
+    def character_of(self, uuid: str, original: str | None) -> str:
+        """Who an actor is at the table. A PC's other shape or unlinked token is that PC."""
+        own, pc = (self.table.state.get(Character, id) for id in (uuid, original or ""))
+        if (own and is_watched(own)) or not (pc and pc.kind == "pc" and pc.has_sheets):
+            return uuid
+        return pc.id
+
+    def temporary_hp(self, actor: Actor) -> int:
+        return max(0, integer(actor.values.get(self.profile.temporary_hp)) or 0)
+
+    async def tell_gm(self, topic: Topic, text: str, once: str | None = None) -> None:
+        """Puts a notice in the queue. With `once`, only the first time that it is given."""
+        await self.table.submit(Report(topic=topic, text=text[:MAX_NOTE]), id=once)
 
     def name(self, who: str) -> str:
         character = self.table.state.get(Character, who)

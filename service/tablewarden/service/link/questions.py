@@ -1,6 +1,7 @@
 """Questions: frames that want more back than a result."""
 
 import asyncio
+from functools import partial
 from html import escape
 
 from tablewarden.rules import Refusal
@@ -21,6 +22,7 @@ from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.forks import fork
 from tablewarden.service.table import Author
 from tablewarden.service.tickets import sign_in_path
+from tablewarden.service.views import log
 
 _reviews: set[asyncio.Task[None]] = set()
 
@@ -74,6 +76,12 @@ async def _reply(
             return {}
         case inbound.AskResolve():
             return await _resolve(service, room, seat, author, question)
+        case inbound.AskHistory(before=before):
+            return await room.table.read(partial(log.page, before=before, viewer=author.viewer))
+        case inbound.AskUndo(entry=entry):
+            return await room.table.read(
+                partial(log.undo_preview, number=entry, viewer=author.viewer)
+            )
         case inbound.AskFarewell():
             await room.table.submit({"do": "table.pause"}, author)
             return {"html": _balances(Play(room.table.state))}

@@ -110,7 +110,8 @@ class Room:
         self._catch_ups += 1
         self.facts.begin_catch_up(after_gap)
         cursor, watch = self.table.memo.cursor, self.stage.profile.watch
-        writer.send(Lease(held=True, cursor=cursor, watch=watch, actors=self.stage.watched()))
+        actors, messages = self.stage.watched(), self.facts.messages.in_play()
+        writer.send(Lease(held=True, cursor=cursor, watch=watch, actors=actors, messages=messages))
 
     def _to_watch(self) -> object:
         return self.stage.watched(), self.stage.profile.watch, self.stage.paused
@@ -194,6 +195,10 @@ class Room:
 
     def _send_views(self, changes: Changes) -> None:
         for seat, served in self.seats.items():
+            if seat.is_behind:  # It gets whole views once it has read what it was sent.
+                self.seats[seat] = set()
+                seat.on_caught_up = self.publish
+                continue
             viewers = self._viewers(seat)
             self.seats[seat] = set(viewers)
             news = ((v, v not in served) for v in viewers)

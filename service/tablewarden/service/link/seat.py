@@ -2,16 +2,19 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 
 from aiohttp import WSCloseCode, WSMsgType, web
 from pydantic_core import to_json
 
-from tablewarden.service.protocol.outbound import Outbound
+from tablewarden.service.protocol.outbound import Outbound, Views
 from tablewarden.service.protocol.world import Checkpoint, World
 
 MAX_BACKLOG = 16 * 2**20
 """Bytes that may wait for a client before it counts as not reading."""
+BEHIND = 2**20
+"""With more bytes than this waiting, a client is sent no views. So one large view is no backlog."""
 
 
 class Seat:
@@ -29,19 +32,26 @@ class Seat:
         """The world's, as of its last claim."""
         self.in_conflict = False
         """Its last claim found that its world and the ledger disagree."""
-        self._queue: deque[bytes | None] = deque()
+        self.on_caught_up: Callable[[], None] | None = None
+        """Called once, when nothing waits to be sent any more."""
+        self._queue: deque[tuple[bytes, int] | None] = deque()
         self._backlog = 0
         self._sender: asyncio.Task[None] | None = None
 
+    @property
+    def is_behind(self) -> bool:
+        return self._backlog >= BEHIND
+
     def send(self, frame: Outbound) -> None:
         data = to_json(frame)
-        self._backlog += len(data)
+        weight = min(len(data), BEHIND) if isinstance(frame, Views) else len(data)
+        self._backlog += weight
         if self._backlog > MAX_BACKLOG:
             self._queue.clear()
             if self._transport:
                 self._transport.abort()
         else:
-            self._enqueue(data)
+            self._enqueue((data, weight))
 
     async def answer(self, frame: Outbound) -> None:
         """The quickest way out, for the connection's own task, which may wait for its client."""
@@ -55,22 +65,26 @@ class Seat:
         """Closes the socket after what is already on its way."""
         self._enqueue(None)
 
-    def _enqueue(self, data: bytes | None) -> None:
-        self._queue.append(data)
+    def _enqueue(self, item: tuple[bytes, int] | None) -> None:
+        self._queue.append(item)
         if self._sender is None:
             self._sender = asyncio.create_task(self._drain())
 
     async def _drain(self) -> None:
         with suppress(ConnectionError):
             while self._queue:
-                data = self._queue.popleft()
-                if data is None:
+                item = self._queue.popleft()
+                if item is None:
                     await self.socket.close(code=WSCloseCode.GOING_AWAY)
                 else:
+                    data, weight = item
                     await self.socket.send_frame(data, WSMsgType.TEXT)
-                    self._backlog -= len(data)
+                    self._backlog -= weight
         self._queue.clear()
         self._sender = None
+        if (notify := self.on_caught_up) and not self.is_behind:
+            self.on_caught_up = None
+            notify()
 
     async def flushed(self) -> None:
         if self._sender:

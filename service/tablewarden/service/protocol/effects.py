@@ -94,13 +94,16 @@ class Card(Value):
     whisper: tuple[str, ...] = ()
     dice: tuple[Die, ...] = ()
     """For Dice So Nice, to the card's audience."""
+    entry: int | None = None
+    """Kept in `flags.tablewarden.entry`, if the GM can undo it from the card."""
 
 
 class Amend(Value):
     """Amends a posted roll: the link asks `amendment` with the message, and applies the update.
 
     The update keeps Tablewarden's lines for the card in `flags.tablewarden.notes`, as plain text
-    by entry number. They are drawn only where the message's content is visible.
+    by entry number, and marks those of undone entries in `flags.tablewarden.undone`. They are
+    drawn only where the message's content is visible.
     """
 
     kind: Literal["amend"] = "amend"
@@ -120,6 +123,8 @@ class Initiative(Value):
     add: float | None = None
     """Added to its initiative. Without it, the actor moves to just before the acting combatant,
     and the turn passes to it."""
+    rolled: float | None = None
+    """The total that the roll had, which tells its combat from others that hold the actor."""
 
 
 class Grant(Value):

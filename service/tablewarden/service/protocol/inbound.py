@@ -1,9 +1,10 @@
 """The frames that a client sends.
 
 A connection opens with `pair` (once, to get a token) or `hello`. A GM's tab then sends `claim`.
-When `lease` says that it holds the writer's role, it catches up: `users`, the messages since the
-cursor (`late`), the actors, `clock`, the combats, `scene`, and last `caught_up`. From then on it
-sends facts as they happen. Facts get no answer: whatever a gap loses, the next catch-up brings.
+When `lease` says that it holds the writer's role, it catches up: `users`, the lease's messages and
+those since the cursor (`late`), the actors, `clock`, the combats, `scene`, and last `caught_up`.
+From then on it sends facts as they happen. Facts get no answer: whatever a gap loses, the next
+catch-up brings.
 """
 
 from typing import Annotated, Literal
@@ -114,18 +115,34 @@ class Users(Value):
 
 
 class Message(Value):
-    """A chat message with a speaker was posted, or someone other than the link added rolls."""
+    """A chat message as it now is: it was posted, or someone other than the link changed it.
+
+    After an `amend` that failed, or one of a message that others have changed, it is sent again.
+    """
 
     type: Literal["message"] = "message"
     message: Json
     """Its source data."""
-    actor: Actor
+    actor: Actor | None = None
     """The speaker."""
     hidden: bool = False
     """The speaker's token is hidden."""
     targets: tuple[Id, ...] = ()
     """UUIDs of the actors that its author targets."""
     late: bool = False
+    edited: bool = False
+    editor: Id | None = None
+    history: bool = False
+    """It is old and has gained no rolls, so none that the ledger lacks is recorded."""
+    too_large: bool = False
+    """`message` has only its id, author and audience."""
+
+
+class Deleted(Value):
+    """A chat message is gone."""
+
+    type: Literal["deleted"] = "deleted"
+    message: Id
 
 
 class Actors(Value):
@@ -150,6 +167,10 @@ class Combat(Value):
     members: tuple[Id, ...] = Field((), max_length=MAX_ACTORS)
     """Actor UUIDs, as are `turn` and `defeated`."""
     defeated: tuple[Id, ...] = Field((), max_length=MAX_ACTORS)
+    originals: dict[Id, Id] = {}
+    """The `original` of each member that has one."""
+    unstarted: bool = False
+    """It is at round 0 and still exists, so it may begin again."""
 
 
 class Scene(Value):
@@ -171,7 +192,7 @@ class CaughtUp(Value):
 
     type: Literal["caught_up"] = "caught_up"
     now: float | None = None
-    """Foundry's server clock, in milliseconds. A table's first cursor starts there."""
+    """Any time after every message's `_stats.createdTime`. A table's first cursor starts there."""
 
 
 # Questions
@@ -247,6 +268,20 @@ class AskReview(Value):
     chapter: int | None = None
 
 
+class AskHistory(Value):
+    """Replies `{"entries": […], "more": true}`: a page of `entry` parts, newest first. GMs only."""
+
+    kind: Literal["history"] = "history"
+    before: int
+
+
+class AskUndo(Value):
+    """Replies `{"lines": […], "command": …}`: all that undoing an entry takes back, and how."""
+
+    kind: Literal["undo"] = "undo"
+    entry: int
+
+
 class AskFarewell(Value):
     """Pauses the table. Replies `{"html": …, "private_html": …}`. GMs only.
 
@@ -266,6 +301,8 @@ Question = Annotated[
     | AskResolve
     | AskConsole
     | AskReview
+    | AskHistory
+    | AskUndo
     | AskFarewell,
     Field(discriminator="kind"),
 ]
@@ -280,7 +317,7 @@ class Ask(Value):
     question: Question
 
 
-Fact = Users | Message | Actors | Combat | Scene | Clock | CaughtUp
+Fact = Users | Message | Deleted | Actors | Combat | Scene | Clock | CaughtUp
 
 Inbound = Annotated[
     Pair | Hello | Claim | Release | Command | Lookup | Refresh | Ack | Saved | Ask | Fact,

@@ -51,6 +51,8 @@ class Lease(Value):
     watch: Watch = Watch()
     actors: tuple[str, ...] = ()
     """The actors to report."""
+    messages: tuple[str, ...] = ()
+    """Older messages whose rolls are still in play. Report each as `edited`, or `deleted`."""
 
 
 class Conflict(Value):

@@ -69,6 +69,8 @@ class Actor(Value):
     """The whole of `flags.tablewarden`."""
     items: tuple[OnErrorOmit[Item], ...] = ()
     """Those of `Watch.item_types`. Left out for NPCs that Tablewarden does not mirror."""
+    original: Id | None = None
+    """The actor that it stands for: the one named at `Watch.original`, or its token's base."""
     applied: dict[str, OnErrorOmit[float]] = {}
     """What Tablewarden's own enabled Active Effects add, by change key."""
     effects: tuple[str, ...] | None = None

@@ -1,5 +1,6 @@
 """The review's one filter: what a viewer may see of what the ledger holds raw."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -8,17 +9,25 @@ from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import D20, Character, Roll
 from tablewarden.rules.core.ruleset import RULESETS, Ruleset
 from tablewarden.rules.core.sheets import CURRENCIES, Currency
-from tablewarden.rules.sight import Viewer
+from tablewarden.rules.sight import Sight, Viewer
 from tablewarden.service.review.edition import THE_TABLE, Move, Person
 from tablewarden.service.review.replay import Replay
 
 
 class Lens:
-    """Sentences and rolls keep the audience that they had. Balances follow today's sharing, so a
-    currency that the GM hides is hidden in earlier game sessions too."""
+    """Sentences and rolls keep the audience that they had, unless a card was hidden afterwards.
+    Balances follow today's sharing, so a currency that the GM hides is hidden in earlier game
+    sessions too."""
 
-    def __init__(self, viewer: Viewer, then: Replay, today: Play | None) -> None:
+    def __init__(
+        self, viewer: Viewer, then: Replay, today: Play | None, audiences: Mapping[str, Sight]
+    ) -> None:
+        """`audiences` has the last one of each roll whose audience changed."""
         self.viewer, self._then, self._today = viewer, then, today or then.play
+        self._audiences = audiences
+
+    def narrowed(self, entry: Entry) -> Entry:
+        return entry.within(self._audiences) if self._audiences else entry
 
     def person(self, who: str) -> Person:
         return Person(who, self._then.character(who).name if who else THE_TABLE)
@@ -37,7 +46,8 @@ class Lens:
         return play.sight(currency, who).admits(self.viewer)
 
     def sees_roll(self, roll: Roll) -> bool:
-        return roll.sight.admits(self.viewer) and self.knows_of(roll.who)
+        sight = roll.sight.within(self._audiences.get(roll.id, roll.sight))
+        return sight.admits(self.viewer) and self.knows_of(roll.who)
 
     def dc(self, roll: D20) -> int | None:
         return roll.dc if self.viewer.gm else None

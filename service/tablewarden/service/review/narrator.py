@@ -1,18 +1,18 @@
 """Tells entries as moments, and links each spend to its roll, its request and its undo."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from itertools import count
 
 from tablewarden.rules.common.adjust import Adjust
-from tablewarden.rules.common.dice import RollMade
+from tablewarden.rules.common.history import records_rolls
 from tablewarden.rules.common.notices import Report, WriteNote
 from tablewarden.rules.common.requests import Approve, Deny, Withdraw
 from tablewarden.rules.core.commands import COMMANDS, Command
-from tablewarden.rules.core.events import Entry, Moved, Rolled, Said, Undid
+from tablewarden.rules.core.events import Entry, Moved, Rolled, Said
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import D20, Character, Combat, Request, Roll, Scene
 from tablewarden.rules.core.ruleset import RULESETS
-from tablewarden.rules.sight import Viewer
+from tablewarden.rules.sight import Sight, Viewer
 from tablewarden.rules.words import listed
 from tablewarden.service.review.edition import Kind, Moment, Move, Petition, Place, RollChange
 from tablewarden.service.review.lens import Lens
@@ -30,9 +30,10 @@ class Narrator:
         viewer: Viewer,
         today: Play | None = None,
         undone: Container[int] = (),
+        audiences: Mapping[str, Sight] = {},
     ) -> None:
         self.replay = Replay(ledger, chapter)
-        self.lens = Lens(viewer, self.replay, today)
+        self.lens = Lens(viewer, self.replay, today, audiences)
         self.petitions: dict[int, Petition] = {}
         """By the entry that asked."""
         self._ledger, self._undone = ledger, undone
@@ -48,15 +49,17 @@ class Narrator:
         """None if the viewer may read nothing of it."""
         lens, scene = self.lens, self.replay.play.the(Scene).number
         steps = self.replay.advance(entry)
+        entry = lens.narrowed(entry)
         command = COMMANDS.get(str(entry.command.get("do")), Command)
         rule = getattr(command, "label", "Unknown command")
 
         lines, subjects = lens.lines(entry), self._subjects(entry)
         quiet = not lines
-        if issubclass(command, RollMade) and entry.accepted:
-            made = next(step.new for step in steps if isinstance(step.new, Roll))
-            if lens.sees_roll(made):
-                lines, subjects = [self._rolled(made), *lines], [made.who, *subjects]
+        if records_rolls(entry) and entry.accepted:
+            made = [new for old, new in steps if isinstance(new, Roll) and old is None]
+            seen = [roll for roll in made if lens.sees_roll(roll)]
+            lines = [*map(self._rolled, seen), *lines]
+            subjects = [*(roll.who for roll in seen), *subjects]
         elif quiet and lens.viewer.gm:
             lines = [f"{rule}."]
         if not lines:
@@ -79,9 +82,9 @@ class Narrator:
             quiet=quiet,
         )
         self._hear_requests(entry, steps, moment)
-        if undid := next((event for event in entry.events if isinstance(event, Undid)), None):
-            _link(moment, "original", self._told.get(undid.entry), back="undo")
-        else:
+        for undone in reversed(entry.undid):  # The link that stays is to the first.
+            _link(moment, "original", self._told.get(undone), back="undo")
+        if not entry.undid:
             self._link_roll(entry, steps, moment)
             self._link_waiting(steps, moment)
         return moment
@@ -99,7 +102,7 @@ class Narrator:
     def _kind(self, entry: Entry, command: type[Command], moves: list[Move], quiet: bool) -> Kind:
         if not entry.accepted:
             return "refusal"
-        if any(isinstance(event, Undid) for event in entry.events):
+        if entry.undid:
             return "undo"
         if entry.command.get("force") and self.lens.viewer.gm:
             return "override"
@@ -107,7 +110,7 @@ class Narrator:
             return "gap" if entry.command["topic"] == "gap" else "notice"
         if issubclass(command, Adjust | WriteNote):
             return "note" if command is WriteNote else "adjustment"
-        if issubclass(command, RollMade):
+        if records_rolls(entry):
             return "roll"
         flows = {move.flow for move in moves}
         if "spent" in flows:

@@ -5,11 +5,11 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from tablewarden.rules.common.undo import REACH
-from tablewarden.rules.core.events import Undid
+from tablewarden.rules.common.cards import UpdateCard, new_audiences
+from tablewarden.rules.common.history import REACH
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import Notice, Session
-from tablewarden.rules.sight import Viewer
+from tablewarden.rules.sight import Sight, Viewer
 from tablewarden.service.review.accounts import Books, standings
 from tablewarden.service.review.edition import Heading, Review
 from tablewarden.service.review.narrator import Narrator
@@ -98,14 +98,16 @@ class Reader:
         if not spans:
             return
         first, last = min(s.chapter.first for s in spans), max(s.last for s in spans)
-        undos = (event for undo in self.ledger.undos(first, last + REACH) for event in undo.events)
-        undone = {event.entry for event in undos if isinstance(event, Undid)}
+        undone = {n for undo in self.ledger.undos(first, last + REACH) for n in undo.undid}
+        audiences: dict[str, Sight] = {}
+        for edit in self.ledger.commands(UpdateCard.do, first):
+            audiences |= new_audiences(edit)
         for span in spans:
-            yield self._review(span, undone)
+            yield self._review(span, undone, audiences)
 
-    def _review(self, span: Span, undone: set[int]) -> Review:
-        chapter = span.chapter
-        narrator = Narrator(self.ledger, chapter.number, self.viewer, self._today, undone)
+    def _review(self, span: Span, undone: set[int], audiences: dict[str, Sight]) -> Review:
+        chapter, today = span.chapter, self._today
+        narrator = Narrator(self.ledger, chapter.number, self.viewer, today, undone, audiences)
         books, moments = Books(chapter.opening), []
         for entry in self.ledger.entries(chapter.first, span.last):
             if moment := narrator.tell(entry):

@@ -20,6 +20,11 @@ class Revision(Value):
     message: str
     amendments: tuple[Amendment, ...]
     lines: tuple[str, ...]
+    roll: str = ""
+    was: Amendment | None = None
+    """How the card must stand for the amendment to apply to it."""
+    paid: bool = False
+    """It shows what a spend bought, so the spend is refunded if it cannot be shown."""
 
 
 class Chores(Value):
@@ -33,3 +38,14 @@ class Chores(Value):
     revisions: tuple[Revision, ...] = ()
     post: Post | None = None
     dice: tuple[Die, ...] = ()
+    along: tuple[int, ...] = ()
+    """The entries that were undone with `undoes`."""
+    refund: bool = False
+    damaged: tuple[str, ...] = ()
+    """The actors of `shifts` that lose temporary hit points first."""
+    originals: dict[str, str] = {}
+    """For an actor of `shifts` that is not a character's own, that character."""
+
+    @property
+    def undone(self) -> tuple[int, ...]:
+        return () if self.undoes is None else (self.undoes, *self.along)

@@ -3,17 +3,15 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from tablewarden.rules import agenda
+from tablewarden.rules import State, agenda
+from tablewarden.rules.common import requests
 from tablewarden.rules.common.time import StartSession
-from tablewarden.rules.common.undo import Undo, worth_undoing
-from tablewarden.rules.core.events import Entry, Said, Secret
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.proposals import Proposal, Task, pick
 from tablewarden.rules.core.records import Character, House, Notice, Request, Roll, Scene, Session
-from tablewarden.rules.core.ruleset import rulesets, sheets_of
+from tablewarden.rules.core.ruleset import from_rulesets, from_sheets
 from tablewarden.rules.display import Choice, Offer
 from tablewarden.rules.offers import Menu, menu
-from tablewarden.rules.refusals import FORCIBLE
 from tablewarden.rules.sight import GM, PLAYERS, Sight, Viewer
 from tablewarden.service.protocol import views
 from tablewarden.service.protocol.world import Json, User
@@ -50,19 +48,6 @@ class Company(NamedTuple):
     has_levels: bool = True
 
 
-class Logged(NamedTuple):
-    """An entry in the panel's log. Of its events, only the sentences are kept."""
-
-    entry: Entry
-    undoable: bool
-    closed: bool = False
-
-    @classmethod
-    def of(cls, entry: Entry) -> "Logged":
-        said = tuple(event for event in entry.events if isinstance(event, Said))
-        return cls(entry.model_copy(update={"events": said}), worth_undoing(entry))
-
-
 class Hint(NamedTuple):
     """A game system's card that suggests commands for a character."""
 
@@ -72,7 +57,7 @@ class Hint(NamedTuple):
     """The card's own audience, since an offer repeats what it says."""
 
 
-def _order(number: int) -> str:
+def order(number: int) -> str:
     return f"{number:012}"
 
 
@@ -82,8 +67,7 @@ def table(play: Play, company: Company) -> Block:
     status = f"{playing} · scene {play.the(Scene).number}"
     gauges = [
         (play.sight(currency), meter)
-        for ruleset in rulesets(play)
-        for currency, meter in ruleset.table_gauges(play)
+        for currency, meter in from_rulesets(play, lambda ruleset: ruleset.table_gauges(play))
     ]
     starts, prompt = _session_start(play, company)
     offers = menu(play, [*starts, *agenda.for_table(play)] if house.rulesets else [])
@@ -125,14 +109,12 @@ def _session_start(play: Play, company: Company) -> tuple[list[Proposal], Block]
 
 def character(play: Play, who: str, uses: tuple[Choice, ...], has_levels: bool) -> Block:
     subject = play.get(Character, who)
-    if subject is None or not subject.has_sheets:
+    if subject is None or not subject.has_sheets or subject.is_retired_npc:
         return NOTHING
-    key, sheets = f"character:{who}", list(sheets_of(play, subject))
-    gauges = [
-        (play.sight(currency, who), meter)
-        for ruleset, sheet in sheets
-        for currency, meter in ruleset.gauges(play, sheet)
-    ]
+    key = f"character:{who}"
+    balances = from_sheets(play, subject, lambda ruleset, sheet: ruleset.gauges(play, sheet))
+    gauges = [(play.sight(currency, who), meter) for currency, meter in balances]
+    conditions = from_sheets(play, subject, lambda ruleset, sheet: ruleset.conditions(play, sheet))
     kinds = {"pc": f"Level {subject.level}" * has_levels, "npc": "NPC", "companion": "Companion"}
     caption = (kinds[subject.kind], subject.status * (subject.status != "active"))
     full = views.CharacterPart(
@@ -142,7 +124,7 @@ def character(play: Play, who: str, uses: tuple[Choice, ...], has_levels: bool) 
         caption=" · ".join(filter(None, caption)),
         mine=False,
         meters=tuple(meter for _, meter in gauges),
-        conditions=tuple(c for ruleset, sheet in sheets for c in ruleset.conditions(play, sheet)),
+        conditions=tuple(conditions),
         waiting=(
             *([subject.waiting.name] if subject.waiting else []),
             *(["Special attempt"] if subject.attempt else []),
@@ -185,21 +167,25 @@ def roll(play: Play, kind: type[Roll], id: str) -> Block:
     task = agenda.roll_task(play, subject)
     if not (task or offers.for_gm or offers.for_owners):
         return NOTHING
+    asked = [(play.character(r.who).private, r.summary) for r in requests.about(play, id)]
     tasks = _tasks(play, "", [task] if task else [])
     roller = play.character(subject.who)
-    place = id.rpartition(".")[2]
 
     def draw(viewer: Viewer) -> Parts:
         sees = subject.sight.admits(viewer)
         mine = offers.to(viewer) if sees or roller.private.admits(viewer) else ()
-        if not mine:
+        if not mine or subject.deleted:
             return tasks(viewer)
-        number = f"Roll {int(place) + 1}" if place.isdecimal() else "Roll"
+        number = "Roll" if subject.place is None else f"Roll {subject.place + 1}"
+        questions = [task.title] if task and tasks(viewer) else []
+        questions += [
+            f"Waiting for the GM: {each}." for sight, each in asked if sight.admits(viewer)
+        ]
         card = views.CardPart(
-            order=place.zfill(4),
+            order=order(subject.place or 0),
             message=subject.message,
             label=(sees and subject.label) or number,
-            question=task.title if task and tasks(viewer) else "",
+            question=" ".join(questions),
             offers=mine,
         )
         return {f"card:{id}": card} | tasks(viewer)
@@ -211,12 +197,15 @@ def hint(play: Play, who: str, hinted: Hint | None) -> Block:
     subject = play.get(Character, who)
     if hinted is None or subject is None:
         return NOTHING
-    proposals = [
-        proposal
-        for ruleset, sheet in sheets_of(play, subject)
-        for command, about in hinted.suggestions
-        for proposal in ruleset.card_offers(play, sheet, command, about)
-    ]
+    proposals = from_sheets(
+        play,
+        subject,
+        lambda ruleset, sheet: [
+            proposal
+            for command, about in hinted.suggestions
+            for proposal in ruleset.card_offers(play, sheet, command, about)
+        ],
+    )
     offers = menu(play, proposals)
 
     def draw(viewer: Viewer) -> Parts:
@@ -239,38 +228,11 @@ def notice(play: Play, id: str) -> Block:
     return _tasks(play, "", [agenda.notice_task(found)] if found else [])
 
 
-def forced(refused: Entry) -> Json:
-    return refused.command | {"force": True}
-
-
-def entry(logged: Logged) -> Block:
-    """A line of the log. The GM may override or undo from there, which closes it."""
-    shown, undoable, closed = logged
-    ending = "(Undone.)" if shown.accepted else "(Allowed anyway.)"
-    offers: tuple[Offer, ...] = ()
-    if shown.result in FORCIBLE and not closed:
-        offers = (Offer(key="force", label="Allow anyway", command=forced(shown)),)
-    elif undoable and not closed:
-        undo = Undo(entry=shown.number).as_data()
-        offers = (Offer(key="undo", label="Undo", command=undo, confirm="Undo this?"),)
-
-    said = [event for event in shown.events if isinstance(event, Said)]
-    secrets = (part for sentence in said for part in sentence.phrases if isinstance(part, Secret))
-    sights = [sentence.sight for sentence in said] + [part.sight for part in secrets]
-
-    def draw(viewer: Viewer) -> Parts:
-        lines = shown.logged(viewer)
-        if not lines:
-            return {}
-        part = views.EntryPart(
-            order=_order(shown.number),
-            number=shown.number,
-            lines=(*lines, ending) if closed else tuple(lines),
-            offers=offers if viewer.gm else (),
-        )
-        return {f"entry:{shown.number}": part}
-
-    return Block(draw, *(sight.users for sight in sights))
+def faults(parts: Iterable[str]) -> Block:
+    """Tells the GM which parts of the view are missing."""
+    text = "The rest works as usual. The service’s log has the details, for a bug report."
+    queue = (Task(f"fault:{part}", f"A fault is hiding part of {part}", [], text) for part in parts)
+    return _tasks(Play(State()), "", queue)
 
 
 def _offered_to(offers: Menu) -> list[str]:
@@ -290,7 +252,7 @@ def _tasks(play: Play, scope: str, tasks: Iterable[Task]) -> Block:
     def draw(viewer: Viewer) -> Parts:
         return {
             f"task:{task.key}:{scope}": views.TaskPart(
-                order=_order(task.entry),
+                order=order(task.entry),
                 title=task.title,
                 text=task.text.strip(),
                 yours=task.waits_for == "owner" or (task.waits_for == "gm" and viewer.gm),

@@ -3,19 +3,24 @@
 from collections.abc import Callable, Generator, Iterable
 from typing import NamedTuple
 
+import structlog
+
 from tablewarden.rules import State
-from tablewarden.rules.core.events import Changed, Entry, Said, Undid
+from tablewarden.rules.common.cards import new_audiences
+from tablewarden.rules.core.events import Changed, Entry, Undid
 from tablewarden.rules.core.play import ALL, Play, stale_reads
 from tablewarden.rules.core.records import D20, Character, Key, Notice, Pool, Request
 from tablewarden.rules.display import Choice
-from tablewarden.rules.sight import Viewer
+from tablewarden.rules.sight import Sight, Viewer
 from tablewarden.service.protocol.views import Part
-from tablewarden.service.views import blocks
-from tablewarden.service.views.blocks import NOTHING, Block, Company, Hint, Logged, Parts
+from tablewarden.service.views import blocks, log
+from tablewarden.service.views.blocks import NOTHING, Block, Company, Hint, Parts
+from tablewarden.service.views.log import Logged
 
 LOG_LENGTH = 8
 
 TABLE: Key = ("table", "")
+FAULTS: Key = ("faults", "")
 HINT, ENTRY = "hint", "entry"
 SUBJECTS = (Character.record, D20.record, Pool.record, Request.record, Notice.record)
 """The kinds of record that each have a block, under the record's own key."""
@@ -40,6 +45,8 @@ class Board:
         self._hints: dict[str, Hint] = {}
         self._log: dict[str, Logged] = {}
         self._built: dict[Key, Built] = {}
+        self._faults: dict[Key, set[str]] = {}
+        """By block: the parts that an error kept out of it."""
         self._changed: set[Key] = set()
         self._state = State()
         for entry in recent:
@@ -56,9 +63,12 @@ class Board:
                 self._show(undone._replace(closed=True))
         if entry.accepted and entry.command.get("force"):
             for earlier in list(self._log.values()):
-                if not earlier.entry.accepted and blocks.forced(earlier.entry) == entry.command:
+                if not earlier.entry.accepted and log.forced(earlier.entry) == entry.command:
                     self._show(earlier._replace(closed=True))
-        if not entry.accepted or any(isinstance(event, Said) for event in entry.events):
+        if audiences := new_audiences(entry):
+            for earlier in list(self._log.values()):
+                self._show(earlier._replace(entry=earlier.entry.within(audiences)))
+        if log.is_logged(entry):
             self._show(Logged.of(entry))
         hinted = self._hints.get(who := str(entry.command.get("who")))
         if hinted and entry.accepted and entry.command["do"] == hinted.suggestions[0][0]["do"]:
@@ -90,6 +100,12 @@ class Board:
             self._hints[who] = hint
         self._changed.add((HINT, who))
 
+    def follow_card(self, message: str, sight: Sight | None) -> None:
+        """A hint has its card's audience, and goes when the card is deleted."""
+        for who, hinted in list(self._hints.items()):
+            if hinted.message == message and hinted.sight != sight:
+                self.hint(who, hinted._replace(sight=sight) if sight else None)
+
     # Drawing
 
     def refresh(self, state: State) -> Generator[None, None, Changes]:
@@ -108,7 +124,10 @@ class Board:
         self._state = state
 
         pairs = []
-        for key in stale:
+        had_faults = bool(self._faults)
+        for key in (*stale, FAULTS):
+            if key == FAULTS and not (had_faults or self._faults):
+                break
             old, new = self._built.pop(key, None), self._build(key, state)
             if new.draw is not NOTHING or key in state:
                 self._built[key] = new
@@ -130,19 +149,31 @@ class Board:
         return {k: part for built in self._built.values() for k, part in built.draw(viewer).items()}
 
     def _build(self, key: Key, state: State) -> Built:
-        play, (kind, id) = Play(state, trial=True), key
-        if key == TABLE:
-            draw = blocks.table(play, self._company)
-        elif kind == Character.record:
-            draw = blocks.character(play, id, self._uses.get(id, ()), self._company.has_levels)
-        elif kind in (D20.record, Pool.record):
-            draw = blocks.roll(play, D20 if kind == D20.record else Pool, id)
-        elif kind == Request.record:
-            draw = blocks.request(play, id)
-        elif kind == Notice.record:
-            draw = blocks.notice(play, id)
-        elif kind == HINT:
-            draw = blocks.hint(play, id, self._hints.get(id))
-        else:
-            draw = blocks.entry(self._log[id]) if id in self._log else NOTHING
+        errors: dict[str, Exception] = {}
+        play, draw = Play(state, trial=True, faults=errors), NOTHING
+        with play.containing("the panel"):
+            draw = self._block(play, key)
+        known = self._faults.pop(key, set())
+        if errors:
+            self._faults[key] = set(errors)
+        for part in errors.keys() - known:
+            structlog.get_logger().error("internal error", part=part, exc_info=errors[part])
         return Built(draw, play.reads)
+
+    def _block(self, play: Play, key: Key) -> Block:
+        kind, id = key
+        if key == TABLE:
+            return blocks.table(play, self._company)
+        if key == FAULTS:
+            return blocks.faults({part for parts in self._faults.values() for part in parts})
+        if kind == Character.record:
+            return blocks.character(play, id, self._uses.get(id, ()), self._company.has_levels)
+        if kind in (D20.record, Pool.record):
+            return blocks.roll(play, D20 if kind == D20.record else Pool, id)
+        if kind == Request.record:
+            return blocks.request(play, id)
+        if kind == Notice.record:
+            return blocks.notice(play, id)
+        if kind == HINT:
+            return blocks.hint(play, id, self._hints.get(id))
+        return log.block(self._log[id]) if id in self._log else NOTHING

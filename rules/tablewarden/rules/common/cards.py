@@ -1,0 +1,151 @@
+"""What becomes of a roll's card after it is posted: it is edited, hidden, merged or deleted.
+
+The ledger follows the card, but nothing is gained or reopened by it.
+"""
+
+from typing import Any
+
+from pydantic import Field
+
+from tablewarden.rules.common import notices
+from tablewarden.rules.common.dice import MAX_TESTS, TERMS, Fraction, RollD20, audience
+from tablewarden.rules.core import rolls
+from tablewarden.rules.core.commands import Command
+from tablewarden.rules.core.events import Entry, Secret
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.records import D20, Roll
+from tablewarden.rules.sight import EVERYONE, Sight
+from tablewarden.rules.values import Count, Id, Label, Value
+
+MAX_RESTORES = 3
+"""A module that rewrites a card at its every update would otherwise be answered for ever."""
+
+
+class CardCommand(Command):
+    """Foundry's report of a card. Nothing in it is Tablewarden's to undo."""
+
+    message: Id
+
+
+class CardTest(Value):
+    """One d20 test as its card now shows it."""
+
+    place: Count
+    roll: RollD20
+    extra: Fraction = 0
+    """The part of its modifier that is Tablewarden's own term."""
+    contradicted: bool = False
+    """The card's text has been rewritten for the roll as it was before a spend."""
+
+
+class UpdateCard(CardCommand, do="card.update", label="Card edited"):
+    """Brings the rolls that are recorded for a card into line with it."""
+
+    tests: tuple[CardTest, ...] | None = Field(None, max_length=MAX_TESTS)
+    """None if the card cannot be read."""
+    amending: bool = False
+    """The card has yet to show a spend, so its dice say nothing about the recorded rolls."""
+    sight: Sight = EVERYONE
+    blind: bool = False
+    player: Label = ""
+    """Who edited it, unless a GM did."""
+
+    def play(self, play: Play) -> None:
+        by_place: dict[int | None, CardTest] = {test.place: test for test in self.tests or ()}
+        for roll in rolls.on_card(play, self.message):
+            if not isinstance(roll, D20):
+                self._follow_audience(play, roll, self.sight, self.blind)
+            elif test := by_place.get(roll.place):
+                self._follow_audience(play, roll, test.roll.sight, test.roll.blind)
+                if not self.amending:
+                    self._follow_dice(play, play.the(D20, roll.id), test)
+            else:
+                self._follow_audience(play, roll, self.sight, self.blind or roll.blind)
+                if self.tests is not None:
+                    play.change(roll, deleted=True)
+
+    def _follow_audience(self, play: Play, roll: Roll, sight: Sight, blind: bool) -> None:
+        character = play.character(roll.who)
+        now = play.change(roll, **audience(character, sight, blind))
+        if now.blind and not roll.blind and now.unsettled:
+            play.change(roll, withheld=True)
+        if self.player and roll.blind and not now.blind:
+            text = f"{self.player} uncovered a blind roll of {character.name}’s."
+            notices.tell_gm(play, "edit", text)
+
+    def _follow_dice(self, play: Play, roll: D20, test: CardTest) -> None:
+        """What was bought and then edited away is put back."""
+        shown = test.roll
+        lost_dice = roll.has_bought_dice and shown.faces == roll.thrown
+        lost_term = bool(roll.extra) and not test.extra
+        lost_term &= shown.modifier != roll.modifier + roll.extra
+        restores = (lost_dice or lost_term or test.contradicted) and roll.restored < MAX_RESTORES
+
+        fields: dict[str, Any] = shown.model_dump(include=set(TERMS)) | {"deleted": False}
+        fields["modifier"] = shown.modifier if lost_term else round(shown.modifier - roll.extra, 6)
+        if shown.faces != roll.faces and not (lost_dice and restores):
+            fields |= {"faces": shown.faces, "mode": shown.mode, "thrown": shown.faces}
+        if lost_term and not restores:
+            fields |= {"bonus": 0, "penalty": 0}
+        if not (roll.at_risk or roll.barred):  # The GM's verdict or terms take the DC's place.
+            fields["dc"] = shown.dc
+        now = play.change(roll, restored=roll.restored + restores, **fields)
+
+        name = play.name(roll.who)
+        if now.total != roll.total:
+            say = play.say if roll.boost or roll.closed else play.log
+            change = f" {_named(roll)}: {roll.total} → {now.total}"
+            edited = Secret(text=change, sight=now.sight, cover=" a roll")
+            say(roll.who, "An edit changed", edited, to=rolls.witnesses(play, now), roll=roll.id)
+        if self.player and now.total > roll.total:
+            numbers = f" ({_named(roll)}: {roll.total} → {now.total})" if now.sight.gm else ""
+            text = f"{self.player} edited a roll of {name}’s and raised its total{numbers}."
+            notices.tell_gm(play, "edit", text)
+        if not restores and (lost_term or (roll.has_bought_dice and roll.d20 not in now.faces)):
+            text = f"An edit removed what was bought for a roll of {name}’s from its card."
+            notices.tell_gm(play, "edit", f"{text} Undo the spend to refund it.")
+
+
+class MoveRoll(CardCommand, do="card.move", label="Roll moved to another card"):
+    """A module has merged a roll into another message. It is still one roll."""
+
+    roll: Id
+    place: Count | None = None
+
+    def play(self, play: Play) -> None:
+        roll = rolls.find(play, self.roll) or play.the(D20, self.roll)
+        for copy in rolls.on_card(play, self.message):
+            if type(copy) is type(roll) and copy.place == self.place and copy is not roll:
+                play.remove(copy)
+                play.change(roll, sight=copy.sight, blind=copy.blind)
+        moved = play.change(roll, message=self.message, moved_to=self.place, deleted=False)
+        character = play.character(roll.who)
+        if character.message == roll.message:
+            play.change(character, message=self.message)
+        if isinstance(moved, D20) and moved.is_amended:
+            total = Secret(
+                text=f" {_named(moved)}: {moved.total}", sight=moved.sight, cover=" a roll"
+            )
+            witnesses = rolls.witnesses(play, moved)
+            play.say(
+                roll.who, "What was bought still counts for", total, to=witnesses, roll=roll.id
+            )
+
+
+class DeleteCard(CardCommand, do="card.delete", label="Card deleted"):
+    """Its rolls take no more spends. What followed from them stands, and so do the GM's tasks."""
+
+    def play(self, play: Play) -> None:
+        for roll in rolls.on_card(play, self.message):
+            play.change(roll, deleted=True)
+
+
+def new_audiences(entry: Entry) -> dict[str, Sight]:
+    """By id: who sees each roll whose audience an entry changed."""
+    edits = (change for change in entry.changes if change.before and change.after)
+    changed = ((change.id, (change.after or {}).get("sight")) for change in edits)
+    return {id: Sight.model_validate(sight) for id, sight in changed if sight is not None}
+
+
+def _named(roll: Roll) -> str:
+    return roll.label or "a roll"

@@ -1,0 +1,69 @@
+"""The update that makes a roll's card show an entry, worked out from the card as it is now."""
+
+from math import isclose
+from typing import NamedTuple
+
+from tablewarden.rules.core.records import D20
+from tablewarden.service.chores import standing
+from tablewarden.service.protocol.world import Json
+from tablewarden.service.storage.chore_rows import Chores, Revision
+from tablewarden.service.systems import Profile
+from tablewarden.service.systems.documents import at, tidy
+from tablewarden.service.systems.readings import Amended, Amendment, D20Test, UnreadableError
+
+NOTES = "flags.tablewarden.notes"
+UNDONE = "flags.tablewarden.undone"
+
+
+class CardUpdate(NamedTuple):
+    update: Json
+    advice: str = ""
+    problem: str = ""
+    """Why the card cannot show the entry's dice."""
+
+
+def card_update(profile: Profile, chores: Chores, revision: Revision, message: Json) -> CardUpdate:
+    notes: Json = {f"{NOTES}.{chores.entry}": "\n".join(revision.lines)}
+    notes |= {f"{UNDONE}.{entry}": True for entry in chores.undone}
+    try:
+        amendments = _fitted(profile, revision, message, at(message, f"{NOTES}.{chores.entry}"))
+        amended = profile.amend(message, amendments) if amendments else Amended(update={})
+    except UnreadableError as error:
+        return CardUpdate({} if revision.paid else notes, problem=str(error))
+    return CardUpdate(amended.update | notes, " ".join(amended.advice))
+
+
+def _fitted(
+    profile: Profile, revision: Revision, message: Json, note: object
+) -> tuple[Amendment, ...]:
+    """The amendments for a card that may have been edited since the entry was decided."""
+    was = revision.was
+    if was is None or not revision.amendments:
+        return revision.amendments
+    (wanted,) = revision.amendments
+    shown = next((t for t in profile.read_message(message).tests if t.index == was.index), None)
+    if shown and (_shows(shown, was) or _shows(shown, wanted)):
+        return (wanted,)
+    if note is not None:
+        return ()  # It has shown this entry before, and has moved on since.
+    if shown is None or wanted.faces != was.faces:
+        raise UnreadableError("the roll was edited in the meantime")
+    total = tidy(shown.total - shown.extra + wanted.extra)
+    dice = shown.model_dump(include={"faces", "mode", "d20"})
+    return (wanted.model_copy(update=dice | {"total": total}),)
+
+
+def _shows(test: D20Test, standing: Amendment) -> bool:
+    return test.faces == standing.faces and isclose(test.total, standing.total, abs_tol=1e-5)
+
+
+def is_contradicted(profile: Profile, message: Json, test: D20Test, roll: D20) -> bool:
+    """Whether a card has a roll as it was amended, but text that was written for another."""
+    amendment = standing(roll, test.index)
+    if not (roll.is_amended and _shows(test, amendment)):
+        return False
+    try:
+        update = profile.amend(message, [amendment]).update
+    except UnreadableError:
+        return False
+    return not update.keys().isdisjoint(("content", "flavor"))

@@ -1,0 +1,100 @@
+"""A panel's log: the latest entries, older pages for the GM, and what an undo would take."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from tablewarden.rules.common import history
+from tablewarden.rules.common.notices import Report
+from tablewarden.rules.common.undo import Undo
+from tablewarden.rules.core.events import Entry, Said, Secret
+from tablewarden.rules.display import Offer
+from tablewarden.rules.refusals import FORCIBLE
+from tablewarden.rules.sight import Viewer
+from tablewarden.service.protocol import views
+from tablewarden.service.protocol.world import Json
+from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.views.blocks import Block, Parts, order
+
+PAGE_LENGTH = 20
+
+
+def is_logged(entry: Entry) -> bool:
+    """Every reload of a GM's tab leaves a gap, which matters only to the review."""
+    if entry.command.get("do") == Report.do and entry.command.get("topic") == "gap":
+        return False
+    return not entry.accepted or any(isinstance(event, Said) for event in entry.events)
+
+
+class Logged(NamedTuple):
+    """An entry in the panel's log. Of its events, only the sentences are kept."""
+
+    entry: Entry
+    undoable: bool
+    closed: bool = False
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Logged":
+        said = tuple(event for event in entry.events if isinstance(event, Said))
+        return cls(entry.model_copy(update={"events": said}), history.offers_undo(entry))
+
+
+def forced(refused: Entry) -> Json:
+    return refused.command | {"force": True}
+
+
+def block(logged: Logged) -> Block:
+    """A line of the log. The GM may override or undo from there, which closes it."""
+    shown, undoable, closed = logged
+    ending = "(Undone.)" if shown.accepted else "(Allowed anyway.)"
+    offers: tuple[Offer, ...] = ()
+    if shown.result in FORCIBLE and not closed:
+        offers = (Offer(key="force", label="Allow anyway", command=forced(shown)),)
+    elif undoable and not closed:
+        undo = Undo(entry=shown.number).as_data()
+        preview: Json = {"kind": "undo", "entry": shown.number}
+        offers = (
+            Offer(key="undo", label="Undo", command=undo, confirm="Undo this?", preview=preview),
+        )
+
+    said = [event for event in shown.events if isinstance(event, Said)]
+    secrets = (part for sentence in said for part in sentence.phrases if isinstance(part, Secret))
+    sights = [sentence.sight for sentence in said] + [part.sight for part in secrets]
+
+    def draw(viewer: Viewer) -> Parts:
+        lines = shown.logged(viewer)
+        if not lines:
+            return {}
+        part = views.EntryPart(
+            order=order(shown.number),
+            number=shown.number,
+            lines=(*lines, ending) if closed else tuple(lines),
+            offers=offers if viewer.gm else (),
+        )
+        return {f"entry:{shown.number}": part}
+
+    return Block(draw, *(sight.users for sight in sights))
+
+
+def page(ledger: Ledger, before: int, viewer: Viewer) -> Json:
+    """It goes back as far as an undo does."""
+    undone: set[int] = set()
+    parts: list[views.Part] = []
+    more = False
+    for entry in islice(ledger.newest_first(), history.REACH):
+        undone.update(entry.undid)
+        if entry.number < before and entry.accepted and is_logged(entry):
+            if more := len(parts) == PAGE_LENGTH:
+                break
+            logged = Logged.of(entry)._replace(closed=entry.number in undone)
+            parts += block(logged)(viewer).values()
+    return {"entries": [part.model_dump(mode="json") for part in parts], "more": more}
+
+
+def undo_preview(ledger: Ledger, number: int, viewer: Viewer) -> Json:
+    """Raises a `Refusal`."""
+    target, dependents, _ = history.plan_undo(ledger.newest_first(), number)
+    lines = [
+        " ".join(entry.lines(viewer)) or history.named(entry) for entry in (target, *dependents)
+    ]
+    undo = Undo(entry=number, along=tuple(entry.number for entry in dependents))
+    return {"lines": list(lines), "command": undo.as_data()}
