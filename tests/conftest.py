@@ -2,7 +2,9 @@
 
 import pytest
 
-pytest.register_assert_rewrite("tests.durability.evening", "tests.service.world")
+pytest.register_assert_rewrite(
+    "tests.durability.evening", "tests.service.world", "tests.service.live_world"
+)
 
 FULL_TIMEOUT = 2 * 60 * 60
 
