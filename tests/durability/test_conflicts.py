@@ -1,5 +1,6 @@
 """Worlds, ledgers and actors that were restored, copied or deleted."""
 
+import json
 from copy import deepcopy
 
 import pytest
@@ -221,3 +222,102 @@ async def test_sheets_move_to_an_actor_that_was_imported_again(service, new_link
     assert world.actors[TWIN]["flags"]["mirror"]["actor"] == TWIN
     assert {who for who, *_ in balances(now)} == {BO, TWIN}
     assert (await link.command("surges.mythic", "alice", who=TWIN))["result"] == "ok"
+
+
+# What a choice loses
+
+
+async def preview(link, choice):
+    reply = await link.ask("resolve", choice=choice, actors=link.world.mirrored(), preview=True)
+    return " ".join(reply["data"]["lines"])
+
+
+def notices(service, table):
+    return " ".join(notice.text for notice in state(service, table).all(Notice))
+
+
+async def test_the_gm_reads_what_will_be_lost_and_then_what_to_check(service, new_link):
+    link = await new_link(*RULESETS)
+    await give(link, 3)
+    await link.command("adjust", who=ANA, set={"flux": {"flux": 2}})
+    backup = backups.back_up(service.folder, link.table)
+    await link.command("surges.bonus", who=ANA)
+    await link.command("adjust", who=ANA, set={"flux": {"flux": 5}})
+    await link.settle()
+    await restore(service, link.table, backup)
+    await link.connect()
+    untouched = state(service, link.table)
+
+    before = await preview(link, "world")
+    assert "waiting bonuses" in await preview(link, "ledger")
+    assert state(service, link.table) == untouched
+    await link.resolve("world")
+
+    for text in (before, notices(service, link.table)):
+        assert "Ana’s +1d12, waiting for a roll, is lost" in text
+        assert "does not hold these of Ana’s" in text and "Flux 2," in text
+        assert "Momentum 0" in text
+    assert "pool 3 → 2" in before
+
+
+async def test_a_bonus_that_the_world_never_paid_for_does_not_wait_on(service, new_link):
+    link = await new_link("surges")
+    await give(link, 3)
+    older = deepcopy(link.world)
+    await link.command("surges.bonus", who=ANA)
+    await link.settle()
+    link.world = older
+
+    await link.connect()
+    await link.resolve("world")
+
+    assert state(service, link.table).the(Character, ANA).waiting is None
+    assert surges(service, link.table) == 3
+
+
+@pytest.mark.parametrize("choice", ["world", "new"])
+async def test_what_the_world_does_not_hold_stays_as_the_ledger_has_it(service, new_link, choice):
+    link = await new_link(*RULESETS)
+    first, private = link.table, {"surges": {"pool": -2}, "vitality": {"resolve": 7}}
+    await link.command("adjust", who=BO, set=private | {"milestones": {"exp": 9}})
+    await link.command("adjust", set={"luck": {"fate_points": 4}})
+    await link.command("milestones.offer", who=BO, variant="Healer", power="Rally")
+    await link.command("character.add", who="Actor.cat", kind="companion", master=BO)
+    link.world.add("Actor.cat", "Actor.cat")
+    await link.command("surges.award", "bob", who=BO)
+    await world_duplicated(service, link)
+    known = state(service, first)
+
+    await link.connect()
+    await link.resolve(choice)
+
+    taken = state(service, link.table)
+    changed = [(record.record, record.id) for record in known if record not in list(taken)]
+    assert changed == [("surges", ANA)]
+
+
+async def test_a_released_mirror_still_gives_its_private_balances(service, new_link):
+    link = await new_link("surges", "flux")
+    await world_restored(service, link)
+    sheets = {"surges": {"pool": -1, "temporary": 0, "cap": 6}, "flux": {"flux": 6}}
+    mirror = link.world.actors[ANA]["flags"]["mirror"]
+    mirror |= {"sheets": sheets, "wrote": json.dumps({"sheets": sheets, "fields": {}})}
+    del mirror["waiting"]
+
+    await link.connect()
+    await link.resolve("world")
+
+    assert {(ANA, "debt", 1), (ANA, "flux", 6)} < set(balances(state(service, link.table)))
+
+
+async def test_one_spoilt_mirror_does_not_cost_the_others(service, new_link):
+    link = await new_link("surges")
+    await world_restored(service, link)
+    spoilt = {"sheets": {"surges": {"pool": "many"}}}
+    link.world.actors[BO]["flags"]["mirror"]["wrote"] = json.dumps(spoilt)
+
+    await link.connect()
+    await link.resolve("world")
+
+    assert surges(service, link.table) == 2
+    assert "Bo’s balances are not taken" in notices(service, link.table)

@@ -196,3 +196,38 @@ def test_lowering_quantum_points_is_using_a_power():
     assert profile.edited("flux.points", 9, 6) == {"do": "flux.use", "cost": 3}
     assert profile.edited("flux.points", 6, 9) is None
     assert profile.edited("flux.flux", 2, 1) is None
+
+
+PF1_POINTS = "system.attributes.spells.spellbooks.secondary.spellPoints"
+
+
+@pytest.mark.parametrize(
+    ("system", "stat", "values", "ceiling"),
+    [
+        ("homebrew", "mana", counted("system.mana", 20, 20), "system.mana.max"),
+        ("homebrew", "mana", counted("system.mana", 20, 0), None),
+        ("worldbuilding", "mana", counted("system.power", 5, 5), "system.power.max"),
+        ("custom-system-builder", "mana", {"system.props.mana": "4"}, "system.props.max_mana"),
+        (
+            "pf1",
+            "mana",
+            counted(PF1_POINTS, 2) | {f"{PF1_POINTS}.useSystem": True},
+            f"{PF1_POINTS}.max",
+        ),
+        (
+            "dnd4e",
+            "healing_surges",
+            counted("system.details.surges", 2),
+            "system.details.surges.max",
+        ),
+        ("dnd5e", "xp", counted("system.details.xp", 2), None),
+    ],
+)
+def test_a_gain_stops_at_the_stats_maximum(system, stat, values, ceiling):
+    profile = profile_for(system)
+    assert profile.delta(seen(profile, values), stat, 2).ceiling_path == ceiling
+
+
+def test_a_level_never_falls_below_1():
+    profile = profile_for("dnd4e")
+    assert profile.delta(seen(profile, {"system.details.level": 1}), "level", -1).floor == 1

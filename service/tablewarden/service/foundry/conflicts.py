@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from tablewarden.rules import Command, State, parse
+from tablewarden.rules import Command, parse
 from tablewarden.rules.common.notices import Report
 from tablewarden.rules.display import Choice
 from tablewarden.rules.values import MAX_NAME, MAX_NOTE
-from tablewarden.service.foundry.stage import Stage
 from tablewarden.service.foundry.world_balances import Plan, plan_taking
 from tablewarden.service.protocol.outbound import Conflict
 from tablewarden.service.protocol.world import Actor, Checkpoint, World
@@ -112,19 +111,3 @@ async def resolve(table: Table, resolved: Resolution, author: Author) -> None:
     if plan.to_check:
         advice = " ".join(["Check these by hand.", *plan.to_check])
         await table.submit(Report(topic="conflict", text=advice[:MAX_NOTE]))
-
-
-async def carry_on(
-    stage: Stage,
-    world: World,
-    checkpoint: Checkpoint | None,
-    chosen: Choice,
-    actors: tuple[Actor, ...],
-    author: Author,
-) -> None:
-    await resolve(stage.table, resolution(stage.table, world, checkpoint, chosen, actors), author)
-
-
-def copy_of(stage: Stage, world: World, actors: tuple[Actor, ...]) -> Command:
-    setup = plan_taking(State(), stage.profile, actors).setup
-    return parse(setup) if setup else Report(topic="conflict", text="A copy.", queue=False)

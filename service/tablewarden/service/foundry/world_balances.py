@@ -1,6 +1,6 @@
 """Taking a world's balances into a ledger: what its actors' mirrors hold, and what they lack."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -155,8 +155,9 @@ class _Planner:
         return character | {"set": {}}
 
     def _not_held(self, play: Play) -> Iterator[str]:
-        kept = "This world does not hold these, so they stay as the ledger has them."
-        lines = []
+        def kept(whose: str, balances: Iterable[str]) -> str:
+            return f"This world does not hold these of {whose}, so they stay: {listed(balances)}."
+
         for character in play.all(Character):
             held = self._held.get(character.id, {})
             balances = [
@@ -166,14 +167,12 @@ class _Planner:
                 if held.get(ruleset.name, {}).keys().isdisjoint(currency.fields)
             ]
             if balances and character.status != "retired":
-                lines.append(f"{character.name}: {listed(balances)}")
+                yield kept(f"{character.name}’s", balances)
         meters = [meter for ruleset in rulesets(play) for _, meter in ruleset.table_gauges(play)]
         if meters:
-            lines.append(f"The table: {listed(f'{m.label} {m.value}' for m in meters)}")
+            yield kept("the table’s", (f"{meter.label} {meter.value}" for meter in meters))
         if requests := len(list(play.all(Request))):
-            lines.append(several(requests, "open request"))
-        if lines:
-            yield " ".join([kept, *(f"{line}." for line in lines)])
+            yield f"The ledger keeps its {several(requests, 'open request')}."
 
 
 def _has_moved(character: Character | None) -> bool:
