@@ -271,6 +271,13 @@ def dnd4e_skill(face, bonus=5):
     return message(check, system_id="dnd4e", flavor="Ana uses Athletics.")
 
 
+def dnd4e_initiative(face, flavor="Ana rolls for initiative!"):
+    """From the sheet. The tracker's is a core roll."""
+    parts = ["1d20", "@init", 0.03, 0.0042]
+    initiative = _dnd4e_roll(die(face, critical=20, fumble=1), 3, 0.03, 0.0042, parts=parts)
+    return message(initiative, system_id="dnd4e", flavor=flavor)
+
+
 def dnd4e_healing(power, face=4, bonus=7):
     parts = brackets(die(face, sides=6)), brackets(bonus)
     healing = roll(*parts, kind="RollWithOriginalExpression", hitTypeHealing=True)

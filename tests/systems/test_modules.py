@@ -74,6 +74,15 @@ def test_targets_that_midi_lists_after_a_bonus_are_put_right_by_amending_again()
     assert marks(again) == [HIT]
 
 
+def test_the_gm_hears_of_a_new_hit_on_a_midi_card_that_is_drawn_from_its_data():
+    attack = m.roll(m.die(4), 5, kind="D20Roll", **{"midi-qol": {"rollType": "attack"}})
+    system = {"midi": {}, "item": {"name": "Pike"}, "targets": [{"ac": 13}, {"ac": 25}]}
+    card = m.message(attack, system_id="dnd5e", type="usage", content="", system=system)
+    assert read_saved(card).tests[0].label == "Pike: Attack"
+    assert spend(card, 7)[1] == ()
+    assert "now hits" in spend(card, 8)[1][0]
+
+
 def test_only_the_attack_on_a_midi_card_is_the_speakers():
     tests = read_saved(midi_attack(15, 13, 13, saves=(6, 11))).tests
     assert [(test.index, test.d20) for test in tests] == [(0, 15)]

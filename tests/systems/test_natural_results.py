@@ -30,6 +30,7 @@ READINGS = {
     "dnd4e attack": (m.dnd4e_attack(4), "attack", NATURALS),
     "dnd4e save": (m.dnd4e_save(4), "save", {}),
     "dnd4e skill": (m.dnd4e_skill(4), "check", {}),
+    "dnd4e initiative": (m.dnd4e_initiative(4, "Ana würfelt Initiative"), "initiative", {}),
     "pf2e": (m.pf2e_strike(9), "attack", {1: 10, 20: -9}),
 }
 

@@ -29,6 +29,8 @@ def test_the_targets_saves_on_a_spells_card_are_not_the_casters():
 def test_a_flat_check_is_of_its_own_kind():
     (test,) = read_saved(case("flat-check")).tests
     assert (test.d20, test.kind, test.dc) == (8, "flat", 15)
+    assert spend(case("flat-check"), 14)[1] == ()
+    assert "persistent damage" in spend(case("flat-check"), 15)[1][0]
 
 
 @pytest.mark.parametrize("name", ["dnd4e-death-save", "dnd4e-quick-save"])

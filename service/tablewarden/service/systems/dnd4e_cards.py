@@ -1,4 +1,4 @@
-"""Fourth Edition's chat messages: one roll for each target, and a kind known only by its words."""
+"""Fourth Edition's chat messages: one roll for each target, and no flag that names its kind."""
 
 import re
 
@@ -125,8 +125,11 @@ class Dnd4eCards(Cards):
         return dice.natural_margins(lambda face: results.get(_crit_state(check, face)))
 
     def is_initiative(self, card: Card) -> bool:
+        """A roll from the sheet has no flag. Its formula tells it in any language."""
+        if any("@init" in array(at(roll, "options.parts")) for roll in card.rolls[:1]):
+            return True
         words = ("rolls for initiative!", "re-rolls initiative!")
-        return super().is_initiative(card) or card.text("flavor").lower().endswith(words)
+        return super().is_initiative(card) or card.text("flavor").endswith(words)
 
     def suggestions(self, card: Card, actor: Actor | None) -> tuple[Suggestion, ...]:
         healing = [roll for roll in card.rolls if at(roll, "options.hitTypeHealing")]

@@ -3,6 +3,8 @@
 The module writes each hit or miss into the card and acts on it, so a new outcome needs the GM.
 """
 
+from pydantic import JsonValue
+
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems.card_format import Card, Change
 from tablewarden.service.systems.dnd5e_rolls import hits, is_critical, natural_result
@@ -25,7 +27,7 @@ def _flags(card: Card) -> Json:
 
 def is_flagged(card: Card) -> bool:
     """Whether the module took part. It flags the plain saves that it asks for, too."""
-    return at(card.message, "flags.midi-qol") is not None
+    return any(at(card.message, path) is not None for path in ("flags.midi-qol", "system.midi"))
 
 
 def has_attack(card: Card) -> bool:
@@ -51,12 +53,16 @@ def _marked(name: str, hit: bool) -> str:
     return next((each[hit][0] for each in marks), name)
 
 
+def _targets(card: Card) -> list[JsonValue]:
+    """The system's own list, of versions 5 and 6."""
+    return array(at(card.message, "flags.dnd5e.targets") or at(card.message, "system.targets"))
+
+
 def _armour_class(card: Card, change: Change, row: Element) -> int | None:
     """The row's own counts cover and reactions. The system's is the target's as it was aimed at."""
     for value in row.find("midi-qol-ac-value"):
         return integer(value.inner.strip())
-    targets = array(at(card.message, "flags.dnd5e.targets") or at(card.message, "system.targets"))
-    for target in targets:
+    for target in _targets(card):
         if row.attributes.get("data-uuid", "") in (at(target, "uuid"), at(target, "token")):
             return integer(at(target, "ac"))
     return integer(at(change.first_roll, "options.target"))
@@ -93,12 +99,11 @@ def _mark_target(card: Card, change: Change, place: int, row: Element) -> tuple[
     return was, now
 
 
-def _unlisted_target(card: Card, change: Change) -> list[tuple[bool, bool | None]]:
+def _unlisted_targets(card: Card, change: Change) -> list[tuple[bool, bool | None]]:
     """The module may list its targets a moment later, and then judges them by its own roll."""
-    armour_class = integer(at(change.first_roll, "options.target"))
-    if armour_class is None:
-        return []
-    return [(hits(change.first, armour_class), hits(change.now, armour_class))]
+    given = [at(target, "ac") for target in _targets(card)]
+    known = filter(None, map(integer, given or [at(change.first_roll, "options.target")]))
+    return [(hits(change.first, each), hits(change.now, each)) for each in known]
 
 
 def _update_flags(card: Card, change: Change, rows: list[Element]) -> None:
@@ -132,7 +137,7 @@ def restate(card: Card, change: Change) -> list[str]:
         listed = content.find("midi-qol-hit-class")
         rows = [row for row in listed if _is_hit(row.classes) is not None]
         outcomes = [_mark_target(card, change, place, row) for place, row in enumerate(rows)]
-        outcomes = outcomes or _unlisted_target(card, change)
+        outcomes = outcomes or _unlisted_targets(card, change)
         changed = [(was, now) for was, now in outcomes if now != was]
         for block in content.find("midi-attack-roll")[:1]:
             redraw(block, change.seat.roll, change.now)

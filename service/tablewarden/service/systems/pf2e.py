@@ -18,6 +18,7 @@ from tablewarden.service.systems.tokenbar import Degree
 from tablewarden.service.systems.uses import remaining
 
 _OUTCOMES: tuple[Degree, ...] = ("criticalFailure", "failure", "success", "criticalSuccess")
+_SUCCESS = _OUTCOMES.index("success")
 _CHECK_WORDS = ("Critical Failure", "Failure", "Success", "Critical Success")
 _ATTACK_WORDS = ("Critical Miss", "Miss", "Hit", "Critical Hit")
 _KINDS: dict[str, RollKind] = {
@@ -60,7 +61,7 @@ def _least_margin(face: int, context: Json) -> int:
     """The margin from which on a face succeeds."""
     least = MAX_NUMBER
     for margin in reversed(_LEAST_MARGINS):
-        if _degrees_at(face, margin, context)[1] < _OUTCOMES.index("success"):
+        if _degrees_at(face, margin, context)[1] < _SUCCESS:
             break
         least = margin
     return least
@@ -155,7 +156,10 @@ class Pf2eCards(Cards):
             advice.append(
                 "A feat or effect adjusted the outcome. Check that it applies to the new d20."
             )
-        if final != _degrees(change.first, dc, context)[1]:
+        first = _degrees(change.first, dc, context)[1]
+        if context.get("type") == "flat-check" and (first >= _SUCCESS) != (final >= _SUCCESS):
+            advice.append("If this flat check was to end persistent damage, correct the condition.")
+        if final != first:
             if any(at(note, "outcome") for note in array(context.get("notes"))):
                 advice.append("The notes on the card were chosen for the first outcome.")
             if at(card.message, "flags.pf2e.treatWoundsMacroFlag"):
