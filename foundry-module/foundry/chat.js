@@ -9,6 +9,7 @@ import { OfferList } from "../ui/offers.js";
 import { characterChoices, partsOf } from "../ui/parts.js";
 import { drawNotes, undoOffer } from "./notes.js";
 import { ICON } from "./settings.js";
+import { watchSummaries } from "./summaries.js";
 import { menuEntry } from "./versions.js";
 
 /** Foundry builds the menu once, so it gets this many entries, to be labelled as it opens. */
@@ -33,6 +34,7 @@ export class Chat {
     this.#update(Object.values(link.view.parts));
     link.on("view", (changed) => this.#update(changed));
     Hooks.on("renderChatMessageHTML", (message, html) => this.#decorate(message, html));
+    watchSummaries((message, row) => this.#decorate(message, row));
     Hooks.on("deleteChatMessage", (message) => void this.#rendered.delete(message.id ?? ""));
     Hooks.on("getChatMessageContextOptions", (_log, entries) => {
       for (let slot = 0; slot < MENU_SLOTS; slot++) entries.push(this.#menuEntry(slot));
