@@ -83,6 +83,12 @@ def test_the_gm_hears_of_a_new_hit_on_a_midi_card_that_is_drawn_from_its_data():
     assert "now hits" in spend(card, 8)[1][0]
 
 
+def test_a_midi_card_in_an_unknown_layout_is_reported():
+    card = midi_attack(4, 13)
+    card["content"] = card["content"].replace("midi-attack-roll", "")
+    assert spend(card, 5)[1] == ("The card's own text still shows the first roll.",)
+
+
 def test_only_the_attack_on_a_midi_card_is_the_speakers():
     tests = read_saved(midi_attack(15, 13, 13, saves=(6, 11))).tests
     assert [(test.index, test.d20) for test in tests] == [(0, 15)]

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 
 from tablewarden.rules.core.records import RollKind
 from tablewarden.service.systems import dice, markup
@@ -15,6 +16,8 @@ from tablewarden.service.systems.recast import own_bonus
 
 _TESTS_SOURCE = 20_000
 """How much of a card is searched for its tests, each of which takes about 1,000 characters."""
+_TOTAL = "beyond20-roll-value"
+_DAMAGE = "beyond20-roll-damage"
 _DISCARDED = "beyond20-roll-detail-discarded"
 _CRITICAL = "beyond20-roll-detail-crit"
 _COLOURS = tuple(f"beyond20-roll-detail-{name}" for name in ("crit", "fail", "crit-fail", "normal"))
@@ -25,21 +28,17 @@ def is_card(card: Card) -> bool:
 
 
 def _totals(content: Element) -> list[Element]:
-    """Where the totals of the tests are written, in the order of the message's first rolls."""
-    if cells := content.find("beyond20-roll-cell"):
-        return [total for cell in cells for total in cell.find("beyond20-roll-value")[:1]]
-    rows = (each for each in (content, *content.descendants()))
-    return next((row.elements for row in rows if _holds_discarded(row)), [])
-
-
-def _holds_discarded(row: Element) -> bool:
-    return any(_DISCARDED in each.classes for each in row.elements)
+    """The totals before the damage, in the order of `rolls`, or else a struck-out total's row."""
+    parts = [*takewhile(lambda each: _DAMAGE not in each.classes, content.descendants())]
+    rows = (row.elements for row in (content, *parts))
+    beside = next((row for row in rows if any(_DISCARDED in each.classes for each in row)), [])
+    return [each for each in parts if _TOTAL in each.classes] or beside
 
 
 @lru_cache(maxsize=4)  # Each test on a card asks.
 def _discarded(content: str) -> tuple[bool, ...]:
     """For each test's total, whether it is struck out. A description may come before them."""
-    start = content.rfind("<", 0, max(0, content.find("beyond20-roll-cells")))
+    start = content.rfind("<div", 0, max(0, content.find(_TOTAL)))
     rows = markup.parse(content[max(0, start) :][:_TESTS_SOURCE])
     return tuple(_DISCARDED in total.classes for total in _totals(rows))
 
@@ -47,11 +46,29 @@ def _discarded(content: str) -> tuple[bool, ...]:
 @lru_cache(maxsize=4)
 def _has_damage(content: str) -> bool:
     """Rolled, or behind a button."""
-    return "beyond20-roll-damage" in content or "beyond20-button-roll-damages" in content
+    return _DAMAGE in content or "beyond20-button-roll-damages" in content
 
 
 def _colour(check: Check) -> str:
     return "beyond20-roll-detail-" + {20: "crit", 1: "fail"}.get(check.d20, "normal")
+
+
+def _redraw_test(card: Card, change: Change) -> tuple[bool, bool]:
+    """Gives whether the total was coloured as a critical at first, and whether it is now."""
+    place = change.seat.place
+    with card.editing("content") as content:
+        if place >= len(totals := _totals(content)):
+            raise UnreadableError("the card no longer shows this roll")
+        total = totals[place]
+        total.write(shown(change.now.total))
+        first = card.first(f"colours{place}", " ".join(total.classes), change.renewed)
+        if change.now.d20 == change.first.d20:
+            total.update("class", first)
+        else:
+            total.switch(_COLOURS, [_colour(change.now)])
+        for tooltip in content.find("beyond20-tooltip-content")[place : place + 1]:
+            redraw(tooltip, change.seat.roll, change.now)
+    return _CRITICAL in first.split(), _CRITICAL in total.classes
 
 
 class Beyond20Format(CardFormat):
@@ -88,23 +105,10 @@ class Beyond20Format(CardFormat):
         return "initiative" if title.startswith("Initiative (") else "check"
 
     def restate(self, card: Card, change: Change) -> list[str]:
-        place = change.seat.place
-        with card.editing("content") as content:
-            if place >= len(totals := _totals(content)):
-                raise UnreadableError("the card no longer shows this roll")
-            total = totals[place]
-            total.write(shown(change.now.total))
-            first = card.first(f"colours{place}", " ".join(total.classes), change.renewed)
-            if change.now.d20 == change.first.d20:
-                total.update("class", first)
-            else:
-                total.switch(_COLOURS, [_colour(change.now)])
-            for cell in content.find("beyond20-roll-cell")[place : place + 1]:
-                for block in self.blocks(cell):
-                    redraw(block, change.seat.roll, change.now)
+        was_critical, is_critical = _redraw_test(card, change)
         advice = []
         if self.kind(card, change.seat, change.now) == "attack":
-            advice += critical_advice(_CRITICAL in first.split(), _CRITICAL in total.classes)
+            advice += critical_advice(was_critical, is_critical)
         unexplained = any(_discarded(card.text("content"))) and change.first.mode == "normal"
         if unexplained and change.now.d20 != change.first.d20:
             advice.append(

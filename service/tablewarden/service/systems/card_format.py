@@ -13,6 +13,8 @@ from tablewarden.service.systems.documents import array, at, mapping, number, te
 from tablewarden.service.systems.drawing import redraw
 from tablewarden.service.systems.readings import UnreadableError
 
+STALE_TEXT = "The card's own text still shows the first roll."
+
 
 @dataclass(frozen=True)
 class Seat:
@@ -141,7 +143,7 @@ class CardFormat:
         with card.editing("content") as root:
             blocks = self.blocks(root)
             if len(blocks) != len(card.rolls):
-                return ["The card's own text still shows the first roll."]
+                return [STALE_TEXT]
             redraw(blocks[change.seat.place], change.seat.roll, change.now)
         return []
 

@@ -30,7 +30,8 @@ def _kinds(card: Card, roll: Json) -> set[str]:
 
 
 def _is_item_card(card: Card) -> bool:
-    return "usage" in (card.text("flags.dnd5e.messageType"), card.text("type"))
+    usage = "usage" in (card.text("flags.dnd5e.messageType"), card.text("type"))
+    return usage or midi.is_item_card(card)
 
 
 def _is_attack_on_item_card(card: Card, seat: Seat) -> bool:

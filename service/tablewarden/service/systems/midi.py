@@ -6,7 +6,7 @@ The module writes each hit or miss into the card and acts on it, so a new outcom
 from pydantic import JsonValue
 
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.systems.card_format import Card, Change
+from tablewarden.service.systems.card_format import STALE_TEXT, Card, Change
 from tablewarden.service.systems.dnd5e_rolls import hits, is_critical, natural_result
 from tablewarden.service.systems.documents import array, at, integer, mapping
 from tablewarden.service.systems.drawing import redraw
@@ -28,6 +28,10 @@ def _flags(card: Card) -> Json:
 def is_flagged(card: Card) -> bool:
     """Whether the module took part. It flags the plain saves that it asks for, too."""
     return any(at(card.message, path) is not None for path in ("flags.midi-qol", "system.midi"))
+
+
+def is_item_card(card: Card) -> bool:
+    return not _flags(card).keys().isdisjoint(("d20AttackRoll", "saveUuids"))
 
 
 def has_attack(card: Card) -> bool:
@@ -59,7 +63,7 @@ def _targets(card: Card) -> list[JsonValue]:
 
 
 def _armour_class(card: Card, change: Change, row: Element) -> int | None:
-    """The row's own counts cover and reactions. The system's is the target's as it was aimed at."""
+    """A row's own AC counts cover and reactions, which the system's leaves out."""
     for value in row.find("midi-qol-ac-value"):
         return integer(value.inner.strip())
     for target in _targets(card):
@@ -68,7 +72,7 @@ def _armour_class(card: Card, change: Change, row: Element) -> int | None:
     return integer(at(change.first_roll, "options.target"))
 
 
-def _outcome(change: Change, was: bool | None, armour_class: int | None) -> bool | None:
+def _outcome(change: Change, was: bool, armour_class: int | None) -> bool | None:
     """None where the card does not settle it."""
     first, now = change.first, change.now
     if (first.d20, first.total) == (now.d20, now.total):
@@ -139,9 +143,13 @@ def restate(card: Card, change: Change) -> list[str]:
         outcomes = [_mark_target(card, change, place, row) for place, row in enumerate(rows)]
         outcomes = outcomes or _unlisted_targets(card, change)
         changed = [(was, now) for was, now in outcomes if now != was]
-        for block in content.find("midi-attack-roll")[:1]:
+        blocks = content.find("midi-attack-roll")
+        for block in blocks[:1]:
             redraw(block, change.seat.roll, change.now)
             for total in block.find("dice-total")[:1]:
                 _mark(card, change, "total", total, changed[0][1] if changed else None)
     _update_flags(card, change, rows)
-    return [_advice(was, now) for was, now in changed]
+    advice = [_advice(was, now) for was, now in changed]
+    if not blocks and content.find("dice-total"):
+        advice.append(STALE_TEXT)
+    return advice
