@@ -174,7 +174,6 @@ async def configure(stage: Stage, draft: Draft, author: Author, preview: bool) -
         raise invalid(error, Settings.model_fields) from None
     paths = table.memo.paths | settings.paths
     profile = profile_for(_system(table), paths)
-    moved = {stat for stat, path in profile.paths.items() if path != stage.profile.paths.get(stat)}
     on = [name for name in draft.rulesets if name in RULESETS]
 
     approvals = {
@@ -196,7 +195,7 @@ async def configure(stage: Stage, draft: Draft, author: Author, preview: bool) -
             "table": {name: values for name, values in settings.table.items() if name in on},
             "characters": [
                 _addition(table, profile, member.actor, on, member.set)
-                | {stat: n for stat, n in profile.stats(member.actor).items() if stat in moved}
+                | _reread(stage.profile, profile, member.actor)
                 for member in draft.characters
             ],
         }
@@ -213,6 +212,12 @@ async def configure(stage: Stage, draft: Draft, author: Author, preview: bool) -
     if not preview:
         await table.submit(command, author, memo={"paths": paths, "name": name})
     return Preview(lines=tuple(lines), warnings=warnings)
+
+
+def _reread(old: Profile, new: Profile, actor: Actor) -> dict[str, int]:
+    """The stats whose paths changed. Mana and XP that can no longer be found cannot be spent."""
+    stats = {"mana": 0, "xp": 0} | new.stats(actor)
+    return {stat: n for stat, n in stats.items() if new.paths.get(stat) != old.paths.get(stat)}
 
 
 def _path_changes(old: Profile, new: Profile) -> Iterator[str]:
