@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.table import fill
+from tests.browser.table import Setup, fill
 from tests.standin.worlds import fixed_id
 
 POINTS = "system.nova.quantumPoints.value"
@@ -54,15 +54,16 @@ def test_a_wrong_path_is_warned_of_and_a_blank_one_stays_in_the_form(new_table):
     assert verdict(table.gm.open_setup().self_check(), "The game system's paths") == "PASS"
 
 
-def test_the_self_check_tells_a_systems_refusal_of_effects_from_a_modules(new_table):
-    pf2e = new_table(13, "pf2e")
-    report = pf2e.choose("Surges").self_check()
+def test_the_self_check_allows_for_a_system_that_refuses_effects(new_table):
+    report = new_table(13, "pf2e").choose("Surges").self_check()
     assert verdict(report, "An Active Effect") == "SKIP"
     assert "FAIL" not in report
 
-    other = new_table(13, "dnd4e")
-    other.gm.tab.evaluate("Hooks.on('preCreateActiveEffect', () => false)")
-    assert re.search("FAIL  An Active Effect.*blocked", other.gm.setup.self_check())
+
+def test_the_self_check_fails_when_a_module_blocks_effects(foundry):
+    gm = foundry(13, "dnd4e").join()
+    gm.evaluate("Hooks.on('preCreateActiveEffect', () => false)")
+    assert re.search("FAIL  An Active Effect.*blocked", Setup(gm.page).self_check())
 
 
 def test_linking_tokens_announces_what_it_replaces(new_table):
