@@ -5,6 +5,7 @@ import { Roll } from "./dice.js";
 import { Document } from "./document.js";
 import { applyMode, modeKey } from "./modes.js";
 import { canvas } from "./scenes.js";
+import { prepareItemCard, refreshOrigin } from "./summaries.js";
 import { renderMessage } from "./ui/chat.js";
 
 export class ChatMessage extends Document {
@@ -18,6 +19,7 @@ export class ChatMessage extends Document {
         return [];
       }
     });
+    prepareItemCard(this);
   }
 
   get author() {
@@ -98,5 +100,6 @@ export class ChatMessage extends Document {
     if (action === "create") ui.chat.postOne(this);
     else if (action === "update") ui.chat.updateMessage(this);
     else ui.chat.deleteMessage(this.id);
+    if (action !== "update") refreshOrigin(this);
   }
 }

@@ -4,6 +4,7 @@ import { Hooks } from "../hooks.js";
 import { i18n } from "../i18n.js";
 import { modeKey, modeName } from "../modes.js";
 import { checkSpelling, isV14, strict } from "../strict.js";
+import { drawSummaries } from "../summaries.js";
 import { escapeHTML } from "../utils.js";
 import { html, onClick, shows } from "./html.js";
 
@@ -47,6 +48,7 @@ export function renderMessage(message) {
     content.innerHTML = message.rolls.map((roll) => renderRoll(roll, hidden)).join("");
   }
   Hooks.callAll("renderChatMessageHTML", message, card, { message: message.toObject() });
+  if (game.system.id === "dnd5e") drawSummaries(message, card);
   return card;
 }
 
