@@ -61,7 +61,7 @@ def test_the_self_check_passes_and_leaving_removes_every_trace(new_table, genera
         sheet.get_by_role("button", name="Toggle Controls").click()
     sheet.get_by_text("Tablewarden").click()
     gm.page.get_by_role("button", name="Add", exact=True).click()
-    table.expect_mirrored("Goblin 2", "vitality.vitality", 10)
+    gm.character("Goblin 2").expect_balance("Vitality", 10)
     sheet.locator(".close, [data-action=close]").first.click()
     for name in ("Goblin 2", "Ana"):
         table.arrange("vitality.damage", name, vitality=5)
