@@ -1,0 +1,176 @@
+"""The two tracks, their penalties, and the maximums that those lower."""
+
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from tablewarden.rules.core.commands import CharacterCommand
+from tablewarden.rules.core.events import Shifted
+from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.records import Character, Setting
+from tablewarden.rules.core.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.values import Amount, Count, Several
+
+VITALITY = Currency(
+    "vitality", "Vitality", lambda sheet: sheet.vitality, fields=("vitality", "max_vitality")
+)
+RESOLVE = Currency(
+    "resolve", "Resolve", lambda sheet: sheet.resolve, fields=("resolve", "max_resolve")
+)
+SCENARIO_POINTS = Currency(
+    "scenario_points", "Scenario Points", lambda s: s.scenario_points, fields=("scenario_points",)
+)
+TRACKS = (VITALITY, RESOLVE)
+
+
+class Row(NamedTuple):
+    """Applies when its track is at `at` or below."""
+
+    track: Currency
+    at: int
+    penalties: tuple[str, ...] = ()
+    hp_percent: int = 0
+    healing_surges: int = 0
+
+
+ROWS = (
+    Row(VITALITY, 5, ("reflex_sundered",)),
+    Row(VITALITY, 4, hp_percent=15, healing_surges=1),
+    Row(VITALITY, 3, ("fortitude_sundered",), hp_percent=15),
+    Row(VITALITY, 2, ("slowed", "initiative_halved")),
+    Row(VITALITY, 1, hp_percent=30, healing_surges=2),
+    Row(VITALITY, 0, ("unconscious",)),
+    Row(RESOLVE, 5, ("will_sundered",)),
+    Row(RESOLVE, 4, ("save_disadvantage",)),
+    Row(RESOLVE, 3, ("dazed",), hp_percent=15),
+    Row(RESOLVE, 2, ("weakened",), hp_percent=15),
+    Row(RESOLVE, 1, ("frightened", "will_zero")),
+    Row(RESOLVE, 0, ("unconscious",)),
+)
+
+
+class Tracks(Sheet, record="vitality"):
+    currencies = (*TRACKS, SCENARIO_POINTS)
+
+    vitality: Count = Field(10, title="Vitality")
+    resolve: Count = Field(10, title="Resolve")
+    max_vitality: Several = Field(10, title="Most Vitality")
+    max_resolve: Several = Field(10, title="Most Resolve")
+    scenario_points: Amount = Field(0, title="Scenario Points")
+    improved_healing: bool = Field(False, title="Has Improved Healing")
+    defeats: tuple[str, ...] = ()
+    """The last few combats and scenes in which they were defeated."""
+
+    def most(self, track: Currency) -> int:
+        return self.max_vitality if track is VITALITY else self.max_resolve
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for row in ROWS if row.track.balance(self) <= row.at]
+
+    @property
+    def penalties(self) -> list[str]:
+        return sorted({penalty for row in self.rows for penalty in row.penalties})
+
+    @property
+    def max_hp_percent(self) -> int:
+        return 100 - sum(row.hp_percent for row in self.rows)
+
+    @property
+    def healing_surges_lost(self) -> int:
+        return sum(row.healing_surges for row in self.rows)
+
+    @property
+    def dead(self) -> bool:
+        return self.vitality == self.resolve == 0
+
+    @property
+    def excess(self) -> dict[str, Any]:
+        """The tracks that are above their maximum, each with that maximum."""
+        return {t.name: self.most(t) for t in TRACKS if t.balance(self) > self.most(t)}
+
+    def reduced(self, max_hp: int) -> int:
+        return max(1, max_hp * self.max_hp_percent // 100)
+
+
+class VitalityTable(TableSheet, record="vitality.table"):
+    between_scenarios: bool = Field(False, title="Between Scenarios")
+
+
+class VitalityOptions(Setting, record="vitality.options"):
+    per_point: Several = Field(1, title="What a Scenario Point restores")
+    sundered_penalty: Count | None = Field(
+        None, title="Penalty to a sundered defence", description="Without one, it is only named."
+    )
+
+
+def living(play: Play, who: str) -> Tracks:
+    sheet = play.sheet(Tracks, who)
+    if sheet.dead:
+        raise Refusal("not_allowed", f"{play.name(who)} is dead, with both tracks at 0.")
+    return sheet
+
+
+def move(play: Play, who: str, cause: str, amounts: tuple[int, int]) -> None:
+    """Moves Vitality and Resolve, each between 0 and its maximum."""
+    old = living(play, who)
+    values: dict[str, Any] = {
+        track.name: min(max(0, track.balance(old) + amount), old.most(track))
+        for track, amount in zip(TRACKS, amounts, strict=True)
+    }
+    new = play.change(old, cause=cause, **values)
+    for track in TRACKS:
+        if (was := track.balance(old)) != (now := track.balance(new)):
+            way = "fell" if now < was else "rose"
+            moved = play.figure(track, who, f"went from {was} to {now}", way)
+            play.say(
+                who, f"{play.name(who)}’s {track.label} ", moved, f" ({cause})", to=moved.sight
+            )
+    if new == old:
+        private = play.character(who).private
+        play.log(who, f"{play.name(who)}’s Vitality and Resolve stay as they are", to=private)
+
+
+class OnTracks(CharacterCommand):
+    vitality: Amount = Field(0, title="Vitality")
+    resolve: Amount = Field(0, title="Resolve")
+
+
+class Damage(OnTracks, do="vitality.damage", label="Damage"):
+    def play(self, play: Play) -> None:
+        move(play, self.who, "damage", (-self.vitality, -self.resolve))
+
+
+class Restore(OnTracks, do="vitality.restore", label="Restore"):
+    def play(self, play: Play) -> None:
+        move(play, self.who, "recovery", (self.vitality, self.resolve))
+
+
+def fit_stats(play: Play, sheet: Tracks, was: Character | None, before: Tracks | None) -> None:
+    """HP and healing surges fall to a lowered maximum, and do not rise with a restored one.
+
+    What Tablewarden itself gives back stops there too. Without `before`, the tracks are new.
+    """
+    character = play.character(sheet.id)
+    most = lowered_maximums(sheet, character)
+    earlier = lowered_maximums(before, was) if before and was else {}
+    shifts = (e.amounts for e in play.events if isinstance(e, Shifted) and e.who == sheet.id)
+    given = {stat for amounts in shifts for stat, amount in amounts.items() if amount > 0}
+    excess = {}
+    for stat, maximum in most.items():
+        if stat not in earlier or maximum < earlier[stat]:
+            excess[stat] = getattr(character, stat) - maximum
+        elif stat in given:
+            excess[stat] = getattr(character, stat) - max(maximum, getattr(was, stat))
+    play.shift(sheet.id, **{stat: -amount for stat, amount in excess.items() if amount > 0})
+
+
+def lowered_maximums(sheet: Tracks, character: Character) -> dict[str, int]:
+    """By stat, for those that a penalty applies to."""
+    most = {}
+    if sheet.max_hp_percent < 100:
+        most["hp"] = sheet.reduced(character.max_hp)
+    if sheet.healing_surges_lost and character.max_healing_surges:
+        most["healing_surges"] = max(0, character.max_healing_surges - sheet.healing_surges_lost)
+    return most
