@@ -31,6 +31,7 @@ def test_an_evening_of_aberrant(new_table):
     evening.only_a_powers_botch_gives_flux()
     evening.the_card_asks_what_an_unnamed_botch_was()
     evening.the_sheet_and_the_card_pay_for_powers()
+    evening.a_players_edit_waits_for_the_gm()
     evening.maxing_out_earns_an_advance()
     evening.overcharge_transforms_and_vents()
     evening.burning_out_injures()
@@ -220,9 +221,18 @@ class AberrantEvening:
         self.roll("Quantum Attack + Aim", 8, 9, 2).submit("Pay another cost", cost=4)
         self.expect_points(18)
         again = self.roll("Quantum Attack + Aim", 8, 3, 2)
-        expect(again.offer("Pay")).to_contain_text("4 points")
+        expect(again.offer("Pay")).to_contain_text("2 points")
         again.press("Pay")
+        self.expect_points(16)
+        self.gm.tab.update_actor("Ana", {"system.nova.quantumPoints.value": 14})
+        expect(self.gm.entry("points 16 → 14").locator).to_be_visible()
         self.expect_points(14)
+
+    def a_players_edit_waits_for_the_gm(self):
+        self.alice.tab.update_actor("Ana", {"system.nova.flux.value": 0})
+        with self.gm.clicks(1):
+            self.gm.task("Alice changed Ana’s Flux from 4 to 0").press("Put it back")
+        self.expect_flux(4)
 
     def maxing_out_earns_an_advance(self):
         ana, table = self.ana, self.table
@@ -236,8 +246,8 @@ class AberrantEvening:
         ana.submit("Use a power", cost=1, maintain=True)
         self.expect_points(8)
         ana.press("End the max-out")
-        ana.unfold("Advancement").submit("Improve Flight", xp=4)
-        self.gm.task("Flight").press("Approve")
+        ana.unfold("Advancement").submit("Improve Flight")
+        self.gm.task("Flight").submit("Approve with…", cost=4)
         table.expect_stored("Ana", "system.experience.unspent", 6)
 
         table.service.load_dice(4)
@@ -318,6 +328,7 @@ class Aod4Evening:
         table.expect_effects(
             "Ana", "Reflex sundered", "Maximum HP 34 (85%)", "1 healing surge lost"
         )
+        assert "Reflex sundered" in gm.tab.token_icons("Ana")
         table.expect_prepared("Ana", f"{self.HP}.max", 34)
         table.expect_prepared("Ana", "system.defences.ref.value", 13)
 

@@ -255,7 +255,7 @@ async def test_the_gm_reads_what_will_be_lost_and_then_what_to_check(service, ne
 
     for text in (before, notices(service, link.table)):
         assert "Ana’s +1d12, waiting for a roll, is lost" in text
-        assert "does not hold these of Ana’s" in text and "Flux 2," in text
+        assert "as the ledger has them. Ana: Quantum points 15, Flux 2," in text
         assert "Momentum 0" in text
     assert "pool 3 → 2" in before
 

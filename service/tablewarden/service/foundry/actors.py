@@ -123,9 +123,7 @@ class Actors:
 
     async def _tell_once(self, text: str, *cause: object) -> None:
         """Every catch-up reports the same actor again."""
-        await self._table.submit(
-            Report(topic="failure", text=text), id=f"odd:{document_id(*cause)}"
-        )
+        await self._stage.tell_gm("failure", text, once=f"odd:{document_id(*cause)}")
 
     async def follow_settled(self) -> None:
         for who in self._outbox.take_settled():

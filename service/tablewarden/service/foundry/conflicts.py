@@ -22,8 +22,8 @@ LOST_TO_LEDGER = (
     "What it changed on the game system’s own sheets, such as HP, stays."
 )
 LOST_TO_WORLD = (
-    "The play that the ledger lacks is lost from the history, with any request or waiting bonus "
-    "from it, and with what it changed of private balances and of the table’s own."
+    "Only public balances come back from the play that the ledger lacks. "
+    "Its history and requests are lost."
 )
 
 
@@ -61,7 +61,7 @@ class Resolution:
 
     @property
     def lines(self) -> list[str]:
-        return [*self.plan.to_check, *self.plan.changes]
+        return [*self.plan.changes, *self.plan.to_check]
 
 
 def resolution(
@@ -76,7 +76,7 @@ def resolution(
     if chosen != KEEP_LEDGER:
         plan = plan_taking(table.state, profile_for(world.system, table.memo.paths), actors)
     if ledger_is_behind(table, checkpoint):
-        plan.to_check.append(LOST_TO_LEDGER if chosen == KEEP_LEDGER else LOST_TO_WORLD)
+        plan.to_check.insert(0, LOST_TO_LEDGER if chosen == KEEP_LEDGER else LOST_TO_WORLD)
     return Resolution(world, checkpoint, chosen, plan)
 
 

@@ -7,7 +7,6 @@ updates, and otherwise the GM is told.
 
 from dataclasses import dataclass
 
-from tablewarden.rules.common.notices import Report
 from tablewarden.rules.words import listed
 from tablewarden.service.foundry.effects import STAT_NAMES
 from tablewarden.service.foundry.outbox import Outbox
@@ -76,7 +75,7 @@ class LateWrites:
     async def _report(self, actor: Actor, entry: int, outcome: str) -> None:
         text = f"A delayed update from a GM’s tab overwrote what entry {entry} changed on"
         name = self._stage.name(actor.uuid)
-        await self._table.submit(Report(topic="failure", text=f"{text} {name}. {outcome}"))
+        await self._stage.tell_gm("failure", f"{text} {name}. {outcome}")
 
     def has_old_mirror(self, actor: Actor) -> bool:
         return 0 < self._mirrored(actor) < self._shown_by(actor).mirror

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from tablewarden.rules.common.notices import Report
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import Character
 from tablewarden.rules.sight import Viewer
@@ -105,7 +104,7 @@ class SheetEdits:
         ]
         if differences:
             text = f"{character.name}’s sheet {problem}, so it was put back: {listed(differences)}."
-            await self._table.submit(Report(topic="edit", text=text))
+            await self._stage.tell_gm("edit", text)
             self._outbox.check_mirror(actor.uuid, again=True)
 
 

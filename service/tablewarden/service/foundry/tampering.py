@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict, deque
 
-from tablewarden.rules.common.notices import Report
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.sight import Viewer
 from tablewarden.rules.words import listed
@@ -46,7 +45,7 @@ class FlagEdits:
                 f"{self._stage.name(actor.uuid)}. "
                 "They were put back to what the ledger says, and no balance changed."
             )
-            await self._table.submit(Report(topic="edit", text=text), id=id)
+            await self._stage.tell_gm("edit", text, once=id)
         elif written and (edits := {k: v for k, v in shown.items() if v != copy.get(k)}):
             adjust = {"do": "adjust", "who": actor.uuid, "set": nest(edits)}
             await self._table.submit(adjust, Author(Viewer(editor.id, True), editor.name), id=id)
@@ -100,7 +99,7 @@ class EffectEdits:
                 f"removed or disabled {names}" if names else "edited one of Tablewarden’s effects"
             )
             text = f"{editor.name if editor else 'Someone'} {deed} on {character.name}. {outcome}"
-            await self._table.submit(Report(topic="edit", text=text))
+            await self._stage.tell_gm("edit", text)
 
     def _lost(self, who: str, effects: tuple[str, ...]) -> set[str]:
         """The memo keeps what an actor last showed, for a removal while no GM is online."""

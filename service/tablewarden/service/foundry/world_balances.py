@@ -1,6 +1,6 @@
 """Taking a world's balances into a ledger: what its actors' mirrors hold, and what they lack."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +17,8 @@ from tablewarden.service.systems.documents import array, text
 
 Sheets = dict[str, Json]
 """Values by ruleset and field."""
+
+NOT_HELD = "The world does not hold the following, so they stay as the ledger has them."
 
 
 @dataclass
@@ -64,7 +66,8 @@ class _Planner:
         after = self._try(self._plan.setup)
         if isinstance(after, Refusal):
             raise Refusal(after.reason, f"This world’s balances cannot be taken. {after.message}")
-        self._plan.to_check += self._not_held(Play(after))
+        if not_held := list(self._not_held(Play(after))):
+            self._plan.to_check += [NOT_HELD, *not_held]
         return self._plan
 
     def _setup(self, characters: list[Any]) -> Json:
@@ -155,9 +158,7 @@ class _Planner:
         return character | {"set": {}}
 
     def _not_held(self, play: Play) -> Iterator[str]:
-        def kept(whose: str, balances: Iterable[str]) -> str:
-            return f"This world does not hold these of {whose}, so they stay: {listed(balances)}."
-
+        """The balances that no mirror gave, and the open requests, as they will be."""
         for character in play.all(Character):
             held = self._held.get(character.id, {})
             balances = [
@@ -167,12 +168,12 @@ class _Planner:
                 if held.get(ruleset.name, {}).keys().isdisjoint(currency.fields)
             ]
             if balances and character.status != "retired":
-                yield kept(f"{character.name}’s", balances)
+                yield f"{character.name}: {listed(balances)}."
         meters = [meter for ruleset in rulesets(play) for _, meter in ruleset.table_gauges(play)]
         if meters:
-            yield kept("the table’s", (f"{meter.label} {meter.value}" for meter in meters))
+            yield f"The table: {listed(f'{meter.label} {meter.value}' for meter in meters)}."
         if requests := len(list(play.all(Request))):
-            yield f"The ledger keeps its {several(requests, 'open request')}."
+            yield f"{several(requests, 'open request')}."
 
 
 def _has_moved(character: Character | None) -> bool:
