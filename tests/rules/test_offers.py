@@ -1,7 +1,7 @@
 import pytest
 
 from tablewarden.rules.core.ruleset import RULESETS
-from tablewarden.rules.sight import Viewer
+from tablewarden.rules.sight import GM, Viewer
 from tablewarden.rules.values import MAX_NUMBER
 from tests.rules.table import Table
 
@@ -38,3 +38,67 @@ def test_a_mistyped_level_leaves_the_offers_standing(ruleset, level):
     table = Table({"do": "table.setup", "rulesets": [ruleset], "characters": [ana]})
 
     assert all(menu.for_gm for menu in table.menus())
+
+
+def offered(table, label, viewer=GM):
+    return [offer for menu in table.menus() for offer in menu.to(viewer) if offer.label == label]
+
+
+def surges(**house):
+    ana = {"who": "ana", "name": "Ana", "owners": ["ana"], "level": 6}
+    characters = [ana | {"set": {"surges": {"pool": 3}}}]
+    return Table({"do": "table.setup", "rulesets": ["surges"], "characters": characters, **house})
+
+
+def test_aid_is_offered_while_any_ally_can_take_it():
+    table = heroes(("ana", "Ana"), ("bo", "Bo"), ("cy", "Cy"))
+    table.do({"do": "hero.bonus", "who": "bo"})
+
+    aid = offered(table, "+4 on an ally’s next roll")[0]
+
+    assert (aid.command["target"], aid.unavailable) == ("cy", "")
+
+
+def test_a_request_that_has_become_too_dear_can_be_approved_for_less():
+    table = surges()
+    table.do({"do": "surges.complication", "who": "ana", "level": 7}, ANA)
+    table.do({"do": "adjust", "who": "ana", "set": {"surges": {"pool": 1}}})
+
+    (plain,), (repriced,) = offered(table, "Approve"), offered(table, "Approve with…")
+
+    assert "costs 3 surges" in plain.unavailable
+    assert (repriced.command["cost"], repriced.unavailable) == (1, "")
+
+
+@pytest.mark.parametrize(
+    ("blind", "summary"), [(False, "Reroll on Stealth (7)"), (True, "Reroll on a hidden roll")]
+)
+def test_a_reroll_is_asked_for_once_and_names_its_roll(blind, summary):
+    table = surges(needs_approval=["surges.reroll"])
+    roll = {"id": "r", "faces": [7], "name": "Stealth", "blind": blind}
+    table.do({"do": "roll.d20", "who": "ana", **roll})
+    reroll = {"do": "surges.reroll", "who": "ana", "roll": "r"}
+
+    assert [table.do(reroll, ANA).result for _ in range(2)] == ["pending", "duplicate"]
+
+    assert [task.title for task in table.tasks()] == [f"Ana: {summary} · 1 surge"]
+    assert [offer.label for offer in table.menus()[-1].to(ANA)] == ["Withdraw", "Reroll", "+1d6"]
+
+
+def test_a_gms_note_says_who_will_read_it():
+    table = surges()
+
+    hints = [offered(table, label)[0].inputs[-1].hint for label in ("Adjust", "Private note")]
+
+    assert hints == ["Ana’s player will read this.", "Only GMs will read this."]
+
+
+@pytest.mark.parametrize("fields", [{}, {"roll": "r"}])
+def test_a_refusal_never_names_an_npc(fields):
+    table = heroes(("ana", "Ana"))
+    table.do({"do": "character.add", "who": "spy", "name": "The Mole", "kind": "npc"})
+    table.do({"do": "roll.d20", "who": "ana", "id": "r", "faces": [7]})
+
+    refused = table.do({"do": "hero.bonus", "who": "ana", "target": "spy", **fields}, ANA)
+
+    assert (refused.result, "Mole" in refused.message) == ("not_allowed", False)

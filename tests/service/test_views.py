@@ -57,7 +57,7 @@ def test_patches_add_up_to_a_fresh_view(setup, data, seed):
         command = data.draw(strategies.command(do, on))
         if do == "roll.d20":
             command["id"] = f"m{step}.0"
-        table.do(chance.choice([command, filled_in(chance.choice(offers))]))
+        table.do(chance.choice([command, filled_in(chance.choice(offers))]) if offers else command)
 
 
 def test_a_refusal_can_be_overridden_once():

@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+import structlog
+
 from tablewarden.rules.common.undo import Undo
 from tablewarden.rules.core.events import Changed, Entry
 from tablewarden.rules.core.records import D20, Character
@@ -17,6 +19,8 @@ from tablewarden.service.storage.chore_rows import Amounts, Chores, Revision
 MAX_FLYING = 64
 """Entries sent and not yet acknowledged. A long backlog goes out as the writer works through it."""
 
+log = structlog.get_logger()
+
 
 class Outbox:
     def __init__(self, stage: Stage) -> None:
@@ -26,6 +30,8 @@ class Outbox:
         """No writer has ever been sent a later entry."""
         self._mirrored: dict[str, Mirror] = {}
         self._to_mirror: set[str] = set()
+        self.unmirrored: set[str] = set()
+        """The characters whose mirror could not be worked out."""
         self._settled: set[str] = set()
 
     def restart(self) -> None:
@@ -118,11 +124,23 @@ class Outbox:
         for who in sorted(whom & stage.actors.keys()) if not stage.paused else ():
             character, actor = self._table.state.get(Character, who), stage.actors[who]
             if character and character.has_sheets:
-                mirror = mirror_of(stage, character, actor)
-                if mirror != self._mirrored.get(who):
+                mirror = self._mirror(character, actor)
+                if mirror and mirror != self._mirrored.get(who):
                     self._mirrored[who] = mirror
                     due.append(stamped(mirror, actor, self._table.last))
         return list(due)
+
+    def _mirror(self, character: Character, actor: Actor) -> Mirror | None:
+        """A fault with one actor stops no other."""
+        try:
+            mirror = mirror_of(self._stage, character, actor)
+        except Exception:
+            if character.id not in self.unmirrored:
+                log.exception("internal error", table=self._table.id, actor=character.id)
+            self.unmirrored.add(character.id)
+            return None
+        self.unmirrored.discard(character.id)
+        return mirror
 
     def owed_to(self, who: str) -> list[Chores]:
         """The unacknowledged entries that shift a character's stats."""

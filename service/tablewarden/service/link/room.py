@@ -183,6 +183,8 @@ class Room:
         """Mirrors and views say how things stand, so they may skip states in between."""
         try:
             self.board.accompany(self._company())
+            unmirrored = set(self.outbox.unmirrored)
+            self.board.show_faults({f"{self.stage.name(who)}’s sheet" for who in unmirrored})
             changes = yield from self.board.refresh(self.table.state)
             # Nothing pauses from here on, so no view goes out ahead of a mirror that is due.
             if self.writer and self._leased != self._to_watch():
@@ -190,6 +192,8 @@ class Room:
             if self._is_ready():
                 self._send_effects(self.outbox.mirrors())
             self._send_views(changes)
+            if unmirrored != self.outbox.unmirrored:
+                self.publish()
         except Exception as error:
             self.fail(error)
 

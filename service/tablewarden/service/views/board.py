@@ -1,6 +1,6 @@
 """Keeps a table's blocks up to date, working out again only those whose records changed."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import NamedTuple
 
 import structlog
@@ -21,6 +21,7 @@ LOG_LENGTH = 8
 
 TABLE: Key = ("table", "")
 FAULTS: Key = ("faults", "")
+OUTSIDE: Key = ("outside", "")
 HINT, ENTRY = "hint", "entry"
 SUBJECTS = (Character.record, D20.record, Pool.record, Request.record, Notice.record)
 """The kinds of record that each have a block, under the record's own key."""
@@ -47,6 +48,7 @@ class Board:
         self._built: dict[Key, Built] = {}
         self._faults: dict[Key, set[str]] = {}
         """By block: the parts that an error kept out of it."""
+        self._faults_changed = False
         self._changed: set[Key] = set()
         self._state = State()
         for entry in recent:
@@ -88,6 +90,16 @@ class Board:
             self._company = company
             self._changed.add(TABLE)
 
+    def show_faults(self, parts: set[str]) -> None:
+        """Parts outside the view that an error has spoilt."""
+        self._set_faults(OUTSIDE, parts)
+
+    def _set_faults(self, key: Key, parts: set[str]) -> None:
+        if parts != self._faults.pop(key, set()):
+            self._faults_changed = True
+        if parts:
+            self._faults[key] = parts
+
     def offer_uses(self, who: str, uses: tuple[Choice, ...]) -> None:
         if uses != self._uses.get(who, ()):
             self._uses[who] = uses
@@ -124,10 +136,7 @@ class Board:
         self._state = state
 
         pairs = []
-        had_faults = bool(self._faults)
-        for key in (*stale, FAULTS):
-            if key == FAULTS and not (had_faults or self._faults):
-                break
+        for key in self._with_faults(stale):
             old, new = self._built.pop(key, None), self._build(key, state)
             if new.draw is not NOTHING or key in state:
                 self._built[key] = new
@@ -144,6 +153,13 @@ class Board:
 
         return changes
 
+    def _with_faults(self, stale: set[Key]) -> Iterator[Key]:
+        """The block of faults comes last, since building the others is what finds them."""
+        yield from stale
+        if self._faults_changed:
+            self._faults_changed = False
+            yield FAULTS
+
     def whole(self, viewer: Viewer) -> Parts:
         """As of the last refresh."""
         return {k: part for built in self._built.values() for k, part in built.draw(viewer).items()}
@@ -153,11 +169,9 @@ class Board:
         play, draw = Play(state, trial=True, faults=errors), NOTHING
         with play.containing("the panel"):
             draw = self._block(play, key)
-        known = self._faults.pop(key, set())
-        if errors:
-            self._faults[key] = set(errors)
-        for part in errors.keys() - known:
+        for part in errors.keys() - self._faults.get(key, set()):
             structlog.get_logger().error("internal error", part=part, exc_info=errors[part])
+        self._set_faults(key, set(errors))
         return Built(draw, play.reads)
 
     def _block(self, play: Play, key: Key) -> Block:

@@ -1,0 +1,157 @@
+"""No size, clock or faulty ruleset locks a table, and the GM is told what is missing."""
+
+import json
+import time
+
+import pytest
+
+from tablewarden.rules.common import characters
+from tablewarden.rules.rulesets.luck import luck
+from tablewarden.rules.rulesets.surges import surges
+from tablewarden.service.link import seat
+from tests.service.foundry import ANA, BO
+from tests.service.live_world import LiveWorld
+
+
+def crowd(size, *owners):
+    world = LiveWorld()
+    for number in range(size):
+        world.add(f"Actor.extra{number}", f"Extra {number}", *owners)
+    return world
+
+
+async def test_the_gms_view_grows_in_step_with_the_party(start):
+    sizes = []
+    for size in (40, 80):
+        link = await start("hero", "vitality", world=crowd(size, "bob"))
+        sizes.append(len(json.dumps(link.views["gm"])))
+
+    assert sizes[1] < 2 * sizes[0]
+    move = next(
+        o for o in link.views["gm"][f"offers:character:{ANA}"]["offers"] if "Move" in o["key"]
+    )
+    assert (move["inputs"][0]["characters"], move["inputs"][0]["choices"]) == (True, [])
+
+
+async def test_deleted_tokens_leave_the_panel_and_can_come_back(start, full):
+    link, count = await start("surges"), 400 if full else 12
+    before = link.views["gm"].keys()
+    for number in range(count):
+        link.world.add(token := f"Scene.s.Token.t{number}.Actor.goblin", f"Goblin {number}")
+        await link.ask("enlist", actor=link.world.actors[token], role="npc")
+        del link.world.actors[token]
+        await link.settle()
+
+    assert {key for key in link.views["gm"].keys() - before if "entry" not in key} == set()
+    (back,) = (o for o in link.views["gm"]["offers:table"]["offers"] if "Bring back" in o["label"])
+    assert (len(back["inputs"][0]["choices"]), back["unavailable"]) == (count, "")
+
+
+async def test_a_view_larger_than_the_backlog_is_delivered(start, monkeypatch):
+    monkeypatch.setattr(seat, "MAX_BACKLOG", 40_000)
+    monkeypatch.setattr(seat, "BEHIND", 4_000)
+
+    link = await start("hero", world=crowd(8, "bob"))
+
+    assert len(json.dumps(link.views["gm"])) > seat.MAX_BACKLOG
+    await link.do("hero.award", who=ANA)
+
+
+async def test_one_character_too_many_is_refused_until_another_retires(start, monkeypatch):
+    link = await start("surges")
+    monkeypatch.setattr(characters, "MAX_CHARACTERS", 2)
+    link.world.add("Actor.cy", "Cy")
+
+    refused = await link.ask("enlist", actor=link.world.actors["Actor.cy"], role="pc")
+    await link.do("character.status", who=BO, status="retired")
+    added = await link.ask("enlist", actor=link.world.actors["Actor.cy"], role="pc")
+
+    assert "Retire one to make room for Cy" in refused["message"]
+    assert added["type"] == "reply"
+
+
+@pytest.mark.parametrize("part", ["offers", "gauges", "tasks", "table_offers", "spend_offers"])
+async def test_a_fault_in_one_ruleset_hides_only_its_part(start, monkeypatch, part):
+    link = await start("surges", "luck")
+    monkeypatch.setattr(surges, part, lambda *_: 1 / 0)
+
+    await link.do("session.start")
+    check = await link.check(4)
+
+    assert link.offers(check)["Luck reroll"] == ""
+    assert luck.label in json.dumps(link.views["gm"][f"character:{ANA}"])
+    assert [task for task in link.tasks() if "fault is hiding part of Surges" in task]
+    assert not [task for task in link.tasks("alice") if "fault" in task]
+
+
+async def test_a_fault_in_one_actors_mirror_stops_no_other(start, monkeypatch):
+    link = await start("surges")
+    report = surges.public_report
+    monkeypatch.setattr(
+        surges,
+        "public_report",
+        lambda play, sheet: 1 / 0 if sheet.id == ANA else report(play, sheet),
+    )
+
+    await link.do("surges.mythic", who=ANA)
+    await link.do("surges.mythic", who=BO)
+
+    assert link.pool(BO) == 2
+    assert [task for task in link.tasks() if "Ana’s sheet" in task]
+
+
+@pytest.mark.parametrize("leap", [47_000_000_000, 1e300])
+async def test_a_leap_of_centuries_ends_temporary_points(start, leap):
+    link = await start("surges")
+    await link.do("surges.award", who=ANA)
+    assert link.world.sheet(ANA)["temporary"] == 1
+
+    await link.send("clock", time=leap)
+    await link.settle()
+
+    assert link.world.sheet(ANA)["temporary"] == 0
+
+
+async def test_a_message_from_next_year_hides_no_missed_roll(start):
+    link = await start("surges")
+    now = time.time() * 1000
+    link.world.clock = round(now + 365 * 86_400_000)
+    await link.check(4)
+
+    link.world.clock = round(now + 60_000)
+    missed = link.world.post(BO, 7)
+    await link.connect()
+    await link.settle()
+
+    assert link.recorded(f"{missed}.0").late
+
+
+async def test_a_spend_still_counts_after_stepping_back_before_the_first_round(start):
+    link = await start("hero")
+    await link.do("adjust", who=ANA, set={"hero": {"points": 5}})
+    fight = {"id": "c", "members": [ANA, BO]}
+    await link.send("combat", round=1, **fight)
+    await link.do("hero.extra_action", who=ANA)
+
+    await link.send("combat", round=0, unstarted=True, **fight)
+    await link.do("hero.extra_action", who=ANA)
+    await link.send("combat", round=1, **fight)
+
+    await link.do("hero.extra_action", result="round_limit", who=ANA)
+
+
+async def test_no_card_carries_a_private_balance_or_an_npc(start):
+    link = await start("surges")
+    link.world.add("Actor.spy", "The Mole")
+    await link.ask("enlist", actor=link.world.actors["Actor.spy"], role="npc")
+    await link.do("adjust", who=ANA, set={"surges": {"pool": 0}})
+    await link.do("surges.desperate", who=ANA, count=2)
+    await link.do("surges.award", who="Actor.spy")
+    await link.do("surges.mythic", who="Actor.spy")
+    await link.do("table.setup", rulesets=["surges"], sharing={"surges": False})
+    await link.do("surges.award", who=BO)
+
+    (card,) = link.world.posted.values()
+
+    assert "Desperate Measures" in card["content"]
+    assert "pool" not in card["content"]
