@@ -55,7 +55,7 @@ export interface PartKinds {
   };
   offers: { of: string; offers: Offer[] };
   task: { order: string; title: string; text: string; yours: boolean; offers: Offer[] };
-  card: { order: string; message: string; label: string; question: string; offers: Offer[] };
+  card: { order: string; message: string; label: string; roller: string; question: string; offers: Offer[] };
   entry: { order: string; number: number; lines: string[]; offers: Offer[] };
 }
 export type PartOf<Kind extends keyof PartKinds> = { kind: Kind } & PartKinds[Kind];

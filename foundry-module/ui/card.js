@@ -25,8 +25,10 @@ export class CardButtons {
     this.#roots = roots;
   }
 
-  /** @param {Test[]} tests Numbered if their labels do not tell them apart. */
-  show(tests) {
+  /** @param {Test[]} parts Named, and then numbered, if their labels do not tell them apart. */
+  show(parts) {
+    const shared = new Set(parts.map(({ roller }) => roller).filter(Boolean)).size > 1;
+    const tests = shared ? parts.map((test) => ({ ...test, label: `${test.roller}: ${test.label}` })) : parts;
     const alike = new Set(tests.map(({ label }) => label)).size < tests.length;
     this.tests = alike
       ? tests.map((test, index) => ({ ...test, label: `${index + 1}. ${test.label}` }))

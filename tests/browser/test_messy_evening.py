@@ -43,6 +43,7 @@ class Evening:
         self.cards = {}
         """By message, whose it is."""
         self.done = set()
+        table.service.load_dice(*self.chance.choices(range(1, 7), k=1_000))
 
     def turn(self, name, mishap):
         """A spend ahead or not, a roll, perhaps a spend on it, a mishap, and perhaps another."""
@@ -167,7 +168,7 @@ class Evening:
             assert currency.balance(points) == balance
             seat.character(name).expect_balance(self.game, balance)
             meters = self.world.named(name)["flags"]["tablewarden"]["mirror"]["meters"]
-            assert meters[0]["value"] == balance
+            assert {meter["label"]: meter["value"] for meter in meters}[self.game] == balance
 
     def check_secrets(self):
         ours = [m for m in self.world.all("ChatMessage") if m["_id"] not in self.cards]

@@ -161,6 +161,12 @@ class Character(Record, record="character"):
     attempt: Attempt | None = None
 
     @property
+    def armed(self) -> tuple[str, ...]:
+        """What waits for their next roll, in words."""
+        names = (self.waiting.name,) if self.waiting else ()
+        return (*names, "Special attempt") if self.attempt else names
+
+    @property
     def is_retired_npc(self) -> bool:
         return self.kind == "npc" and self.status == "retired"
 

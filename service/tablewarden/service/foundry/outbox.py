@@ -174,25 +174,32 @@ class Outbox:
             return {}
         update, advice, problem = card_update(self._stage.profile, batch.chores, revision, message)
         if advice:
-            await self._stage.tell_gm("advice", advice, f"advice:{effect}")
+            about = self._roll_named(revision)
+            await self._stage.tell_gm("advice", f"{about}: {advice}", f"advice:{effect}")
         if problem:
             await self._not_shown(batch.chores, revision, f"{problem[0].upper()}{problem[1:]}.")
         return update
+
+    def _roll_named(self, revision: Revision) -> str:
+        roll = self._table.state.get(D20, revision.roll)
+        if roll is None:
+            return "A roll"
+        return f"{self._stage.name(roll.who)}’s {(roll.sight.gm and roll.label) or 'roll'}"
 
     async def _not_shown(self, chores: Chores, revision: Revision, cause: str) -> None:
         """A spend that its card cannot show is refunded. The GM is told what is left over."""
         roll = self._table.state.get(D20, revision.roll)
         if chores.refund or (roll and roll.message != revision.message):
             return  # The card never had the spend, or the roll has taken it to another card.
-        text = f"The card of entry {chores.entry} could not be updated. {cause}"
+        text = f"{self._roll_named(revision)}: its card could not be updated. {cause}"
         if revision.paid:
             refund = await self._table.submit(Undo(entry=chores.entry, refund=True))
             if refund.result == "duplicate" or (refund.accepted and roll and roll.deleted):
                 return
             if not refund.accepted:
-                text += f" It could not be refunded: {refund.message}"
+                text += f" The spend could not be refunded: {refund.message}"
             else:
-                text += " It has been taken back, at no cost."
+                text += " The spend has been taken back, at no cost."
         elif not revision.amendments or (roll and roll.deleted):
             return
         await self._stage.tell_gm("failure", text, f"not-shown:{chores.entry}")

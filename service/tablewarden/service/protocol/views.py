@@ -69,6 +69,8 @@ class CardPart(Value):
     message: str
     label: str
     """Tells this test from the message's others."""
+    roller: str = ""
+    """Whose roll it is, for a card that holds several characters'."""
     question: str = ""
     """What the first of the offers answer, if the roll waits for something."""
     offers: tuple[Offer, ...]

@@ -125,10 +125,7 @@ def character(play: Play, who: str, uses: tuple[Choice, ...], has_levels: bool) 
         mine=False,
         meters=tuple(meter for _, meter in gauges),
         conditions=tuple(conditions),
-        waiting=(
-            *([subject.waiting.name] if subject.waiting else []),
-            *(["Special attempt"] if subject.attempt else []),
-        ),
+        waiting=subject.armed,
     )
     offers = menu(play, (_with_uses(p, uses) for p in agenda.for_character(play, subject)))
     tasks = _tasks(play, who, agenda.character_tasks(play, subject))
@@ -185,6 +182,7 @@ def roll(play: Play, kind: type[Roll], id: str) -> Block:
             order=order(subject.place or 0),
             message=subject.message,
             label=(sees and subject.label) or number,
+            roller=roller.name,
             question=" ".join(questions),
             offers=mine,
         )
