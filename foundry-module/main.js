@@ -62,5 +62,5 @@ Hooks.once("ready", async () => {
   if (!TESTED_GENERATIONS.includes(generation)) {
     ui.notifications.warn(t("untested", { generation }), { permanent: true });
   }
-  if (!link.pairing && !store.get("quiet")) setup.open();
+  if (!link.pairing && !store.get("quiet") && !world.left()) setup.open();
 });

@@ -3,13 +3,15 @@
  * @import { Host } from "../ui/offers.js"
  */
 import { mirroredView } from "../foundry/balances.js";
-import { actorFact, ourFlags } from "../foundry/facts.js";
 import { store, t } from "../foundry/settings.js";
 import { button, h, text } from "../ui/dom.js";
 import { Panel } from "../ui/panel.js";
 import { partsOf, waitingCount } from "../ui/parts.js";
+import { ConflictChoices } from "./conflict.js";
 import { ReviewWindow } from "./review.js";
 import { Window } from "./window.js";
+
+const MENDED_IN_SETUP = ["unpaired", "refused", "left", "no_sender", "no_recipients"];
 
 /** The panel in a Foundry window, with the state of the link around it. */
 export class PanelWindow extends Window {
@@ -26,6 +28,7 @@ export class PanelWindow extends Window {
   #link;
   #openSetup;
   #review;
+  #choices;
 
   /**
    * @param {Link} link
@@ -38,10 +41,11 @@ export class PanelWindow extends Window {
     this.#openSetup = openSetup;
     this.#panel = new Panel(this.#root, host);
     this.#review = new ReviewWindow(link);
+    this.#choices = new ConflictChoices(link, this);
     Hooks.on("updateActor", () => void (link.view.parts.table || this.redraw()));
     let queued = false;
     link.on("status", (status) => {
-      if ((status === "conflict" || status === "behind") && !this.rendered) this.open();
+      if ((link.conflict || status === "behind") && !this.rendered) this.open();
       if (queued) return;
       queued = true;
       queueMicrotask(() => {
@@ -112,29 +116,26 @@ export class PanelWindow extends Window {
   }
 
   #notices() {
-    const { status, conflict, refusal, commands, view } = this.#link;
+    const { status, conflict, refusal, commands, view, relay } = this.#link;
+    const { problem } = relay.check;
     const count = commands.unconfirmed;
     const unready = status === "live" && partsOf(view.parts, "table")[0]?.ready === false;
     const words = conflict?.message ?? (status === "refused" ? refusal?.message : "");
     return [
       status !== "live" &&
         text(status === "connecting" ? "p.tw-muted" : "p.tw-notice", words || t(`status.${status}`)),
-      conflict?.choices.map(({ value, label }) => button(label, () => this.#resolve(value), { key: value })),
+      game.user.isGM &&
+        problem &&
+        problem !== status &&
+        h("p.tw-notice", { key: "socket" }, t(`status.${problem}`)),
+      this.#choices.draw(),
       status === "behind" && button(t("panel.reload"), () => location.reload(), { class: "tw-primary" }),
       unready && text("p.tw-notice.tw-good", t("panel.unready")),
       game.user.isGM &&
-        (unready || status === "unpaired" || status === "refused") &&
+        (unready || MENDED_IN_SETUP.includes(status)) &&
         button(t("panel.start"), this.#openSetup, { class: "tw-primary" }),
       count > 0 && h("p.tw-notice", { key: "unconfirmed" }, t("panel.unconfirmed", { count })),
     ];
-  }
-
-  /** @param {string} choice */
-  #resolve(choice) {
-    const { reading } = this.#link;
-    const mirrored = game.actors.filter((actor) => Boolean(ourFlags(actor).mirror));
-    const actors = reading ? mirrored.map((actor) => actorFact(actor, reading)) : [];
-    this.attempt(() => this.#link.resolve(choice, actors));
   }
 
   /** @param {"console" | "review"} page */

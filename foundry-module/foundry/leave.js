@@ -1,18 +1,25 @@
 /** @import { Link } from "../link/link.js" */
 import { ourEffects } from "./facts.js";
-import { ID, saveCheckpoint, t } from "./settings.js";
+import { ID, t } from "./settings.js";
 import { deleting } from "./versions.js";
 
 /**
- * Writes the balances to a journal entry, then takes all of Tablewarden out of the world.
+ * Writes out what the table keeps, then takes Tablewarden out of the world. The checkpoint stays,
+ * so that pairing again finds the table.
  * @param {Link} link
  */
 export async function leave(link) {
-  const { html } = await link.ask({ kind: "farewell" });
+  const { html, private_html: privateHtml } = await link.ask({ kind: "farewell" });
+  let content = html;
+  if (privateHtml) {
+    const file = `tablewarden-${game.world.id}.html`;
+    download(file, privateHtml);
+    content += `<p>${t("leave.private", { file })}</p>`;
+  }
   const name = t("leave.journal");
   const journal = await JournalEntry.create({
     name,
-    pages: [{ name, type: "text", text: { content: html } }],
+    pages: [{ name, type: "text", text: { content } }],
   });
   if (!journal) throw new Error(t("leave.no_journal"));
   await link.leave();
@@ -30,7 +37,16 @@ export async function leave(link) {
   }
   const updates = game.messages.filter(flagged).map(({ id }) => ({ _id: id, ...deleting("flags", ID) }));
   if (updates.length) await ChatMessage.updateDocuments(updates);
-  await saveCheckpoint(null);
+}
+
+/**
+ * @param {string} file
+ * @param {string} html
+ */
+function download(file, html) {
+  const href = URL.createObjectURL(new Blob([html], { type: "text/html" }));
+  // The anchor stays out of the page, where Foundry would open it in a new tab instead.
+  Object.assign(document.createElement("a"), { href, download: file }).click();
 }
 
 /** @param {{flags: object}} document */

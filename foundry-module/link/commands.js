@@ -26,6 +26,8 @@ const MAY_HAVE_LANDED = ["internal", "storage"];
 export class Commands {
   /** @type {Map<string, Pending>} */
   #pending = new Map();
+  /** @type {((value?: unknown) => void)[]} */
+  #onResume = [];
   #world;
   #channel;
 
@@ -61,7 +63,9 @@ export class Commands {
     const obstacle = this.#channel.obstacle();
     if (obstacle && earlier) return this.#doubt(earlier[1]);
     if (obstacle) {
-      return { result: "unavailable", message: this.#world.t("command.unsent", { obstacle }) };
+      const message = this.#world.t("command.unsent", { obstacle });
+      const outdated = new Promise((resolve) => this.#onResume.push(resolve));
+      return { result: "unavailable", message, outdated };
     }
 
     const id = earlier?.[0] ?? newId();
@@ -75,8 +79,17 @@ export class Commands {
     });
   }
 
-  /** Asks what became of commands. One that never arrived can then never arrive. */
-  lookUp(ids = [...this.#pending.keys()]) {
+  /** Commands can be sent again. */
+  resume() {
+    for (const resolve of this.#onResume.splice(0)) resolve();
+    this.#lookUp([...this.#pending.keys()]);
+  }
+
+  /**
+   * Asks what became of commands. One that never arrived can then never arrive.
+   * @param {string[]} ids
+   */
+  #lookUp(ids) {
     if (this.#channel.obstacle()) return;
     for (const [id, pending] of this.#pending) {
       if (!ids.includes(id)) continue;
@@ -96,7 +109,7 @@ export class Commands {
     if (pending?.tries !== 1 || code === "not_writer") return;
     if (MAY_HAVE_LANDED.includes(code)) {
       pending.fault = { result: code, message };
-      this.lookUp([id]);
+      this.#lookUp([id]);
     } else this.settle(id, { result: code, message });
   }
 
@@ -138,7 +151,7 @@ export class Commands {
   #chase(id, pending) {
     const again = () => {
       this.#chase(id, pending);
-      this.lookUp([id]);
+      this.#lookUp([id]);
     };
     pending.timers[0] = setTimeout(again, COMMAND_LIFE_MS);
   }

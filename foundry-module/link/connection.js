@@ -43,6 +43,11 @@ export class Connection {
     return Boolean(this.#socket) && !this.open;
   }
 
+  /** It is trying, and has not failed since it was started. */
+  get firstTry() {
+    return this.trying && !this.#failures;
+  }
+
   /**
    * @param {string} url
    * @param {Json} [hello] The console sends none: its cookie lets it in.

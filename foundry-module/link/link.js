@@ -1,8 +1,8 @@
 /**
  * @import { Frame, FrameOf, Json, View } from "../protocol.js"
+ * @import { GmState, Status } from "./status.js"
  * @import { Reading, World } from "./world.js"
- * @typedef {"live" | "connecting" | "no_foundry" | "no_gm" | "no_service" | "unpaired"
- *   | "refused" | "conflict" | "behind"} Status
+ * @typedef {{address: string, token: string}} Pairing
  */
 import { socketUrl } from "./address.js";
 import { Checkpoints } from "./checkpoints.js";
@@ -11,6 +11,7 @@ import { Connection } from "./connection.js";
 import { deliverOutcome } from "./outcomes.js";
 import { Questions } from "./questions.js";
 import { Relay } from "./relay.js";
+import { playerStatus } from "./status.js";
 import { ViewCache } from "./view.js";
 import { Writer } from "./writer.js";
 
@@ -33,10 +34,13 @@ export class Link extends EventTarget {
   /** The service has answered this connection's claim. */
   #settled = false;
   #starting = true;
+  #closing = false;
   /** @type {"current" | "unknown" | "behind"} This tab's copy of the world. Only a current one writes. */
   #copy = "current";
   /** @type {Status} */
   #announced = "connecting";
+  /** @type {GmState} What the other tabs were last told of this one's connection. */
+  #toldState = "connecting";
   #world;
   #connection;
   #questions;
@@ -77,12 +81,14 @@ export class Link extends EventTarget {
     });
     this.relay = new Relay(world, {
       writing: () => (this.reporter ? this.#reading : null),
+      state: () => this.#ownState(),
       forward: (frame) => {
         this.reporter?.users(); // The service must know of a user before it hears from them.
         this.#connection.send(frame);
       },
       receive: (frame, current) => this.#deliver(frame, current && !this.direct),
       moved: () => this.#writerMoved(),
+      learnt: () => this.#changed(),
       dismissed: () => this.#forget(),
     });
   }
@@ -93,15 +99,30 @@ export class Link extends EventTarget {
     if (this.#copy === "behind") return "behind";
     if (this.conflict) return "conflict";
     if (this.view.fresh && (this.direct ? this.#settled : this.relay.writer)) return "live";
-    if (!this.#world.users().some((user) => user.gm && user.active)) return "no_gm";
-    if (this.#starting || this.direct || this.relay.writer) return "connecting";
-    if (this.#world.user.gm && !this.pairing) return "unpaired";
+    if (this.direct || this.relay.writer) return "connecting";
+    if (this.#world.left() && !this.pairing) return "left";
+    if (this.relay.check.fault && !this.pairing) return this.relay.check.fault;
+    if (this.#world.user.gm) return this.#ownState();
+    return playerStatus(this.relay.gmStates(), Boolean(this.#world.checkpoint() ?? this.view.parts.table));
+  }
+
+  /** @returns {GmState} */
+  #ownState() {
+    if (this.#copy === "behind") return "behind";
+    if (this.conflict) return "conflict";
+    if (this.#starting || this.#closing || this.direct || this.#connection.firstTry) return "connecting";
+    if (!this.pairing) return "unpaired";
     return this.refusal ? "refused" : "no_service";
   }
 
-  /** @returns {{address: string, token: string} | null} */
+  /** @returns {Pairing | null} */
   get pairing() {
     return this.#world.user.gm ? this.#world.store.get("pairing") : null;
+  }
+
+  /** @returns {Pairing | null} Also after leaving: its token shows that this browser may come back. */
+  get lastPairing() {
+    return this.pairing ?? this.#world.store.get("former_pairing");
   }
 
   /** Whether this tab has a live connection of its own. */
@@ -132,13 +153,15 @@ export class Link extends EventTarget {
       this.#changed();
     }, GRACE_MS);
     this.relay.seek();
-    this.connect();
+    if (this.#world.left()) this.#forget();
+    else this.connect();
   }
 
   /** Stores a pairing, if one is given, and connects anew with the stored one. */
   connect(pairing = this.pairing) {
     this.#world.store.set("pairing", pairing);
     if (pairing) {
+      this.#world.store.set("former_pairing", null);
       const { user } = this.#world;
       const hello = { token: pairing.token, user: user.id, world: this.#world.describe() };
       this.#connection.start(socketUrl(pairing.address), hello);
@@ -155,6 +178,7 @@ export class Link extends EventTarget {
 
   /** The tab is closing. The others learn at once that they must find another writer. */
   close() {
+    this.#closing = true;
     this.#connection.stop();
   }
 
@@ -190,6 +214,7 @@ export class Link extends EventTarget {
     const overwritten = this.#checkpoints.overwritten();
     if (overwritten) this.#writer.save(overwritten);
     if (!this.#writer.leased) this.#claim();
+    this.#changed();
   }
 
   /** @param {Json} question */
@@ -215,6 +240,7 @@ export class Link extends EventTarget {
     this.relay.dismiss();
     this.#forget();
     await this.#writer.idle();
+    await this.#world.setLeft(true);
   }
 
   /** An answer is overdue, so the connection or the writer must show that it is still there. */
@@ -224,6 +250,7 @@ export class Link extends EventTarget {
   }
 
   #forget() {
+    this.#world.store.set("former_pairing", this.lastPairing);
     this.connect(null);
     this.#world.store.set("commands", null);
     this.#emit("view", this.view.apply({ whole: true, parts: {} }));
@@ -296,6 +323,7 @@ export class Link extends EventTarget {
     this.#writer.begin(lease, this.#reading, () => {
       this.#settled = true;
       this.relay.announce();
+      if (this.#world.left()) this.#world.setLeft(false);
       this.#changed();
     });
   }
@@ -359,7 +387,11 @@ export class Link extends EventTarget {
     this.#announced = status;
     if (status === "live" && before !== "live") {
       this.#starting = false;
-      this.commands.lookUp();
+      this.commands.resume();
+    }
+    if (this.#world.user.gm && this.#toldState !== this.#ownState()) {
+      this.#toldState = this.#ownState();
+      if (!this.reporter) this.relay.announce();
     }
     this.#seeking ??= status === "live" || this.direct ? undefined : this.#seekLater();
     this.#emit("status", status);

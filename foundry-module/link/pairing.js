@@ -70,7 +70,7 @@ export async function knock(Socket, address) {
  * Trades a pairing code for a token.
  * @param {typeof WebSocket} Socket
  * @param {string} address
- * @param {{code: string, label: string, world: Json, table: string | null}} request
+ * @param {{code: string, label: string, world: Json, table: string | null, token?: string}} request
  */
 export async function pair(Socket, address, request) {
   const frame = await exchange(Socket, address, { type: "pair", ...request });

@@ -1,15 +1,19 @@
 /**
  * @import { Frame, Json } from "../protocol.js"
+ * @import { GmState } from "./status.js"
  * @import { Reading, World } from "./world.js"
  * @typedef {object} Ends
  * @property {() => Reading | null} writing What this tab reads from actors, if it is the writer.
+ * @property {() => GmState} state How the connection of this tab stands, if it is a GM's.
  * @property {(frame: Json) => void} forward Takes another tab's frame to the service.
  * @property {(frame: Frame, current: boolean) => void} receive Takes a frame from this or a former writer.
  * @property {() => void} moved The writer has come, gone or changed.
+ * @property {() => void} learnt There is news of a GM's connection, or of the socket.
  * @property {() => void} dismissed A GM is removing Tablewarden from the world.
  */
 import { COMMAND_LIFE_MS } from "./commands.js";
 import { newId } from "./ids.js";
+import { SocketCheck } from "./socket-check.js";
 
 /** A frame past the service's limit would cost the whole table its connection. */
 const LONGEST_FRAME = 200_000;
@@ -18,8 +22,8 @@ const RELAYED_QUESTIONS = ["review", "enlist", "history", "undo"];
 /**
  * The way to the service for tabs without a connection: Foundry's module socket, and the writer.
  *
- * A tab asks `who`, and the writer says `here` (and later `gone`). Frames then go `up` to the GMs
- * and `down` to the users whom they concern.
+ * A tab asks `who`. The writer says `here`, and any other GM's tab says `gone`, with the reason.
+ * Frames then go `up` to the GMs and `down` to the users whom they concern.
  */
 export class Relay {
   /** @type {{tab: string, user: string, reading: Reading} | null} The writer, if it is another tab. */
@@ -30,6 +34,8 @@ export class Relay {
   #passed = {};
   /** The number of the last view that came. */
   #received = 0;
+  /** @type {Map<string, GmState>} What each GM who is online last said of their connection. */
+  #states = new Map();
   #world;
   #ends;
 
@@ -40,18 +46,27 @@ export class Relay {
   constructor(world, ends) {
     this.#world = world;
     this.#ends = ends;
+    this.check = new SocketCheck(world);
   }
 
   seek() {
     this.writer = null;
-    this.#emit({ kind: "who" }, this.#active(true));
+    this.#emit({ kind: "who", fault: this.check.fault }, this.#active(true));
   }
 
   /** Says whether this tab is the writer. */
   announce(to = this.#active()) {
     const reading = this.#ends.writing();
-    if (reading) this.writer = null;
-    this.#emit(reading ? { kind: "here", reading } : { kind: "gone" }, to);
+    if (reading) {
+      this.writer = null;
+      for (const user of this.check.decoyRecipients()) this.#emit({ kind: "decoy" }, [user]);
+      this.#emit({ kind: "here", reading }, to);
+    } else this.#emit({ kind: "gone", state: this.#ends.state() }, to);
+  }
+
+  /** @returns {GmState[]} A GM who has said nothing yet is still loading the world. */
+  gmStates() {
+    return this.#active(true).map((user) => this.#states.get(user) ?? "connecting");
   }
 
   dismiss() {
@@ -65,9 +80,10 @@ export class Relay {
 
   /**
    * @param {Json} frame
-   * @param {string[]} to
+   * @param {string[]} users
    */
-  down(frame, to) {
+  down(frame, users) {
+    const to = users.filter((user) => this.check.maySendTo(user));
     const numbered = frame.type === "views" ? to : [];
     for (const user of numbered) this.#passed[user] = (this.#passed[user] ?? 0) + 1;
     const numbers = Object.fromEntries(numbered.map((user) => [user, this.#passed[user]]));
@@ -75,7 +91,9 @@ export class Relay {
   }
 
   usersChanged() {
-    if (this.writer && !this.#active(true).includes(this.writer.user)) this.#moveTo(null);
+    const gms = this.#active(true);
+    for (const user of this.#states.keys()) if (!gms.includes(user)) this.#states.delete(user);
+    if (this.writer && !gms.includes(this.writer.user)) this.#moveTo(null);
   }
 
   /**
@@ -83,17 +101,49 @@ export class Relay {
    * @param {string} sender As Foundry's server reports it. Nothing in a packet says who sent it.
    */
   receive(packet, sender) {
-    if (packet?.tab === this.#tab || !packet?.to?.includes?.(this.#world.user.id)) return;
-    if (this.#ends.writing()) {
-      if (packet.kind === "who") this.announce([sender]);
-      if (packet.kind === "up") this.#forward(packet, sender);
+    if (packet?.tab === this.#tab || !Array.isArray(packet?.to)) return;
+    const fromGm = this.#world.users().some((user) => user.id === sender && user.gm);
+    if (this.check.inspect(packet.to, sender, fromGm)) {
+      this.#moveTo(null);
+      this.seek(); // This tells the GMs of the fault.
+      this.#ends.learnt();
     }
-    if (!this.#world.users().some((user) => user.id === sender && user.gm)) return;
-    const { kind, tab, reading } = packet;
+    if (!packet.to.includes(this.#world.user.id)) return;
+    if (packet.kind === "who" && this.#world.user.gm) this.#answerSeeker(packet, sender);
+    if (this.check.fault) return;
+    if (packet.kind === "up" && this.#ends.writing()) {
+      this.check.record(sender, true);
+      this.#forward(packet, sender);
+    }
+    if (fromGm) this.#hearGm(packet, sender);
+  }
+
+  /**
+   * An answer holds no secret, and lets the seeker find a fault of the socket for itself.
+   * @param {Json} packet
+   * @param {string} sender
+   */
+  #answerSeeker({ fault }, sender) {
+    if (fault) {
+      this.check.record(sender, false);
+      this.#ends.learnt();
+    } else this.announce(this.check.fault ? this.#active() : [sender]);
+  }
+
+  /**
+   * @param {Json} packet
+   * @param {string} sender
+   */
+  #hearGm(packet, sender) {
+    const { kind, tab, reading, state } = packet;
     if (kind === "here") this.#moveTo({ tab, user: sender, reading });
     if (kind === "leave") this.#ends.dismissed();
-    if (kind === "gone" && tab === this.writer?.tab) this.#moveTo(null);
     if (kind === "down") this.#take(packet);
+    if (kind === "gone") {
+      this.#states.set(sender, state);
+      if (tab === this.writer?.tab) this.#moveTo(null);
+      this.#ends.learnt();
+    }
   }
 
   /**

@@ -71,7 +71,7 @@ function receive(frame) {
   if (frame.type !== "views") return;
   const returning = !view.fresh;
   for (const each of frame.views) view.apply(each);
-  if (returning) commands.lookUp();
+  if (returning) commands.resume();
   trouble = "";
   draw();
 }
