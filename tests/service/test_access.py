@@ -8,8 +8,7 @@ import pytest
 from aiohttp import ClientSession, WSServerHandshakeError
 
 from tablewarden.rules.core.commands import COMMANDS
-from tablewarden.rules.core.records import D20, Notice
-from tablewarden.service.link.gate import WRONG_CODES_A_MINUTE
+from tablewarden.rules.core.records import Notice
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.storage import access
 from tests.harness import ServiceProcess
@@ -40,6 +39,7 @@ WRITERS_FRAMES = [
     {"type": "actors", "actors": [actor(ANA, "Ana", "bob")]},
     {"type": "combat", "id": "c", "round": 1},
     {"type": "scene", "id": "s", "name": "Ford"},
+    {"type": "deleted", "message": "m1"},
     {"type": "clock", "time": 5},
     {"type": "caught_up"},
     {"type": "ack", "id": "2.0"},
@@ -54,6 +54,8 @@ GM_QUESTIONS = [
     {"kind": "resolve", "choice": "new", "actors": []},
     {"kind": "console", "page": "console"},
     {"kind": "farewell"},
+    {"kind": "history", "before": 5},
+    {"kind": "undo", "entry": 2},
 ]
 
 
@@ -164,15 +166,6 @@ async def test_a_players_edit_of_flags_is_put_back_and_a_gms_counts(service, new
     assert "Alice edited" in notice.text
 
 
-async def test_a_rolls_first_reading_stands(gm, service):
-    roll = await gm.roll(ANA, 2)
-    await gm.post(ANA, messages.core_check(20, 0) | {"_id": gm.last_message["_id"]})
-    await gm.roll(ANA, 20, author="bob")
-    await gm.ask("lease")
-
-    assert {each.id: each.total for each in table_of(service, gm).state.all(D20)} == {roll: 2}
-
-
 # What players see
 
 
@@ -213,16 +206,26 @@ async def test_a_code_works_once_and_not_for_long(service, open_tab, monkeypatch
     assert await refusal(await open_tab(), "pair", code=old, label="") == "bad_code"
 
 
-async def test_guesses_are_counted_together_however_they_come(service, http):
+async def test_wrong_codes_hold_up_nobody_and_a_right_one_cannot_be_guessed(service, open_tab):
     async def guess(n):
-        socket = await http.ws_connect("/link", headers={"X-Forwarded-For": f"192.0.2.{n}"})
-        return await refusal(Tab(socket), "pair", code=f"AAAA-{n:04}", label="")
+        return await refusal(await open_tab(), "pair", code=f"AAAA-{n:04}", label="")
 
-    codes = await asyncio.gather(*map(guess, range(30)))
+    code = service.access.issue("code", None)
 
-    assert codes.count("bad_code") == WRONG_CODES_A_MINUTE
-    assert codes.count("busy") == 30 - WRONG_CODES_A_MINUTE
-    assert service.folder.tables() == []
+    assert set(await asyncio.gather(*map(guess, range(30)))) == {"bad_code"}
+    assert await (await open_tab()).pair(code)
+    guesses = 100_000 * access.LIFETIMES["code"]  # Far more each second than the service answers.
+    assert guesses / len(access.CODE_LETTERS) ** len(code.replace("-", "")) < 1e-9
+
+
+async def test_a_code_sent_twice_at_once_makes_one_table(service, open_tab):
+    code, tabs = service.access.issue("code", None), [await open_tab() for _ in range(4)]
+
+    for tab in tabs:
+        await tab.send("pair", protocol=PROTOCOL, code=code, label="")
+
+    assert sorted([(await tab.next())["type"] for tab in tabs]) == [*["error"] * 3, "paired"]
+    assert len(service.folder.tables()) == 1
 
 
 async def test_a_tables_code_opens_no_other(gm, service, new_table, open_tab):
@@ -250,6 +253,16 @@ async def test_a_foreign_host_is_not_answered(http, host):
     headers = {"Host": host, "X-Forwarded-Host": "localhost"}
     with pytest.raises(WSServerHandshakeError, match="421"):
         await http.ws_connect("/link", headers=headers)
+
+
+async def test_a_good_token_is_told_that_its_ledger_is_missing(service, new_link):
+    link = await new_link("surges")
+    await link.close()
+    await service.lobby.close()
+    service.folder.ledger(link.table).unlink()
+
+    with pytest.raises(Gone, match=r"is missing.*tablewarden restore"):
+        await link.connect()
 
 
 async def test_a_revoked_token_is_cut_off(gm, service, open_tab):

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from tablewarden.rules.core.commands import COMMANDS
-from tablewarden.service.foundry import facts
+from tablewarden.service.foundry.messages import Messages
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.storage.audit import faults
 from tablewarden.service.storage.ledger import Ledger
@@ -49,6 +49,8 @@ def frames(world, chance):
         {"kind": "configure", "draft": draft, "preview": False},
         {"kind": "enlist", "actor": stranger, "role": "companion", "master": ANA},
         {"kind": "resolve", "choice": "world", "actors": [ana]},
+        {"kind": "history", "before": entry},
+        {"kind": "undo", "entry": entry},
         {"kind": "review", "chapter": 1},
     ]
     command = sample(chance.choice(list(COMMANDS)), roll=f"m{world.clock - 1}.0", optional=chance)
@@ -60,6 +62,7 @@ def frames(world, chance):
         *[{"type": "actors", "actors": [ana], "gone": ["x"], "flag_editor": asked["user"]}] * 3,
         *[{"type": "ask", **asked, "question": chance.choice(questions)}] * 3,
         {"type": "message", "message": message, "actor": stranger, "hidden": True, "late": True},
+        {"type": "deleted", "message": f"m{world.clock - 1}"},
         {"type": "lookup", **asked},
         {"type": "refresh", "user": "alice"},
         {"type": "ack", "id": f"{entry}.0", "landed": {"hp": -1}, "error": "No", "actor": ana},
@@ -109,6 +112,8 @@ class Liar(Link):
 
 
 async def test_spoilt_frames_never_cause_a_fault(service, http, new_link, open_tab, full):
+    # A spoilt list of users would rightly revoke the GM, and end the run.
+    service.access.keep_only = lambda table, gms: []
     for seed in range(50 if full else 1):
         chance, link = random.Random(seed), Liar(World(), http.session, http.make_url("/link"))
         await link.pair(service.access.issue("code", None))
@@ -140,7 +145,7 @@ async def test_spoilt_frames_never_cause_a_fault(service, http, new_link, open_t
 
 
 async def test_a_fault_of_our_own_costs_one_frame(gm, monkeypatch):
-    monkeypatch.setattr(facts, "hear_message", None)
+    monkeypatch.setattr(Messages, "hear", None)
 
     await gm.roll(ANA, 10)
 
@@ -169,7 +174,6 @@ async def test_spoilt_openings_get_a_named_answer(service, open_tab, full):
         assert codes.isdisjoint({"internal", "storage"}), tab.heard
         await tab.socket.close()
         await service.lobby.close()
-        service.gate._guesses.clear()
     for table in service.folder.tables():
         with Ledger(service.folder.ledger(table)) as ledger:
             assert list(faults(ledger)) == []

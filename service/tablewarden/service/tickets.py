@@ -7,8 +7,15 @@ from tablewarden.service.storage.access import Access
 
 
 def sign_in_path(
-    access: Access, tables: Iterable[str], label: str, user: str | None, page: str = "console"
+    access: Access,
+    tables: Iterable[str],
+    label: str,
+    user: str | None,
+    page: str = "console",
+    by: str | None = None,
 ) -> str:
     """To add to the service's address. It opens `page` of the first table, or else a list."""
-    tickets = {table: access.issue("ticket", table, label=label, user=user) for table in tables}
+    tickets = {
+        table: access.issue("ticket", table, label=label, user=user, by=by) for table in tables
+    }
     return f"/#{urlencode({'page': page} | tickets)}"

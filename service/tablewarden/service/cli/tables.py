@@ -5,12 +5,14 @@ from pathlib import Path
 import click
 
 from tablewarden.service.cli.options import chosen_table, data_option, plain_failures, table_option
+from tablewarden.service.review.text import one_line
 from tablewarden.service.storage.access import LIFETIMES, Access
 from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
 
 CODE_TERMS = f"It works once, within {LIFETIMES['code'] / 60:.0f} minutes."
+FOR_A_TABLE = "For a world that has one, run:"
 
 
 @click.command()
@@ -43,9 +45,29 @@ def _describe(folder: Folder, table: str) -> dict[str, object]:
 def pair(data: Path, table: str | None) -> None:
     """Make a pairing code.
 
-    Without --table, it opens the table of the world that uses it, or makes a new one.
+    Without --table, it starts a new table. With it, it adds a browser or program to that table.
     """
     folder = Folder(data)
     with plain_failures(), closing(Access(folder)) as access:
         code = access.issue("code", table and chosen_table(folder, table))
     print(f"Pairing code: {code}\n{CODE_TERMS}")
+    if not table and folder.tables():
+        print(f"It starts a new table. {FOR_A_TABLE}")
+        for existing in folder.tables():
+            print(f"  tablewarden pair --table {existing}  # {_name(folder, existing)}")
+
+
+def ways_to_existing_tables(folder: Folder, access: Access) -> str:
+    """To print below a code that starts a new table. A host's only table gets a code at once."""
+    match folder.tables():
+        case []:
+            return ""
+        case [only]:
+            code = access.issue("code", only)
+            return f"It starts a new table. To add a GM to {_name(folder, only)}, use {code}\n"
+        case _:
+            return f'It starts a new table. {FOR_A_TABLE} "tablewarden pair --table ID".\n'
+
+
+def _name(folder: Folder, table: str) -> str:
+    return one_line(str(_describe(folder, table).get("name", table)))

@@ -6,18 +6,24 @@ from collections.abc import AsyncIterator
 import structlog
 from aiohttp import WSMsgType, web
 
-from tablewarden.rules import Refusal
+from tablewarden.rules import Command, Refusal, parse
 from tablewarden.rules.refusals import FORCIBLE
-from tablewarden.service.foundry.conflicts import conflict
-from tablewarden.service.link import questions, rations
+from tablewarden.service.link import disputes, questions, rations
+from tablewarden.service.link.command_ids import CommandIds
 from tablewarden.service.link.frames import MAX_FRAME, LinkError, check_version, read
+from tablewarden.service.link.lobby import REVOKED
+from tablewarden.service.link.refused_reports import SUBJECTS, tell_gm
+from tablewarden.service.link.revocation import revoke_former_gms
 from tablewarden.service.link.room import Room
 from tablewarden.service.link.seat import Seat
+from tablewarden.service.link.unreadable import TOO_DEEP, Remains, remains_of
 from tablewarden.service.protocol import inbound
 from tablewarden.service.protocol.outbound import Answer, Error, Reply, Welcome
+from tablewarden.service.protocol.world import Json
 from tablewarden.service.service import Service
-from tablewarden.service.storage.access import Grant
+from tablewarden.service.storage.access import RevokedError
 from tablewarden.service.storage.database import StorageError
+from tablewarden.service.storage.grants import Grant
 from tablewarden.service.systems import profile_for
 from tablewarden.service.table import Author
 
@@ -28,7 +34,12 @@ FRAMES_A_TURN = 8
 """How many waiting frames are handled before other connections get a turn."""
 
 NEVER_ARRIVED = "That never reached Tablewarden’s ledger, and cost nothing."
-HARMLESS_IN_CONFLICT = (inbound.AskResolve, inbound.AskSetup, inbound.AskConsole)
+HARMLESS_IN_CONFLICT = (
+    inbound.AskResolve,
+    inbound.AskSetup,
+    inbound.AskConsole,
+    inbound.AskHistory,
+)
 
 log = structlog.get_logger()
 
@@ -51,12 +62,13 @@ async def _attend(
     service: Service, seat: Seat, transport: asyncio.Transport, grant: Grant | None
 ) -> None:
     frames = _frames(seat.socket)
+    seat.user = grant.user if grant else None
     try:
         if grant is None and not transport.is_closing():
             async with service.gate.doorstep.wait(transport):
                 grant = await _open(service, seat, frames)
         if grant and grant.table:
-            seat.grant, seat.label, seat.user = grant.id, grant.label, seat.user or grant.user
+            seat.grant, seat.label = grant.id, grant.label
             async with service.lobby.visit(grant.table) as room:
                 service.lobby.check_admission(room, seat)
                 await Connection(service, room, seat).run(frames)
@@ -104,7 +116,7 @@ class Connection:
     def __init__(self, service: Service, room: Room, seat: Seat) -> None:
         self._service, self._room, self._seat = service, room, seat
         self._rations = rations.Rations()
-        self._in_conflict = False
+        self._ids = CommandIds(room.table, seat.grant)
 
     async def run(self, frames: AsyncIterator[str | bytes]) -> None:
         room, seat = self._room, self._seat
@@ -129,46 +141,85 @@ class Connection:
 
     async def _receive(self, data: str | bytes) -> None:
         try:
-            await self._handle(read(data), len(data))
-        except LinkError as error:
-            await self._seat.answer(error.reply_to(data))
+            try:
+                frame = read(data)
+            except LinkError as error:
+                await self._refuse_unread(data, error)
+            else:
+                await self._attempt(frame, data)
         except StorageError as error:
             # No command is answered, since only the file knows whether it was recorded.
             self._room.fail(error)
             self._room.leave(self._seat)
             self._seat.hang_up()
+
+    async def _refuse_unread(self, data: str | bytes, error: LinkError) -> None:
+        """Of a writer's report that is nested too deep, the rest is still used."""
+        remains = await asyncio.to_thread(remains_of, data)
+        if remains.shallow is None:
+            await self._send_error(remains, error)
+            return
+        await self._send_error(remains, LinkError("malformed", TOO_DEEP), partly_used=True)
+        if self._is_report(remains):
+            await self._attempt(remains.shallow, data)
+
+    async def _attempt(self, frame: inbound.Inbound, data: str | bytes) -> None:
+        try:
+            await self._handle(frame, len(data))
+        except LinkError as error:
+            await self._refuse(frame, data, error)
+        except RevokedError:
+            await self._refuse(frame, data, LinkError("unauthenticated", REVOKED))
+        except StorageError:
+            raise
         except Exception:
             # The table plays on: a catch-up would bring the same frame again and again.
             log.exception("internal error", table=self._room.table.id)
             fault = LinkError("internal", "Tablewarden hit a fault. Its log has details.")
-            await self._seat.answer(fault.reply_to(data))
+            await self._refuse(frame, data, fault)
+
+    async def _refuse(self, frame: inbound.Inbound, data: str | bytes, error: LinkError) -> None:
+        if isinstance(frame, inbound.Command | inbound.Lookup | inbound.Ask):
+            await self._seat.answer(error.frame(frame.id, frame.user))
+        else:
+            await self._send_error(await asyncio.to_thread(remains_of, data), error)
+
+    async def _send_error(
+        self, remains: Remains, error: LinkError, partly_used: bool = False
+    ) -> None:
+        await self._seat.answer(error.frame(remains.id, remains.user))
+        if self._is_report(remains):
+            await tell_gm(self._room.stage, remains, str(error), partly_used=partly_used)
+
+    def _is_report(self, remains: Remains) -> bool:
+        return self._seat is self._room.writer and remains.type in SUBJECTS
 
     async def _handle(self, frame: inbound.Inbound, size: int) -> None:
         room, seat = self._room, self._seat
         match frame:
             case inbound.Command() | inbound.Lookup():
-                self._check_no_conflict()
+                disputes.check_may_play(room, seat)
                 await self._command(frame, self._author(frame.user, size))
             case inbound.Ask(question=inbound.AskReview(chapter=chapter)):
                 author = self._author(frame.user, size, rations.QUESTION)
                 questions.send_review(self._service, room, seat, author, frame, chapter)
             case inbound.Ask():
                 if not isinstance(frame.question, HARMLESS_IN_CONFLICT):
-                    self._check_no_conflict()
+                    disputes.check_may_play(room, seat)
                 author = self._author(frame.user, size, rations.QUESTION)
                 data = await questions.reply(self._service, room, seat, author, frame.question)
+                if isinstance(frame.question, inbound.AskResolve) and not frame.question.preview:
+                    await disputes.note_choice(room, seat)
                 await seat.answer(Reply(id=frame.id, user=frame.user, data=data))
             case inbound.Claim() if seat.world:
                 room.claim(seat, frame.checkpoint)
-                self._in_conflict = seat is not room.writer and bool(
-                    conflict(room.table, seat.world, frame.checkpoint)
-                )
+                await disputes.note_claim(room, seat)
             case inbound.Release():
                 room.release(seat)
             case inbound.Refresh():
                 if seat is room.writer:
                     self._author(frame.user, size)
-                room.resend_view(seat, frame.user)
+                room.resend_view(seat, frame.user or seat.user)
             case inbound.Pair() | inbound.Hello() | inbound.Claim():
                 raise LinkError("malformed", f"“{frame.type}” makes no sense on this connection.")
             case _ if seat is not room.writer:
@@ -177,13 +228,20 @@ class Connection:
                 await room.hear_ack(frame)
             case inbound.Saved():
                 await room.hear_saved(frame.checkpoint)
+            case inbound.Users():
+                await self._users(frame)
             case _:
                 await room.hear_fact(frame)
 
-    def _check_no_conflict(self) -> None:
-        """A copied or restored world must not play on a ledger that may not be its own."""
-        if self._in_conflict:
-            raise LinkError("refused", "This world and the ledger disagree. Settle that first.")
+    async def _users(self, fact: inbound.Users) -> None:
+        """The web pages read who is a GM from the file, so a change is saved at once."""
+        room = self._room
+        before, gms = set(room.stage.gms()), {user.id for user in fact.users if user.gm}
+        await room.hear_fact(fact)
+        if gms != before:
+            await room.table.save()
+        if fact.users:
+            await revoke_former_gms(self._service, room.table.id, gms)
 
     def _author(self, user: str | None, size: int, cost: int = 1) -> Author:
         """Who acts, if this connection may speak for them and they have not said too much."""
@@ -196,23 +254,36 @@ class Connection:
         return author
 
     async def _command(self, frame: inbound.Command | inbound.Lookup, author: Author) -> None:
-        """Ids are each user's own. Looking one up takes it, so that it can never land later."""
-        command = (
-            frame.command
-            if isinstance(frame, inbound.Command)
-            else Refusal("unknown", NEVER_ARRIVED)
-        )
-        id = f"user:{author.viewer.user or ''}:{frame.id}"
+        """Looking an id up takes it, so that its command can never land later."""
+        command: Command | Refusal = Refusal("unknown", NEVER_ARRIVED)
+        if isinstance(frame, inbound.Command):
+            command = _parsed(frame.command)
+        id = await self._ids.stored(frame.id, author.viewer.user)
         entry = await self._room.table.submit(command, author, id=id)
+        expired = entry.message == NEVER_ARRIVED
+        sent = command.as_data() if isinstance(command, Command) else {}
+        if isinstance(frame, inbound.Command) and not expired and entry.command != sent:
+            raise LinkError(
+                "refused",
+                f"The id “{frame.id}” was already used for another command, in entry "
+                f"{entry.number}. Nothing was done. Give each command an id of its own.",
+            )
         if author.viewer.gm:
             self._rations.hear_gm()
         await self._seat.answer(
             Answer(
                 id=frame.id,
                 user=frame.user,
-                result="expired" if entry.message == NEVER_ARRIVED else entry.result,
+                result="expired" if expired else entry.result,
                 message=entry.message or next(iter(entry.lines(author.viewer)), ""),
                 entry=entry.number,
                 forcible=author.viewer.gm and entry.result in FORCIBLE,
             )
         )
+
+
+def _parsed(data: Json) -> Command | Refusal:
+    try:
+        return parse(data)
+    except Refusal as refusal:
+        return refusal

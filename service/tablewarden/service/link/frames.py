@@ -2,14 +2,11 @@
 
 import json
 import re
-from contextlib import suppress
 from functools import cache
-from typing import Literal
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from tablewarden.rules.refusals import invalid
-from tablewarden.rules.values import Id, Value
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.protocol.inbound import Inbound
 from tablewarden.service.protocol.outbound import Error, ErrorCode
@@ -30,21 +27,6 @@ class LinkError(Exception):
     def frame(self, id: str | None = None, user: str | None = None) -> Error:
         return Error(code=self.code, message=str(self), id=id, user=user)
 
-    def reply_to(self, data: str | bytes) -> Error:
-        """Addressed to whoever waits for that frame's answer, if that much of it can be read."""
-        with suppress(ValidationError):
-            envelope = _Envelope.model_validate_json(_mended(data[:MAX_FRAME]))
-            return self.frame(envelope.id, envelope.user)
-        return self.frame()
-
-
-class _Envelope(Value):
-    model_config = ConfigDict(extra="ignore")
-
-    type: Literal["command", "ask"]
-    id: Id
-    user: Id | None = None
-
 
 @cache
 def _reader() -> TypeAdapter[Inbound]:
@@ -55,16 +37,16 @@ def read(data: str | bytes) -> Inbound:
     if len(data) > MAX_FRAME:
         raise LinkError("too_large", f"A frame may hold {MAX_FRAME >> 20} MiB at most.")
     try:
-        return _reader().validate_json(_mended(data))
+        return _reader().validate_json(mended(data) if isinstance(data, str) else data)
     except ValidationError as error:
         raise LinkError("malformed", f"Not a valid frame. {invalid(error).message}") from None
 
 
-def _mended(data: str | bytes) -> str | bytes:
+def mended(text: str) -> str:
     """JavaScript's text may hold half an emoji. One such name must not cost a whole frame."""
-    if isinstance(data, str) and "\\ud" in data:
-        return _ESCAPES.sub(lambda match: match[1] or "\N{REPLACEMENT CHARACTER}", data)
-    return data
+    if "\\ud" in text or "\\uD" in text:
+        return _ESCAPES.sub(lambda match: match[1] or "\N{REPLACEMENT CHARACTER}", text)
+    return text
 
 
 def check_version(data: str | bytes) -> None:

@@ -4,8 +4,8 @@ import hashlib
 import secrets
 import threading
 import time
-from contextlib import ExitStack, closing
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager
 
 from tablewarden.service.storage.database import (
     connect,
@@ -15,9 +15,7 @@ from tablewarden.service.storage.database import (
     make_durable,
 )
 from tablewarden.service.storage.folder import Folder
-
-Kind = Literal["code", "token", "ticket", "cookie"]
-"""A pairing `code` buys a `token`. A console `ticket`, in a link, buys a `cookie`."""
+from tablewarden.service.storage.grants import SINGLE_USE, Grant, Kind, merged, revoked_with
 
 LIFETIMES: dict[Kind, float] = {
     "code": 30 * 60,
@@ -26,29 +24,25 @@ LIFETIMES: dict[Kind, float] = {
     "cookie": 30 * 24 * 60 * 60,
 }
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
+CODE_GROUPS = 3
+"""Of four letters, which makes 59 bits. Nobody can guess that in a code's life, so wrong codes
+need no limit. A limit would let any stranger hold up everyone's pairing."""
 
-REMEDY = "It holds only pairings: move it away, start Tablewarden and pair again."
-FORMAT = 1
+REMEDY = (
+    "It holds only pairings: move it away, start Tablewarden and pair again, "
+    "with a code from “tablewarden pair --table”."
+)
+FORMAT = 2
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS grants (
     id TEXT PRIMARY KEY, kind TEXT NOT NULL, "table" TEXT, label TEXT NOT NULL, origin TEXT,
-    user TEXT, created REAL NOT NULL, expires REAL NOT NULL
+    user TEXT, created REAL NOT NULL, expires REAL NOT NULL, makers TEXT, sponsor TEXT
 ) WITHOUT ROWID;
 """
 
 
-class Grant(NamedTuple):
-    id: str
-    """The secret's hash, which is safe to show."""
-    kind: Kind
-    table: str | None
-    """A code without one opens any table, or makes a new one."""
-    label: str
-    origin: str | None
-    """The site that it was paired from, and the only one that may use it."""
-    user: str | None
-    created: float
-    expires: float
+class RevokedError(Exception):
+    """The grant that was to make or buy another is gone."""
 
 
 class Access:
@@ -59,19 +53,56 @@ class Access:
         self._path, self._lock = folder.access, threading.Lock()
         with explained(self._path, REMEDY), ExitStack() as undo:
             self._db = undo.enter_context(closing(connect(self._path, "rwc")))
-            is_new = not format_of(self._db, self._path, FORMAT)
+            found = format_of(self._db, self._path, FORMAT)
             make_durable(self._db)
-            if is_new:
+            if not found:
                 lay_out(self._db, SCHEMA, FORMAT)
+            elif found < FORMAT:
+                self._migrate()
             undo.pop_all()
+
+    def _migrate(self) -> None:
+        with self._transaction():
+            if format_of(self._db, self._path, FORMAT) == 1:  # Another process may have done it.
+                self._db.execute("ALTER TABLE grants ADD COLUMN makers TEXT")
+                self._db.execute("ALTER TABLE grants ADD COLUMN sponsor TEXT")
+                self._db.execute(f"PRAGMA user_version={FORMAT}")
 
     def close(self) -> None:
         with self._lock:
             self._db.close()
 
-    def _run(self, query: str, *values: object) -> list[Grant]:
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
         with self._lock, explained(self._path, REMEDY):
-            return [Grant(*row) for row in self._db.execute(query, values).fetchall()]
+            yield
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._reading(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def _select(self, column: str, value: str) -> list[Grant]:
+        query = f'SELECT * FROM grants WHERE "{column}" = ? AND expires > ? ORDER BY created'
+        return [Grant(*row) for row in self._db.execute(query, (value, time.time()))]
+
+    def _put(self, grant: Grant) -> None:
+        self._db.execute("REPLACE INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", grant)
+
+    def _delete(self, grants: list[Grant]) -> None:
+        self._db.executemany("DELETE FROM grants WHERE id = ?", [(each.id,) for each in grants])
+
+    def _use(self, id: str) -> Grant:
+        """Uses up a code or ticket. Raises `RevokedError`."""
+        found = self._select("id", id)
+        if not found:
+            raise RevokedError
+        if found[0].kind in SINGLE_USE:
+            self._delete(found)
+        return found[0]
+
+    # Granting
 
     def issue(
         self,
@@ -81,40 +112,83 @@ class Access:
         label: str = "",
         origin: str | None = None,
         user: str | None = None,
+        by: str | None = None,
     ) -> str:
-        """Returns the secret, which cannot be found out again."""
-        secret = secrets.token_urlsafe(32)
-        if kind == "code":
-            letters = "".join(secrets.choice(CODE_LETTERS) for _ in range(8))
-            secret = f"{letters[:4]}-{letters[4:]}"
-        now = time.time()
+        """Returns the secret, which cannot be found out again.
+
+        `by` is the id of the grant that makes or buys it. The host's command line has none.
+        Raises `RevokedError`.
+        """
+        secret, now = _new_secret(kind), time.time()
         grant = Grant(
             _hash(kind, secret), kind, table, label, origin, user, now, now + LIFETIMES[kind]
         )
-        self._run("DELETE FROM grants WHERE expires < ?", now)
-        self._run("INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *grant)
+        with self._transaction():
+            if by:
+                maker = self._use(by)
+                grant = grant._replace(
+                    makers=maker.makers_passed_on, sponsor=maker.responsible_user
+                )
+            self._db.execute("DELETE FROM grants WHERE expires < ?", (now,))
+            self._put(grant)
         return secret
 
+    def renew(self, cookie: str, ticket: str) -> None:
+        """Takes ids. The ticket's makers become the cookie's too. Raises `RevokedError`."""
+        with self._transaction():
+            old, link = self._use(cookie), self._use(ticket)
+            expires = time.time() + LIFETIMES["cookie"]
+            self._put(old._replace(expires=expires, makers=merged(old.makers, link.makers)))
+
+    def bind(self, token: str, user: str) -> None:
+        """Records whose browser a token's id belongs to. That is never changed."""
+        with self._transaction():
+            query = "UPDATE grants SET user = ? WHERE id = ? AND user IS NULL"
+            self._db.execute(query, (user, token))
+
+    # Checking
+
     def check(self, kind: Kind, secret: str) -> Grant | None:
-        query = "SELECT * FROM grants WHERE id = ? AND expires > ?"
-        return next(iter(self._run(query, _hash(kind, secret), time.time())), None)
+        with self._reading():
+            return next(iter(self._select("id", _hash(kind, secret))), None)
 
     def redeem(self, kind: Kind, secret: str) -> Grant | None:
         """Checks a secret and uses it up."""
-        query = "DELETE FROM grants WHERE id = ? AND expires > ? RETURNING *"
-        return next(iter(self._run(query, _hash(kind, secret), time.time())), None)
+        with self._transaction():
+            found = self._select("id", _hash(kind, secret))
+            self._delete(found)
+        return next(iter(found), None)
 
     def paired(self, table: str) -> list[Grant]:
         """The browsers and programs that can connect to a table."""
-        return self._run(
-            """SELECT * FROM grants WHERE "table" = ? AND kind IN ('token', 'cookie')
-            AND expires > ? ORDER BY created""",
-            table,
-            time.time(),
-        )
+        with self._reading():
+            return [each for each in self._select("table", table) if each.kind not in SINGLE_USE]
 
-    def revoke(self, table: str, id: str) -> None:
-        self._run('DELETE FROM grants WHERE "table" = ? AND id = ?', table, id)
+    # Revoking. Each returns the grants that are gone.
+
+    def revoke(self, table: str, id: str) -> list[Grant]:
+        """Takes along every sign-in, link, code and pairing that the grant made."""
+        with self._transaction():
+            grants = self._select("table", table)
+            gone = [grant for grant in grants if grant.id == id]
+            if gone:
+                gone += revoked_with(gone[0], grants)
+            self._delete(gone)
+        return gone
+
+    def keep_only(self, table: str, gms: Collection[str]) -> list[Grant]:
+        """Revokes what rests on any other user. A GM whom that user let in stays."""
+        with self._transaction():
+            gone = [grant for grant in self._select("table", table) if grant.outlived(gms)]
+            self._delete(gone)
+        return gone
+
+
+def _new_secret(kind: Kind) -> str:
+    if kind != "code":
+        return secrets.token_urlsafe(32)
+    groups = ("".join(secrets.choice(CODE_LETTERS) for _ in range(4)) for _ in range(CODE_GROUPS))
+    return "-".join(groups)
 
 
 def _hash(kind: Kind, secret: str) -> str:

@@ -8,10 +8,11 @@ from pathlib import Path
 from aiohttp import web
 
 from tablewarden.service.address import is_loopback
-from tablewarden.service.link import connection
+from tablewarden.service.link import connection, revocation
 from tablewarden.service.review.times import Zone
 from tablewarden.service.storage import backups
 from tablewarden.service.storage.access import LIFETIMES
+from tablewarden.service.storage.grants import revoked_with
 from tablewarden.service.tickets import sign_in_path
 from tablewarden.service.web import html
 from tablewarden.service.web.door import Visit, for_gms
@@ -40,14 +41,17 @@ async def access(visit: Visit) -> web.Response:
     make, code, link = (await visit.request.post()).get("make"), "", ""
     address = asked_address(visit.request)
     if make == "code":
-        code = await asyncio.to_thread(access.issue, "code", table)
+        code = await asyncio.to_thread(access.issue, "code", table, by=grant.id)
     elif make == "link":
-        path = await asyncio.to_thread(sign_in_path, access, [table], grant.label, grant.user)
+        path = await asyncio.to_thread(
+            sign_in_path, access, [table], grant.label, grant.user, by=grant.id
+        )
         link = str(address).rstrip("/") + path
+    grants = await asyncio.to_thread(access.paired, table)
     return await html.page(
         "access.html",
         table=visit.name,
-        grants=await asyncio.to_thread(access.paired, table),
+        grants=[(each, revoked_with(each, grants)) for each in grants],
         own=grant.id,
         code=code,
         link=link,
@@ -61,8 +65,7 @@ async def access(visit: Visit) -> web.Response:
 @for_gms
 async def revoke(visit: Visit) -> web.Response:
     grant = str((await visit.request.post()).get("grant", ""))
-    await asyncio.to_thread(visit.service.access.revoke, visit.table, grant)
-    visit.service.lobby.expel(visit.table, grant)
+    await revocation.revoke(visit.service, visit.table, grant)
     raise web.HTTPSeeOther("access")
 
 

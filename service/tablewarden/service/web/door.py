@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -14,8 +15,9 @@ from yarl import URL
 from tablewarden.rules.refusals import invalid
 from tablewarden.service.review.order import NotFoundError, ReviewError
 from tablewarden.service.service import Service
-from tablewarden.service.storage.access import LIFETIMES, Grant
+from tablewarden.service.storage.access import LIFETIMES, RevokedError
 from tablewarden.service.storage.database import StorageError
+from tablewarden.service.storage.grants import Grant
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.rows import Memo
 from tablewarden.service.web import SERVICE, html
@@ -52,15 +54,17 @@ def for_gms(handler: Callable[[Visit], Awaitable[web.StreamResponse]]) -> Handle
         try:
             table = _checked_table(request)
             if not (grant := await _signed_in(request, table)):
-                advice = "It has no sign-in for this table, or that has expired or been revoked."
-                raise PageError(401, "This browser needs a new link", advice, ways_in=True)
+                raise RevokedError
             service = request.app[SERVICE]
             memo = await asyncio.to_thread(_memo, service, table)
-            if any(user.id == grant.user and not user.gm for user in memo.users):
+            if memo.users and grant.outlived([user.id for user in memo.users if user.gm]):
                 raise PageError(401, "You are no longer a GM here", "Ask a GM.", ways_in=True)
             return await handler(Visit(request, service, table, memo.name, grant))
         except PageError as error:
             problem = error
+        except RevokedError:
+            advice = "It has no sign-in for this table, or that has expired or been revoked."
+            problem = PageError(401, "This browser needs a new link", advice, ways_in=True)
         except NotFoundError as error:
             problem = PageError(404, "Not found", str(error))
         except ValidationError as error:
@@ -114,20 +118,18 @@ async def enter(request: web.Request) -> web.Response:
 async def _enter(request: web.Request, table: str) -> web.Response:
     """A browser that is signed in stays so, even by a used link."""
     service, form = request.app[SERVICE], await request.post()
-    access, current = service.access, await _signed_in(request, table)
-    ticket = await asyncio.to_thread(access.redeem, "ticket", str(form.get("ticket", "")))
-    ticket = ticket if ticket and ticket.table == table else None
-    if not (ticket or current):
+    current, cookies = await _signed_in(request, table), {}
+    ticket = await asyncio.to_thread(service.access.check, "ticket", str(form.get("ticket", "")))
+    with suppress(RevokedError):
+        if ticket and ticket.table == table:
+            cookies[COOKIE] = await _sign_in(request, ticket, current)
+    if not (cookies or current):
         advice = f"A link works once, within {LIFETIMES['ticket'] / 60:.0f} minutes."
         raise PageError(401, "That link has expired or was already used", advice)
 
     name = (await asyncio.to_thread(_memo, service, table)).name
     response = web.json_response({"name": name}, headers=html.HEADERS)
-    cookies = {ZONE_COOKIE: quote(str(form.get("zone", ""))[:100], safe="")}
-    if ticket and not (current and current.user == ticket.user):
-        cookies[COOKIE] = await asyncio.to_thread(
-            access.issue, "cookie", table, label=ticket.label, user=ticket.user
-        )
+    cookies[ZONE_COOKIE] = quote(str(form.get("zone", ""))[:100], safe="")
     for key, value in cookies.items():
         response.set_cookie(
             key,
@@ -139,6 +141,17 @@ async def _enter(request: web.Request, table: str) -> web.Response:
             secure=request.headers["Origin"].startswith("https:"),
         )
     return response
+
+
+async def _sign_in(request: web.Request, ticket: Grant, current: Grant | None) -> str:
+    """Uses the ticket up, and returns the cookie. A user who is signed in keeps theirs."""
+    access = request.app[SERVICE].access
+    if current and current.user == ticket.user:
+        await asyncio.to_thread(access.renew, current.id, ticket.id)
+        return request.cookies[COOKIE]
+    return await asyncio.to_thread(
+        access.issue, "cookie", ticket.table, label=ticket.label, user=ticket.user, by=ticket.id
+    )
 
 
 def _memo(service: Service, table: str) -> Memo:
