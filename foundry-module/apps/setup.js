@@ -83,10 +83,10 @@ export class SetupWindow extends Window {
   }
 
   #drawConnect() {
-    const { pairing, mustPair } = this.#link;
+    const { lastPairing, mustPair } = this.#link;
     /** @type {Input[]} */
     const inputs = [
-      { name: "address", value: pairing?.address ?? DEFAULT_ADDRESS, required: true },
+      { name: "address", value: lastPairing?.address ?? DEFAULT_ADDRESS, required: true },
       { name: "code", required: mustPair },
     ].map((input) => ({
       ...input,
@@ -149,7 +149,8 @@ export class SetupWindow extends Window {
     this.#reached = false;
     const address = await reach(typed, location);
     const label = title(t("setup.label", { name: game.user.name }));
-    const request = { code, label, world: world.describe(), table: checkpoint()?.table ?? null };
+    const known = { table: checkpoint()?.table ?? null, token: this.#link.lastPairing?.token };
+    const request = { code, label, world: world.describe(), ...known };
     const token = code ? await pair(WebSocket, address, request) : this.#link.pairing?.token;
     if (!token) throw new StepFailed("bad_code");
     this.#entered = new Draft(() => this.redraw());
