@@ -100,7 +100,7 @@ def test_linking_tokens_announces_what_it_replaces(new_table):
 
     setup.click("Confirm")
     for name, points in {"Ana": 9, "Bo": 25, "Cy": 25}.items():
-        table.expect_mirrored(name, "flux.points", points)
+        table.gm.character(name).expect_balance("Quantum points", points)
         table.expect_stored(name, POINTS, points)
         assert is_linked(world, name) == [True, True]
     assert [item["name"] for item in world.named("Ana")["items"]] == ["Quantum Attack", "Flight"]
@@ -113,4 +113,4 @@ def test_linking_tokens_announces_what_it_replaces(new_table):
     expect(table.gm.open_setup().locator.locator("[name=tokens]")).to_have_count(1)
     fill(setup.character("Dara"), {"tokens": "Link: keep the sheet of Dara in Crypt"})
     setup.confirm("Dara's tokens are linked")
-    table.expect_mirrored("Dara", "flux.flux", 2)
+    table.gm.character("Dara").expect_balance("Flux", 2)
