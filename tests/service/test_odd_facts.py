@@ -5,12 +5,14 @@ import time
 
 import pytest
 
-from tablewarden.rules.common import characters
+from tablewarden.rules.common import characters, notices
 from tablewarden.rules.rulesets.luck import luck
 from tablewarden.rules.rulesets.surges import surges
+from tablewarden.service.foundry import effects
 from tablewarden.service.link import seat
 from tests.service.foundry import ANA, BO
 from tests.service.live_world import LiveWorld
+from tests.systems import messages
 
 
 def crowd(size, *owners):
@@ -155,3 +157,36 @@ async def test_no_card_carries_a_private_balance_or_an_npc(start):
 
     assert "Desperate Measures" in card["content"]
     assert "pool" not in card["content"]
+
+
+async def test_a_fault_in_one_entrys_effects_holds_up_no_other(start, monkeypatch):
+    link = await start("surges")
+    await link.type_on_sheet("system.xp", 9)
+    monkeypatch.setattr(effects, "_shift", lambda *_: 1 / 0)
+
+    spoilt = await link.do("surges.desperate", who=ANA)
+    await link.do("surges.mythic", who=BO)
+
+    assert any("mythic" in card["content"] for card in link.world.posted.values())
+    assert [text for text in link.notices() if f"kept entry {spoilt} from reaching" in text]
+
+
+async def test_a_clock_that_the_rules_refuse_is_reported(start):
+    link = await start("flux")
+    await link.do("adjust", who=ANA, set={"flux": {"points": 30, "vents_due": 10**9}})
+
+    await link.send("clock", time=60)
+    await link.settle()
+
+    assert [text for text in link.notices() if "could not follow the game clock" in text]
+
+
+async def test_a_flood_of_edits_does_not_grow_the_queue_for_ever(start, monkeypatch):
+    monkeypatch.setattr(notices, "MAX_NOTICES", 3)
+    link = await start("surges")
+    check = await link.check(1)
+
+    for face in range(2, 8):
+        await link.edit(check, "alice", rolls=messages.core_check(face)["rolls"])
+
+    assert sorted(text[-9:] for text in link.notices()) == [" 9 → 10).", "10 → 11).", "11 → 12)."]

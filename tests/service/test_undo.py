@@ -300,3 +300,17 @@ async def test_no_undo_leaves_an_actor_worse_than_the_play_explains(start, full,
                 assert now == explained or (path == HP and now == reduced < explained), (seed, path)
                 moved += now != was
     assert moved
+
+
+async def test_undoing_an_initiative_reroll_moves_the_tracker_back_without_its_card(gm, dice):
+    rolled = await gm.roll(ANA, 3, flags={"core": {"initiativeRoll": True}})
+    dice.append(14)
+    await gm.command("surges.reroll", who=ANA, roll=rolled)
+    for kind in ("amend", "initiative"):
+        await gm.send("ack", id=(await gm.next(kind=kind))["id"])
+    await gm.send("deleted", message=gm.last_message["_id"])
+
+    await gm.command("undo")
+
+    back = await gm.next(kind="initiative")
+    assert (back["add"], back["rolled"]) == (-11, 14)

@@ -53,7 +53,8 @@ def test_patches_add_up_to_a_fresh_view(setup, data, seed):
 
         on = table.state.the(House).rulesets
         offers = [o for part in views[GM].values() for o in getattr(part, "offers", ())]
-        do = chance.choice(["roll.d20", "combat.round", *map(chance.choice, strategies.names(on))])
+        groups = filter(None, strategies.names(on))  # An undo may have turned every ruleset off.
+        do = chance.choice(["roll.d20", "combat.round", *map(chance.choice, groups)])
         command = data.draw(strategies.command(do, on))
         if do == "roll.d20":
             command["id"] = f"m{step}.0"

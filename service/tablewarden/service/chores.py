@@ -27,19 +27,23 @@ def chores_of(entry: Entry, before: State, after: State) -> Chores | None:
     errands = tuple(event for event in entry.events if isinstance(event, Errand))
     said = [event for event in entry.events if isinstance(event, Said) and event.chat]
 
-    revisions, initiative = [], {}
-    for old, new in (rolls := _rolls(entry, before, after)):
+    rolls, revisions = _rolls(entry, before, after), []
+    for old, new in (pair for pair in rolls if pair[1].has_card):
         readers = EVERYONE if isinstance(new, D20) and new.private else new.sight
         on_card = {id(s): line for s in said if s.roll == new.id and (line := s.in_chat(readers))}
         said = [sentence for sentence in said if id(sentence) not in on_card]
         revision = _revision(entry, old, new, tuple(on_card.values()))
         if revision.amendments or revision.lines or entry.undid:
             revisions.append(revision)
-        if isinstance(new, D20) and new.initiative and revision.was and revision.amendments:
-            initiative[new.who] = new.total - revision.was.total
+    initiative = [
+        (old, new)
+        for old, new in rolls
+        if isinstance(old, D20) and isinstance(new, D20) and new.initiative
+        if old.total != new.total and not _follows_a_card(entry)
+    ]
 
     post = _post([sentence for sentence in said if not _names_an_npc(sentence, after)])
-    if not (shifts or errands or revisions or post):
+    if not (shifts or errands or revisions or post or initiative):
         return None
     # Dice So Nice shows dice to all who see the message.
     private = any(isinstance(new, D20) and new.private for _, new in rolls)
@@ -52,7 +56,8 @@ def chores_of(entry: Entry, before: State, after: State) -> Chores | None:
         shifts={who: dict(amounts) for who, amounts in shifts.items()},
         damaged=tuple(shift.actor or shift.who for shift in shifted if shift.damage),
         originals={shift.actor: shift.who for shift in shifted if shift.actor},
-        initiative=initiative,
+        initiative={new.who: new.total - old.total for old, new in initiative},
+        initiative_was={old.who: old.total for old, _ in initiative},
         errands=errands,
         revisions=tuple(revisions),
         post=post,
@@ -61,7 +66,7 @@ def chores_of(entry: Entry, before: State, after: State) -> Chores | None:
 
 
 def _rolls(entry: Entry, before: State, after: State) -> list[tuple[Roll, Roll]]:
-    """The rolls on cards that an entry changed or spoke of, each as it was and as it is.
+    """The rolls that an entry changed or spoke of, each as it was and as it is.
 
     A roll that the entry made starts as it was first read, and one that it removed ends so.
     """
@@ -76,7 +81,11 @@ def _rolls(entry: Entry, before: State, after: State) -> list[tuple[Roll, Roll]]
                 rolls[event.id] = old, after.get(kind, event.id) or old
         elif isinstance(event, Said) and (roll := find(Play(before), event.roll)):
             rolls.setdefault(roll.id, (roll, roll))  # A reroll may land on the same face.
-    return [(old, new) for old, new in rolls.values() if new.has_card]
+    return list(rolls.values())
+
+
+def _follows_a_card(entry: Entry) -> bool:
+    return issubclass(COMMANDS[str(entry.command["do"])], CardCommand)
 
 
 def _revision(entry: Entry, old: Roll, new: Roll, lines: tuple[str, ...]) -> Revision:
@@ -84,7 +93,7 @@ def _revision(entry: Entry, old: Roll, new: Roll, lines: tuple[str, ...]) -> Rev
     if not (isinstance(old, D20) and isinstance(new, D20)) or new.place is None:
         return revision
     was, now = (standing(roll, new.place) for roll in (old, new))
-    if issubclass(COMMANDS[str(entry.command["do"])], CardCommand):
+    if _follows_a_card(entry):
         # The card already shows its own edit, but may have lost what was bought.
         lost = (old.restored, old.message) != (new.restored, new.message)
         return revision.model_copy(update={"amendments": (now,) if lost and new.is_amended else ()})

@@ -10,11 +10,16 @@ from tablewarden.rules.core.records import Notice, Topic
 from tablewarden.rules.sight import GM_ONLY
 from tablewarden.rules.values import Id, Note
 
+MAX_NOTICES = 100
+"""Of one topic. Older ones leave the queue, and stay in the log."""
+
 
 def post(play: Play, topic: Topic, text: str, who: str | None = None) -> None:
     """Puts a notice in the GM's queue. A repeat adds nothing, and a new map replaces the last."""
-    for notice in play.all(Notice):
-        if topic != "to_play" and notice.topic == topic and (notice.text == text or topic == "map"):
+    alike = [each for each in play.all(Notice) if each.topic == topic and topic != "to_play"]
+    alike.sort(key=lambda notice: notice.entry, reverse=True)
+    for place, notice in enumerate(alike, 1):
+        if notice.text == text or topic == "map" or place >= MAX_NOTICES:
             play.remove(notice)
     ids = (f"notice-{play.entry}-{n}" if n else f"notice-{play.entry}" for n in count())
     id = next(id for id in ids if not play.get(Notice, id))

@@ -51,9 +51,8 @@ def batch_of(stage: Stage, chores: Chores, shifts: Amounts) -> Batch:
         _shift(stage, batch, marker, who, amounts)
     for errand in chores.errands:
         _errand(stage, batch, marker, errand)
-    rolled = next((each.was.total for each in chores.revisions if each.was), None)
     for who, add in chores.initiative.items():
-        id = batch.next_id()
+        id, rolled = batch.next_id(), chores.initiative_was.get(who)
         batch.add(fx.Initiative(id=id, document=who, marker=marker, add=add, rolled=rolled))
 
     # The card comes first: it is what the table is waiting to see.

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 
+from tablewarden.rules import Command
 from tablewarden.rules.common.notices import Report
 from tablewarden.rules.common.time import AdvanceTime, CombatRound
 from tablewarden.rules.core.play import Play
@@ -65,6 +66,12 @@ class Facts:
             case inbound.CaughtUp():
                 await self._caught_up(fact)
 
+    async def _apply(self, command: Command, source: str, **memo: object) -> None:
+        entry = await self._table.submit(command, memo=memo)
+        if not entry.accepted:
+            text = f"Tablewarden could not follow the {source}. {entry.message}"
+            await self._stage.tell_gm("failure", text)
+
     async def _welcome(self, arrivals: set[str]) -> None:
         """A latecomer joins the game session, once."""
         table, session = self._table, self._table.state.the(Session)
@@ -83,7 +90,7 @@ class Facts:
         else:
             # Everything that lasts has ended long before this bound, some 31 years.
             seconds = max(-MAX_NUMBER, min(now - then, MAX_NUMBER))
-            await self._table.submit(AdvanceTime(seconds=seconds), memo={"clock": now})
+            await self._apply(AdvanceTime(seconds=seconds), "game clock", clock=now)
 
     async def _map(self, scene: inbound.Scene) -> None:
         """A new map may or may not be a new scene, so the GM is asked."""
@@ -110,16 +117,15 @@ class Facts:
         members = self._characters(fact, fact.members) if round_ else []
         turn = [who for who in self._characters(fact, [fact.turn]) if who in members]
         rounds = round_ - combat.round if combat and world and not world.round_seconds else 0
-        await table.submit(
-            CombatRound(
-                combat=fact.id,
-                round=round_,
-                turn=next(iter(turn), None),
-                members=tuple(members),
-                complete=True,
-                seconds=max(-MAX_NUMBER, min(rounds * ROUND_SECONDS, MAX_NUMBER)),
-            )
+        command = CombatRound(
+            combat=fact.id,
+            round=round_,
+            turn=next(iter(turn), None),
+            members=tuple(members),
+            complete=True,
+            seconds=max(-MAX_NUMBER, min(rounds * ROUND_SECONDS, MAX_NUMBER)),
         )
+        await self._apply(command, "combat tracker")
         combat = table.state.get(Combat, fact.id)
         fallen = [who for who in fact.defeated if not (earlier and who in earlier.defeated)]
         for who in self._characters(fact, fallen):

@@ -88,7 +88,13 @@ class Outbox:
         if flying is not self._flying:
             return []
 
-        batch = flying[chores.entry] = self._prepare(chores, missed)
+        try:
+            batch = self._prepare(chores, missed)
+        except Exception:  # It would come back with every writer, and hold up all that follows.
+            log.exception("internal error", table=self._table.id, entry=chores.entry)
+            fault = f"A fault kept entry {chores.entry} from reaching Foundry. Make it by hand."
+            batch = Batch(chores, by_hand=[fault], shortfall=chores.shifts)
+        flying[chores.entry] = batch
         self._sent_up_to = max(self._sent_up_to, chores.entry)
         if batch.by_hand:
             await self._stage.tell_gm("advice", " ".join(batch.by_hand), f"by-hand:{chores.entry}")

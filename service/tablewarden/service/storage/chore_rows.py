@@ -41,6 +41,7 @@ class Chores(Value):
     along: tuple[int, ...] = ()
     """The entries that were undone with `undoes`."""
     refund: bool = False
+    initiative_was: dict[str, float] = {}
     damaged: tuple[str, ...] = ()
     """The actors of `shifts` that lose temporary hit points first."""
     originals: dict[str, str] = {}
