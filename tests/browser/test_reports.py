@@ -36,7 +36,8 @@ def alice(table):
 def paired_co_gm(shared):
     seat = shared.join("Co-GM")
     seat.expect_status("live")
-    seat.setup.connect(shared.service.address, shared.service.new_code())
+    table_id = shared.world.setting("tablewarden.checkpoint")["table"]
+    seat.setup.connect(shared.service.address, shared.service.new_code("--table", table_id))
     seat.setup.confirm()
     return seat
 
@@ -276,7 +277,7 @@ def test_the_secret_stays_in_the_gms_browser_and_is_revocable(new_table):
     console.get_by_role("link", name="Access").click()
     console.get_by_role("button", name="Revoke Gamemaster's browser").click()
     gm.expect_status("refused")
-    alice.expect_status("no_service")
+    alice.expect_status("gm_not_connected")
 
 
 def test_under_https_the_address_is_used_as_typed_and_a_blocked_one_is_explained(table):

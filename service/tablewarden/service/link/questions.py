@@ -2,14 +2,10 @@
 
 import asyncio
 from functools import partial
-from html import escape
 
 from tablewarden.rules import Refusal
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import Character
-from tablewarden.rules.core.ruleset import rulesets, sheets_of
-from tablewarden.rules.sight import PLAYERS
 from tablewarden.service.foundry import conflicts, setup
+from tablewarden.service.foundry.farewell import farewell
 from tablewarden.service.link.frames import LinkError
 from tablewarden.service.link.room import Room
 from tablewarden.service.link.seat import Seat
@@ -84,9 +80,9 @@ async def _reply(
             )
         case inbound.AskFarewell():
             await room.table.submit({"do": "table.pause"}, author)
-            return {"html": _balances(Play(room.table.state))}
+            return farewell(room.table.state, room.table.memo.name)
         case inbound.AskConsole():
-            link = ([room.table.id], author.name, author.viewer.user, question.page)
+            link = ([room.table.id], author.name, author.viewer.user, question.page, seat.grant)
             return {"path": await asyncio.to_thread(sign_in_path, service.access, *link)}
         case inbound.AskReview():
             raise AssertionError("send_review answers this one.")
@@ -124,20 +120,3 @@ async def _resolve(
         other.hang_up()
     await conflicts.resolve(table, resolution, author)
     return {}
-
-
-def _balances(play: Play) -> str:
-    """For a journal entry. Every browser can read those, so NPCs are left out."""
-    rows = [
-        (character.name, ruleset.gauges(play, sheet))
-        for character in play.all(Character)
-        if character.public.admits(PLAYERS)
-        for ruleset, sheet in sheets_of(play, character)
-    ]
-    rows += [("The table", ruleset.table_gauges(play)) for ruleset in rulesets(play)]
-    cells = "".join(
-        f"<tr><td>{escape(name)}</td><td>{escape(meter.label)}</td><td>{meter.value}</td></tr>"
-        for name, gauges in rows
-        for _, meter in gauges
-    )
-    return f"<table><tr><th>Who</th><th>What</th><th>Balance</th></tr>{cells}</table>"
