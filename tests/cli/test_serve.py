@@ -4,6 +4,7 @@ import asyncio
 import errno
 import json
 import os
+import re
 import signal
 import socket
 from urllib.request import urlopen
@@ -109,6 +110,18 @@ async def test_a_code_opens_a_new_table_or_the_one_named(service):
     assert sorted(table["name"] for table in listed()) == ["Die Höhle", "Second"]
     assert f"{first['id']}  Die Höhle" in tablewarden("tables", "--data", service.data).stdout
     assert first["id"] in tablewarden("pair", "--data", service.data, "--table", "nope").stderr
+
+
+async def test_a_hosts_only_table_gets_a_code_of_its_own(service):
+    await pair(service.code, service.address, "The Vale")
+    service.stop()
+    service.start()
+
+    code = re.search(r"To add a GM to The Vale, use (\S+)", service.greeting)[1]
+    async with Client.connect(await pair(code, service.address), service.address) as client:
+        assert client.view["table"]["name"] == "The Vale"
+    printed = tablewarden("pair", "--data", service.data).stdout
+    assert f"tablewarden pair --table {client.table}  # The Vale" in printed
 
 
 def test_a_damaged_ledger_is_listed_with_its_fault(tmp_path):

@@ -26,7 +26,10 @@ from tablewarden.service.storage.access import Access
 from tablewarden.service.storage.folder import Folder
 
 PATIENCE_SECONDS = 10
-NEW_CODE = "Run “tablewarden pair”, and enter the new code in the set-up window."
+NEW_CODE = (
+    "Run “tablewarden pair”, with --table if the world has one, "
+    "and enter the new code in the set-up window."
+)
 
 
 class StepFailed(Exception):

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from yarl import URL
 
 from tablewarden.service.cli.options import Address, data_option, plain_failures, port_option
-from tablewarden.service.cli.tables import CODE_TERMS
+from tablewarden.service.cli.tables import CODE_TERMS, ways_to_existing_tables
 from tablewarden.service.logs import configure_logs
 from tablewarden.service.service import Service, Settings
 from tablewarden.service.storage.folder import Folder
@@ -49,6 +49,7 @@ def serve(data: Path, host: str, port: int, url: URL | None) -> None:
 
 async def print_next_steps(service: Service, address: str) -> None:
     code = await asyncio.to_thread(service.access.issue, "code", None)
+    existing = await asyncio.to_thread(ways_to_existing_tables, service.folder, service.access)
     print(
         f"""
 Tablewarden is running at {address}
@@ -60,7 +61,7 @@ Tablewarden is running at {address}
 
 Pairing code: {code}
 {CODE_TERMS} "tablewarden pair" makes another.
-
+{existing}
 Ledgers are kept in {service.settings.data}. Press Ctrl+C to stop.
 """,
         flush=True,
