@@ -29,7 +29,7 @@ LAYERS = {
         cli
         web demo client logs
         link.connection
-        link.questions
+        link.questions link.revocation
         service bundle
         link address assets
         foundry review tickets
@@ -50,12 +50,14 @@ NAMES_RULESETS = {
 }
 """The sample campaigns, and the game systems whose sheets or cards feed one ruleset."""
 
-SYSTEMS_OWN = re.compile(r"healing.surges?|details\.surges|own hero points", re.IGNORECASE)
+SYSTEMS_OWN = re.compile(
+    r"healing.surges?|details\.surges|own hero points|halfling.s luck", re.IGNORECASE
+)
 """Words of game systems that only look like the names of rulesets."""
 
 PURE = {
-    *("collections", "csv", "dataclasses", "difflib", "enum", "functools", "itertools", "math"),
-    *("operator", "pydantic", "re", "tomllib", "typing"),
+    *("collections", "contextlib", "csv", "dataclasses", "difflib", "enum", "functools"),
+    *("itertools", "math", "operator", "pydantic", "re", "tomllib", "typing"),
 }
 
 

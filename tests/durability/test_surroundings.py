@@ -1,5 +1,6 @@
 """Wrong clocks, deleted ledgers, read-only folders, network paths and older SQLites."""
 
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -126,3 +127,10 @@ def test_too_old_a_sqlite_is_named_as_the_cause(played, cli, monkeypatch):
     for command in ("verify", "backup", "pair"):
         result = cli(command)
         assert (result.exit_code, "needs 3.24 or later" in result.output) == (1, True), command
+
+
+def test_no_query_needs_a_sqlite_newer_than_the_oldest_allowed():
+    newer = r"RETURNING|VACUUM INTO|sqlite_schema|\bSTRICT\b|DROP COLUMN|RENAME COLUMN|->>|\bIIF\("
+    sources = list(Path(database.__file__).parent.glob("*.py"))
+
+    assert [path.name for path in sources if re.search(newer, path.read_text("utf-8"))] == []
