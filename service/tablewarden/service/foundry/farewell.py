@@ -9,6 +9,7 @@ from html import escape
 
 from tablewarden.rules import State
 from tablewarden.rules.core.play import Play
+from tablewarden.rules.core.proposals import form
 from tablewarden.rules.core.records import Character, Notice, Request
 from tablewarden.rules.core.ruleset import Gauge, rulesets, sheets_of
 from tablewarden.rules.display import Input
@@ -37,7 +38,10 @@ def _rows(play: Play, viewer: Viewer) -> Iterator[Row]:
         if viewer.gm or (character.public.admits(viewer) and character.status == "active"):
             yield from _character(play, character, viewer)
     for ruleset in rulesets(play):
-        yield from _balances(play, "", TABLE, ruleset.table_gauges(play), viewer)
+        gauges = list(ruleset.table_gauges(play))
+        yield from _balances(play, "", TABLE, gauges, viewer)
+        if viewer.gm and ruleset.Table:
+            yield from _fields(TABLE, form(ruleset.Table, ruleset.table_report(play), ""), gauges)
     if viewer.gm:
         for request in play.all(Request):
             who, words = play.character(request.who).name, request.command.get("note")
@@ -55,10 +59,7 @@ def _character(play: Play, character: Character, viewer: Viewer) -> Iterator[Row
         gauges = list(ruleset.gauges(play, sheet))
         yield from _balances(play, character.id, name, gauges, viewer)
         if viewer.gm:
-            shown = {meter.label for _, meter in gauges}
-            for field in ruleset.form(ruleset.report(play, sheet), ""):
-                if field.label not in shown and field.value not in (None, "", []):
-                    yield name, field.label, _value(field)
+            yield from _fields(name, ruleset.form(ruleset.report(play, sheet), ""), gauges)
             for condition in ruleset.conditions(play, sheet):
                 yield name, condition.label, condition.text
     if character.waiting:
@@ -73,6 +74,14 @@ def _balances(
             balance = str(meter.value) if meter.max is None else f"{meter.value} of {meter.max}"
             details = meter.details if viewer.gm else ()
             yield name, meter.label, " · ".join(filter(None, (balance, *details)))
+
+
+def _fields(name: str, fields: Iterable[Input], gauges: Iterable[Gauge]) -> Iterator[Row]:
+    """What the GM can adjust, unless a balance shows it already."""
+    shown = {meter.label for _, meter in gauges}
+    for field in fields:
+        if field.label not in shown and field.value not in (None, "", []):
+            yield name, field.label, _value(field)
 
 
 def _value(field: Input) -> str:
