@@ -163,9 +163,9 @@ async def test_revoking_ends_the_socket_and_the_cookie(browser, stranger, servic
 async def test_a_sign_in_ends_when_its_user_stops_being_a_gm(stranger, service):
     await stranger.enter(service.access.issue("ticket", stranger.table, user="sam"))
 
-    for gm, status in ((True, 200), (False, 401)):
+    for id, gm, status in (("sam", True, 200), ("sam", False, 401), ("kim", True, 401)):
         async with service.lobby.visit(stranger.table) as room:
-            room.table.remember(users=(User(id="sam", name="Sam", gm=gm, active=True),))
+            room.table.remember(users=(User(id=id, name=id, gm=gm, active=True),))
             await room.table.save()
         assert (await stranger.get("review")).status == status
 

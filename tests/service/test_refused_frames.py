@@ -9,7 +9,7 @@ import pytest
 from tablewarden.rules.core.records import D20, Notice
 from tablewarden.service.foundry import facts
 from tablewarden.service.link import frames, unreadable
-from tablewarden.service.link.refused_reports import MAX_WAITING, SUBJECTS
+from tablewarden.service.link.refusals import MAX_WAITING, SUBJECTS
 from tablewarden.service.protocol import inbound
 from tablewarden.service.table import Author
 from tests.service.foundry import ANA, BO

@@ -8,15 +8,13 @@ from aiohttp import WSMsgType, web
 
 from tablewarden.rules import Command, Refusal, parse
 from tablewarden.rules.refusals import FORCIBLE
-from tablewarden.service.link import disputes, questions, rations
+from tablewarden.service.link import disputes, questions, rations, refusals
 from tablewarden.service.link.command_ids import CommandIds
 from tablewarden.service.link.frames import MAX_FRAME, LinkError, check_version, read
 from tablewarden.service.link.lobby import REVOKED
-from tablewarden.service.link.refused_reports import SUBJECTS, tell_gm
 from tablewarden.service.link.revocation import revoke_former_gms
 from tablewarden.service.link.room import Room
 from tablewarden.service.link.seat import Seat
-from tablewarden.service.link.unreadable import TOO_DEEP, Remains, remains_of
 from tablewarden.service.protocol import inbound
 from tablewarden.service.protocol.outbound import Answer, Error, Reply, Welcome
 from tablewarden.service.protocol.world import Json
@@ -141,58 +139,36 @@ class Connection:
 
     async def _receive(self, data: str | bytes) -> None:
         try:
-            try:
-                frame = read(data)
-            except LinkError as error:
-                await self._refuse_unread(data, error)
-            else:
-                await self._attempt(frame, data)
-        except StorageError as error:
+            frame = await self._read(data)
+            if frame and (error := await self._attempt(frame, len(data))):
+                await refusals.refuse(self._room, self._seat, frame, data, error)
+        except StorageError as failure:
             # No command is answered, since only the file knows whether it was recorded.
-            self._room.fail(error)
+            self._room.fail(failure)
             self._room.leave(self._seat)
             self._seat.hang_up()
 
-    async def _refuse_unread(self, data: str | bytes, error: LinkError) -> None:
-        """Of a writer's report that is nested too deep, the rest is still used."""
-        remains = await asyncio.to_thread(remains_of, data)
-        if remains.shallow is None:
-            await self._send_error(remains, error)
-            return
-        await self._send_error(remains, LinkError("malformed", TOO_DEEP), partly_used=True)
-        if self._is_report(remains):
-            await self._attempt(remains.shallow, data)
-
-    async def _attempt(self, frame: inbound.Inbound, data: str | bytes) -> None:
+    async def _read(self, data: str | bytes) -> inbound.Inbound | None:
         try:
-            await self._handle(frame, len(data))
+            return read(data)
         except LinkError as error:
-            await self._refuse(frame, data, error)
+            return await refusals.refuse_unread(self._room, self._seat, data, error)
+
+    async def _attempt(self, frame: inbound.Inbound, size: int) -> LinkError | None:
+        """Returns why the frame was refused, if it was."""
+        try:
+            await self._handle(frame, size)
+        except LinkError as error:
+            return error
         except RevokedError:
-            await self._refuse(frame, data, LinkError("unauthenticated", REVOKED))
+            return LinkError("unauthenticated", REVOKED)
         except StorageError:
             raise
         except Exception:
             # The table plays on: a catch-up would bring the same frame again and again.
             log.exception("internal error", table=self._room.table.id)
-            fault = LinkError("internal", "Tablewarden hit a fault. Its log has details.")
-            await self._refuse(frame, data, fault)
-
-    async def _refuse(self, frame: inbound.Inbound, data: str | bytes, error: LinkError) -> None:
-        if isinstance(frame, inbound.Command | inbound.Lookup | inbound.Ask):
-            await self._seat.answer(error.frame(frame.id, frame.user))
-        else:
-            await self._send_error(await asyncio.to_thread(remains_of, data), error)
-
-    async def _send_error(
-        self, remains: Remains, error: LinkError, partly_used: bool = False
-    ) -> None:
-        await self._seat.answer(error.frame(remains.id, remains.user))
-        if self._is_report(remains):
-            await tell_gm(self._room.stage, remains, str(error), partly_used=partly_used)
-
-    def _is_report(self, remains: Remains) -> bool:
-        return self._seat is self._room.writer and remains.type in SUBJECTS
+            return LinkError("internal", "Tablewarden hit a fault. Its log has details.")
+        return None
 
     async def _handle(self, frame: inbound.Inbound, size: int) -> None:
         room, seat = self._room, self._seat
