@@ -65,14 +65,13 @@ class Actors:
         if hp is not None and hp <= 0 < (hp_before or 0):
             await self._table.submit({"do": "character.drop", "who": who})
         if character.has_sheets:
-            self._outbox.check_mirror(who)
             if not self.late_writes.has_old_mirror(actor):
                 await self._sheet_edits.hear(actor, earlier, editor)
             await self._flag_edits.hear(actor, earlier, editor, mirror_edited)
             await self._effect_edits.hear(actor, earlier, editor)
+            self._outbox.check_mirror(who)
             uses = stage.profile.uses(actor)
             self._board.offer_uses(who, tuple(Choice(value=u.id, label=u.label) for u in uses))
-            self._outbox.check_mirror(who)
 
     async def follow(self, who: str) -> None:
         """The ledger's stats are the actor's, plus our own changes that are still on their way."""

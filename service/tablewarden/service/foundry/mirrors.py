@@ -104,14 +104,8 @@ def _public(play: Play, character: Character) -> dict[str, Any]:
             for currency, meter in ruleset.gauges(play, sheet)
             if play.is_public(currency, character.id)
         ]
-    waiting = waiting_for(character) if character.public.admits(PLAYERS) else []
+    waiting = list(character.armed) if character.public.admits(PLAYERS) else []
     return {"sheets": sheets, "meters": meters, "waiting": waiting}
-
-
-def waiting_for(character: Character) -> list[str]:
-    """What is armed for a character's next roll, in words."""
-    names = [character.waiting.name] if character.waiting else []
-    return [*names, "Special attempt"] if character.attempt else names
 
 
 def _remember(stage: Stage, who: str, fields: Mapping[str, int]) -> str:

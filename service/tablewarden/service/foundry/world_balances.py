@@ -9,7 +9,7 @@ from tablewarden.rules.core.play import Play, any_face
 from tablewarden.rules.core.records import STATS, Character, House, Request
 from tablewarden.rules.core.ruleset import RULESETS, rulesets, sheets_of
 from tablewarden.rules.words import listed, several, shown, titled
-from tablewarden.service.foundry.mirrors import Wrote, waiting_for, wrote
+from tablewarden.service.foundry.mirrors import Wrote, wrote
 from tablewarden.service.foundry.stage import flag, identity, nest
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import Profile
@@ -93,7 +93,7 @@ class _Planner:
         known, mirror = self._state.get(Character, actor.uuid), flag(actor, "mirror")
         name, to_check = identity(actor)["name"], self._plan.to_check
         in_world = [text(each) for each in array(mirror.get("waiting"))]
-        in_ledger = waiting_for(known) if known else []
+        in_ledger = list(known.armed) if known else []
         for lost in (each for each in in_world if each not in in_ledger):
             to_check.append(
                 f"{name}’s {lost}, waiting for a roll, is lost. What it cost is not given back."
