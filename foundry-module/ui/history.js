@@ -83,6 +83,11 @@ export class History {
     ].filter(Boolean);
   }
 
+  /** @param {number} entry Opens the page that begins with it. */
+  openAt(entry) {
+    return this.#open([entry + 1]);
+  }
+
   /** @param {number} latest A new entry may have undone one on the open page. */
   #followLatest(latest) {
     if (latest !== this.#latest && this.#page) this.#open(this.#trail);

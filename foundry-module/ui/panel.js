@@ -44,6 +44,12 @@ export class Panel {
     this.#draw();
   }
 
+  /** @param {number} entry Brings the log into view, from this entry back. */
+  async showEntry(entry) {
+    await this.#history.openAt(entry);
+    /** @type {HTMLElement | null} */ (this.#root.querySelector("[data-section=recent]"))?.focus();
+  }
+
   #draw() {
     const { t, gm } = this.#host;
     const characters = partsOf(this.#parts, "character");

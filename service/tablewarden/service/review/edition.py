@@ -90,6 +90,8 @@ class Moment:
     links: dict[str, str] = field(default_factory=dict)
     """The ids of its `roll`, `request`, `answer`, `undo`, or the `original` that it undid."""
     undone: bool = False
+    undoable: bool = False
+    """The console's history has an Undo for it."""
     quiet: bool = False
     """A roll on which nothing was spent, or bookkeeping. It is shown only when asked for."""
 

@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping
 from itertools import count
 
 from tablewarden.rules.common.adjust import Adjust
-from tablewarden.rules.common.history import records_rolls
+from tablewarden.rules.common.history import REACH, offers_undo, records_rolls
 from tablewarden.rules.common.notices import Report, WriteNote
 from tablewarden.rules.common.requests import Approve, Deny, Withdraw
 from tablewarden.rules.core.commands import COMMANDS, Command
@@ -37,6 +37,7 @@ class Narrator:
         self.petitions: dict[int, Petition] = {}
         """By the entry that asked."""
         self._ledger, self._undone = ledger, undone
+        self._beyond_reach = ledger.last() - REACH
         self._ids = (f"{chapter}-{place}" for place in count(1))
         self._told: dict[int, Moment] = {}
         self._waiting: dict[str, Moment] = {}
@@ -79,6 +80,7 @@ class Narrator:
             lines=lines,
             moves=moves,
             undone=entry.number in self._undone,
+            undoable=not quiet and entry.number > self._beyond_reach and offers_undo(entry),
             quiet=quiet,
         )
         self._hear_requests(entry, steps, moment)

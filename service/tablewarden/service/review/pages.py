@@ -18,6 +18,7 @@ from tablewarden.service.review.totals import Totals, count_rerolls, remarks
 PAGE_LENGTH = 500
 """Moments. An evening has far fewer."""
 FRAMED_CHAPTERS = 100
+WEB_TIMELINES = ("session", "campaign")
 
 
 @dataclass
@@ -71,6 +72,7 @@ class Sitting:
 
 def _render(template: str, job: Job, **values: Any) -> Iterator[str]:
     context = {"job": job, "zone": job.zone, "table": job.table, "gm": job.order.viewer.gm}
+    context["links_to_console"] = job.order.viewer.gm and job.order.product in WEB_TIMELINES
     return templates().get_template(template).generate(context | values)
 
 
