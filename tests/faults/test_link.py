@@ -64,6 +64,11 @@ def test_no_fault_on_the_link_loses_or_doubles_anything(tmp_path, full, first_se
     assert errors == []
 
 
+def is_repair(entry):
+    """It makes again what another entry or a hand edit did."""
+    return entry.command.get("do") == "character.reapply"
+
+
 class Evening:
     def __init__(self, service, seed, trace):
         folder, dice = Folder(service.data), random.Random(seed)
@@ -106,6 +111,7 @@ class Evening:
             "accepted": sum(entry.accepted and bool(entry.user) for entry in self.entries),
             "changes": sum(isinstance(event, Shifted) for event in self.events),
             "undos": sum(e.accepted and e.command["do"] == "undo" for e in self.entries),
+            "made again": sum(map(is_repair, self.entries)),
             "overwritten and reported": len(self.overtaken),
         }
 
@@ -123,7 +129,7 @@ class Evening:
         for hero in self.state.all(Character):
             actor, expected = self.documents[hero.id], Counter(dict.fromkeys(PATHS, OPENING))
             expected["hp"] += actor["byHand"]
-            for event in self.events:
+            for event in (event for e in self.entries if not is_repair(e) for event in e.events):
                 if isinstance(event, Shifted) and event.who == hero.id:
                     expected.update(event.amounts)
             if hero.id not in self.overtaken:

@@ -1,5 +1,5 @@
 /** The link's `World`, over one tab's copy of the small Foundry's documents. */
-import { HP, USERS } from "./foundry.js";
+import { USERS } from "./foundry.js";
 
 const under = (document, prefix) =>
   Object.fromEntries(
@@ -35,8 +35,6 @@ export function worldOf(tab) {
       update(values, flags) {
         const changes = { ...values };
         for (const [name, value] of Object.entries(flags)) changes[`flags.${name}`] = value;
-        // A hand edit that this write races with is lost, and `byHand` must lose it too.
-        if (HP in values) changes.byHand = get(uuid).byHand;
         return tab.write(flags.marker ? "change" : "mirror", uuid, changes);
       },
     };
