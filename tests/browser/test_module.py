@@ -82,7 +82,7 @@ def test_the_self_check_passes_and_leaving_removes_every_trace(new_table, genera
     expect(gm.setup.locator).to_have_count(0)
     for kind in ("Actor", "Scene", "ChatMessage"):
         assert '"tablewarden"' not in json.dumps(table.world.all(kind)), kind
-    assert "Vitality" in json.dumps(table.world.all("JournalEntry"))
+    assert "Luck Rolls" in json.dumps(table.world.all("JournalEntry"))
     assert table.pairing_key not in gm.tab.evaluate("Object.keys(localStorage)")
 
 
