@@ -40,8 +40,8 @@ export class Reporter {
     for (const id of messages) {
       const source = this.#world.messageSource(id);
       if (source) this.edited(id, source._stats.lastModifiedBy, { late: true });
-      else this.deleted(id);
     }
+    this.#confirmDeleted(messages);
     const missed = cursor === null ? [] : this.#world.messagesSince(cursor);
     for (const id of missed) this.message(id, { late: true, editor: this.#editors.get(id) });
     for (const uuid of actors) this.#actor(uuid);
@@ -83,6 +83,14 @@ export class Reporter {
     this.#editors.set(id, editor);
     if (this.#editors.size > REMEMBERED_EDITS) this.#editors.delete([...this.#editors.keys()][0]);
     this.message(id, { edited: true, editor, ...age });
+  }
+
+  /** @param {string[]} ids This tab may only lack one as yet. An answer from Foundry's server ends that. */
+  async #confirmDeleted(ids) {
+    const missing = () => ids.filter((id) => !this.#world.messageSource(id));
+    if (!missing().length) return;
+    const stale = await this.#world.behind().catch(() => true);
+    if (!stale) for (const id of missing()) this.deleted(id);
   }
 
   /** @param {string} id */

@@ -61,7 +61,8 @@ export class Tab {
     this.documents[id] = { ...this.documents[id], ...changes };
     if (id === "settings") this.link.checkpointChanged();
     else if (id.startsWith("Actor.")) this.link.reporter?.touched(id, editor);
-    else if (editor && changes.rolls) this.link.reporter?.message(id);
+    else if (editor && changes.created) this.link.reporter?.message(id);
+    else if (editor && changes.rolls) this.link.reporter?.edited(id, editor);
   }
 
   // What it tells Foundry's server

@@ -57,6 +57,7 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
                 self._follow_audience(play, roll, self.sight, self.blind)
             elif test := by_place.get(roll.place):
                 self._follow_audience(play, roll, test.roll.sight, test.roll.blind)
+                play.change(roll, deleted=False)
                 if not self.amending:
                     self._follow_dice(play, play.the(D20, roll.id), test)
             else:
@@ -81,7 +82,7 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
         lost_term &= shown.modifier != roll.modifier + roll.extra
         restores = (lost_dice or lost_term or test.contradicted) and roll.restored < MAX_RESTORES
 
-        fields: dict[str, Any] = shown.model_dump(include=set(TERMS)) | {"deleted": False}
+        fields: dict[str, Any] = shown.model_dump(include=set(TERMS))
         fields["modifier"] = shown.modifier if lost_term else round(shown.modifier - roll.extra, 6)
         if shown.faces != roll.faces and not (lost_dice and restores):
             fields |= {"faces": shown.faces, "mode": shown.mode, "thrown": shown.faces}
