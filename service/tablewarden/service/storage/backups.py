@@ -80,7 +80,9 @@ def restore(folder: Folder, table: str, backup: Path) -> Restored:
                 restored.file.db.execute("PRAGMA synchronous=OFF")  # The draft is synced once.
                 salvaged = salvage(ledger, restored) if _is_damaged(ledger) else None
                 if not (salvaged and salvaged.complete):
-                    restored.commit(Commit(memo={"epoch": new_epoch()}))
+                    # The world has seen the old epoch, so its next claim will find a conflict.
+                    disputed = restored.memo().world is not None
+                    restored.commit(Commit(memo={"epoch": new_epoch(), "disputed": disputed}))
             if copies.files_of(draft)[1].exists():
                 raise StorageError(f"{ledger.name} could not be written. Free some disk space.")
             replaced = _set_aside(folder, table)
