@@ -72,3 +72,20 @@ def test_an_award_between_games_reaches_foundry_and_the_console_outlives_a_resta
 
     table.gm.tab.reload()
     table.expect_mirrored("Ana", "surges.pool", 1)
+
+
+def test_the_review_leads_to_an_old_entrys_undo(demo, visitor):
+    gm = visitor(demo.address)
+    gm.sign_in(demo.data, demo.tables[0])
+    gm.open(demo.tables[0], "review?audience=players")
+    expect(gm.page.locator(".moment").first).to_be_visible()
+    expect(gm.page.get_by_role("link", name="Undo…")).to_have_count(0)
+    gm.open(demo.tables[0], "review")
+    moment = gm.page.locator(".moment.spend", has_text="Undo…").first
+    line = moment.locator(".line").first.inner_text()
+
+    moment.get_by_role("link", name="Undo…").click()
+
+    entry = Area(gm.page.locator(".tw-entry").first)
+    expect(entry.locator).to_contain_text(line)
+    expect(entry.offer("Undo")).to_be_in_viewport()

@@ -4,6 +4,7 @@ from copy import deepcopy
 
 import pytest
 
+from tablewarden.service.storage import backups
 from tests.review.test_web import Browser
 from tests.service.foundry import ANA, Tab
 from tests.service.world import Link
@@ -61,6 +62,17 @@ async def test_nothing_is_played_until_the_gm_chooses(service, http, link, award
 
     await restored.connect()
     await restored.resolve(choice)
+    assert await awards() == {"ok"}
+
+
+async def test_a_restored_ledger_waits_for_its_world(service, link, awards):
+    backup = backups.back_up(service.folder, link.table)
+    await service.lobby.close()
+    backups.restore(service.folder, link.table, backup)
+
+    assert await awards() == {"refused"}
+    await link.connect()
+    await link.resolve("ledger")
     assert await awards() == {"ok"}
 
 

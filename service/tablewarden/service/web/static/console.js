@@ -74,6 +74,15 @@ function receive(frame) {
   if (returning) commands.resume();
   trouble = "";
   draw();
+  if (returning) followLink();
+}
+
+/** The review's “Undo…” links name an entry after the `#`. */
+function followLink() {
+  const entry = Number(new URLSearchParams(location.hash.slice(1)).get("entry"));
+  if (!entry) return;
+  history.replaceState(null, "", location.pathname);
+  panel.showEntry(entry);
 }
 
 async function closed() {
