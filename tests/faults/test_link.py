@@ -150,7 +150,9 @@ class Evening:
 
     def each_action_has_one_card(self):
         cards = {id for id, document in self.documents.items() if document.get("card")}
-        notes = {path for document in self.documents.values() for path in document if document[path]}
+        notes = {
+            path for document in self.documents.values() for path in document if document[path]
+        }
         for entry in self.entries:
             card = document_id(self.epoch, entry.number)
             shown = card in cards or f"flags.tablewarden.notes.{entry.number}" in notes
