@@ -6,43 +6,53 @@
 import { originalOf } from "./originals.js";
 import { target } from "./writes.js";
 
-/**
- * @param {Combat.Stored} combat
- * @param {Watch} watch
- * @returns {CombatFact}
- */
-export function combatFact(combat, watch) {
-  /** @param {Combatant.Implementation[]} combatants */
-  const actors = (combatants) => [...new Set(combatants.flatMap(({ actor }) => actor ?? []))];
-  const members = actors(combat.combatants.contents);
-  const originals = members.map((actor) => [actor.uuid, originalOf(actor, watch)]);
-  return {
-    id: combat.id,
-    round: combat.round ?? 0,
-    unstarted: !combat.started,
-    turn: combat.combatant?.actor?.uuid ?? null,
-    members: members.map(({ uuid }) => uuid),
-    defeated: actors(combat.combatants.filter(({ isDefeated }) => isDefeated)).map(({ uuid }) => uuid),
-    originals: Object.fromEntries(originals.filter(([, original]) => original)),
-  };
+/** The fight that is being played comes first. Others may have been left open, or made ready. */
+function combatsInOrder() {
+  /** @param {Combat.Stored} combat */
+  const rank = ({ active, scene }) => 2 * Number(active && (!scene || scene.active)) + Number(active);
+  /** @param {Combat.Stored} combat */
+  const made = (combat) => combat._stats.createdTime ?? 0;
+  return game.combats.contents.toSorted((a, b) => rank(b) - rank(a) || made(b) - made(a));
 }
 
 /**
- * A character's places in every combat. The fight that is being played comes first.
+ * An actor that is in several combats is reported in only the one that is being played.
+ * @param {Watch} watch
+ * @returns {CombatFact[]}
+ */
+export function combatFacts(watch) {
+  /** @type {Set<string>} */
+  const placed = new Set();
+  return combatsInOrder().map((combat) => {
+    const actors = combat.combatants.contents.flatMap(({ actor }) => actor ?? []);
+    const members = [...new Set(actors)].filter(({ uuid }) => !placed.has(uuid));
+    for (const { uuid } of members) placed.add(uuid);
+    const originals = members.map((actor) => [actor.uuid, originalOf(actor, watch)]);
+    const defeated = combat.combatants.filter(({ isDefeated }) => isDefeated);
+    return {
+      id: combat.id,
+      round: combat.round ?? 0,
+      unstarted: !combat.started,
+      turn: combat.combatant?.actor?.uuid ?? null,
+      members: members.map(({ uuid }) => uuid),
+      defeated: [...new Set(defeated.flatMap(({ actor }) => actor?.uuid ?? []))],
+      originals: Object.fromEntries(originals.filter(([, original]) => original)),
+    };
+  });
+}
+
+/**
+ * A character's places in every combat, the likeliest first.
  * @param {string} character
  * @param {Watch} watch
  * @returns {Seat[]}
  */
 export function seats(character, watch) {
-  /** @param {Combat.Stored} combat */
-  const rank = ({ active, scene }) => 2 * Number(active) + Number(!scene || scene.active);
-  /** @param {Combat.Stored} combat */
-  const changed = (combat) => combat._stats.modifiedTime ?? 0;
   /** @param {Combatant.Implementation} combatant */
   const isTheirs = ({ actor }) => !!actor && [actor.uuid, originalOf(actor, watch)].includes(character);
-  return game.combats.contents
-    .toSorted((a, b) => rank(b) - rank(a) || changed(b) - changed(a))
-    .flatMap((combat) => combat.combatants.filter(isTheirs).map((combatant) => seat(combat, combatant)));
+  return combatsInOrder().flatMap((combat) =>
+    combat.combatants.filter(isTheirs).map((combatant) => seat(combat, combatant)),
+  );
 }
 
 /**

@@ -1,6 +1,6 @@
 /** @import { World } from "../link/world.js" */
 import { matchEffects } from "./active-effects.js";
-import { combatFact, seats } from "./combat.js";
+import { combatFacts, seats } from "./combat.js";
 import { actorFact, resolve, title } from "./facts.js";
 import { behind } from "./gaps.js";
 import { createdTime, messageFact } from "./message-facts.js";
@@ -50,7 +50,7 @@ export const world = {
       .sort((a, b) => createdTime(a) - createdTime(b))
       .map(({ id }) => id),
   messagesEnd: () => game.messages.reduce((end, message) => Math.max(end, createdTime(message)), 0) + 1,
-  combats: ({ watch }) => game.combats.map((combat) => combatFact(combat, watch)),
+  combats: ({ watch }) => combatFacts(watch),
   scene() {
     const scene = game.scenes.active;
     return scene?.id ? { id: scene.id, name: title(scene.name) } : null;

@@ -209,3 +209,23 @@ async def test_a_change_that_a_stalled_write_overwrote_is_made_again(play):
     assert [text.partition("on Ana. ")[2] for text in play.notices()] == [
         "That was made again (HP -3)."
     ]
+
+
+@pytest.mark.parametrize("absence", ["left", "turned off"])
+async def test_a_sheet_that_was_played_on_meanwhile_is_not_overwritten(nova, absence):
+    if absence == "left":
+        await nova.link.ask("farewell")
+        await nova.link.close()
+        nova.world.actors[ANA]["flags"] = {}
+        nova.values()[FLUX] = 7
+        await nova.reconnect()
+        await nova.do("table.pause", paused=False)
+    else:
+        await nova.do("table.setup", rulesets=["luck"])
+        await nova.edit()
+        await nova.edit({FLUX: 7}, editor="gm")
+        await nova.link.set_up("flux")
+        await nova.settle()
+
+    assert nova.values()[FLUX] == 7
+    assert len(questions(nova)) == 1

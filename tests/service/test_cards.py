@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+from tablewarden.rules.core.records import D20, Request
 from tablewarden.service.foundry import merges
 from tests.service.foundry import ANA, BO
-from tests.systems import messages
+from tests.service.live_world import LiveWorld
+from tests.systems import messages, module_messages
 from tests.systems.messages import die, roll, stored
 
 
@@ -341,3 +343,164 @@ async def test_a_long_message_is_one_entry(start):
     assert link.ledger.last == before + 1
     await link.do("surges.reroll", "bob", who=BO, roll=f"{volley}.199")
     assert (await review(link, "bob")).count("Bo rolled") == 200
+
+
+# Several changes to one card
+
+
+async def test_a_switch_to_advantage_on_the_same_dice_is_followed(start, dice):
+    link = await start("surges")
+    check = await link.post(ANA, {"rolls": rolls(4, 17, keep="kl")})
+
+    await link.edit(check, "alice", rolls=rolls(4, 17, keep="kh"))
+
+    told = [text for text in link.notices() if "9 → 22" in text]
+    assert (link.recorded(f"{check}.0").total, len(told)) == (22, 1)
+
+
+async def test_a_switch_to_disadvantage_still_lets_the_roll_be_rerolled(start, dice):
+    link = await start("surges")
+    check = await link.post(ANA, {"rolls": rolls(4, 17, keep="kh")})
+    await link.edit(check, rolls=rolls(4, 17, keep="kl"))
+    dice += [10, 12]
+
+    await link.do("surges.reroll", "alice", who=ANA, roll=f"{check}.0")
+
+    assert (link.world.totals(check), link.pool()) == ([15], 2)
+
+
+async def test_a_bonus_stays_with_its_roll_when_an_earlier_one_is_removed(start, dice):
+    link = await start("surges")
+    card = await link.post(ANA, {"rolls": [*rolls(4), *rolls(15)]})
+    dice.append(3)
+    await link.do("surges.bonus", "alice", who=ANA, roll=f"{card}.0")
+    assert link.world.totals(card) == [12, 20]
+
+    await link.edit(card, rolls=rolls(15))
+
+    assert link.world.totals(card) == [20]
+
+
+async def test_a_players_removal_of_a_roll_does_not_reopen_the_next(start, dice):
+    link = await start("surges")
+    card = await link.post(ANA, {"rolls": [*rolls(15), *rolls(4)]})
+    dice.append(2)
+    await link.do("surges.reroll", "alice", who=ANA, roll=f"{card}.1")
+
+    await link.edit(card, "alice", rolls=link.world.source(card)["rolls"][1:])
+
+    assert "final" in link.offers(card)["Reroll"]
+
+
+async def test_a_deleted_late_roll_does_not_hold_up_a_bonus(start, dice):
+    link = await start("surges")
+    await link.do("surges.bonus", who=ANA)
+    await link.delete(await link.check(4, late=True))
+    dice.append(9)
+
+    climb = await link.check(6)
+
+    assert link.world.totals(climb) == [20], link.tasks()
+
+
+async def test_a_spend_is_refunded_although_another_followed_it(start, dice):
+    link = await start("surges")
+    check = await link.check(4)
+    link.holding = True
+    await link.do("surges.reroll", "alice", who=ANA, roll=f"{check}.0")
+    await link.do("surges.extra_action", "alice", who=ANA)
+    link.world.vetoes_amendments, link.holding = True, False
+    await link.settle()
+
+    assert link.pool() == 2, link.notices()
+
+
+async def test_the_gm_is_told_of_a_player_who_edits_a_pool(start):
+    link = await start("flux")
+    power = await link.post(ANA, {"rolls": [stored(roll(die(1, 2, 3, sides=10)))]})
+
+    await link.edit(power, "alice", rolls=[stored(roll(die(9, 9, 9, sides=10)))])
+
+    assert link.notices()
+
+
+@pytest.mark.parametrize("merged", [False, True])
+async def test_hiding_a_merged_roll_of_an_earlier_scene_hides_it(start, dice, merged):
+    link = await start("surges")
+    await link.do("session.start")
+    item, card = await item_card(link), await link.check(4, 700)
+    dice.append(11)
+    await link.do("surges.reroll", who=ANA, roll=f"{card}.0")
+    if merged:
+        await link.edit(item, "alice", rolls=rolls(4, bonus=700))
+        await link.delete(card)
+        card = item
+    await link.check(8)
+    await link.do("scene.end")
+    await link.check(8)
+    while any(each.message == card for each in link.ledger.state.all(D20)):
+        assert link.ledger.last < 1500
+        await link.command("note", note="Play goes on")
+
+    await link.edit(card, whisper=["gm"])
+
+    assert "711" not in json.dumps([link.views["bob"], await review(link, "bob")])
+
+
+async def test_a_merged_copy_does_not_use_up_the_next_bonus(start, dice):
+    link = await start("surges")
+    item, attack = await item_card(link), await link.check(4)
+    await link.do("surges.reroll", who=ANA, roll=f"{attack}.0")
+    await link.do("surges.bonus", who=ANA)
+
+    await link.edit(item, "alice", rolls=rolls(4))
+    await link.delete(attack)
+
+    assert (
+        link.views["gm"][f"character:{ANA}"]["waiting"],
+        "final" in link.offers(item)["Reroll"],
+    ) == (["+1d12"], True)
+
+
+async def test_a_request_about_a_deleted_roll_holds_nothing(start, dice):
+    link = await start("surges")
+    await link.do("table.setup", rulesets=["surges"], needs_approval=["surges.reroll"])
+    check = await link.check(4)
+    await link.do("surges.reroll", "alice", "pending", who=ANA, roll=f"{check}.0", id="r")
+    await link.delete(check)
+    assert list(link.ledger.state.all(Request)) == [], link.tasks()
+
+
+@pytest.mark.parametrize("deleted_first", [False, True])
+async def test_a_roll_merged_into_a_private_card_is_hidden(start, dice, deleted_first):
+    link = await start("surges")
+    await link.do("session.start")
+    item = await link.post(ANA, {"rolls": [], "content": "Pike", "whisper": ["gm"]})
+    attack = await link.check(4, 700)
+    dice.append(11)
+    await link.do("surges.reroll", who=ANA, roll=f"{attack}.0")
+
+    steps = [link.edit(item, "alice", rolls=rolls(4, bonus=700)), link.delete(attack)]
+    for step in steps[::-1] if deleted_first else steps:
+        await step
+
+    assert ("711" in json.dumps(link.views["bob"]), "711" in await review(link, "bob")) == (
+        False,
+        False,
+    )
+
+
+async def test_a_private_row_stays_private_when_its_card_cannot_be_read(start, dice):
+    world = LiveWorld()
+    world.about["system"] = "dnd5e"
+    link = await start("surges", world=world)
+    request = module_messages.tokenbar({"ana": 13, "bo": 5}, mode="gmroll") | {"author": "gm"}
+    card = await link.post(ANA, request)
+    link.world.source(card)["flags"]["monks-tokenbar"]["tokenTbo"]["roll"] = "{"
+    await link.edit(card)
+    dice.append(2)
+
+    await link.command("surges.reroll", "alice", who=ANA, roll=f"{card}.0")
+    await link.settle()
+
+    assert "18 → 7" not in json.dumps([link.views["bob"], link.world.posted], ensure_ascii=False)

@@ -6,7 +6,7 @@ import pytest
 
 from tablewarden.service.storage import backups
 from tests.review.test_web import Browser
-from tests.service.foundry import ANA, Tab
+from tests.service.foundry import ANA, USERS, WORLD, Tab
 from tests.service.world import Link
 
 
@@ -91,3 +91,37 @@ async def test_a_stray_copy_does_not_lock_the_world_that_holds_the_lease(http, l
     await hang_up(stray)
     await link.connect()
     assert await awards() == {"ok"}
+
+
+async def in_conflict(open_tab, code, user, checkpoint, world=WORLD):
+    tab = await open_tab()
+    await tab.hello(await tab.pair(code, world), user, world)
+    await tab.send("claim", checkpoint=checkpoint)
+    await tab.next(type="conflict")
+    return tab
+
+
+async def test_a_gm_promoted_since_the_backup_can_settle_a_restore(start, service, open_tab):
+    link = await start("surges")
+    backup = backups.back_up(service.folder, link.table)
+    await link.send("users", users=[USERS[1] | {"gm": True}, USERS[2]])  # Morgan hands over.
+    await link.socket.receive()
+    await link.close()
+    await service.lobby.close()
+    backups.restore(service.folder, link.table, backup)
+
+    code = service.access.issue("code", link.table)
+    alice = await in_conflict(open_tab, code, "alice", link.world.checkpoint)
+    reply = await alice.ask("resolve", choice="ledger", actors=[])
+
+    assert reply["type"] == "reply", reply["message"]
+
+
+async def test_a_player_who_runs_a_copy_can_start_a_separate_table(start, service, open_tab):
+    link = await start("surges")
+    code, copy = service.access.issue("code", link.table), WORLD | {"id": "copy"}
+
+    alice = await in_conflict(open_tab, code, "alice", link.world.checkpoint, copy)
+    reply = await alice.ask("resolve", choice="new", actors=[])
+
+    assert reply["type"] == "reply", reply["message"]

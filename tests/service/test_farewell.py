@@ -19,3 +19,12 @@ async def test_the_file_has_everything_and_the_journal_no_secret(new_table):
         assert shared in journal and shared in file
     for private in ("Orc &lt;b&gt;chief", "Vitality", "Reflex sundered", "For the oath"):
         assert private not in journal and private in file
+
+
+async def test_leaving_saves_the_balances_of_a_ruleset_that_is_off(start):
+    link = await start("surges", "luck")
+    await link.do("table.setup", rulesets=["luck"])
+
+    farewell = (await link.ask("farewell"))["data"]
+
+    assert "Surges" in (farewell["private_html"] or farewell["html"])

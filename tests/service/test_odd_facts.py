@@ -190,3 +190,38 @@ async def test_a_flood_of_edits_does_not_grow_the_queue_for_ever(start, monkeypa
         await link.edit(check, "alice", rolls=messages.core_check(face)["rolls"])
 
     assert sorted(text[-9:] for text in link.notices()) == [" 9 → 10).", "10 → 11).", "11 → 12)."]
+
+
+async def test_sheets_do_not_move_while_a_roll_awaits_its_verdict(start):
+    link = await start("surges")
+    await link.do("surges.effort", who=ANA)
+    await link.check(3)
+
+    await link.do("character.move", result="not_allowed", who=ANA, target=BO)
+
+
+@pytest.mark.parametrize(("part", "kind"), [("report", "setup"), ("gauges", "farewell")])
+async def test_a_fault_in_one_ruleset_bars_neither_set_up_nor_leaving(
+    start, monkeypatch, part, kind
+):
+    link = await start("surges", "luck")
+    monkeypatch.setattr(surges, part, lambda *_: 1 / 0)
+    fields = {"actors": list(link.world.actors.values())} if kind == "setup" else {}
+
+    reply = await link.ask(kind, **fields)
+
+    assert "Luck" in json.dumps(reply["data"])
+
+
+async def test_a_hidden_npcs_companion_is_hidden_too(start):
+    link = await start("vitality")
+    link.world.add("Actor.spy", "The Mole")
+    link.world.add("Actor.imp", "Secret Imp")
+
+    await link.ask("enlist", actor=link.world.actors["Actor.spy"], role="npc")
+    await link.ask(
+        "enlist", actor=link.world.actors["Actor.imp"], role="companion", master="Actor.spy"
+    )
+    await link.settle()
+
+    assert [key for key, part in link.views["bob"].items() if "Imp" in json.dumps(part)] == []

@@ -6,10 +6,11 @@ from typing import get_args
 
 import pytest
 
+from tablewarden.rules.common.notices import MAX_NOTICES
 from tablewarden.rules.core.records import D20, Notice
 from tablewarden.service.foundry import facts
 from tablewarden.service.link import frames, unreadable
-from tablewarden.service.link.refusals import MAX_WAITING, SUBJECTS
+from tablewarden.service.link.refusals import SUBJECTS
 from tablewarden.service.protocol import inbound
 from tablewarden.service.table import Author
 from tests.service.foundry import ANA, BO
@@ -149,8 +150,8 @@ async def test_only_the_writers_reports_make_notices_and_not_without_end(gm, ser
     await bot.ask("lease")
     assert notices(service, gm) == []
 
-    for number in range(MAX_WAITING + 5):
+    for number in range(MAX_NOTICES + 5):
         await gm.send("combat", id="c", round=f"round {number}")
     await gm.ask("lease")
 
-    assert len(notices(service, gm)) == MAX_WAITING
+    assert len(notices(service, gm)) == MAX_NOTICES

@@ -15,7 +15,7 @@ from tablewarden.service.storage.database import lay_out
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.web.app import create_app
 from tests.review.test_web import Browser
-from tests.service.foundry import ORIGIN, USERS
+from tests.service.foundry import ANA, ORIGIN, USERS, WORLD
 from tests.service.test_access import refusal
 
 ROBIN = {"id": "robin", "name": "Robin", "gm": True, "active": True}
@@ -231,3 +231,23 @@ def test_the_released_file_of_pairings_opens_whole_and_its_sign_ins_can_be_revok
         gone = {grant.id for grant in opened.revoke("t", grants["robin"].id)}
 
     assert gone == {grants[secret].id for secret in ("robin", "robins", "link")}
+
+
+async def test_an_old_pairing_ends_when_its_gm_is_deleted_after_the_upgrade(
+    start, service, open_tab
+):
+    link = await start("surges")
+    token = service.access.issue("token", link.table, label="Robin’s browser", origin=ORIGIN)
+    with closing(sqlite3.connect(service.folder.access)) as db, db:
+        db.execute("UPDATE grants SET makers = NULL WHERE user IS NULL")  # As 0.1.0 left it.
+    robin = {"id": "robin", "name": "Robin", "gm": True, "active": False}
+    for users in ([*USERS, robin], USERS):
+        await link.send("users", users=users)
+        await link.ask("lease")
+
+    tab = await open_tab()
+    await tab.send("hello", protocol=PROTOCOL, token=token, user="robin", world=WORLD)
+    opened = await tab.next()
+    award = opened["type"] == "welcome" and await tab.command("surges.award", who=ANA)
+
+    assert not (award and award.get("result") == "ok")

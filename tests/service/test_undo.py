@@ -314,3 +314,67 @@ async def test_undoing_an_initiative_reroll_moves_the_tracker_back_without_its_c
 
     back = await gm.next(kind="initiative")
     assert (back["add"], back["rolled"]) == (-11, 14)
+
+
+async def test_undoing_a_bonus_closes_the_question_about_a_late_roll(start, dice):
+    link = await start("surges")
+    spend = await link.do("surges.bonus", who=ANA)
+    await link.check(4, late=True)
+    await link.do("undo", entry=spend)
+    await link.do("surges.bonus", who=ANA)
+    dice.append(9)
+
+    climb = await link.check(6)
+
+    assert link.world.totals(climb) == [20], link.tasks()
+
+
+async def test_a_typo_undone_before_it_is_corrected_leaves_the_right_levels_point(start):
+    link = await start("hero")
+    await link.type_on_sheet(LEVEL, 66)
+    await link.do("undo")
+    await link.type_on_sheet(LEVEL, 6)
+
+    await link.do("hero.level_fell", who=ANA, mistake=True)
+
+    assert link.world.sheet(ANA, "hero")["points"] == 2
+
+
+async def test_undo_does_not_arm_an_effort_of_a_ruleset_that_is_off(start, dice):
+    link = await start("surges", "luck")
+    await link.do("surges.effort", who=ANA)
+    climb = await link.check(3)
+    await link.do("roll.verdict", roll=f"{climb}.0", success=True)
+    used = link.latest_entry("used Extreme Effort")["number"]
+    await link.do("table.setup", rulesets=["luck"])
+
+    await link.undo_with_dependents(used)
+    swim = await link.check(3)
+    await link.do("roll.verdict", roll=f"{swim}.0", success=False)
+
+    assert link.world.stat(HP) == 40
+
+
+async def test_undoing_a_scenes_end_leaves_the_latest_roll_its_buttons(start):
+    link = await start("surges")
+    ended = await link.do("scene.end")
+    check = await link.check(4)
+
+    await link.do("undo", entry=ended)
+
+    assert link.offers(check).get("Reroll") == ""
+
+
+async def test_a_spend_after_a_refunded_one_is_undone_by_its_amount(start):
+    link = await start("surges")
+    check = await link.check(4)
+    link.holding = True
+    await link.do("surges.reroll", who=ANA, roll=f"{check}.0")
+    later = await link.do("surges.extra_action", who=ANA)
+    await link.delete(check)
+    link.holding = False
+    await link.settle()
+
+    await link.do("undo", entry=later)
+
+    assert link.pool() == 3

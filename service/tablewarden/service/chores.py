@@ -15,8 +15,9 @@ from tablewarden.service.storage.chore_rows import Chores, Post, Revision
 from tablewarden.service.systems.readings import Amendment
 
 
-def roll_id(message: str, index: int) -> str:
-    return f"{message}.{index}"
+def roll_id(message: str, index: int | None) -> str:
+    """A message's pool has no index."""
+    return f"{message}.{'pool' if index is None else index}"
 
 
 def chores_of(entry: Entry, before: State, after: State) -> Chores | None:

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import Field
 
-from tablewarden.rules.common import notices
+from tablewarden.rules.common import notices, requests
 from tablewarden.rules.common.dice import MAX_TESTS, TERMS, Fraction, RollD20, audience
 from tablewarden.rules.core import rolls
 from tablewarden.rules.core.commands import Command
 from tablewarden.rules.core.events import Entry, Secret
 from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import D20, Roll
+from tablewarden.rules.core.records import D20, Pool, Roll
 from tablewarden.rules.sight import EVERYONE, Sight
 from tablewarden.rules.values import Count, Id, Label, Value
 
@@ -32,6 +32,7 @@ class CardTest(Value):
 
     place: Count
     roll: RollD20
+    """With the id of the roll that is recorded for it."""
     extra: Fraction = 0
     """The part of its modifier that is Tablewarden's own term."""
     contradicted: bool = False
@@ -43,6 +44,7 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
 
     tests: tuple[CardTest, ...] | None = Field(None, max_length=MAX_TESTS)
     """None if the card cannot be read."""
+    pool: tuple[int, ...] = ()
     amending: bool = False
     """The card has yet to show a spend, so its dice say nothing about the recorded rolls."""
     sight: Sight = EVERYONE
@@ -51,19 +53,30 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
     """Who edited it, unless a GM did."""
 
     def play(self, play: Play) -> None:
-        by_place: dict[int | None, CardTest] = {test.place: test for test in self.tests or ()}
+        tests = {test.roll.id: test for test in self.tests or ()}
         for roll in rolls.on_card(play, self.message):
-            if not isinstance(roll, D20):
+            if isinstance(roll, Pool):
                 self._follow_audience(play, roll, self.sight, self.blind)
-            elif test := by_place.get(roll.place):
+                self._follow_pool(play, roll)
+            elif test := tests.get(roll.id):
                 self._follow_audience(play, roll, test.roll.sight, test.roll.blind)
-                play.change(roll, deleted=False)
+                moved_to = roll.moved_to if test.place == roll.place else test.place
+                play.change(roll, deleted=False, moved_to=moved_to)
                 if not self.amending:
                     self._follow_dice(play, play.the(D20, roll.id), test)
             else:
-                self._follow_audience(play, roll, self.sight, self.blind or roll.blind)
+                sight = self.sight.within(roll.sight)  # Its own row may have had fewer readers.
+                self._follow_audience(play, roll, sight, self.blind or roll.blind)
                 if self.tests is not None:
-                    play.change(roll, deleted=True)
+                    _delete(play, roll)
+
+    def _follow_pool(self, play: Play, pool: Pool) -> None:
+        """A pool is judged by the dice that were first reported."""
+        if self.pool and self.pool != (pool.edited_to or pool.faces):
+            play.change(pool, edited_to=self.pool)
+            if self.player:
+                text = f"{self.player} edited the dice of a roll of {play.name(pool.who)}’s."
+                notices.tell_gm(play, "edit", text)
 
     def _follow_audience(self, play: Play, roll: Roll, sight: Sight, blind: bool) -> None:
         character = play.character(roll.who)
@@ -84,8 +97,10 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
 
         fields: dict[str, Any] = shown.model_dump(include=set(TERMS))
         fields["modifier"] = shown.modifier if lost_term else round(shown.modifier - roll.extra, 6)
-        if shown.faces != roll.faces and not (lost_dice and restores):
-            fields |= {"faces": shown.faces, "mode": shown.mode, "thrown": shown.faces}
+        if not (lost_dice and restores):
+            fields |= {"faces": shown.faces, "mode": shown.mode}
+            if shown.faces != roll.faces:
+                fields["thrown"] = shown.faces
         if lost_term and not restores:
             fields |= {"bonus": 0, "penalty": 0}
         if not (roll.at_risk or roll.barred):  # The GM's verdict or terms take the DC's place.
@@ -138,7 +153,15 @@ class DeleteCard(CardCommand, do="card.delete", label="Card deleted"):
 
     def play(self, play: Play) -> None:
         for roll in rolls.on_card(play, self.message):
-            play.change(roll, deleted=True)
+            _delete(play, roll)
+
+
+def _delete(play: Play, roll: Roll) -> None:
+    play.change(roll, deleted=True)
+    if any(late.id == roll.id for late in rolls.awaiting_gm(play, roll.who)):
+        play.change(roll, withheld=False)
+    for request in requests.about(play, roll.id):
+        requests.close(play, request, "{name}’s request lapsed with its roll, at no cost")
 
 
 def new_audiences(entry: Entry) -> dict[str, Sight]:

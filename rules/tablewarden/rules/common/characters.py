@@ -9,9 +9,11 @@ from tablewarden.rules.core.commands import CharacterCommand, Party
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.points import count
 from tablewarden.rules.core.records import (
+    D20,
     STATS,
     Character,
     Kind,
+    Pool,
     Request,
     RoundCount,
     Session,
@@ -74,9 +76,9 @@ class AddCharacter(UpdateCharacter, do="character.add", label="Add character"):
     set: Fields = {}
 
     def play(self, play: Play) -> None:
-        if self.master:
-            play.character(self.master)
         role = self.model_dump(include={"kind", "master", "status"})
+        if self.master and play.character(self.master).kind == "npc":
+            role["kind"] = "npc"  # Players are to learn as little of it as of its master.
         known = play.get(Character, self.who)
         if known:
             character = play.change(known, **self.given() | role)
@@ -122,7 +124,9 @@ class MoveSheets(CharacterCommand, do="character.move", label="Move sheets to an
         old, new = play.character(self.who), play.character(self.target)
         if old is new or not old.has_sheets:
             raise Refusal("not_allowed", f"{old.name} has no sheets to move there.")
-        if old.waiting or old.attempt or any(r.who == old.id for r in play.all(Request)):
+        waited_for = [request.who for request in play.all(Request)]
+        waited_for += [roll.who for roll in (*play.all(D20), *play.all(Pool)) if roll.unsettled]
+        if old.armed or old.id in waited_for:
             raise Refusal("not_allowed", f"Settle what is waiting for {old.name} first.")
         for ruleset in RULESETS.values():
             if sheet := play.get(ruleset.Sheet, old.id):

@@ -29,12 +29,16 @@ class UndoPlan(NamedTuple):
     """The later entries that stand."""
 
 
-def plan_undo(history: Iterable[Entry], wanted: int | str | None) -> UndoPlan:
-    """`wanted` is an entry's number or id, or None for the latest that is worth undoing."""
+def plan_undo(history: Iterable[Entry], wanted: int | str | None, refund: bool = False) -> UndoPlan:
+    """`wanted` is an entry's number or id, or None for the latest that is worth undoing.
+
+    A `refund` cannot ask anyone, so later changes to sheets stand and it gives back amounts.
+    """
     target, later = _find(history, wanted)
     plan, claimed = UndoPlan(target, [], []), _claims(target)
     for entry in reversed(later):
-        if claimed.isdisjoint(claims := _claims(entry)):
+        claims = {c for c in _claims(entry) if not (refund and issubclass(KINDS[c[0]], Sheet))}
+        if claimed.isdisjoint(claims):
             plan.others.append(entry)
         else:
             plan.dependents.append(entry)

@@ -85,6 +85,15 @@ def _log(play: Play, request: Request, deed: str, ending: str = "") -> None:
     play.log(request.who, f"{deed}: {request.summary}{ending}", to=private)
 
 
+def close(play: Play, request: Request, deed: str) -> Request:
+    """Takes a request out of the queue, and releases what it held."""
+    play.remove(request)
+    if request.hold:
+        count(play, request.hold.count, -request.hold.points)
+    _log(play, request, deed.format(name=play.name(request.who)))
+    return request
+
+
 class Answer(Command):
     request: str = Field(max_length=400)
 
@@ -92,13 +101,7 @@ class Answer(Command):
         return play.the(Request, self.request).who
 
     def close(self, play: Play, deed: str) -> Request:
-        """Takes the request out of the queue, and releases what it held."""
-        request = play.the(Request, self.request)
-        play.remove(request)
-        if request.hold:
-            count(play, request.hold.count, -request.hold.points)
-        _log(play, request, deed.format(name=play.name(request.who)))
-        return request
+        return close(play, play.the(Request, self.request), deed)
 
 
 class Decision(Answer):

@@ -1,17 +1,20 @@
 """Undo: a new entry that reverses what Tablewarden did in an earlier one."""
 
+from collections import Counter
 from typing import Any
 
 from pydantic import Field
 
 from tablewarden.rules.common import history
 from tablewarden.rules.common.history import REACH, UndoPlan
+from tablewarden.rules.common.winding_up import wind_up
 from tablewarden.rules.core import rolls
 from tablewarden.rules.core.commands import Command
 from tablewarden.rules.core.events import Changed, Entry, Errand, Said, Shifted, Undid
 from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import KINDS, Character, Record, Roll, Scene
-from tablewarden.rules.core.ruleset import sheets_of
+from tablewarden.rules.core.records import D20, KINDS, Character, House, Pool, Record, Roll, Scene
+from tablewarden.rules.core.ruleset import RULESETS, sheets_of
+from tablewarden.rules.core.sheets import Sheet
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sight import GM_ONLY
 from tablewarden.rules.values import Id
@@ -26,7 +29,7 @@ class Undo(Command, do="undo", label="Undo"):
     """Its result could not be shown on its card, and so neither could later spends on that roll."""
 
     def play(self, play: Play) -> None:
-        plan = history.plan_undo(play.history, self.entry)
+        plan = history.plan_undo(play.history, self.entry, self.refund)
         for entry in plan.dependents:
             if not self._takes_along(plan, entry):
                 blocked = f"{history.named(entry)} came later and changed the same thing."
@@ -43,6 +46,8 @@ class Undo(Command, do="undo", label="Undo"):
             for event in reversed(list(events)):
                 _reverse(play, event, keep_characters=bool(plan.others))
 
+        if plan.others:
+            _settle_what_is_left(play)
         if not plan.others and all(entry.by for entry in taken):
             play.touched.clear()  # This is a state that the rules have already settled.
         elif any(c.record == Scene.record for entry in plan.others for c in entry.changes):
@@ -100,7 +105,11 @@ def _change_back(
             fields[name] = _without(current, name, value, after[name])
             if kind is Character:
                 play.touched[change.id] = None
-        elif name not in moved_on or not (name in kind.loose or isinstance(current, Roll)):
+        elif name not in moved_on:
+            fields[name] = value
+        elif isinstance(current, Sheet):
+            fields[name] = _without_change(getattr(current, name), value, after[name])
+        elif not (name in kind.loose or isinstance(current, Roll)):
             fields[name] = value
     if "faces" in moved_on:  # An edit of the card has replaced the dice, which go with their mode.
         fields.pop("mode", None)
@@ -116,6 +125,28 @@ def _without(record: Record, name: str, before: int, after: int) -> int:
     if isinstance(record, Character) and name == "hp" and now != after:
         value = min(value, max(now, record.max_hp))
     return value
+
+
+def _without_change(now: Any, before: Any, after: Any) -> Any:
+    """A sheet's field less one change, where a refund has left a later change standing."""
+    if type(now) is type(before) is type(after) is int:
+        return now + before - after
+    if isinstance(now, tuple) and all(type(each) is int for each in (*now, *before, *after)):
+        return tuple(sorted((Counter([*now, *before]) - Counter(after)).elements()))
+    return before
+
+
+def _settle_what_is_left(play: Play) -> None:
+    """Entries that stand may have been made in a scene, or under rules, that the undo changed."""
+    scene, on = play.the(Scene).number, play.the(House).rulesets
+    for roll in (*play.all(D20), *play.all(Pool)):
+        if roll.scene > scene:
+            play.change(roll, scene=scene)
+    for who in [roll.who for roll in play.all(D20) if roll.late and roll.withheld]:
+        rolls.close_late_questions(play, who)
+    for name, ruleset in RULESETS.items():
+        if name not in on:
+            wind_up(play, ruleset)
 
 
 def _end_what_outlived_its_scene(play: Play) -> None:

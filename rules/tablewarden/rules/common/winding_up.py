@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tablewarden.rules.common.requests import Deny
+from tablewarden.rules.common import requests
 from tablewarden.rules.core import rolls
 from tablewarden.rules.core.commands import COMMANDS
 from tablewarden.rules.core.play import Play
@@ -14,7 +14,7 @@ from tablewarden.rules.sight import GM_ONLY
 def wind_up(play: Play, ruleset: Ruleset[Any]) -> None:
     for request in play.all(Request):
         if COMMANDS[str(request.command["do"])].ruleset() == ruleset.name:
-            Deny(request=request.id).play(play)
+            requests.close(play, request, "{name}’s request lapsed with its rules, at no cost")
     for character in play.all(Character):
         _refund_what_waits(play, ruleset, character)
     for roll in play.all(D20):

@@ -324,6 +324,8 @@ class Pool(Roll, record="pool"):
     source: Source | None = None
     asking: bool = False
     """Something may follow from it, once someone says what was rolled."""
+    edited_to: tuple[int, ...] = ()
+    """The faces on its card, if an edit has changed them."""
 
     @property
     def unsettled(self) -> bool:

@@ -43,6 +43,8 @@ class HeroSheet(PointSheet, record="hero"):
     """They have taken Hero's Fortune."""
     confirmed_level: Amount = 0
     """The highest level that the GM has said was really reached, when the level fell from it."""
+    undone_from: Amount | None = None
+    """The level before a rise whose points were undone while the sheet kept the new level."""
     level_points: tuple[Amount, ...] = ()
     """For each of the latest points that a level gave, that level."""
 
@@ -153,6 +155,9 @@ class LevelFell(CharacterCommand, do="hero.level_fell", label="A level that fell
         if unearned:
             mistaken += f", which takes back {hero.points(unearned)}"
         play.say_balance(HERO_POINTS, self.who, mistaken)
+        if sheet.undone_from is not None:
+            play.change(sheet, undone_from=None)
+            hero.pay_levels(play, self.who, sheet.undone_from, level)
 
 
 # The eight uses
@@ -259,7 +264,7 @@ class CheatDeath(CharacterCommand, do="hero.cheat_death", may="player", label="C
     def play(self, play: Play) -> None:
         hero.spend(play, self.who, 2, "cheating death", limited=False)
         saved = play.character(self.target or self.who)
-        if saved.id != self.who and (saved.kind, saved.master) != ("companion", self.who):
+        if saved.id != self.who and (saved.kind == "pc" or saved.master != self.who):
             raise Refusal("not_allowed", "Cheat death saves only oneself or one’s own companion.")
         play.shift(saved.id, hp=min(-1, max(saved.hp, 1 - saved.con)) - saved.hp)
         cheated = f"{hero.spent(play, self.who)} to cheat death"
@@ -314,10 +319,16 @@ class Hero(Points[HeroSheet]):
         paid_up_to = max(sheet.highest_level, before.level)
         if sheet.highest_level < character.level < old.highest_level:
             paid_up_to = sheet.highest_level  # A mistyped level is undone, and the right one pays.
-        if character.level > paid_up_to and sheet.per_level:
-            self._pay_levels(play, sheet, paid_up_to, character.level)
+        elif sheet.highest_level < old.highest_level <= character.level:
+            play.change(sheet, undone_from=sheet.highest_level)
+        elif character.level > paid_up_to:
+            play.change(sheet, undone_from=None)
+        self.pay_levels(play, sheet.id, paid_up_to, character.level)
 
-    def _pay_levels(self, play: Play, sheet: HeroSheet, old: int, new: int) -> None:
+    def pay_levels(self, play: Play, who: str, old: int, new: int) -> None:
+        sheet = self.sheet(play, who)
+        if new <= old or not sheet.per_level:
+            return
         cause = "a new level" if new == old + 1 else "new levels"
         self.gain(play, sheet.id, cause, (new - old) * sheet.per_level)
         kept = self.sheet(play, sheet.id).points - sheet.points

@@ -5,13 +5,16 @@ the players' edition, and the GM's goes into a file.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from html import escape
+from typing import Any
 
 from tablewarden.rules import State
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.proposals import form
-from tablewarden.rules.core.records import Character, Notice, Request
-from tablewarden.rules.core.ruleset import Gauge, rulesets, sheets_of
+from tablewarden.rules.core.records import Character, House, Notice, Request
+from tablewarden.rules.core.ruleset import RULESETS, Gauge, Ruleset, from_rulesets, from_sheets
+from tablewarden.rules.core.sheets import Sheet
 from tablewarden.rules.display import Input
 from tablewarden.rules.sight import GM, PLAYERS, Viewer
 from tablewarden.service.protocol.world import Json
@@ -24,7 +27,11 @@ Row = tuple[str, str, str]
 
 
 def farewell(state: State, name: str) -> Json:
-    public, private = (_html(_rows(Play(state), viewer)) for viewer in (PLAYERS, GM))
+    faults: dict[str, Exception] = {}
+    everything = state.put(state.the(House).but({"rulesets": _ever_on(state)}))
+    public = _html(_rows(Play(state, faults=faults), PLAYERS))
+    rows = list(_rows(Play(everything, faults=faults), GM))
+    private = _html([*rows, *((part, "Missing", "A fault left it out.") for part in faults)])
     title = escape(name)
     page = (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
@@ -33,15 +40,17 @@ def farewell(state: State, name: str) -> Json:
     return {"html": public, "private_html": None if private == public else page}
 
 
+def _ever_on(state: State) -> tuple[str, ...]:
+    """A ruleset that is turned off keeps its sheets."""
+    on = state.the(House).rulesets
+    return tuple(name for name, each in RULESETS.items() if name in on or state.all(each.Sheet))
+
+
 def _rows(play: Play, viewer: Viewer) -> Iterator[Row]:
     for character in sorted(play.all(Character), key=lambda c: (c.kind != "pc", c.name)):
         if viewer.gm or (character.public.admits(viewer) and character.status == "active"):
             yield from _character(play, character, viewer)
-    for ruleset in rulesets(play):
-        gauges = list(ruleset.table_gauges(play))
-        yield from _balances(play, "", TABLE, gauges, viewer)
-        if viewer.gm and ruleset.Table:
-            yield from _fields(TABLE, form(ruleset.Table, ruleset.table_report(play), ""), gauges)
+    yield from from_rulesets(play, partial(_table_sheet, play, viewer))
     if viewer.gm:
         for request in play.all(Request):
             who, words = play.character(request.who).name, request.command.get("note")
@@ -51,17 +60,27 @@ def _rows(play: Play, viewer: Viewer) -> Iterator[Row]:
                 yield TABLE, "Still to be played", notice.text
 
 
+def _table_sheet(play: Play, viewer: Viewer, ruleset: Ruleset[Any]) -> Iterator[Row]:
+    gauges = list(ruleset.table_gauges(play))
+    yield from _balances(play, "", TABLE, gauges, viewer)
+    if viewer.gm and ruleset.Table:
+        yield from _fields(TABLE, form(ruleset.Table, ruleset.table_report(play), ""), gauges)
+
+
 def _character(play: Play, character: Character, viewer: Viewer) -> Iterator[Row]:
     name = character.name
     if character.status != "active":
         name += f" ({character.status})"
-    for ruleset, sheet in sheets_of(play, character):
+
+    def rows(ruleset: Ruleset[Any], sheet: Sheet) -> Iterator[Row]:
         gauges = list(ruleset.gauges(play, sheet))
         yield from _balances(play, character.id, name, gauges, viewer)
         if viewer.gm:
             yield from _fields(name, ruleset.form(ruleset.report(play, sheet), ""), gauges)
             for condition in ruleset.conditions(play, sheet):
                 yield name, condition.label, condition.text
+
+    yield from from_sheets(play, character, rows)
     if character.waiting:
         yield name, "Waiting for a roll", character.waiting.name
 

@@ -1,12 +1,13 @@
-"""Noticing that a module has merged a roll into another card.
+"""Noticing that a roll has moved, on its card or to another.
 
 Foundry says only that one message gained a roll and that another was deleted, in either order.
 """
 
 import time
+from collections.abc import Iterable, Sequence
 
-from tablewarden.rules.common.dice import RollD20
 from tablewarden.rules.core.records import D20
+from tablewarden.service.systems.readings import D20Test
 
 MERGE_SECONDS = 5
 """Further apart than this, two equal rolls are taken to be two rolls."""
@@ -27,8 +28,31 @@ class RecentRolls:
         return [id for id, since in self._since.items() if since >= oldest]
 
 
-def is_copy(copy: D20 | RollD20, roll: D20) -> bool:
+def is_copy(faces: tuple[int, ...], modifier: float, roll: D20) -> bool:
     """A copy may have been taken before or after a spend on the roll."""
     modifiers = (roll.modifier, roll.modifier + roll.extra)
-    same_dice = copy.faces in (roll.thrown, roll.faces)
-    return copy.who == roll.who and same_dice and copy.modifier in modifiers
+    return faces in (roll.thrown, roll.faces) and modifier in modifiers
+
+
+def modifier_of(test: D20Test) -> float:
+    return round(test.total - min(max(test.d20, test.least), test.most), 6)
+
+
+def pair_up(tests: Sequence[D20Test], recorded: Iterable[D20]) -> dict[int, D20]:
+    """By a test's index, the roll that it shows. Equal dice count for more than an equal place."""
+
+    def has_its_dice(test: D20Test, roll: D20) -> bool:
+        its_own = test.actor in (None, roll.who, roll.actor)
+        return its_own and is_copy(test.faces, modifier_of(test), roll)
+
+    def has_its_place(test: D20Test, roll: D20) -> bool:
+        return test.index == roll.place
+
+    pairs: dict[int, D20] = {}
+    left = sorted(recorded, key=lambda roll: roll.deleted)
+    for signs in ((has_its_place, has_its_dice), (has_its_dice,), (has_its_place,)):
+        for test in (test for test in tests if test.index not in pairs):
+            if roll := next((r for r in left if all(sign(test, r) for sign in signs)), None):
+                pairs[test.index] = roll
+                left = [other for other in left if other is not roll]
+    return pairs

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import structlog
@@ -9,6 +10,7 @@ import structlog
 from tablewarden.rules import Command, Refusal, parse
 from tablewarden.rules.common.cards import CardTest, DeleteCard, MoveRoll, UpdateCard
 from tablewarden.rules.common.dice import TERMS, RollD20, RollSeveral
+from tablewarden.rules.common.undo import Undo
 from tablewarden.rules.core import rolls
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import D20, Character, Pool, Roll
@@ -17,12 +19,13 @@ from tablewarden.rules.values import MAX_NAME
 from tablewarden.service.chores import roll_id
 from tablewarden.service.foundry.amendments import is_contradicted
 from tablewarden.service.foundry.audience import audience
-from tablewarden.service.foundry.merges import RecentRolls, is_copy
+from tablewarden.service.foundry.merges import RecentRolls, is_copy, modifier_of, pair_up
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.speakers import Roller, Speakers
 from tablewarden.service.foundry.stage import Stage
 from tablewarden.service.protocol.inbound import Message
 from tablewarden.service.protocol.world import Json
+from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.systems.documents import at, text
 from tablewarden.service.systems.readings import D20Test, Reading, UnreadableError
 from tablewarden.service.views.blocks import Hint
@@ -52,14 +55,14 @@ class Card:
         shared = {"message": self.id, "sight": self.sight, "blind": self.blind}
         return {"do": do, "id": id, "late": self.fact.late, **roller._asdict(), **shared, **fields}
 
-    def d20(self, test: D20Test, roller: Roller, owners: Sight) -> RollD20:
+    def d20(self, id: str, test: D20Test, roller: Roller, owners: Sight) -> RollD20:
         """Raises a `Refusal` for a number out of range."""
         command = self.command(
             RollD20.do,
-            roll_id(self.id, test.index),
+            id,
             roller,
             name=test.label[:MAX_NAME],
-            modifier=round(test.total - min(max(test.d20, test.least), test.most), 6),
+            modifier=modifier_of(test),
             repeat=test.reroll,
             **test.model_dump(include={"faces", "mode", "dc", "initiative", *TERMS}),
             blind=self.blind or test.blind,
@@ -91,10 +94,11 @@ class Messages:
             reading = await self._read(card)
             if fact.edited or fact.late:
                 await self._recall(card, reading)
+            if reading and fact.edited:
+                await self._take_merged(card, reading)
+            await self._follow(card, reading)
             if reading and not fact.history:
                 recorded = await self._record(card, reading)
-            if not recorded or fact.edited:
-                await self._follow(card, reading)
             self._hint(card, reading, is_new=bool(recorded) or not fact.edited)
         created = at(fact.message, "_stats.createdTime")
         if isinstance(created, int | float) and 0 <= created < 2**53 and not fact.edited:
@@ -106,14 +110,7 @@ class Messages:
         self._board.follow_card(message, None)
         lost = self._recorded(message)
         for roll in lost:
-            added = self._d20s(self._added.ids())
-            copies = (each for each in added if each.message != message and each.entry > roll.entry)
-            for copy in copies:
-                untouched = not (copy.boost or copy.barred or copy.closed or copy.has_bought_dice)
-                if isinstance(roll, D20) and untouched and is_copy(copy, roll):
-                    await self._move(roll, copy.message, copy.place)
-                    break
-            else:
+            if not (isinstance(roll, D20) and await self._merge_into_copy(roll)):
                 self._deleted.add(roll.id)
         if lost:
             await self._table.submit(DeleteCard(message=message))
@@ -137,11 +134,17 @@ class Messages:
             await self._stage.tell_gm("failure", problem, once=f"unusable:{card.id}")
 
     async def _recall(self, card: Card, reading: Reading | None) -> None:
+        """Brings a card's older rolls back to hand, those that moved to it included."""
         places = [test.index for test in reading.tests] if reading else [0]
-        for place in places:
-            await self._table.recall((D20.record, roll_id(card.id, place)))
+        keys = [(D20.record, roll_id(card.id, place)) for place in places]
         if reading is None or reading.pool:
-            await self._table.recall((Pool.record, f"{card.id}.pool"))
+            keys.append((Pool.record, roll_id(card.id, None)))
+        for kind, id in keys:
+            await self._table.recall((kind, id))
+            if (kind, id) not in self._table.state and card.fact.edited:
+                move = await self._table.read(partial(Ledger.find, id=f"moved:{id}"))
+                if move:
+                    await self._table.recall((kind, str(move.command["roll"])))
 
     def _recorded(self, message: str) -> list[Roll]:
         return rolls.on_card(Play(self._table.state), message)
@@ -149,12 +152,62 @@ class Messages:
     def _d20s(self, ids: Iterable[str]) -> list[D20]:
         return [roll for id in ids if (roll := self._table.state.get(D20, id))]
 
+    def _pairs(self, card: Card, reading: Reading) -> dict[int, D20]:
+        recorded = (roll for roll in self._recorded(card.id) if isinstance(roll, D20))
+        return pair_up(reading.tests, recorded)
+
+    def _unrecorded(self, card: Card, reading: Reading) -> list[D20Test]:
+        known = self._pairs(card, reading)
+        return [test for test in reading.tests if test.index not in known]
+
+    # Rolls that a module merges into another card
+
+    async def _take_merged(self, card: Card, reading: Reading) -> None:
+        """For a card that has gained rolls which were made on another."""
+        speaker = card.fact.actor
+        who = speaker and self._stage.character_of(speaker.uuid, speaker.original)
+        for test in self._unrecorded(card, reading):
+            for roll in self._d20s(self._deleted.ids()):
+                is_theirs = roll.deleted and roll.who == (test.actor or who)
+                if is_theirs and is_copy(test.faces, modifier_of(test), roll):
+                    await self._move(roll, card.id, test.index)
+                    break
+        pools = (pool for pool in self._table.state.all(Pool) if pool.who == who)
+        latest = max(pools, key=lambda pool: pool.entry, default=None)
+        # A pool moves before its first card is deleted, or its botch would count twice.
+        is_copied = latest and reading.pool and latest.faces == reading.pool.faces
+        if latest and is_copied and not self._has_pool(card):
+            await self._move(latest, card.id, None)
+
+    async def _merge_into_copy(self, roll: D20) -> bool:
+        """For a roll whose card is deleted just after another card gained its dice."""
+        for copy in self._d20s(self._added.ids()):
+            is_later = copy.who == roll.who and copy.entry > roll.entry
+            if (
+                is_later
+                and copy.message != roll.message
+                and is_copy(copy.thrown, copy.modifier, roll)
+            ):
+                if copy.boost or copy.barred:  # It took what waited for the next roll.
+                    await self._table.submit(Undo(entry=copy.entry, refund=True))
+                await self._move(roll, copy.message, copy.place)
+                return True
+        return False
+
+    async def _move(self, roll: Roll, message: str, place: int | None) -> None:
+        """The entry's id is how the roll is found from its new card, once it has left memory."""
+        move, last = MoveRoll(roll=roll.id, message=message, place=place), self._table.last
+        entry = await self._table.submit(move, id=f"moved:{roll_id(message, place)}")
+        if entry.number <= last:
+            await self._table.submit(move)
+
     # New rolls
 
+    def _has_pool(self, card: Card) -> bool:
+        return any(isinstance(roll, Pool) for roll in self._recorded(card.id))
+
     async def _record(self, card: Card, reading: Reading) -> int:
-        recorded = self._recorded(card.id)
-        known = {roll.place for roll in recorded if isinstance(roll, D20)}
-        tests = [test for test in reading.tests if test.index not in known]
+        tests = self._unrecorded(card, reading)
         made = [roll for test in tests if (roll := await self._new_d20(card, test))]
         count = 0
         if made:
@@ -162,38 +215,28 @@ class Messages:
             count += len(made) * await self._submit_once(card, command, made[0].id)
             for roll in made if card.fact.edited else ():
                 self._added.add(roll.id)
-        if reading.pool and not any(isinstance(roll, Pool) for roll in recorded):
-            count += await self._new_pool(card, reading)
+        if (pool := reading.pool) and not self._has_pool(card):
+            id, roller = roll_id(card.id, None), await self._roller(card, None)
+            fields = pool.model_dump(exclude={"label"}, exclude_defaults=True)
+            if roller:
+                thrown = card.command("roll.pool", id, roller, name=pool.label[:MAX_NAME], **fields)
+                count += await self._submit_once(card, thrown, id)
         return count
 
+    async def _roller(self, card: Card, named: str | None) -> Roller | None:
+        return await self._speakers.roller(card.fact, card.author, named)
+
     async def _new_d20(self, card: Card, test: D20Test) -> RollD20 | None:
-        roller = await self._speakers.roller(card.fact, card.author, test.actor)
-        if roller is None or self._table.state.get(D20, roll_id(card.id, test.index)):
-            return None
+        id, roller = roll_id(card.id, test.index), await self._roller(card, test.actor)
+        if taken := self._table.state.get(D20, id):
+            if taken.message != card.id:
+                return None  # The roll has been merged into another card.
+            id = roll_id(f"{card.id}+{self._table.last}", test.index)
         try:
-            made = card.d20(test, roller, self._owners(roller))
+            return card.d20(id, test, roller, self._owners(roller)) if roller else None
         except Refusal as refusal:
             await self._unusable(card, refusal.message)
             return None
-        for roll in self._d20s(self._deleted.ids() if card.fact.edited else ()):
-            if roll.deleted and is_copy(made, roll):
-                await self._move(roll, card.id, test.index)
-                return None
-        return made
-
-    async def _new_pool(self, card: Card, reading: Reading) -> int:
-        pool, id = reading.pool, f"{card.id}.pool"
-        roller = await self._speakers.roller(card.fact, card.author, None)
-        if pool is None or roller is None:
-            return 0
-        earlier = (each for each in self._table.state.all(Pool) if each.who == roller.who)
-        latest = max(earlier, key=lambda each: each.entry, default=None)
-        if card.fact.edited and latest and latest.faces == pool.faces:
-            await self._move(latest, card.id, None)  # At once, or its botch would count twice.
-            return 0
-        made = pool.model_dump(exclude={"label"}, exclude_defaults=True)
-        command = card.command("roll.pool", id, roller, name=pool.label[:MAX_NAME], **made)
-        return await self._submit_once(card, command, id)
 
     async def _submit_once(self, card: Card, command: Command | dict[str, Any], id: str) -> bool:
         last = self._table.last
@@ -202,21 +245,17 @@ class Messages:
             await self._unusable(card, entry.message)
         return entry.number > last
 
-    async def _move(self, roll: Roll, message: str, place: int | None) -> None:
-        await self._table.submit(MoveRoll(roll=roll.id, message=message, place=place))
-
     # Rolls that are already recorded
 
     async def _follow(self, card: Card, reading: Reading | None) -> None:
-        recorded = self._recorded(card.id)
-        if not recorded:
+        if not self._recorded(card.id):
             return
-        by_place = {roll.place: roll for roll in recorded if isinstance(roll, D20)}
+        pairs = self._pairs(card, reading) if reading else {}
         try:
             tests = reading and tuple(
-                self._as_shown(card, test, by_place[test.index])
+                self._as_shown(card, test, pairs[test.index])
                 for test in reading.tests
-                if test.index in by_place
+                if test.index in pairs
             )
         except Refusal as refusal:
             await self._unusable(card, refusal.message)
@@ -224,6 +263,7 @@ class Messages:
         update = UpdateCard(
             message=card.id,
             tests=tests,
+            pool=reading.pool.faces if reading and reading.pool else (),
             sight=card.sight,
             blind=card.blind,
             player=self._player(card.fact.editor),
@@ -235,7 +275,7 @@ class Messages:
         roller = Roller(roll.who, roll.actor)
         return CardTest(
             place=test.index,
-            roll=card.d20(test, roller, self._owners(roller)),
+            roll=card.d20(roll.id, test, roller, self._owners(roller)),
             extra=test.extra,
             contradicted=is_contradicted(self._stage.profile, card.fact.message, test, roll),
         )

@@ -1,6 +1,7 @@
 """Set-up: the form that the module draws, and the one command that a filled-in draft becomes."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -49,7 +50,7 @@ class Settings(Value):
 
 
 def setup_form(stage: Stage, actors: tuple[Actor, ...]) -> SetupForm:
-    play, profile = Play(stage.table.state), stage.profile
+    play, profile = Play(stage.table.state, faults={}), stage.profile
     games: dict[str, list[str]] = {}
     for ruleset in RULESETS.values():
         games.setdefault(ruleset.game, []).append(ruleset.name)
@@ -145,7 +146,7 @@ def _character_form(play: Play, profile: Profile, actor: Actor) -> CharacterForm
     known, first_time = play.get(Character, actor.uuid), not play.the(House).rulesets
     member = bool(known and known.has_sheets)
     if known is None:
-        play = Play(play.state.put(Character(id=actor.uuid, name=actor.name)))
+        play = replace(play, state=play.state.put(Character(id=actor.uuid, name=actor.name)))
     found, sheets = nest(profile.read_sheet(actor)), {}
     for name, ruleset in RULESETS.items():
         try:
@@ -153,7 +154,8 @@ def _character_form(play: Play, profile: Profile, actor: Actor) -> CharacterForm
         except Refusal:
             opening = ruleset.Sheet(id=actor.uuid)
         sheet = play.get(ruleset.Sheet, actor.uuid) or opening
-        sheets[name] = ruleset.form(ruleset.report(play, sheet), name)
+        with play.containing(ruleset.label):  # Set-up is how a faulty ruleset is turned off.
+            sheets[name] = ruleset.form(ruleset.report(play, sheet), name)
     pc = _is_pc(play.state, profile, actor)
     return CharacterForm(
         uuid=actor.uuid,

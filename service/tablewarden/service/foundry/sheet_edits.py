@@ -28,6 +28,8 @@ class SheetEdits:
             return
         changed = earlier is None or profile.read_sheet(earlier) != now
         known = self._accounted_for(actor)
+        if not (known or changed):
+            known = self._before_an_absence(actor) or known
         if known is not None:
             await self._account(actor, known, now, editor)
             await self._forget_older_mirrors(actor)
@@ -59,6 +61,14 @@ class SheetEdits:
         return next(
             (record.fields for record in records if record.stamp == written.fields_id), None
         )
+
+    def _before_an_absence(self, actor: Actor) -> dict[str, int] | None:
+        """The fields as last written, for a sheet that was played on while its rules were off."""
+        memo, character = self._table.memo, self._table.state.the(Character, actor.uuid)
+        records, seen = memo.written.get(actor.uuid), memo.seen.get(actor.uuid)
+        if not (records and system_fields(self._stage, character, actor)[1]):
+            return None
+        return seen.fields if seen and seen.stamp == _stamp(actor) else records[-1].fields
 
     async def _account(
         self, actor: Actor, known: dict[str, int], now: dict[str, int], editor: User | None

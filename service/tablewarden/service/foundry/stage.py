@@ -75,7 +75,8 @@ class Stage:
 
 def is_watched(character: Character) -> bool:
     """Other NPCs matter only for their rolls."""
-    return character.has_sheets or (character.kind == "companion" and character.status != "retired")
+    is_companion = character.kind == "companion" or character.master is not None
+    return character.has_sheets or (is_companion and character.status != "retired")
 
 
 def identity(actor: Actor) -> dict[str, Any]:

@@ -217,7 +217,7 @@ class Connection:
         if gms != before:
             await room.table.save()
         if fact.users:
-            await revoke_former_gms(self._service, room.table.id, gms)
+            await revoke_former_gms(self._service, room.table.id, before, gms)
 
     def _author(self, user: str | None, size: int, cost: int = 1) -> Author:
         """Who acts, if this connection may speak for them and they have not said too much."""

@@ -22,8 +22,6 @@ SUBJECTS = {
     "saved": "the checkpoint",
 }
 """Of the writer's reports, by frame type."""
-MAX_WAITING = 20
-"""A world that is wrong throughout would otherwise bury the queue."""
 
 
 async def refuse(
@@ -56,8 +54,7 @@ async def _answer(room: Room, seat: Seat, remains: Remains, error: LinkError) ->
     if not _is_report(room, seat, remains):
         return
     text = _notice(remains, error)
-    waiting = [each.text for each in room.table.state.all(Notice) if each.topic == "failure"]
-    if text not in waiting and len(waiting) < MAX_WAITING:
+    if all(notice.text != text for notice in room.table.state.all(Notice)):
         await room.stage.tell_gm("failure", text)
 
 

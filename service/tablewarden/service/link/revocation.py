@@ -1,7 +1,6 @@
 """Taking access away: from the file of pairings, and from the sockets that are open."""
 
 import asyncio
-from collections.abc import Collection
 
 import structlog
 
@@ -16,9 +15,10 @@ async def revoke(service: Service, table: str, grant: str) -> None:
     _disconnect(service, table, await asyncio.to_thread(service.access.revoke, table, grant))
 
 
-async def revoke_former_gms(service: Service, table: str, gms: Collection[str]) -> None:
+async def revoke_former_gms(service: Service, table: str, before: set[str], gms: set[str]) -> None:
     """Revokes whatever rests on a Foundry user who has been demoted or deleted."""
-    _disconnect(service, table, await asyncio.to_thread(service.access.keep_only, table, gms))
+    revoked = await asyncio.to_thread(service.access.keep_only, table, gms, bool(before - gms))
+    _disconnect(service, table, revoked)
 
 
 def _disconnect(service: Service, table: str, revoked: list[Grant]) -> None:

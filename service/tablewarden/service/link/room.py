@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import structlog
 
 from tablewarden.rules.core.events import Entry
+from tablewarden.rules.core.records import House
 from tablewarden.rules.sight import GM, Viewer
 from tablewarden.service.foundry.conflicts import conflict
 from tablewarden.service.foundry.facts import Facts, session_is_stale
@@ -63,7 +64,7 @@ class Room:
         known = next((each for each in self.table.memo.users if each.id == id), None)
         if id is None:
             return Author(GM, seat.label or "GM")
-        if known is None:
+        if known is None or (seat.in_conflict and id == seat.user):  # Its roles may be newer.
             return Author(Viewer(id, gm=id == seat.user), seat.label if id == seat.user else id)
         return Author(Viewer(id, known.gm), known.name or id)
 
@@ -114,7 +115,9 @@ class Room:
         writer.send(Lease(held=True, cursor=cursor, watch=watch, actors=actors, messages=messages))
 
     def _to_watch(self) -> object:
-        return self.stage.watched(), self.stage.profile.watch, self.stage.paused
+        """A ruleset that is turned on must hear of the sheets before it writes to them."""
+        house = self.table.state.the(House)
+        return self.stage.watched(), self.stage.profile.watch, house.paused, house.rulesets
 
     # What the writer says
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
-from tablewarden.rules.common.cards import UpdateCard, new_audiences
+from tablewarden.rules.common.cards import MoveRoll, UpdateCard, new_audiences
 from tablewarden.rules.common.history import REACH
 from tablewarden.rules.core.play import Play
 from tablewarden.rules.core.records import Notice, Session
@@ -100,7 +101,8 @@ class Reader:
         first, last = min(s.chapter.first for s in spans), max(s.last for s in spans)
         undone = {n for undo in self.ledger.undos(first, last + REACH) for n in undo.undid}
         audiences: dict[str, Sight] = {}
-        for edit in self.ledger.commands(UpdateCard.do, first):
+        edits = (self.ledger.commands(kind.do, first) for kind in (UpdateCard, MoveRoll))
+        for edit in merge(*edits, key=lambda entry: entry.number):
             audiences |= new_audiences(edit)
         for span in spans:
             yield self._review(span, undone, audiences)

@@ -176,10 +176,17 @@ class Access:
             self._delete(gone)
         return gone
 
-    def keep_only(self, table: str, gms: Collection[str]) -> list[Grant]:
-        """Revokes what rests on any other user. A GM whom that user let in stays."""
+    def keep_only(self, table: str, gms: Collection[str], one_left: bool) -> list[Grant]:
+        """Revokes what rests on any other user. A GM whom that user let in stays.
+
+        When `one_left` the GMs, a browser whose user is not known may be theirs, and goes too.
+        """
         with self._transaction():
-            gone = [grant for grant in self._select("table", table) if grant.outlived(gms)]
+            gone = [
+                grant
+                for grant in self._select("table", table)
+                if grant.outlived(gms) or (one_left and grant.is_anyones_browser)
+            ]
             self._delete(gone)
         return gone
 

@@ -47,6 +47,11 @@ class Grant(NamedTuple):
         users = (self.user, self.responsible_user)
         return any(user and user not in gms for user in users)
 
+    @property
+    def is_anyones_browser(self) -> bool:
+        """A browser that format 1 paired, and that has not connected since to say whose it is."""
+        return self.kind == "token" and self.makers is None and bool(self.origin) and not self.user
+
     def made(self, other: "Grant") -> bool:
         if other.makers is not None:
             return self.id in other.makers.split()
