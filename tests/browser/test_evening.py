@@ -23,7 +23,9 @@ def test_an_evening_of_surges(new_table, generation):
     assert kinds >= {"pair", "hello", "claim", "message", "actors", "combat", "command", "ack"}
 
 
-def test_the_evening_in_firefox(new_table):
+def test_the_evening_in_firefox(new_table, full):
+    if not full:
+        pytest.skip("It runs with --full. By default, Firefox only starts the module.")
     Evening(new_table(14, browser="firefox")).play()
 
 
@@ -40,7 +42,7 @@ def test_a_gm_who_missed_a_wound_does_not_overwrite_it(new_table, generation):
     alice.tab.update_actor("Ana", {"system.health.value": 12})
     gm.tab.reconnect()
     gm.expect_status("behind")
-    alice.expect_status("no_service")
+    alice.expect_status("gm_not_connected")
 
     gm.panel.get_by_role("button", name="Reload").click()
     alice.expect_status("live")

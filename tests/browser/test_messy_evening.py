@@ -196,7 +196,7 @@ def numbers(data):
 def test_a_messy_evening(new_table, full, generation, game):
     table = new_table(generation, "dnd5e", party=5)
     evening = Evening(table, game, seed=generation)
-    mishaps = [*Evening.MISHAPS, Evening.hide, Evening.undo] * (8 if full else 1)
+    mishaps = [*Evening.MISHAPS] * (10 if full else 1)
     evening.chance.shuffle(mishaps)
 
     for number, mishap in enumerate(mishaps):

@@ -35,6 +35,8 @@ class Report(Command, do="notice.post", label="Notice"):
     topic: Topic
     text: Note
     queue: bool = True
+    routine: bool = False
+    """It is for the review alone, and takes no line of the panel's log."""
 
     def play(self, play: Play) -> None:
         play.log("", self.text, to=GM_ONLY)

@@ -152,5 +152,6 @@ class Facts:
         if self._late_rolls or (self._after_gap and playing):
             missed = several(self._late_rolls, "roll")
             text = f"Foundry reconnected after a gap, with {missed} made meanwhile."
-            await table.submit(Report(topic="gap", text=text, queue=False))
+            routine = not self._late_rolls  # Every reload of a GM's tab leaves a gap.
+            await table.submit(Report(topic="gap", text=text, queue=False, routine=routine))
         await table.save()

@@ -4,7 +4,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from tablewarden.rules.common import history
-from tablewarden.rules.common.notices import Report
 from tablewarden.rules.common.undo import Undo
 from tablewarden.rules.core.events import Entry, Said, Secret
 from tablewarden.rules.display import Offer
@@ -19,8 +18,7 @@ PAGE_LENGTH = 20
 
 
 def is_logged(entry: Entry) -> bool:
-    """Every reload of a GM's tab leaves a gap, which matters only to the review."""
-    if entry.command.get("do") == Report.do and entry.command.get("topic") == "gap":
+    if entry.command.get("routine"):
         return False
     return not entry.accepted or any(isinstance(event, Said) for event in entry.events)
 
