@@ -15,7 +15,7 @@ PROGRAM = os.environ.get("TABLEWARDEN_TEST_PROGRAM") or str(
 # choose them. The product has no such switch, since players must be able to trust its dice.
 LOADED_DICE = """
 import pathlib, sys
-from tablewarden.service import table
+from tablewarden.service.tables import table
 script, fair = pathlib.Path(sys.argv.pop(1)), table.secrets.randbelow
 def randbelow(sides):
     faces = script.read_text().split() if script.exists() else []

@@ -2,9 +2,9 @@
 
 import random
 
-from tablewarden.rules.sight import Viewer
+from tablewarden.rules.audience import Viewer
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.table import Author, Table
+from tablewarden.service.tables.table import Author, Table
 
 ENTRIES_A_SESSION = 250
 GM = Author(Viewer("gm", gm=True), "GM")

@@ -8,7 +8,7 @@ from pathlib import Path
 from aiohttp import web
 from echo import serve
 
-from tablewarden.service.storage.database import connect, make_durable
+from tablewarden.service.storage.sqlite import connect, make_durable
 
 
 async def durable_echo(request):

@@ -4,7 +4,7 @@ import statistics
 import time
 from collections import defaultdict
 
-from tablewarden.rules.core.ruleset import RULESETS
+from tablewarden.rules.ruleset import RULESETS
 from tablewarden.service.client import Client
 from tests.benchmark import servers
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import pytest
 from playwright.sync_api import expect
 
-from tablewarden.service.link.frames import LinkError, read
+from tablewarden.service.protocol.reading import LinkError, read
 from tests.browser.driver import Foundry, wait_until
 from tests.harness import ServiceProcess
 from tests.standin.server import DEFAULT_MODULE, Server

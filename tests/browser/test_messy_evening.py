@@ -13,8 +13,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tablewarden.rules import State, apply
-from tablewarden.rules.core.events import Moved
-from tablewarden.rules.core.records import D20, Character
+from tablewarden.rules.events import Moved
+from tablewarden.rules.model import D20, Character
 from tablewarden.rules.rulesets.hero import HeroSheet
 from tablewarden.rules.rulesets.surges import SurgeSheet
 from tablewarden.service.storage.ledger import Ledger

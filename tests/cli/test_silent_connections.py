@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tablewarden.service.web import app
+from tablewarden.service import app
 from tests.service.conftest import dice, new_link, service  # noqa: F401
 
 HEAD = b"POST /t/TABLE/enter HTTP/1.1\r\nHost: localhost\r\nOrigin: http://localhost\r\n"

@@ -18,7 +18,7 @@ async def played(service, new_link, played_once):  # noqa: F811
         evening = Evening(await new_link("surges"), seed=1)
         await evening.play(25)
         await evening.link.close()
-        await service.lobby.close()
+        await service.registry.close()
         table = evening.link.table
         played_once.update(table=table, data=service.folder.ledger(table).read_bytes())
     (path := service.folder.ledger(played_once["table"])).write_bytes(played_once["data"])

@@ -3,11 +3,11 @@
 import random
 from collections import Counter
 
-from tablewarden.rules.core.events import Shifted
-from tablewarden.rules.core.records import KINDS, Character
+from tablewarden.rules.events import Shifted
+from tablewarden.rules.model import KINDS, Character
 from tablewarden.service.foundry.effects import document_id
-from tablewarden.service.storage.audit import faults
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.verify import faults
 from tests.service.foundry import ANA, BO
 from tests.service.world import PLENTY, Gone
 
@@ -106,7 +106,7 @@ class Evening:
                 for event in (event for event in entry.events if isinstance(event, Shifted)):
                     shifts.update({(event.who, stat): n for stat, n in event.amounts.items()})
             query = "SELECT number FROM entries WHERE json_extract(chores, '$.post') NOTNULL"
-            epoch, state = ledger.memo().epoch, ledger.load().state
+            epoch, state = ledger.meta().epoch, ledger.load().state
             cards = {document_id(epoch, number) for (number,) in ledger.file.db.execute(query)}
 
         assert commands == self.commands

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from pydantic_core import to_jsonable_python
 
-from tablewarden.rules.core.records import KINDS
-from tablewarden.rules.sight import GM, Viewer
+from tablewarden.rules.audience import GM, Viewer
+from tablewarden.rules.model import KINDS
 from tablewarden.service.protocol.world import Checkpoint
 from tablewarden.service.storage import backups
 from tablewarden.service.storage.ledger import Ledger
-from tablewarden.service.storage.rows import Memo, Seen
-from tablewarden.service.table import Author, Table
+from tablewarden.service.storage.rows import Seen, TableMeta
+from tablewarden.service.tables.table import Author, Table
 from tests.service.commands import RULESETS
 from tests.service.foundry import ANA, BO, USERS, WORLD
 
@@ -81,15 +81,15 @@ STEPS = [
 async def make(path):
     Ledger.create(path, "The Vale")
     table = Table(path, dice=lambda sides: sides)
-    memo = Memo(id=table.id, epoch=table.memo.epoch, name="The Vale", world=WORLD, users=USERS)
-    table.remember(world=memo.world, users=memo.users, paths={"hp": "system.hp.value"})
+    meta = TableMeta(id=table.id, epoch=table.meta.epoch, name="The Vale", world=WORLD, users=USERS)
+    table.remember(world=meta.world, users=meta.users, paths={"hp": "system.hp.value"})
     table.remember(cursor=1000.5, clock=60, map="ford", checkpoint=1)
     table.remember(seen={ANA: Seen(stamp="e:1", fields={"flux.points": 3})})
     table.remember(accepted=Checkpoint(table=table.id, epoch="e", entry=1))
     for command, author, result in STEPS:
         entry = await table.submit(command, author)
         assert entry.result == result, entry
-        for chores in [chores for chores in table.owed.values() if chores.entry < 15]:
+        for chores in [chores for chores in table.pending.values() if chores.entry < 15]:
             table.settle(chores, {ANA: {"mana": -1}} if chores.shifts else {})
     await table.close()
 
@@ -109,11 +109,11 @@ def described(ledger):
             "events": sorted({event.event for event in events}),
             "kinds": sorted({event.record for event in events if event.event == "changed"}),
             "defaults": defaults,
-            "memo": ledger.memo(),
+            "memo": ledger.meta(),
             "chapters": ledger.chapters(),
             "records": records,
             "owed": ledger.outbox(),
-            "shortfalls": {e.number: s for e in entries if (s := ledger.shortfall(e.number))},
+            "shortfalls": {e.number: s for e in entries if (s := ledger.unapplied(e.number))},
             "lines": {
                 user or "GM": [line for entry in entries for line in entry.lines(viewer)]
                 for user, viewer in ((None, GM), ("alice", ALICE.viewer), ("bob", Viewer("bob")))

@@ -2,17 +2,17 @@ import asyncio
 import shutil
 from pathlib import Path
 
-from tablewarden.rules.core.records import Notice, Session
+from tablewarden.rules.model import Notice, Session
 from tablewarden.service.storage import backups
-from tablewarden.service.storage.audit import faults
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.verify import faults
 from tests.durability.evening import Evening
 
 
 def about(path):
     with Ledger(path) as ledger:
         assert list(faults(ledger)) == []
-        return ledger.last(), ledger.memo().epoch
+        return ledger.last(), ledger.meta().epoch
 
 
 async def test_each_game_session_is_backed_up_and_the_oldest_go(service, new_link, monkeypatch):
@@ -22,7 +22,7 @@ async def test_each_game_session_is_backed_up_and_the_oldest_go(service, new_lin
     for _ in range(5):
         await link.command("session.start")
         await link.command("session.end")
-        await service.lobby._archivist.finish()
+        await service.registry._auto_backup.finish()
 
     sessions = []
     for path in backups.listed(service.folder, link.table, "auto"):
@@ -39,9 +39,9 @@ async def test_the_gm_hears_of_a_backup_that_failed(service, new_link):
     await link.command("session.start")
 
     await link.command("session.end")
-    await service.lobby._archivist.finish()
+    await service.registry._auto_backup.finish()
 
-    (notice,) = service.lobby.rooms[link.table].table.state.all(Notice)
+    (notice,) = service.registry.tables[link.table].table.state.all(Notice)
     assert "backup after the game session failed" in notice.text
 
 
@@ -66,7 +66,7 @@ async def test_restore_keeps_what_it_replaces_and_starts_an_epoch(service, new_l
     ledger, backed_up = service.folder.ledger(table), backup.read_bytes()
 
     in_use = cli("restore", backup)
-    await service.lobby.close()
+    await service.registry.close()
     newest = about(ledger)
     restored = cli("restore", backup)
 

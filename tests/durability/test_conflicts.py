@@ -5,11 +5,11 @@ from copy import deepcopy
 
 import pytest
 
-from tablewarden.rules.core.records import Character, Notice
+from tablewarden.rules.model import Character, Notice
 from tablewarden.service.storage import backups
-from tablewarden.service.storage.audit import faults
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.rows import balances
+from tablewarden.service.storage.verify import faults
 from tests.service.commands import RULESETS
 from tests.service.foundry import ANA, BO
 from tests.service.world import PLENTY, Link, World
@@ -42,7 +42,7 @@ async def lose_12_hp(link, who=ANA):
 
 
 async def restore(service, table, backup):
-    await service.lobby.close()
+    await service.registry.close()
     backups.restore(service.folder, table, backup)
 
 
@@ -74,7 +74,7 @@ async def ledger_copied_back_by_hand(service, link):
     backup = backups.back_up(service.folder, link.table)
     await lose_12_hp(link)
     await give(link, 2)
-    await service.lobby.close()
+    await service.registry.close()
     backup.replace(service.folder.ledger(link.table))
 
 
@@ -150,7 +150,7 @@ async def test_the_worlds_balances_bring_newcomers_and_no_second_reward(service,
 async def test_a_lost_ledger_can_start_again_from_the_world(service, new_link):
     link = await new_link("surges")
     await give(link, 3)
-    await service.lobby.close()
+    await service.registry.close()
     service.folder.ledger(link.table).unlink()
 
     again = await new_link(world=link.world)

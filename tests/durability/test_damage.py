@@ -8,13 +8,13 @@ from contextlib import closing
 
 import pytest
 
-from tablewarden.service.storage import sealed
+from tablewarden.service.storage import checksums
 from tablewarden.service.storage.access import Access
-from tablewarden.service.storage.audit import faults
-from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Commit, Ledger
-from tablewarden.service.table import Table
+from tablewarden.service.storage.sqlite import StorageError
+from tablewarden.service.storage.verify import faults
+from tablewarden.service.tables.table import Table
 from tests.durability.evening import Evening
 from tests.service.world import Gone
 
@@ -94,7 +94,7 @@ def spoil_an_old_entry(path):
 async def test_a_damaged_table_says_why_and_the_others_play_on(service, new_link):
     damaged, other = Evening(await new_link("surges"), 1), Evening(await new_link("surges"), 2)
     await damaged.play(2)
-    await service.lobby.close()
+    await service.registry.close()
     spoil_an_old_entry(path := service.folder.ledger(damaged.link.table))
     data = path.read_bytes()
 
@@ -110,12 +110,12 @@ async def test_a_damaged_table_says_why_and_the_others_play_on(service, new_link
 async def test_damage_done_during_play_stops_a_large_ledger_at_the_next_backup(
     service, new_link, monkeypatch
 ):
-    monkeypatch.setattr(sealed, "CHECKED_AT_OPENING", 0)
+    monkeypatch.setattr(checksums, "CHECKED_AT_OPENING", 0)
     evening = Evening(await new_link("surges"), 1)
     await evening.play(25)
-    await service.lobby.close()
+    await service.registry.close()
     await evening.resume()
-    await asyncio.gather(*service.lobby._checker._stops)
+    await asyncio.gather(*service.registry._checker._stops)
     spoil_an_old_entry(path := service.folder.ledger(evening.link.table))
     data = path.read_bytes()
 
@@ -132,7 +132,7 @@ async def test_damage_done_during_play_stops_a_large_ledger_at_the_next_backup(
 def test_a_crashed_log_is_not_folded_into_a_damaged_file(played, tmp_path):
     (crashed := tmp_path / "crashed").mkdir()
     with Ledger(played, write=True) as ledger:
-        ledger.commit(Commit(memo={"name": "In the log"}))
+        ledger.commit(Commit(meta={"name": "In the log"}))
         for file in played.parent.glob(f"{played.name}*"):
             shutil.copy(file, crashed)
     spoil_an_old_entry(path := crashed / played.name)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from aiohttp import ClientSession
 
-from tablewarden.service.storage import ledger, sealed
+from tablewarden.service.storage import checksums, ledger
 from tablewarden.service.storage.folder import Folder
 from tests.durability.evening import Evening
 from tests.harness import ServiceProcess
@@ -50,7 +50,7 @@ async def test_any_one_commit_of_an_evening_may_fail(service, new_link, monkeypa
     async def evening_with(nth, written):
         disk.arm(0, False)
         evening = Evening(await new_link("surges"), seed=1)
-        table = service.lobby.rooms[evening.link.table].table
+        table = service.registry.tables[evening.link.table].table
         disk.arm(nth, written)
         errors = await evening.play_through_failures(TURNS)
         commits = disk.commits
@@ -58,7 +58,7 @@ async def test_any_one_commit_of_an_evening_may_fail(service, new_link, monkeypa
         with ledger.Ledger(table.ledger.path) as file:
             assert table.last <= file.last()
         await evening.link.close()
-        await service.lobby.close()
+        await service.registry.close()
         return commits, errors
 
     commits, _ = await evening_with(0, False)
@@ -78,7 +78,7 @@ async def test_no_one_hears_of_a_spend_whose_commit_failed(service, new_link, mo
     link = await new_link("surges")
     await link.command("session.start")
     await link.settle()
-    table, cards = service.lobby.rooms[link.table].table, set(link.world.cards)
+    table, cards = service.registry.tables[link.table].table, set(link.world.cards)
     before = table.state, table.last
     Disk(monkeypatch).arm(1, False)
 
@@ -95,7 +95,7 @@ async def test_no_one_hears_of_a_spend_whose_commit_failed(service, new_link, mo
 
 async def test_a_full_ledger_says_so_until_there_is_room(service, new_link, monkeypatch):
     evening, other = Evening(await new_link("surges"), 1), Evening(await new_link("surges"), 2)
-    path, make_durable = service.folder.ledger(evening.link.table), sealed.make_durable
+    path, make_durable = service.folder.ledger(evening.link.table), checksums.make_durable
 
     def fill(db):
         make_durable(db)
@@ -103,8 +103,8 @@ async def test_a_full_ledger_says_so_until_there_is_room(service, new_link, monk
             db.execute("PRAGMA max_page_count=40")
 
     with monkeypatch.context() as patch:
-        patch.setattr(sealed, "make_durable", fill)
-        fill(service.lobby.rooms[evening.link.table].table.ledger.file.db)
+        patch.setattr(checksums, "make_durable", fill)
+        fill(service.registry.tables[evening.link.table].table.ledger.file.db)
         with pytest.raises(Gone, match="Free some disk space"):
             await evening.play(1000)
         evening.link.table = None

@@ -9,11 +9,11 @@ from typing import get_args
 
 import pytest
 
-from tablewarden.rules.core.events import Event
-from tablewarden.rules.core.records import KINDS
+from tablewarden.rules.events import Event
+from tablewarden.rules.model import KINDS
 from tablewarden.service.storage.ledger import SCHEMA, Ledger
 from tablewarden.service.storage.migrations import FORMAT
-from tablewarden.service.table import Table
+from tablewarden.service.tables.table import Table
 from tests.durability.specimen import LEDGERS, MORGAN, described
 from tests.service.world import Gone
 
@@ -66,7 +66,7 @@ def test_the_manual_describes_the_whole_format():
 
 async def test_a_newer_format_is_refused_untouched(service, new_link, cli):
     link = await new_link("surges")
-    await service.lobby.close()
+    await service.registry.close()
     path = service.folder.ledger(link.table)
     with closing(sqlite3.connect(path)) as db:
         db.executescript(f"PRAGMA user_version={FORMAT + 1}; ALTER TABLE memo RENAME TO notes;")

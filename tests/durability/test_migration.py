@@ -10,9 +10,9 @@ from contextlib import closing
 import pytest
 
 from tablewarden.service.storage import backups, migrations
-from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.sqlite import StorageError
 from tests.durability.specimen import LEDGERS
 
 TABLE = "specimen"

@@ -27,7 +27,7 @@ MUTANTS = {
         "tests/service/test_play.py::test_a_repeated_command_gets_its_first_answer",
     ),
     "commit before answer": Mutant(
-        "service/tablewarden/service/table.py",
+        "service/tablewarden/service/tables/table.py",
         "if first := await self._write(commit):",
         "if first := asyncio.ensure_future(self._write(commit)) and None:",
         "tests/durability/test_disk.py::test_no_one_hears_of_a_spend_whose_commit_failed",
@@ -39,7 +39,7 @@ MUTANTS = {
         "tests/durability/test_soak.py::test_memory_tasks_and_handles_stay_flat",
     ),
     "audience filter": Mutant(
-        "rules/tablewarden/rules/sight.py",
+        "rules/tablewarden/rules/audience.py",
         "return self.users is None or (self.gm and viewer.gm) or",
         "return True or",
         "tests/service/test_access.py::test_secrets_reach_no_player_and_no_card",

@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from tablewarden.service.storage import backups, sealed
-from tablewarden.service.storage.audit import faults
+from tablewarden.service.storage import backups, checksums
 from tablewarden.service.storage.ledger import Ledger
-from tablewarden.service.table import Table
+from tablewarden.service.storage.verify import faults
+from tablewarden.service.tables.table import Table
 from tests.durability.evening import Evening
 from tests.durability.test_damage import DAMAGES, spoil_an_old_entry
 from tests.service.world import Gone
@@ -23,11 +23,11 @@ async def evening(service, new_link):
     await evening.command("session.end")
     await evening.command("session.start")
     await evening.link.close()
-    await service.lobby.close()
+    await service.registry.close()
     await evening.resume()
     await evening.play(16)
     await evening.link.close()
-    await service.lobby.close()
+    await service.registry.close()
     evening.path = service.folder.ledger(evening.link.table)
     (evening.backup,) = backups.listed(service.folder, evening.link.table)
     return evening
@@ -36,7 +36,7 @@ async def evening(service, new_link):
 def history(path):
     with Ledger(path) as ledger:
         assert list(faults(ledger)) == []
-        return list(ledger.entries()), ledger.chapters(), ledger.memo(), ledger.outbox()
+        return list(ledger.entries()), ledger.chapters(), ledger.meta(), ledger.outbox()
 
 
 def spoil(path, table, where):
@@ -45,7 +45,7 @@ def spoil(path, table, where):
 
 
 async def test_old_damage_is_found_before_play_and_mended_without_loss(evening, cli, monkeypatch):
-    monkeypatch.setattr(sealed, "CHECKED_AT_OPENING", 0)
+    monkeypatch.setattr(checksums, "CHECKED_AT_OPENING", 0)
     (entries, chapters, *_), review = history(evening.path), cli("export").output
     spoil_an_old_entry(evening.path)
 
@@ -76,7 +76,7 @@ async def test_damage_beside_the_entries_costs_none_of_them(evening, cli):
 
 
 async def test_entries_are_kept_up_to_a_damaged_one_that_no_backup_has(evening, cli):
-    entries, _, memo, _ = history(evening.path)
+    entries, _, meta, _ = history(evening.path)
     spoil(evening.path, "entries", f"number = {len(entries) - 4}")
 
     restored = cli("restore", evening.backup)
@@ -84,7 +84,7 @@ async def test_entries_are_kept_up_to_a_damaged_one_that_no_backup_has(evening, 
     kept, _, new_memo, _ = history(evening.path)
     assert "the GM chooses" in restored.output
     assert kept == entries[:-5]
-    assert new_memo.epoch != memo.epoch
+    assert new_memo.epoch != meta.epoch
     assert new_memo.settled <= len(kept)
 
 

@@ -12,7 +12,7 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 
-from tablewarden.service.storage import backups, copies, database
+from tablewarden.service.storage import backups, copies, sqlite
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Commit, Ledger
 from tests.service.conftest import gm, new_table, open_tab  # noqa: F401
@@ -56,10 +56,10 @@ async def test_no_answer_is_given_from_a_ledger_that_was_deleted_during_play(ser
 
 
 async def test_the_file_holds_without_its_log_all_that_the_world_has_stored(gm, service, tmp_path):  # noqa: F811
-    table = service.lobby.rooms[gm.table].table
+    table = service.registry.tables[gm.table].table
     next(unfinished := table.ledger.newest_first())  # As an undo leaves it.
     await gm.command("scene.end")
-    checkpoint = {"table": table.id, "epoch": table.memo.epoch, "entry": table.last}
+    checkpoint = {"table": table.id, "epoch": table.meta.epoch, "entry": table.last}
     await gm.send("saved", checkpoint=checkpoint)
     await gm.command("scene.end")
 
@@ -74,16 +74,16 @@ async def test_the_file_holds_without_its_log_all_that_the_world_has_stored(gm, 
 def test_a_query_that_is_left_open_fails_no_commit(played):
     with Ledger(played, write=True) as ledger:
         next(unfinished := ledger.entries())
-        ledger.commit(Commit(memo={"checkpoint": 7}))
+        ledger.commit(Commit(meta={"checkpoint": 7}))
 
-        assert (ledger.memo().checkpoint, next(unfinished).number) == (7, 2)
+        assert (ledger.meta().checkpoint, next(unfinished).number) == (7, 2)
 
 
 # Root may write anywhere, so it becomes nobody once it has read all the code that it needs.
 READERS = """
 import os, sys
 from tablewarden.service.cli import backups, export, main, tables, verify
-from tablewarden.service.review import press
+from tablewarden.service.review import render
 if os.getuid() == 0:
     os.setgid(65534), os.setuid(65534)
 data, elsewhere = sys.argv[1:]
@@ -115,10 +115,10 @@ def test_sqlite_opens_a_windows_network_path(played):
     """Linux reads two leading slashes as one, so the server and the share are folders here."""
     share = PureWindowsPath(f"/{played}")
 
-    with closing(sqlite3.connect(f"{database.file_uri(share)}?mode=ro", uri=True)) as db:
-        assert db.execute("PRAGMA application_id").fetchone() == (database.APPLICATION_ID,)
+    with closing(sqlite3.connect(f"{sqlite.file_uri(share)}?mode=ro", uri=True)) as db:
+        assert db.execute("PRAGMA application_id").fetchone() == (sqlite.APPLICATION_ID,)
     assert share.drive.startswith("\\\\")
-    assert database.file_uri(PureWindowsPath(r"C:\Zoë #1\a")) == "file:///C:/Zo%C3%AB%20%231/a"
+    assert sqlite.file_uri(PureWindowsPath(r"C:\Zoë #1\a")) == "file:///C:/Zo%C3%AB%20%231/a"
 
 
 def test_too_old_a_sqlite_is_named_as_the_cause(played, cli, monkeypatch):
@@ -131,6 +131,6 @@ def test_too_old_a_sqlite_is_named_as_the_cause(played, cli, monkeypatch):
 
 def test_no_query_needs_a_sqlite_newer_than_the_oldest_allowed():
     newer = r"RETURNING|VACUUM INTO|sqlite_schema|\bSTRICT\b|DROP COLUMN|RENAME COLUMN|->>|\bIIF\("
-    sources = list(Path(database.__file__).parent.glob("*.py"))
+    sources = list(Path(sqlite.__file__).parent.glob("*.py"))
 
     assert [path.name for path in sources if re.search(newer, path.read_text("utf-8"))] == []

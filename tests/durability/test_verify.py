@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tablewarden.service.storage.sealed import sealed
+from tablewarden.service.storage.checksums import checksummed
 
 
 def forge(path, table, old, new):
@@ -14,7 +14,9 @@ def forge(path, table, old, new):
         *row, crc = db.execute(f"SELECT * FROM {table} WHERE instr(body, ?)", (old,)).fetchone()
         db.execute(f"DELETE FROM {table} WHERE crc = ?", (crc,))
         if new is not None:
-            row = sealed(table, *(v.replace(old, new, 1) if isinstance(v, str) else v for v in row))
+            row = checksummed(
+                table, *(v.replace(old, new, 1) if isinstance(v, str) else v for v in row)
+            )
             db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
 

@@ -4,9 +4,9 @@ from copy import deepcopy
 
 import pytest
 
-from tablewarden.rules.core.records import D20, Character, Clock, Combat, Notice, Session
-from tablewarden.rules.core.ruleset import RULESETS
-from tablewarden.rules.sight import Viewer
+from tablewarden.rules.audience import Viewer
+from tablewarden.rules.model import D20, Character, Clock, Combat, Notice, Session
+from tablewarden.rules.ruleset import RULESETS
 from tablewarden.service.foundry import facts
 from tests.service.conftest import dice, http, new_link, service  # noqa: F401
 from tests.service.foundry import ANA, BO, USERS
@@ -33,12 +33,12 @@ class StubbornWorld(World):
 class Play:
     """A writer's link, with a window on its table."""
 
-    def __init__(self, link, lobby):
-        self.link, self.world, self._lobby = link, link.world, lobby
+    def __init__(self, link, registry):
+        self.link, self.world, self._registry = link, link.world, registry
 
     @property
     def table(self):
-        return self._lobby.rooms[self.link.table].table
+        return self._registry.tables[self.link.table].table
 
     def the(self, kind, id=""):
         return self.table.state.get(kind, id) if id else self.table.state.the(kind)
@@ -47,7 +47,9 @@ class Play:
         return self.the(RULESETS[ruleset].Sheet, who)
 
     def view(self, user):
-        return self._lobby.rooms[self.link.table].board.whole(Viewer(user, gm=user == "gm"))
+        return self._registry.tables[self.link.table].view_cache.whole(
+            Viewer(user, gm=user == "gm")
+        )
 
     def notices(self):
         return [notice.text for notice in self.table.state.all(Notice)]
@@ -57,7 +59,7 @@ class Play:
 
     async def settle(self):
         await self.link.settle()
-        while self.table.owed and self._lobby.rooms[self.link.table].writer:
+        while self.table.pending and self._registry.tables[self.link.table].writer:
             await self.link.settle()
         await self.link.settle()
 
@@ -93,10 +95,10 @@ class Play:
 
 @pytest.fixture
 def start(new_link, service, monkeypatch):  # noqa: F811
-    monkeypatch.setattr("tablewarden.service.link.painter.REST_SECONDS", 0)
+    monkeypatch.setattr("tablewarden.service.tables.redraws.REST_SECONDS", 0)
 
     async def start(*rulesets, world=None, **session):
-        play = Play(await new_link(*rulesets, world=world or StubbornWorld()), service.lobby)
+        play = Play(await new_link(*rulesets, world=world or StubbornWorld()), service.registry)
         await play.do("session.start", **session)
         return play
 
@@ -298,7 +300,7 @@ async def test_a_fall_by_our_own_unacknowledged_change_is_a_defeat(start):
     verdict = await play.risk_an_effort()
     await play.tell("release")
     await play.table.submit(verdict)
-    marker = {"uuid": ANA, "epoch": play.table.memo.epoch, "entry": play.table.last}
+    marker = {"uuid": ANA, "epoch": play.table.meta.epoch, "entry": play.table.last}
     play.world.actors[ANA]["flags"]["marker"], play.values()[HP] = marker, 0
 
     await play.reconnect()
@@ -382,7 +384,7 @@ async def test_a_vetoed_change_is_reported_and_blocks_nothing(play):
     (notice,) = play.notices()
     assert "Ana (hp -12) (mana -12) failed. A module said no." in notice
     assert (play.values()[HP], play.the(Character, ANA).hp) == (PLENTY, PLENTY)
-    assert play.table.owed == {}
+    assert play.table.pending == {}
 
 
 async def test_a_change_for_an_actor_that_is_gone_blocks_nothing(play):
@@ -396,7 +398,7 @@ async def test_a_change_for_an_actor_that_is_gone_blocks_nothing(play):
 
     assert play.the(Character, ANA).status == "retired"
     assert "Ana’s actor is gone" in play.notices()[0]
-    assert play.table.owed == {}
+    assert play.table.pending == {}
 
 
 async def test_undo_cancels_a_change_that_was_never_sent(play):
@@ -447,7 +449,7 @@ async def test_nothing_in_foundry_counts_during_a_pause(start):
     await play.link.roll(ANA, 5)
     await play.edit({HP: 0})
     await play.tick(600)
-    assert (play.table.last, play.table.memo.clock) == (last, 600)
+    assert (play.table.last, play.table.meta.clock) == (last, 600)
     await play.tick(0)
     await play.do("table.pause", paused=False)
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 
 from tablewarden.rules import State, apply
-from tablewarden.rules.core.events import Said, Shifted
-from tablewarden.rules.core.records import D20, Character, Notice
+from tablewarden.rules.events import Said, Shifted
+from tablewarden.rules.model import D20, Character, Notice
 from tablewarden.rules.rulesets.surges import SURGES, SurgeSheet
 from tablewarden.service.foundry.effects import document_id
 from tablewarden.service.storage.access import Access
@@ -88,7 +88,7 @@ class Evening:
 
         with Ledger(folder.ledger(table)) as ledger:
             self.entries, self.outbox = list(ledger.entries()), ledger.outbox()
-            self.epoch = ledger.memo().epoch
+            self.epoch = ledger.meta().epoch
         self.events = [event for entry in self.entries for event in entry.events]
         self.state = State()
         for event in self.events:

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 import pytest
 
-from tablewarden.rules.core.records import Character
+from tablewarden.rules.model import Character
 from tablewarden.service.foundry import tampering
 from tablewarden.service.systems.profile import Profile
 from tests.faults.test_adapter import HP, StubbornWorld, play, start  # noqa: F401

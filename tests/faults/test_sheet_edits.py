@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from tablewarden.rules.core.records import Character
-from tablewarden.rules.offers import menu
+from tablewarden.rules.audience import Viewer
+from tablewarden.rules.menus import menu
+from tablewarden.rules.model import Character
 from tablewarden.rules.rulesets.vitality import vitality
-from tablewarden.rules.sight import Viewer
 from tests.faults.test_adapter import HP, POINTS, nova, play, start  # noqa: F401
 from tests.rules.table import Table
 from tests.service.conftest import dice, http, new_link, service  # noqa: F401
@@ -69,7 +69,7 @@ async def test_an_edit_while_the_service_was_down_is_read_without_a_copy_in_the_
     await nova.edit()
     await nova.link.close()
     await nova.table.submit({"do": "flux.use", "who": ANA, "cost": 1})
-    await service.lobby.close()
+    await service.registry.close()
     nova.values()[POINTS] = 17
 
     await nova.reconnect()
@@ -181,7 +181,7 @@ def test_a_player_can_neither_heal_a_hidden_npc_nor_learn_its_name(party, whom):
 def write(play, entry, id, before, landed):
     """Lands a change of HP as a link would, from the number that it had read."""
     recent = [{"entry": entry, "id": id, "before": {"hp": before}, "landed": {"hp": landed}}]
-    marker = {"uuid": ANA, "epoch": play.table.memo.epoch, "entry": entry, "recent": recent}
+    marker = {"uuid": ANA, "epoch": play.table.meta.epoch, "entry": entry, "recent": recent}
     play.world.actors[ANA]["flags"]["marker"], play.values()[HP] = marker, before + landed
 
 

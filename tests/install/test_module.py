@@ -13,8 +13,8 @@ from zipfile import ZipFile
 import pytest
 
 from tablewarden.service import bundle
+from tablewarden.service.app import create_app
 from tablewarden.service.service import Service, Settings
-from tablewarden.service.web.app import create_app
 from tests.harness import tablewarden
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it moves the home folder")

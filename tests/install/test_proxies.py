@@ -12,11 +12,11 @@ import pytest
 from aiohttp import WSMsgType
 from yarl import URL
 
+from tablewarden.service.app import create_app
 from tablewarden.service.client import Client, pair
-from tablewarden.service.link import connection
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.service import Service, Settings
-from tablewarden.service.web.app import create_app
+from tablewarden.service.websocket import connection
 from tests.install.proxies import DOMAIN, Caddy, Nginx
 from tests.service.foundry import ANA, Tab
 

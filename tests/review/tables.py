@@ -2,13 +2,13 @@
 
 import json
 
-from tablewarden.rules.sight import GM, PLAYERS, Viewer
-from tablewarden.service.review import press
-from tablewarden.service.review.order import Order
+from tablewarden.rules.audience import GM, PLAYERS, Viewer
+from tablewarden.service.review import render
 from tablewarden.service.review.reader import Reader
+from tablewarden.service.review.request import ReportRequest
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
-from tablewarden.service.table import FOUNDRY, Author, Table
+from tablewarden.service.tables.table import FOUNDRY, Author, Table
 
 ALICE, BOB = Viewer("alice"), Viewer("bob")
 FORMATS = ("md", "html", "csv", "json")
@@ -68,8 +68,8 @@ class Campaign:
         return self.reviews(viewer)[-1]
 
     def text(self, product, viewer=PLAYERS, **fields):
-        order = Order(ledger=self.path, viewer=viewer, product=product, **fields)
-        return b"".join(press.fill(order)).decode()
+        order = ReportRequest(ledger=self.path, viewer=viewer, product=product, **fields)
+        return b"".join(render.fill(order)).decode()
 
     def everything(self, viewer):
         """The text of each page and export, with every entry shown."""

@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 
-from tablewarden.rules.core.ruleset import RULESETS
+from tablewarden.rules.ruleset import RULESETS
 from tests.harness import tablewarden
 from tests.review.demo import running_demo
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tablewarden.rules.sight import GM
+from tablewarden.rules.audience import GM
 from tablewarden.service.review.formats import markdown
 from tests.harness import PROGRAM, tablewarden
 from tests.review.tables import ALICE, FORMATS, Campaign, pc

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tablewarden.rules.sight import GM, PLAYERS
-from tablewarden.service.review.desk import Desk
+from tablewarden.rules.audience import GM, PLAYERS
+from tablewarden.service.review.runner import ReportRunner
 from tests.review.tables import ALICE, BOB, CAST, Campaign
 
 GM_ONLY = {"zzblind", "7771", "zznote", "zzsecret", "zznpc", "zzclaw", "7772", "zzgap", "zzrefused"}
@@ -146,11 +146,11 @@ async def test_a_players_question_holds_up_no_command_and_is_taken_one_at_a_time
 ):
     ready = asyncio.Event()
 
-    async def slowly(desk, order):
+    async def slowly(reports, order):
         await ready.wait()
         return b"{}"
 
-    monkeypatch.setattr(Desk, "fill", slowly)
+    monkeypatch.setattr(ReportRunner, "fill", slowly)
     tab = await new_table("surges")
     await tab.send("ask", id="first", user="alice", question={"kind": "review"})
 

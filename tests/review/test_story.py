@@ -3,7 +3,7 @@
 import json
 from dataclasses import astuple
 
-from tablewarden.rules.sight import GM, PLAYERS
+from tablewarden.rules.audience import GM, PLAYERS
 from tablewarden.service.review import pages
 from tablewarden.service.review.totals import Totals, remarks
 from tablewarden.service.storage.ledger import Ledger

@@ -8,8 +8,8 @@ from pathlib import Path
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tablewarden.rules.core.sheets import CURRENCIES
-from tablewarden.rules.sight import GM, PLAYERS, Viewer
+from tablewarden.rules.audience import GM, PLAYERS, Viewer
+from tablewarden.rules.sheets import CURRENCIES
 from tablewarden.service.review.totals import Totals
 from tablewarden.service.storage.rows import balances
 from tests.review.tables import FORMATS, Campaign

@@ -7,11 +7,11 @@ from urllib.parse import parse_qsl
 import pytest
 from aiohttp import DummyCookieJar, WSServerHandshakeError
 
-from tablewarden.rules.sight import GM
+from tablewarden.rules.audience import GM
+from tablewarden.service.app import create_app
 from tablewarden.service.protocol.world import User
-from tablewarden.service.review import desk
+from tablewarden.service.review import runner
 from tablewarden.service.storage import access, backups
-from tablewarden.service.web.app import create_app
 from tests.review.tables import Campaign
 
 PAGES = ("console", "review", "sessions", "campaign", "export", "access")
@@ -164,7 +164,7 @@ async def test_a_sign_in_ends_when_its_user_stops_being_a_gm(stranger, service):
     await stranger.enter(service.access.issue("ticket", stranger.table, user="sam"))
 
     for id, gm, status in (("sam", True, 200), ("sam", False, 401), ("kim", True, 401)):
-        async with service.lobby.visit(stranger.table) as room:
+        async with service.registry.visit(stranger.table) as room:
             room.table.remember(users=(User(id=id, name=id, gm=gm, active=True),))
             await room.table.save()
         assert (await stranger.get("review")).status == status
@@ -193,7 +193,7 @@ async def test_a_download_is_for_players_unless_the_gm_says_otherwise(browser):
 
 
 async def test_a_long_order_streams_the_same_from_a_process(browser, played, monkeypatch):
-    monkeypatch.setattr(desk, "SHORT", 0)
+    monkeypatch.setattr(runner, "SHORT", 0)
 
     response = await browser.post("download", format="csv", audience="gm", scope="campaign")
 

@@ -6,7 +6,7 @@ so that a command drawn blindly often finds something to act on.
 
 from hypothesis import strategies as st
 
-from tablewarden.rules.core.commands import COMMANDS
+from tablewarden.rules.command import COMMANDS
 
 PCS = ("ana", "bo", "cy")
 CAST = (*PCS, "wolf", "rival", "goblin")

@@ -2,12 +2,12 @@
 
 import random
 
-from tablewarden.rules import Refusal, State, agenda, decide, parse
-from tablewarden.rules.core.events import Entry
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import D20, Character, Notice, Pool, Request
-from tablewarden.rules.offers import menu
-from tablewarden.rules.sight import GM
+from tablewarden.rules import Refusal, State, decide, offers, parse
+from tablewarden.rules.audience import GM
+from tablewarden.rules.events import Entry
+from tablewarden.rules.menus import menu
+from tablewarden.rules.model import D20, Character, Notice, Pool, Request
+from tablewarden.rules.transaction import Transaction
 
 
 class Table:
@@ -41,23 +41,23 @@ class Table:
 
     @property
     def play(self):
-        return Play(self.state, entry=len(self.history))
+        return Transaction(self.state, entry=len(self.history))
 
     def tasks(self):
         play = self.play
         for roll in (*play.all(D20), *play.all(Pool)):
-            if task := agenda.roll_task(play, roll):
+            if task := offers.roll_task(play, roll):
                 yield task
-        yield from (agenda.request_task(play, request) for request in play.all(Request))
-        yield from (agenda.notice_task(notice) for notice in play.all(Notice))
+        yield from (offers.request_task(play, request) for request in play.all(Request))
+        yield from (offers.notice_task(notice) for notice in play.all(Notice))
         for character in play.all(Character):
-            yield from agenda.character_tasks(play, character)
+            yield from offers.character_tasks(play, character)
 
     def menus(self):
         play = self.play
-        lists = [agenda.for_table(play), *(task.proposals for task in self.tasks())]
-        lists += [agenda.for_character(play, character) for character in play.all(Character)]
-        lists += [agenda.for_roll(play, roll) for roll in (*play.all(D20), *play.all(Pool))]
+        lists = [offers.table_proposals(play), *(task.proposals for task in self.tasks())]
+        lists += [offers.character_proposals(play, character) for character in play.all(Character)]
+        lists += [offers.roll_proposals(play, roll) for roll in (*play.all(D20), *play.all(Pool))]
         return [menu(play, proposals) for proposals in lists]
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tablewarden.rules.core.commands import COMMANDS
-from tablewarden.rules.core.ruleset import RULESETS
+from tablewarden.rules.command import COMMANDS
 from tablewarden.rules.price_list import read_price_list
+from tablewarden.rules.ruleset import RULESETS
 from tablewarden.rules.scenario import Scenario
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -1,7 +1,7 @@
 import pytest
 
-from tablewarden.rules.core.ruleset import RULESETS
-from tablewarden.rules.sight import GM, Viewer
+from tablewarden.rules.audience import GM, Viewer
+from tablewarden.rules.ruleset import RULESETS
 from tablewarden.rules.values import MAX_NUMBER
 from tests.rules.table import Table
 

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from tablewarden.rules import Refusal, State, apply
-from tablewarden.rules.core.commands import COMMANDS
-from tablewarden.rules.core.events import Changed, Moved
-from tablewarden.rules.core.points import Points
-from tablewarden.rules.core.records import Character, House, RoundCount
-from tablewarden.rules.core.ruleset import rulesets
-from tablewarden.rules.core.sheets import Sheet
+from tablewarden.rules.audience import GM, Viewer
+from tablewarden.rules.command import COMMANDS
+from tablewarden.rules.events import Changed, Moved
+from tablewarden.rules.model import Character, RoundCount, TableSettings
+from tablewarden.rules.points import Points
+from tablewarden.rules.ruleset import active_rulesets
 from tablewarden.rules.rulesets.vitality import Tracks
-from tablewarden.rules.sight import GM, Viewer
+from tablewarden.rules.sheets import Sheet
 from tests.rules import strategies
 from tests.rules.table import Table, filled_in
 
@@ -37,7 +37,7 @@ class AnyTable(RuleBasedStateMachine):
     @rule(data=st.data())
     def issue_commands(self, data):
         for _ in range(4):
-            on = self.table.state.the(House).rulesets
+            on = self.table.state.the(TableSettings).rulesets
             do = self.chance.choice(self.chance.choice(strategies.names(on)))
             command = data.draw(strategies.command(do, on))
             owner = Viewer(command.get("who", "ana"))
@@ -112,7 +112,9 @@ class AnyTable(RuleBasedStateMachine):
         for sheet in after.all(Tracks):
             assert sheet.vitality <= sheet.max_vitality
             assert sheet.resolve <= sheet.max_resolve
-        for points in (ruleset for ruleset in rulesets(after) if isinstance(ruleset, Points)):
+        for points in (
+            ruleset for ruleset in active_rulesets(after) if isinstance(ruleset, Points)
+        ):
             for new in points.sheets(after):
                 old, cap = before.the(points.Sheet, new.id), points.cap(after, new)
                 assert all(deadline > after.now for deadline in new.deadlines)

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tablewarden.rules.core.events import Said
-from tablewarden.rules.core.records import Character
-from tablewarden.rules.core.ruleset import sheets_of
+from tablewarden.rules.audience import EVERYONE, GM, Viewer
+from tablewarden.rules.events import Said
+from tablewarden.rules.model import Character
+from tablewarden.rules.ruleset import sheets_of
 from tablewarden.rules.scenario import report
-from tablewarden.rules.sight import EVERYONE, GM, Viewer
 from tests.rules import strategies
 from tests.rules.table import Table
 

@@ -2,7 +2,7 @@
 
 from pydantic_core import to_jsonable_python
 
-from tablewarden.rules.core.commands import COMMANDS
+from tablewarden.rules.command import COMMANDS
 from tests.service.foundry import ANA, BO
 
 RULESETS = ["surges", "flux", "luck", "vitality", "milestones"]

@@ -1,8 +1,8 @@
 import pytest
 
+from tablewarden.service.app import create_app
 from tablewarden.service.service import Service, Settings
-from tablewarden.service.table import fair_dice
-from tablewarden.service.web.app import create_app
+from tablewarden.service.tables.table import fair_dice
 from tests.service.foundry import ORIGIN, Tab
 from tests.service.live_world import start  # noqa: F401
 from tests.service.world import Link, World

@@ -6,7 +6,7 @@ from collections import deque
 
 import pytest
 
-from tablewarden.rules.core.records import D20, Notice
+from tablewarden.rules.model import D20, Notice
 from tablewarden.service.systems.documents import at
 from tests.service.foundry import ANA, BO
 from tests.service.world import Link, World
@@ -166,7 +166,7 @@ def start(service, http):
         link = LiveLink(world or LiveWorld(), http.session, http.make_url("/link"))
         await link.pair(service.access.issue("code", None))
         await link.set_up(*rulesets)
-        link.ledger = service.lobby.rooms[link.table].table
+        link.ledger = service.registry.tables[link.table].table
         link.recorded = lambda id: link.ledger.state.the(D20, id)
         link.notices = lambda: [notice.text for notice in link.ledger.state.all(Notice)]
         for who in (ANA, BO) if "surges" in rulesets else ():

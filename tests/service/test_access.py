@@ -7,8 +7,8 @@ import time
 import pytest
 from aiohttp import ClientSession, WSServerHandshakeError
 
-from tablewarden.rules.core.commands import COMMANDS
-from tablewarden.rules.core.records import Notice
+from tablewarden.rules.command import COMMANDS
+from tablewarden.rules.model import Notice
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.storage import access
 from tests.harness import ServiceProcess
@@ -60,7 +60,7 @@ GM_QUESTIONS = [
 
 
 def table_of(service, tab):
-    return service.lobby.rooms[tab.table].table
+    return service.registry.tables[tab.table].table
 
 
 async def refusal(tab, type, **fields):
@@ -117,14 +117,14 @@ async def test_only_the_writer_reports_facts(gm, service, open_tab):
     await standby.hello(gm.token)
     await standby.send("claim")
     await program.hello(gm.token, user=None, world=None)
-    before = table.last, table.memo
+    before = table.last, table.meta
 
     for tab in (standby, program):
         for frame in WRITERS_FRAMES:
             await tab.send(**frame)
             assert (await tab.next(type="error"))["code"] == "not_writer", frame
 
-    assert (table.last, table.memo) == before
+    assert (table.last, table.meta) == before
 
 
 async def test_a_command_cannot_name_its_own_sender(gm):
@@ -258,7 +258,7 @@ async def test_a_foreign_host_is_not_answered(http, host):
 async def test_a_good_token_is_told_that_its_ledger_is_missing(service, new_link):
     link = await new_link("surges")
     await link.close()
-    await service.lobby.close()
+    await service.registry.close()
     service.folder.ledger(link.table).unlink()
 
     with pytest.raises(Gone, match=r"is missing.*tablewarden restore"):
@@ -268,7 +268,7 @@ async def test_a_good_token_is_told_that_its_ledger_is_missing(service, new_link
 async def test_a_revoked_token_is_cut_off(gm, service, open_tab):
     (grant,) = service.access.paired(gm.table)
 
-    service.lobby.expel(gm.table, grant.id)
+    service.registry.expel(gm.table, grant.id)
     racing = await refusal(await open_tab(), "hello", token=gm.token)
     service.access.revoke(gm.table, grant.id)
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tablewarden.rules.core.records import D20, Request
+from tablewarden.rules.model import D20, Request
 from tablewarden.service.foundry import merges
 from tests.service.foundry import ANA, BO
 from tests.service.live_world import LiveWorld

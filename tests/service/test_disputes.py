@@ -57,7 +57,7 @@ async def test_nothing_is_played_until_the_gm_chooses(service, http, link, award
     await restored.ask("resolve", choice=choice, actors=[], preview=True)
     assert await awards() == {"refused"}
     await hang_up(restored)
-    await service.lobby.close()
+    await service.registry.close()
     assert await awards() == {"refused"}
 
     await restored.connect()
@@ -67,7 +67,7 @@ async def test_nothing_is_played_until_the_gm_chooses(service, http, link, award
 
 async def test_a_restored_ledger_waits_for_its_world(service, link, awards):
     backup = backups.back_up(service.folder, link.table)
-    await service.lobby.close()
+    await service.registry.close()
     backups.restore(service.folder, link.table, backup)
 
     assert await awards() == {"refused"}
@@ -107,7 +107,7 @@ async def test_a_gm_promoted_since_the_backup_can_settle_a_restore(start, servic
     await link.send("users", users=[USERS[1] | {"gm": True}, USERS[2]])  # Morgan hands over.
     await link.socket.receive()
     await link.close()
-    await service.lobby.close()
+    await service.registry.close()
     backups.restore(service.folder, link.table, backup)
 
     code = service.access.issue("code", link.table)

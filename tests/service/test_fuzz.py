@@ -6,11 +6,11 @@ import random
 
 import pytest
 
-from tablewarden.rules.core.commands import COMMANDS
+from tablewarden.rules.command import COMMANDS
 from tablewarden.service.foundry.messages import Messages
 from tablewarden.service.protocol import PROTOCOL
-from tablewarden.service.storage.audit import faults
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.verify import faults
 from tests.service.commands import RULESETS, sample
 from tests.service.foundry import ANA, BO, USERS, WORLD
 from tests.service.world import Gone, Link, World
@@ -113,7 +113,7 @@ class Liar(Link):
 
 async def test_spoilt_frames_never_cause_a_fault(service, http, new_link, open_tab, full):
     # A spoilt list of users would rightly revoke the GM, and end the run.
-    service.access.keep_only = lambda table, gms: []
+    service.access.keep_only = lambda *_: []
     for seed in range(50 if full else 1):
         chance, link = random.Random(seed), Liar(World(), http.session, http.make_url("/link"))
         await link.pair(service.access.issue("code", None))
@@ -135,7 +135,7 @@ async def test_spoilt_frames_never_cause_a_fault(service, http, new_link, open_t
         assert not [text for text in bystander.heard if '"type":"error"' in text]
         await bystander.socket.close()
         await link.close()
-        await service.lobby.close()
+        await service.registry.close()
         with Ledger(service.folder.ledger(link.table)) as ledger:
             assert list(faults(ledger)) == [], f"Seed {seed}"
         returning = await open_tab()
@@ -173,7 +173,7 @@ async def test_spoilt_openings_get_a_named_answer(service, open_tab, full):
         codes = {frame.get("code") for frame in map(json.loads, tab.heard)}
         assert codes.isdisjoint({"internal", "storage"}), tab.heard
         await tab.socket.close()
-        await service.lobby.close()
+        await service.registry.close()
     for table in service.folder.tables():
         with Ledger(service.folder.ledger(table)) as ledger:
             assert list(faults(ledger)) == []

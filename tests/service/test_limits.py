@@ -7,14 +7,16 @@ import resource
 import pytest
 from aiohttp import ClientSession, TCPConnector
 
-from tablewarden.rules.common.requests import MAX_OPEN_REQUESTS
-from tablewarden.rules.core.records import Character
+from tablewarden.rules.commands.requests import MAX_OPEN_REQUESTS
+from tablewarden.rules.model import Character
 from tablewarden.rules.values import MAX_NOTE
-from tablewarden.service.link import doorstep, lobby, rations, seat
-from tablewarden.service.link.frames import MAX_FRAME
+from tablewarden.service import limits
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.protocol.inbound import MAX_ACTORS, MAX_USERS
+from tablewarden.service.protocol.reading import MAX_FRAME
 from tablewarden.service.systems.dice import MAX_DICE
+from tablewarden.service.tables import peer, registry
+from tablewarden.service.websocket import rate_limiter
 from tests.harness import ServiceProcess
 from tests.service.commands import RULESETS
 from tests.service.foundry import ANA, BO, USERS, Tab, actor
@@ -53,7 +55,7 @@ async def test_a_long_catch_up(service, new_link, full):
     await link.connect()
     await link.settle()
 
-    assert service.lobby.rooms[link.table].table.last > rolls
+    assert service.registry.tables[link.table].table.last > rolls
 
 
 async def test_many_tables_connect_at_once(service, http, full):
@@ -73,7 +75,7 @@ async def test_many_tables_connect_at_once(service, http, full):
             return tab
 
         tabs = await asyncio.gather(*map(join, tokens))
-        assert len(service.lobby.rooms) == tables
+        assert len(service.registry.tables) == tables
         assert all(await asyncio.gather(*map(still_plays, tabs)))
 
 
@@ -85,7 +87,7 @@ def test_the_service_may_open_files_for_1000_tables(tmp_path):
 
 
 async def test_a_quick_table_never_meets_the_ration(gm, monkeypatch):
-    monkeypatch.setattr(rations, "BURST", 5)
+    monkeypatch.setattr(rate_limiter, "BURST", 5)
     for _ in range(30):
         assert (await gm.command("surges.mythic", "alice", who=ANA))["result"] == "ok"
         await gm.command("surges.award", who=ANA)
@@ -95,7 +97,7 @@ async def test_half_an_emoji_costs_only_itself(gm, service):
     await gm.send("actors", actors=[actor(ANA, "😀 \\ud83d Ana \ud83d", "alice")])
     await gm.ask("lease")
 
-    state = service.lobby.rooms[gm.table].table.state
+    state = service.registry.tables[gm.table].table.state
     assert state.the(Character, ANA).name == "😀 \\ud83d Ana \N{REPLACEMENT CHARACTER}"
 
 
@@ -121,7 +123,7 @@ async def test_half_an_emoji_costs_only_itself(gm, service):
     ],
 )
 async def test_a_frame_past_a_limit_is_refused_alone(gm, service, frame, code, words):
-    table, frame = service.lobby.rooms[gm.table].table, frame()
+    table, frame = service.registry.tables[gm.table].table, frame()
     last = table.last
 
     await gm.socket.send_str(frame if isinstance(frame, str) else json.dumps(frame))
@@ -158,19 +160,19 @@ async def test_text_dice_and_requests_have_limits(gm, service):
 async def test_a_stranger_may_say_little(open_tab):
     tab = await open_tab()
 
-    await tab.socket.send_str(" " * 2 * doorstep.OPENING_BYTES)
+    await tab.socket.send_str(" " * 2 * limits.OPENING_BYTES)
 
     assert (await tab.next(type="error"))["code"] == "too_large"
 
 
 async def test_a_silent_stranger_is_sent_away(open_tab, monkeypatch):
-    monkeypatch.setattr(doorstep, "OPENING_SECONDS", 0.01)
+    monkeypatch.setattr(limits, "OPENING_SECONDS", 0.01)
 
     assert (await (await open_tab()).next(type="error"))["code"] == "unauthenticated"
 
 
 async def test_strangers_cannot_keep_a_gm_out(gm, open_tab, monkeypatch):
-    monkeypatch.setattr(doorstep, "MAX_STRANGERS", 5)
+    monkeypatch.setattr(limits, "MAX_STRANGERS", 5)
     strangers = [await open_tab() for _ in range(10)]
 
     await (tab := await open_tab()).hello(gm.token)
@@ -181,7 +183,7 @@ async def test_strangers_cannot_keep_a_gm_out(gm, open_tab, monkeypatch):
 
 
 async def test_a_table_has_only_so_many_seats(gm, open_tab):
-    tabs = [await open_tab() for _ in range(lobby.MAX_SEATS)]
+    tabs = [await open_tab() for _ in range(registry.MAX_SEATS)]
     for tab in tabs[1:]:
         await tab.hello(gm.token)
 
@@ -195,7 +197,7 @@ async def test_a_table_has_only_so_many_seats(gm, open_tab):
 
 
 async def test_a_flooding_player_fills_no_ledger_and_starves_nobody(gm, service):
-    table, flood = service.lobby.rooms[gm.table].table, 3 * rations.BURST
+    table, flood = service.registry.tables[gm.table].table, 3 * rate_limiter.BURST
     last = table.last
     for n in range(flood):
         await gm.send("command", id=f"flood{n}", user="bob", command={"do": "undo"})
@@ -203,7 +205,7 @@ async def test_a_flooding_player_fills_no_ledger_and_starves_nobody(gm, service)
 
     assert answer["result"] == "ok"
     assert (await gm.next(code="busy"))["user"] == "bob"
-    assert table.last - last < 2 * rations.BURST
+    assert table.last - last < 2 * rate_limiter.BURST
     assert (await gm.command("surges.mythic", who=BO))["result"] == "ok"
 
 
@@ -227,20 +229,20 @@ async def test_a_flood_of_frames_takes_turns_with_other_tables(gm, new_table):
 
 
 async def test_a_client_that_never_reads_is_dropped(service, http, new_link, monkeypatch):
-    monkeypatch.setattr(seat, "MAX_BACKLOG", 2**18)
+    monkeypatch.setattr(peer, "MAX_BACKLOG", 2**18)
     link = await new_link("surges")
     deaf = Link(link.world, http.session, link.url)
     deaf.token = link.token
     await deaf.connect()
-    room = service.lobby.rooms[link.table]
+    room = service.registry.tables[link.table]
     for _ in range(8):
         await link.command("note", note="😀" * MAX_NOTE)
 
     for _ in range(500):
-        if len(room.seats) == 1:
+        if len(room.peers) == 1:
             break
         await deaf.socket.send_json({"type": "refresh", "user": "gm"})
         await link.settle()
 
-    assert list(room.seats) == [room.writer]
+    assert list(room.peers) == [room.writer]
     assert await still_plays(link)

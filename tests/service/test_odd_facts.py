@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from tablewarden.rules.common import characters, notices
+from tablewarden.rules.commands import characters, notices
 from tablewarden.rules.rulesets.luck import luck
 from tablewarden.rules.rulesets.surges import surges
 from tablewarden.service.foundry import effects
-from tablewarden.service.link import seat
+from tablewarden.service.tables import peer
 from tests.service.foundry import ANA, BO
 from tests.service.live_world import LiveWorld
 from tests.systems import messages
@@ -50,12 +50,12 @@ async def test_deleted_tokens_leave_the_panel_and_can_come_back(start, full):
 
 
 async def test_a_view_larger_than_the_backlog_is_delivered(start, monkeypatch):
-    monkeypatch.setattr(seat, "MAX_BACKLOG", 40_000)
-    monkeypatch.setattr(seat, "BEHIND", 4_000)
+    monkeypatch.setattr(peer, "MAX_BACKLOG", 40_000)
+    monkeypatch.setattr(peer, "BEHIND", 4_000)
 
     link = await start("hero", world=crowd(8, "bob"))
 
-    assert len(json.dumps(link.views["gm"])) > seat.MAX_BACKLOG
+    assert len(json.dumps(link.views["gm"])) > peer.MAX_BACKLOG
     await link.do("hero.award", who=ANA)
 
 

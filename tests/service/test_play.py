@@ -80,7 +80,7 @@ async def test_an_old_roll_and_its_npc_come_back_from_disk(new_table, service, d
     for _ in range(70):
         await gm.roll(ANA, 10)
     await gm.command("time.advance", seconds=1)
-    state = service.lobby.rooms[gm.table].table.state
+    state = service.registry.tables[gm.table].table.state
     dice.append(19)
 
     answer = await gm.command("luck.gm_reroll", roll=old)

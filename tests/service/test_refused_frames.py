@@ -6,13 +6,13 @@ from typing import get_args
 
 import pytest
 
-from tablewarden.rules.common.notices import MAX_NOTICES
-from tablewarden.rules.core.records import D20, Notice
+from tablewarden.rules.commands.notices import MAX_NOTICES
+from tablewarden.rules.model import D20, Notice
 from tablewarden.service.foundry import facts
-from tablewarden.service.link import frames, unreadable
-from tablewarden.service.link.refusals import SUBJECTS
-from tablewarden.service.protocol import inbound
-from tablewarden.service.table import Author
+from tablewarden.service.protocol import inbound, reading
+from tablewarden.service.tables.table import Author
+from tablewarden.service.websocket import unreadable
+from tablewarden.service.websocket.refusals import SUBJECTS
 from tests.service.foundry import ANA, BO
 from tests.service.test_access import table_of
 from tests.systems import messages
@@ -93,7 +93,7 @@ async def test_an_id_that_the_released_version_stored_is_still_a_repeat(gm, serv
     ids=["deep", "deeper", "large"],
 )
 async def test_an_error_names_its_frame(gm, monkeypatch, type, junk, code):
-    for module in (frames, unreadable):
+    for module in (reading, unreadable):
         monkeypatch.setattr(module, "MAX_FRAME", 2**18)
 
     await send_with(gm, junk, {"command": JUNK[1:-1], "type": type, "user": "alice", "id": "a1"})

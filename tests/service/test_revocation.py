@@ -9,11 +9,11 @@ from urllib.parse import parse_qsl
 import pytest
 from aiohttp import DummyCookieJar
 
+from tablewarden.service.app import create_app
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.storage import access
-from tablewarden.service.storage.database import lay_out
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.web.app import create_app
+from tablewarden.service.storage.sqlite import lay_out
 from tests.review.test_web import Browser
 from tests.service.foundry import ANA, ORIGIN, USERS, WORLD
 from tests.service.test_access import refusal

@@ -5,14 +5,14 @@ import random
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from tablewarden.rules.core.records import House
-from tablewarden.rules.sight import GM, Viewer
-from tablewarden.service.views.blocks import Company
-from tablewarden.service.views.board import Board
+from tablewarden.rules.audience import GM, Viewer
+from tablewarden.rules.model import TableSettings
+from tablewarden.service.views.cache import ViewCache
+from tablewarden.service.views.sections import ViewContext
 from tests.rules import strategies
 from tests.rules.table import Table, filled_in
 
-COMPANY = Company("The Vale", (), session_is_stale=False)
+COMPANY = ViewContext("The Vale", (), session_is_stale=False)
 VIEWERS = (GM, *map(Viewer, strategies.PCS), Viewer("stranger"))
 
 
@@ -27,7 +27,7 @@ def refreshed(board, table):
 
 def fresh(table):
     """With no block drawn for one viewer and reused for another."""
-    board = Board(COMPANY, table.history)
+    board = ViewCache(COMPANY, table.history)
     refreshed(board, table)
     blocks = [built.draw for built in board._built.values()]
     return {v: {k: p for block in blocks for k, p in block._draw(v).items()} for v in VIEWERS}
@@ -42,7 +42,7 @@ def fresh(table):
 )
 @given(setup=strategies.setups(), data=st.data(), seed=st.integers())
 def test_patches_add_up_to_a_fresh_view(setup, data, seed):
-    table, board, chance = Table(setup), Board(COMPANY, []), random.Random(seed)
+    table, board, chance = Table(setup), ViewCache(COMPANY, []), random.Random(seed)
     views = {viewer: {} for viewer in VIEWERS}
     for step in range(30):
         board.hear(table.history[-1])
@@ -51,7 +51,7 @@ def test_patches_add_up_to_a_fresh_view(setup, data, seed):
             views[viewer] = {key: part for key, part in (view | changes(viewer)).items() if part}
         assert views == fresh(table)
 
-        on = table.state.the(House).rulesets
+        on = table.state.the(TableSettings).rulesets
         offers = [o for part in views[GM].values() for o in getattr(part, "offers", ())]
         groups = filter(None, strategies.names(on))  # An undo may have turned every ruleset off.
         do = chance.choice(["roll.d20", "combat.round", *map(chance.choice, groups)])

@@ -1,19 +1,225 @@
-"""The house rules. Nothing here reads a clock, rolls its own dice, does I/O or knows Foundry."""
+"""The house rules, and all of them that the service imports.
 
-from tablewarden.rules import common, rulesets
-from tablewarden.rules.core.commands import Command, parse
-from tablewarden.rules.core.state import State, apply
+Nothing here reads a clock, rolls its own dice, does I/O or knows Foundry.
+"""
+
+from tablewarden.rules import commands, rulesets
+from tablewarden.rules.audience import EVERYONE, GM, GM_ONLY, PLAYERS, Audience, Viewer
+from tablewarden.rules.command import COMMANDS, Command, parse
+from tablewarden.rules.commands.adjust import Adjust
+from tablewarden.rules.commands.cards import (
+    CardCommand,
+    CardTest,
+    DeleteCard,
+    MoveRoll,
+    UpdateCard,
+    new_audiences,
+)
+from tablewarden.rules.commands.history import (
+    REACH,
+    entry_title,
+    offers_undo,
+    plan_undo,
+    records_rolls,
+)
+from tablewarden.rules.commands.notices import Report, WriteNote
+from tablewarden.rules.commands.recorded_rolls import TERMS, RollD20, RollSeveral
+from tablewarden.rules.commands.requests import Approve, Deny, Withdraw, requests_about
+from tablewarden.rules.commands.sessions import AdvanceTime, CombatRound, StartSession
+from tablewarden.rules.commands.undo import Undo
+from tablewarden.rules.dice import Group, Sides, faces_of, total_of
+from tablewarden.rules.display import Choice, Condition, Input, Meter, Offer
 from tablewarden.rules.engine import Decision, decide
-from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.events import (
+    Action,
+    Changed,
+    Entry,
+    Event,
+    Moved,
+    Rolled,
+    Said,
+    Secret,
+    Shifted,
+    Undid,
+)
+from tablewarden.rules.menus import Menu, menu
+from tablewarden.rules.model import (
+    D20,
+    KINDS,
+    STATS,
+    Character,
+    Combat,
+    Key,
+    Mode,
+    Notice,
+    Pool,
+    Record,
+    Request,
+    Roll,
+    RollKind,
+    Scene,
+    Session,
+    Source,
+    TableSettings,
+    Topic,
+)
+from tablewarden.rules.offers import (
+    character_proposals,
+    character_tasks,
+    notice_task,
+    request_task,
+    roll_proposals,
+    roll_task,
+    table_proposals,
+)
+from tablewarden.rules.points import Points
+from tablewarden.rules.proposals import Proposal, Task, form, pick
+from tablewarden.rules.refusals import FORCIBLE, Refusal, invalid
+from tablewarden.rules.retention import cold_records
+from tablewarden.rules.rolls import find_roll, rolls_on_card
+from tablewarden.rules.ruleset import (
+    RULESETS,
+    Gauge,
+    Ruleset,
+    active_rulesets,
+    from_rulesets,
+    from_sheets,
+    sheets_of,
+)
+from tablewarden.rules.scenario import BadScenarioError, Outcome, Scenario, report
+from tablewarden.rules.sheets import CURRENCIES, Currency, Sheet
+from tablewarden.rules.state import State, apply
+from tablewarden.rules.transaction import ALL, Dice, Transaction, any_face, stale_reads
+from tablewarden.rules.values import MAX_NAME, MAX_NOTE, MAX_NUMBER, Id, Label, Note, Value
+from tablewarden.rules.words import duration, listed, several, shown, titled
 
 __all__ = [
+    "ALL",
+    "COMMANDS",
+    "CURRENCIES",
+    "D20",
+    "EVERYONE",
+    "FORCIBLE",
+    "GM",
+    "GM_ONLY",
+    "KINDS",
+    "MAX_NAME",
+    "MAX_NOTE",
+    "MAX_NUMBER",
+    "PLAYERS",
+    "REACH",
+    "RULESETS",
+    "STATS",
+    "TERMS",
+    "Action",
+    "Adjust",
+    "AdvanceTime",
+    "Approve",
+    "Audience",
+    "BadScenarioError",
+    "CardCommand",
+    "CardTest",
+    "Changed",
+    "Character",
+    "Choice",
+    "Combat",
+    "CombatRound",
     "Command",
+    "Condition",
+    "Currency",
     "Decision",
+    "DeleteCard",
+    "Deny",
+    "Dice",
+    "Entry",
+    "Event",
+    "Gauge",
+    "Group",
+    "Id",
+    "Input",
+    "Key",
+    "Label",
+    "Menu",
+    "Meter",
+    "Mode",
+    "MoveRoll",
+    "Moved",
+    "Note",
+    "Notice",
+    "Offer",
+    "Outcome",
+    "Points",
+    "Pool",
+    "Proposal",
+    "Record",
     "Refusal",
+    "Report",
+    "Request",
+    "Roll",
+    "RollD20",
+    "RollKind",
+    "RollSeveral",
+    "Rolled",
+    "Ruleset",
+    "Said",
+    "Scenario",
+    "Scene",
+    "Secret",
+    "Session",
+    "Sheet",
+    "Shifted",
+    "Sides",
+    "Source",
+    "StartSession",
     "State",
+    "TableSettings",
+    "Task",
+    "Topic",
+    "Transaction",
+    "Undid",
+    "Undo",
+    "UpdateCard",
+    "Value",
+    "Viewer",
+    "Withdraw",
+    "WriteNote",
+    "active_rulesets",
+    "any_face",
     "apply",
-    "common",
+    "character_proposals",
+    "character_tasks",
+    "cold_records",
+    "commands",
     "decide",
+    "duration",
+    "entry_title",
+    "faces_of",
+    "find_roll",
+    "form",
+    "from_rulesets",
+    "from_sheets",
+    "invalid",
+    "listed",
+    "menu",
+    "new_audiences",
+    "notice_task",
+    "offers_undo",
     "parse",
+    "pick",
+    "plan_undo",
+    "records_rolls",
+    "report",
+    "request_task",
+    "requests_about",
+    "roll_proposals",
+    "roll_task",
+    "rolls_on_card",
     "rulesets",
+    "several",
+    "sheets_of",
+    "shown",
+    "stale_reads",
+    "table_proposals",
+    "titled",
+    "total_of",
 ]

@@ -1,103 +1,201 @@
-"""Turns proposals into offers by trying each one, so that an offer never disagrees with a rule."""
+"""What there is to do at a table: the common proposals and tasks, with those of the rulesets."""
 
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.proposals import LONGEST_LIST, Proposal, inputs_of
-from tablewarden.rules.core.records import Character, House
-from tablewarden.rules.display import Input, Offer
-from tablewarden.rules.engine import run
-from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.sight import GM, Viewer
+from tablewarden.rules.command import COMMANDS
+from tablewarden.rules.commands.adjust import Adjust
+from tablewarden.rules.commands.characters import MoveSheets, SetStatus
+from tablewarden.rules.commands.notices import Dismiss, WriteNote
+from tablewarden.rules.commands.recorded_rolls import Cancel, Reveal, Verdict
+from tablewarden.rules.commands.requests import Approve, Deny, Withdraw, requests_about
+from tablewarden.rules.commands.sessions import AdvanceTime, EndScene, EndSession, JoinSession
+from tablewarden.rules.commands.settings import Pause
+from tablewarden.rules.model import (
+    D20,
+    Character,
+    Notice,
+    Pool,
+    Request,
+    Roll,
+    Scene,
+    Session,
+    Status,
+    TableSettings,
+)
+from tablewarden.rules.proposals import Proposal, Task, form, pick
+from tablewarden.rules.ruleset import RULESETS, from_rulesets, from_sheets
+from tablewarden.rules.transaction import Transaction
 
-
-class Menu(NamedTuple):
-    """Offers for a whole table, each with those who get it."""
-
-    for_gm: tuple[Offer, ...]
-    for_owners: tuple[tuple[Character, Offer], ...]
-
-    def to(self, viewer: Viewer) -> tuple[Offer, ...]:
-        if viewer.gm:
-            return self.for_gm
-        return tuple(offer for owned, offer in self.for_owners if viewer.user in owned.owners)
-
-
-def menu(play: Play, proposals: Iterable[Proposal]) -> Menu:
-    for_gm, for_owners = [], []
-    seen = Counter[str]()
-    for proposal in proposals:
-        command, offer = proposal.command, None
-        key = f"{command.do}/{proposal.label or command.label}"
-        seen[key] += 1  # Labels repeat when two characters share a name.
-        key = f"{seen[key]}/{key}" if seen[key] > 1 else key
-        if proposal.only != "player":
-            offer = _try(play, proposal, key, GM)
-            for_gm.append(offer)
-        if proposal.only == "gm" or command.may == "gm":
-            continue
-        character = play.character(command.subject(play))
-        if character.owners:
-            # A command that an owner plays at once meets the same checks as the GM's.
-            if offer is None or command.asks_gm(play) or play.the(House).paused:
-                offer = _try(play, proposal, key, Viewer(character.owners[0]))
-            elif offer.forcible:
-                offer = replace(offer, forcible=False)
-            for_owners.append((character, offer))
-    return Menu(tuple(for_gm), tuple(for_owners))
+MANAGE = "Manage"
 
 
-def _try(play: Play, proposal: Proposal, key: str, by: Viewer) -> Offer:
-    command, trial, forcible = proposal.command, play.trying(by), False
-    unavailable = "A fault in Tablewarden keeps this from working."
-    with play.containing(command.label):
-        try:
-            run(trial, command)
-            unavailable = ""
-        except Refusal as refusal:
-            unavailable, forcible = refusal.message, by.gm and refusal.forcible
-    data = command.as_data()
-    for name in proposal.blank:
-        del data[name]
-    return Offer(
-        key=key,
-        label=proposal.label or command.label,
-        command=data,
-        inputs=tuple(_control(play, proposal, asked, by) for asked in proposal.ask),
-        cost="" if "cost" in proposal.ask else trial.price,
-        hint=proposal.hint,
-        unavailable=unavailable,
-        forcible=forcible,
-        asks=not by.gm and command.asks_gm(play),
-        confirm=proposal.confirm,
-        group=proposal.group,
-        prominent=proposal.prominent,
+def table_proposals(tx: Transaction) -> Iterator[Proposal]:
+    """All but starting a game session, which depends on who is online."""
+    if tx.the(TableSettings).paused:
+        yield Proposal(Pause(paused=False), "Resume Tablewarden", prominent=True)
+        return
+    yield Proposal(EndScene(), prominent=True)
+    yield Proposal(AdvanceTime(seconds=60), "+1 minute", prominent=True)
+    yield Proposal(AdvanceTime(seconds=600), "+10 minutes", prominent=True)
+    if tx.the(Session).open:
+        yield Proposal(EndSession(), confirm="End the game session, and the scene?", prominent=True)
+    yield from from_rulesets(tx, lambda ruleset: ruleset.table_offers(tx))
+    controls = from_rulesets(
+        tx,
+        lambda ruleset: (
+            form(ruleset.Table, ruleset.table_report(tx), f"set.{ruleset.name}")
+            if ruleset.Table
+            else ()
+        ),
+    )
+    if controls:
+        yield Proposal(Adjust(set={}), "Adjust the table", (*controls, "note"), group=MANAGE)
+    yield Proposal(WriteNote(note="any"), ask=("note",), blank=("note",), group=MANAGE)
+    yield from _for_retired_npcs(tx)
+    yield Proposal(Pause(), group=MANAGE)
+
+
+def _for_retired_npcs(tx: Transaction) -> Iterator[Proposal]:
+    """A campaign retires hundreds, so they share two offers in place of a row each."""
+    retired = [npc for npc in tx.all(Character) if npc.has_sheets and npc.is_retired_npc]
+    if not retired:
+        return
+    who, choices = retired[-1].id, {"who": pick(retired)}
+    returns = SetStatus(who=who, status="active")
+    yield Proposal(returns, "Bring back an NPC", ("who",), choices=choices, group=MANAGE)
+    if heirs := _heirs(tx, who):
+        yield Proposal(
+            MoveSheets(who=who, target=heirs[-1].id),
+            "Move a retired NPC’s sheets",
+            ("who", "target"),
+            choices=choices | {"target": pick(heirs)},
+            confirm="Replace their sheets with the retired NPC’s?",
+            group=MANAGE,
+        )
+
+
+def _heirs(tx: Transaction, who: str) -> list[Character]:
+    """Those to whom a character's sheets may move."""
+    others = (other for other in tx.all(Character) if other.id != who)
+    return [other for other in others if other.has_sheets and other.status != "retired"]
+
+
+def character_proposals(tx: Transaction, character: Character) -> Iterator[Proposal]:
+    if character.status != "retired":
+        if (waiting := character.waiting) and waiting.payer == character.id:
+            yield Proposal(Cancel(who=character.id), f"Cancel {waiting.name}", prominent=True)
+        yield from from_sheets(tx, character, lambda ruleset, sheet: ruleset.offers(tx, sheet))
+    yield from _management(tx, character)
+
+
+def _management(tx: Transaction, character: Character) -> Iterator[Proposal]:
+    who, session = character.id, tx.the(Session)
+    in_party = character.kind == "pc" and character.status == "active"
+    if in_party and session.open and who not in session.present:
+        yield Proposal(JoinSession(who=who), prominent=True)
+    controls = from_sheets(
+        tx,
+        character,
+        lambda ruleset, sheet: ruleset.form(ruleset.report(tx, sheet), f"set.{ruleset.name}"),
+    )
+    yield Proposal(Adjust(who=who, set={}), ask=(*controls, "note"), prominent=True)
+    moves: dict[Status, str] = {"active": "Make active", "benched": "Bench", "retired": "Retire"}
+    for status, label in moves.items():
+        if status != character.status:
+            yield Proposal(SetStatus(who=who, status=status), label, group=MANAGE)
+    if others := _heirs(tx, who):
+        yield Proposal(
+            MoveSheets(who=who, target=others[-1].id),
+            ask=("target",),
+            choices={"target": pick(others)},
+            confirm=f"Replace their sheets with {character.name}’s, and retire {character.name}?",
+            group=MANAGE,
+        )
+
+
+def roll_proposals(tx: Transaction, roll: Roll) -> Iterator[Proposal]:
+    """The buttons on its card."""
+    if task := roll_task(tx, roll):
+        yield from task.proposals
+    if not isinstance(roll, D20) or roll.deleted or roll.scene != tx.the(Scene).number:
+        return
+    if tx.closely(tx.character(roll.who)).message == roll.message:
+        for request in requests_about(tx, roll.id):
+            yield from (each for each in request_task(tx, request).proposals if each.prominent)
+        yield from from_rulesets(tx, lambda ruleset: ruleset.spend_offers(tx, roll))
+    yield from from_rulesets(tx, lambda ruleset: ruleset.scene_offers(tx, roll))
+
+
+def roll_task(tx: Transaction, roll: Roll) -> Task | None:
+    """What a roll waits for. It says nothing of the outcome, which may be secret from the GM."""
+    if not roll.unsettled:
+        return None
+    name, id = tx.name(roll.who), roll.id
+    task = Task(f"roll:{id}", "", [], entry=roll.entry)
+    if isinstance(roll, D20) and roll.at_risk and roll.first_outcome is None and roll.boost:
+        task.title = f"Did {name}’s {roll.boost.name} succeed?"
+        task.text = f"{roll.label or 'The roll'} came to {roll.total}." if roll.sight.gm else ""
+        task.proposals += [
+            Proposal(Verdict(roll=id, success=True), "Success"),
+            Proposal(Verdict(roll=id, success=False), "Failure"),
+        ]
+    if roll.withheld and roll.late:
+        task.title = f"{name} rolled while Tablewarden was away"
+        task.text = "A waiting bonus or a botch counts only if you confirm it."
+        task.proposals += [
+            Proposal(Reveal(roll=id), "Let it count"),
+            Proposal(Reveal(roll=id, consequences=False), "Ignore it"),
+        ]
+    elif roll.withheld:
+        task.title = task.title or f"{name} rolled blind"
+        task.text += " What follows from it, if anything, waits until you reveal it."
+        task.proposals.append(Proposal(Reveal(roll=id)))
+    elif isinstance(roll, Pool):
+        task.title = f"What did {name} botch?"
+        task.who, task.waits_for = roll.who, "owner"
+        task.proposals += from_rulesets(tx, lambda ruleset: ruleset.pool_offers(tx, roll))
+    return task
+
+
+def request_task(tx: Transaction, request: Request) -> Task:
+    id, terms = request.id, COMMANDS[str(request.command["do"])].terms
+    cost = None
+    if request.hold and "cost" in terms:
+        cost = RULESETS[request.hold.ruleset].affordable(tx, request)
+    return Task(
+        f"request:{id}",
+        f"{tx.name(request.who)}: {request.summary}" + f" · {request.cost}" * bool(request.cost),
+        [
+            Proposal(Approve(request=id), prominent=True),
+            Proposal(Deny(request=id), prominent=True),
+            Proposal(Approve(request=id, cost=cost), "Approve with…", (*terms, "note", "secret")),
+            Proposal(Deny(request=id), "Deny with…", ("note", "secret")),
+            Proposal(Withdraw(request=id), only="player", prominent=True),
+        ],
+        text=str(request.command.get("note", "")),
+        who=request.who,
+        entry=request.entry,
     )
 
 
-def _control(play: Play, proposal: Proposal, asked: str | Input, by: Viewer) -> Input:
-    if isinstance(asked, Input):
-        return asked
-    control = inputs_of(type(proposal.command))[asked]
-    if asked == "note" and by.gm:
-        control = replace(control, hint=_readers(play, proposal.command.subject(play)))
-    if asked in proposal.blank:
-        return replace(control, required=True)
-    value = getattr(proposal.command, asked)
-    control = replace(control, value=list(value) if isinstance(value, tuple) else value)
-    if asked in proposal.choices:
-        several = control.type == "lines"
-        choices = proposal.choices[asked]
-        if asked == "target" and len(choices) > LONGEST_LIST:
-            return replace(control, type="choice", characters=True)
-        return replace(control, type="choices" if several else "choice", choices=choices)
-    return control
+def notice_task(notice: Notice) -> Task:
+    dismiss = Dismiss(notice=notice.id)
+    task = Task(notice.id, "Needs your attention", [Proposal(dismiss)], notice.text)
+    task.entry = notice.entry
+    if notice.topic == "map":
+        task.title = "End the scene?"
+        task.proposals = [Proposal(EndScene()), Proposal(dismiss, "It goes on")]
+    elif notice.topic == "to_play":
+        task.title, task.waits_for = "Still to be played", None
+        task.proposals = [Proposal(dismiss, "Played")]
+    return task
 
 
-def _readers(play: Play, subject: str) -> str:
-    if subject and (character := play.character(subject)).owners:
-        return f"{character.name}’s player will read this."
-    return "Only GMs will read this."
+def character_tasks(tx: Transaction, character: Character) -> Iterator[Task]:
+    if (aid := character.waiting) and aid.payer != character.id:
+        aided = "an NPC" if character.kind == "npc" else character.name
+        title = f"{tx.name(aid.payer)}’s {aid.name} waits for {aided}’s next roll"
+        cancel = Proposal(Cancel(who=aid.payer, target=character.id))
+        yield Task("aid", title, [cancel], who=aid.payer, waits_for=None)
+    if character.status != "retired":
+        yield from from_sheets(tx, character, lambda ruleset, sheet: ruleset.tasks(tx, sheet))

@@ -1,13 +1,13 @@
 """Which records play still needs at hand. A host may keep the others on disk."""
 
-from tablewarden.rules.core.records import D20, Character, Pool, Record, Roll, Scene
-from tablewarden.rules.core.state import State
+from tablewarden.rules.model import D20, Character, Pool, Record, Roll, Scene
+from tablewarden.rules.state import State
 
 RECENT_ROLLS = 30
 """How many of a scene's latest rolls keep their buttons."""
 
 
-def cold(state: State) -> list[Record]:
+def cold_records(state: State) -> list[Record]:
     """Old, settled rolls, and NPCs that have nothing but those."""
     scene = state.the(Scene).number
     rolls: list[Roll] = [*state.all(D20), *state.all(Pool)]

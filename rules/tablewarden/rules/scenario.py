@@ -8,15 +8,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
-from tablewarden.rules.core.commands import Command, parse
-from tablewarden.rules.core.events import Entry
-from tablewarden.rules.core.play import Play, any_face
-from tablewarden.rules.core.records import D20, STATS, Character, Pool
-from tablewarden.rules.core.ruleset import RULESETS, rulesets, sheets_of
-from tablewarden.rules.core.state import State
+from tablewarden.rules.audience import GM, Viewer
+from tablewarden.rules.command import Command, parse
 from tablewarden.rules.engine import decide
+from tablewarden.rules.events import Entry
+from tablewarden.rules.model import D20, STATS, Character, Pool
 from tablewarden.rules.refusals import Misspelt, Reason, Refusal, invalid
-from tablewarden.rules.sight import GM, Viewer
+from tablewarden.rules.ruleset import RULESETS, active_rulesets, sheets_of
+from tablewarden.rules.state import State
+from tablewarden.rules.transaction import Transaction, any_face
 from tablewarden.rules.values import Value
 from tablewarden.rules.words import listed, unknown
 
@@ -173,16 +173,13 @@ def _character(name: str, values: dict[str, Any]) -> dict[str, Any]:
 def report(state: State, ids: Iterable[str] | None = None) -> dict[str, Any]:
     """The state in the public vocabulary: each character by name, `table`, and `rolls` with those
     ids or else all of them."""
-    play = Play(state)
+    tx = Transaction(state)
     characters = {
         character.id: character.model_dump(include={"kind", "master", "status", *STATS})
-        | {
-            ruleset.name: ruleset.report(play, sheet)
-            for ruleset, sheet in sheets_of(play, character)
-        }
+        | {ruleset.name: ruleset.report(tx, sheet) for ruleset, sheet in sheets_of(tx, character)}
         for character in state.all(Character)
     }
-    table = {ruleset.name: ruleset.table_report(play) for ruleset in rulesets(play)}
+    table = {ruleset.name: ruleset.table_report(tx) for ruleset in active_rulesets(tx)}
     if ids is None:
         ids = [roll.id for roll in (*state.all(D20), *state.all(Pool))]
     found = (state.get(D20, id) or state.get(Pool, id) for id in ids)

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from tablewarden.rules.core.play import Dice
+from tablewarden.rules import Dice
 from tablewarden.service.address import DEFAULT_PORT
-from tablewarden.service.link.gate import Gate
-from tablewarden.service.link.lobby import Lobby
-from tablewarden.service.review.desk import Desk
+from tablewarden.service.auth import Authenticator
+from tablewarden.service.review.runner import ReportRunner
 from tablewarden.service.storage.access import Access
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.table import fair_dice
+from tablewarden.service.tables.registry import TableRegistry
+from tablewarden.service.tables.table import fair_dice
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,6 @@ class Service:
         self.settings, self.version = settings, version("tablewarden")
         self.folder = Folder(settings.data)
         self.access = Access(self.folder)
-        self.gate = Gate(self.folder, self.access)
-        self.lobby = Lobby(self.folder, dice)
-        self.desk = Desk()
+        self.authenticator = Authenticator(self.folder, self.access)
+        self.registry = TableRegistry(self.folder, dice)
+        self.reports = ReportRunner()

@@ -8,17 +8,18 @@ import asyncio
 
 from aiohttp import web
 
-from tablewarden.service.link import painter, rations, room
+from tablewarden.service.tables import live, redraws
+from tablewarden.service.websocket import rate_limiter
 
-painter.REST_SECONDS, painter.SLICE_SECONDS, painter.IDLE_TURN = 0, 60, 60
-rations.EACH_SECOND = 1_000
+redraws.REST_SECONDS, redraws.SLICE_SECONDS, redraws.IDLE_TURN = 0, 60, 60
+rate_limiter.EACH_SECOND = 1_000
 PONG = web.WebSocketResponse.pong
 TURNS_OF_THE_LOOP = 10
 
 
 async def pong_when_idle(socket, message=b""):
     def couriers():
-        delivering = room.Room._deliver.__code__
+        delivering = live.LiveTable._deliver.__code__
         return [task for task in asyncio.all_tasks() if task.get_coro().cr_code is delivering]
 
     while busy := couriers():

@@ -5,16 +5,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from tablewarden.rules.core import rolls
-from tablewarden.rules.core.commands import CharacterCommand, Command, Party
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.points import Points, PointSheet
-from tablewarden.rules.core.proposals import LONGEST_LIST, Proposal, Task, pick
-from tablewarden.rules.core.records import D20, Attempt, Boost, Character, Combat, Payment, Setting
-from tablewarden.rules.core.sheets import Currency
+from tablewarden.rules import rolls
+from tablewarden.rules.audience import GM_ONLY
+from tablewarden.rules.command import CharacterCommand, Command, Party
 from tablewarden.rules.display import Condition
+from tablewarden.rules.model import D20, Attempt, Boost, Character, Combat, Payment, Setting
+from tablewarden.rules.points import Points, PointSheet
+from tablewarden.rules.proposals import LONGEST_LIST, Proposal, Task, pick
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.sight import GM_ONLY
+from tablewarden.rules.sheets import Currency
+from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_COUNT, Amount, Count, Id, Note, Number
 from tablewarden.rules.words import duration, shown
 
@@ -83,23 +83,23 @@ class Award(CharacterCommand, do="hero.award", may="request", label="Hero Point 
     reason: Reason = Field("other", title="For")
     seconds: Amount | None = Field(None, ge=1, title="Lasts, in seconds")
 
-    def play(self, play: Play) -> None:
+    def apply(self, tx: Transaction) -> None:
         cause = CAUSES[self.reason]
         if self.seconds is None:
-            hero.gain(play, self.who, cause)
+            hero.gain(tx, self.who, cause)
             return
-        hero.gain_temporary(play, hero.sheet(play, self.who), self.seconds, cause)
-        gained = f"{play.name(self.who)} gained a Hero Point that lasts {duration(self.seconds)}"
-        play.say_balance(HERO_POINTS, self.who, gained)
+        hero.gain_temporary(tx, hero.sheet(tx, self.who), self.seconds, cause)
+        gained = f"{tx.name(self.who)} gained a Hero Point that lasts {duration(self.seconds)}"
+        tx.say_balance(HERO_POINTS, self.who, gained)
 
 
 class AwardParty(Command, do="hero.award_party", label="Award the party a Hero Point"):
     party: Party | None = Field(None, title="To")
     reason: Reason = Field("other", title="For")
 
-    def play(self, play: Play) -> None:
-        for member in play.party(self.party):
-            Award(who=member.id, reason=self.reason).play(play)
+    def apply(self, tx: Transaction) -> None:
+        for member in tx.party(self.party):
+            Award(who=member.id, reason=self.reason).apply(tx)
 
 
 class Traits(CharacterCommand, do="hero.traits", label="Hero Point traits"):
@@ -110,25 +110,25 @@ class Traits(CharacterCommand, do="hero.traits", label="Hero Point traits"):
     refund_percent: Percent | None = None
     blocked: bool | None = None
 
-    def play(self, play: Play) -> None:
+    def apply(self, tx: Transaction) -> None:
         traits = self.model_dump(exclude={"who", *Command.model_fields}, exclude_none=True)
-        play.change(hero.sheet(play, self.who), **traits)
-        character = play.character(self.who)
+        tx.change(hero.sheet(tx, self.who), **traits)
+        character = tx.character(self.who)
         for name, value in traits.items():
             trait = f"{HeroSheet.model_fields[name].title}: {shown(value)}"
-            play.log(self.who, f"{character.name}’s traits changed. {trait}", to=character.private)
+            tx.log(self.who, f"{character.name}’s traits changed. {trait}", to=character.private)
 
 
 class Fortune(CharacterCommand, do="hero.fortune", label="Hero’s Fortune"):
     """The feat: a point, and room for two more."""
 
-    def play(self, play: Play) -> None:
-        sheet = hero.sheet(play, self.who)
+    def apply(self, tx: Transaction) -> None:
+        sheet = hero.sheet(tx, self.who)
         if sheet.fortune:
-            raise Refusal("duplicate", f"{play.name(self.who)} already has {self.label}.")
-        play.change(sheet, fortune=True)
-        Traits(who=self.who, cap_bonus=min(sheet.cap_bonus + 2, MAX_COUNT)).play(play)
-        hero.gain(play, self.who, self.label)
+            raise Refusal("duplicate", f"{tx.name(self.who)} already has {self.label}.")
+        tx.change(sheet, fortune=True)
+        Traits(who=self.who, cap_bonus=min(sheet.cap_bonus + 2, MAX_COUNT)).apply(tx)
+        hero.gain(tx, self.who, self.label)
 
 
 class LevelFell(CharacterCommand, do="hero.level_fell", label="A level that fell"):
@@ -136,28 +136,26 @@ class LevelFell(CharacterCommand, do="hero.level_fell", label="A level that fell
 
     mistake: bool
 
-    def play(self, play: Play) -> None:
-        sheet, character = hero.sheet(play, self.who), play.character(self.who)
+    def apply(self, tx: Transaction) -> None:
+        sheet, character = hero.sheet(tx, self.who), tx.character(self.who)
         highest, level = sheet.highest_level, character.level
         if level >= highest:
             raise Refusal("not_allowed", f"{character.name}’s level has not fallen.")
         if not self.mistake:
-            play.change(sheet, confirmed_level=highest)
-            play.log(self.who, f"{character.name} had really reached level {highest}", to=GM_ONLY)
+            tx.change(sheet, confirmed_level=highest)
+            tx.log(self.who, f"{character.name} had really reached level {highest}", to=GM_ONLY)
             return
         earned = tuple(each for each in sheet.level_points if each <= level)
         unearned = min(sheet.points, len(sheet.level_points) - len(earned))
-        play.change(sheet, highest_level=level, level_points=earned)
-        play.change(
-            sheet, cause="a mistaken level", flow="adjusted", points=sheet.points - unearned
-        )
+        tx.change(sheet, highest_level=level, level_points=earned)
+        tx.change(sheet, cause="a mistaken level", flow="adjusted", points=sheet.points - unearned)
         mistaken = f"{character.name}’s level {highest} was a mistake"
         if unearned:
             mistaken += f", which takes back {hero.points(unearned)}"
-        play.say_balance(HERO_POINTS, self.who, mistaken)
+        tx.say_balance(HERO_POINTS, self.who, mistaken)
         if sheet.undone_from is not None:
-            play.change(sheet, undone_from=None)
-            hero.pay_levels(play, self.who, sheet.undone_from, level)
+            tx.change(sheet, undone_from=None)
+            hero.pay_levels(tx, self.who, sheet.undone_from, level)
 
 
 # The eight uses
@@ -166,17 +164,17 @@ class LevelFell(CharacterCommand, do="hero.level_fell", label="A level that fell
 class ActOutOfTurn(
     CharacterCommand, do="hero.act_out_of_turn", may="player", label="Act out of turn"
 ):
-    def play(self, play: Play) -> None:
-        hero.spend(play, self.who, 1, "acting out of turn")
-        character = play.character(self.who)
-        combat = play.get(Combat, character.combat or "")
+    def apply(self, tx: Transaction) -> None:
+        hero.spend(tx, self.who, 1, "acting out of turn")
+        character = tx.character(self.who)
+        combat = tx.get(Combat, character.combat or "")
         if combat is None:
             raise Refusal("not_allowed", f"{character.name} is not in a combat.")
-        if play.closely(combat).turn == self.who:
+        if tx.closely(combat).turn == self.who:
             raise Refusal("not_allowed", f"It is already {character.name}’s turn.")
-        play.errand("act_now", self.who)
+        tx.act("act_now", self.who)
         action = "to act now, for a move or a standard action"
-        play.say(self.who, f"{hero.spent(play, self.who)} {action}")
+        tx.say(self.who, f"{hero.spent(tx, self.who)} {action}")
 
 
 class Bonus(CharacterCommand, do="hero.bonus", may="player", label="Luck bonus"):
@@ -185,26 +183,26 @@ class Bonus(CharacterCommand, do="hero.bonus", may="player", label="Luck bonus")
     roll: Id | None = None
     target: Id | None = Field(None, title="For")
 
-    def play(self, play: Play) -> None:
+    def apply(self, tx: Transaction) -> None:
         target = self.target or self.who
         own = target == self.who
-        payment = hero.spend(play, self.who, 1, "a bonus" if own else "aid to an ally")
+        payment = hero.spend(tx, self.who, 1, "a bonus" if own else "aid to an ally")
         if own and not self.roll:
-            payment = hero.try_refund(play, self.who, payment)
+            payment = hero.try_refund(tx, self.who, payment)
         size = (4 if self.roll else 8) // (1 if own else 2)
         bonus = Boost(
             ruleset=hero.name, name=f"+{size}", payer=self.who, flat=size, payment=payment
         )
-        rolls.buy(play, bonus, target, self.roll, hero.spent(play, self.who))
-        hero.tell_refund(play, self.who, payment)
+        rolls.buy(tx, bonus, target, self.roll, hero.spent(tx, self.who))
+        hero.tell_refund(tx, self.who, payment)
 
 
 class ExtraAction(CharacterCommand, do="hero.extra_action", may="player", label="Extra action"):
     kind: Literal["standard", "move"] = Field("standard", title="Kind")
 
-    def play(self, play: Play) -> None:
-        hero.spend(play, self.who, 1, "an extra action")
-        play.say(self.who, f"{hero.spent(play, self.who)} on an extra {self.kind} action")
+    def apply(self, tx: Transaction) -> None:
+        hero.spend(tx, self.who, 1, "an extra action")
+        tx.say(self.who, f"{hero.spent(tx, self.who)} on an extra {self.kind} action")
 
 
 class Inspiration(CharacterCommand, do="hero.inspiration", may="request", label="Inspiration"):
@@ -212,29 +210,29 @@ class Inspiration(CharacterCommand, do="hero.inspiration", may="request", label=
 
     note: Note = Field("", title="What you are stuck on")
 
-    def play(self, play: Play) -> None:
-        hero.spend(play, self.who, 1, "inspiration")
-        play.say(self.who, f"{hero.spent(play, self.who)} on a hint from the GM")
+    def apply(self, tx: Transaction) -> None:
+        hero.spend(tx, self.who, 1, "inspiration")
+        tx.say(self.who, f"{hero.spent(tx, self.who)} on a hint from the GM")
 
 
 class Recall(CharacterCommand, do="hero.recall", may="player", label="Recall"):
     use: Id | None = Field(None, title="On the sheet")
     note: Note = Field("", title="Which spell or ability")
 
-    def play(self, play: Play) -> None:
-        hero.spend(play, self.who, 1, "recall")
-        play.errand("restore_use", self.who, self.use or "")
-        play.say(self.who, f"{hero.spent(play, self.who)} to regain a spell or a daily use")
+    def apply(self, tx: Transaction) -> None:
+        hero.spend(tx, self.who, 1, "recall")
+        tx.act("restore_use", self.who, self.use or "")
+        tx.say(self.who, f"{hero.spent(tx, self.who)} to regain a spell or a daily use")
 
 
 class Reroll(CharacterCommand, do="hero.reroll", may="player", label="Reroll"):
     roll: Id
 
-    def play(self, play: Play) -> None:
-        payment = hero.spend(play, self.who, 1, "a reroll")
-        roll = rolls.to_spend_on(play, self.roll, self.who, hero.name)
-        rolls.reroll(play, roll, f"{hero.spent(play, self.who)} to reroll", closes=True)
-        hero.tell_refund(play, self.who, hero.try_refund(play, self.who, payment), roll.id)
+    def apply(self, tx: Transaction) -> None:
+        payment = hero.spend(tx, self.who, 1, "a reroll")
+        roll = rolls.to_spend_on(tx, self.roll, self.who, hero.name)
+        rolls.reroll(tx, roll, f"{hero.spent(tx, self.who)} to reroll", closes=True)
+        hero.tell_refund(tx, self.who, hero.try_refund(tx, self.who, payment), roll.id)
 
 
 class Special(CharacterCommand, do="hero.special", may="request", label="Special attempt"):
@@ -246,14 +244,14 @@ class Special(CharacterCommand, do="hero.special", may="request", label="Special
     dc: Number | None = Field(None, title="DC")
     penalty: Count = Field(0, title="Penalty")
 
-    def play(self, play: Play) -> None:
-        hero.spend(play, self.who, 1, "a special attempt")
-        character = rolls.check_next_roll(play, self.who, hero.name)
-        play.change(character, attempt=Attempt(ruleset=hero.name, dc=self.dc, penalty=self.penalty))
+    def apply(self, tx: Transaction) -> None:
+        hero.spend(tx, self.who, 1, "a special attempt")
+        character = rolls.check_next_roll(tx, self.who, hero.name)
+        tx.change(character, attempt=Attempt(ruleset=hero.name, dc=self.dc, penalty=self.penalty))
         penalty = f", at −{self.penalty}" if self.penalty else ""
-        play.say(self.who, f"{hero.spent(play, self.who)} on a special attempt{penalty}")
+        tx.say(self.who, f"{hero.spent(tx, self.who)} on a special attempt{penalty}")
         if self.dc is not None:
-            play.log(self.who, f"The attempt’s DC is {self.dc}", to=GM_ONLY)
+            tx.log(self.who, f"The attempt’s DC is {self.dc}", to=GM_ONLY)
 
 
 class CheatDeath(CharacterCommand, do="hero.cheat_death", may="player", label="Cheat death"):
@@ -261,14 +259,14 @@ class CheatDeath(CharacterCommand, do="hero.cheat_death", may="player", label="C
 
     target: Id | None = None
 
-    def play(self, play: Play) -> None:
-        hero.spend(play, self.who, 2, "cheating death", limited=False)
-        saved = play.character(self.target or self.who)
+    def apply(self, tx: Transaction) -> None:
+        hero.spend(tx, self.who, 2, "cheating death", limited=False)
+        saved = tx.character(self.target or self.who)
         if saved.id != self.who and (saved.kind == "pc" or saved.master != self.who):
             raise Refusal("not_allowed", "Cheat death saves only oneself or one’s own companion.")
-        play.shift(saved.id, hp=min(-1, max(saved.hp, 1 - saved.con)) - saved.hp)
-        cheated = f"{hero.spent(play, self.who)} to cheat death"
-        play.say(self.who, f"{cheated}: {saved.name} is alive and stable")
+        tx.shift(saved.id, hp=min(-1, max(saved.hp, 1 - saved.con)) - saved.hp)
+        cheated = f"{hero.spent(tx, self.who)} to cheat death"
+        tx.say(self.who, f"{cheated}: {saved.name} is alive and stable")
 
 
 class Hero(Points[HeroSheet]):
@@ -281,62 +279,64 @@ class Hero(Points[HeroSheet]):
     pool = "points"
     currency = HERO_POINTS
 
-    def cap(self, play: Play, sheet: HeroSheet) -> int:
-        return max(0, play.the(HeroOptions).cap + sheet.cap_bonus)
+    def cap(self, tx: Transaction, sheet: HeroSheet) -> int:
+        return max(0, tx.the(HeroOptions).cap + sheet.cap_bonus)
 
-    def round_limit(self, play: Play, who: str) -> tuple[int, str]:
+    def round_limit(self, tx: Transaction, who: str) -> tuple[int, str]:
         return 1, "A hero may spend"
 
     def in_order(self, deadlines: tuple[int, ...]) -> tuple[int, ...]:
         """The soonest to end is spent first."""
         return tuple(sorted(deadlines))
 
-    def spend(self, play: Play, who: str, cost: int, use: str, limited: bool = True) -> Payment:
-        if self.sheet(play, who).blocked:
-            raise Refusal("not_allowed", f"{play.name(who)} is cut off from Hero Points.")
-        return super().spend(play, who, cost, use, limited)
+    def spend(
+        self, tx: Transaction, who: str, cost: int, use: str, limited: bool = True
+    ) -> Payment:
+        if self.sheet(tx, who).blocked:
+            raise Refusal("not_allowed", f"{tx.name(who)} is cut off from Hero Points.")
+        return super().spend(tx, who, cost, use, limited)
 
-    def try_refund(self, play: Play, who: str, payment: Payment) -> Payment:
+    def try_refund(self, tx: Transaction, who: str, payment: Payment) -> Payment:
         """Luck of Heroes: on a low d100 the point comes back, but it still counts for the round."""
-        chance = self.sheet(play, who).refund_percent
-        if not chance or play.roll(100) > chance:
+        chance = self.sheet(tx, who).refund_percent
+        if not chance or tx.roll(100) > chance:
             return payment
-        self.give_back(play, who, payment, "Luck of Heroes")
+        self.give_back(tx, who, payment, "Luck of Heroes")
         return payment.model_copy(update={"refunded": True})
 
-    def tell_refund(self, play: Play, who: str, payment: Payment, roll: str = "") -> None:
+    def tell_refund(self, tx: Transaction, who: str, payment: Payment, roll: str = "") -> None:
         if payment.refunded:
-            play.say(who, "Luck of Heroes: the point is not spent", roll=roll)
+            tx.say(who, "Luck of Heroes: the point is not spent", roll=roll)
 
-    def settle(self, play: Play, sheet: HeroSheet) -> None:
+    def settle(self, tx: Transaction, sheet: HeroSheet) -> None:
         """Points come only for levels above the highest reached so far."""
-        super().settle(play, sheet)
-        character, before = play.character(sheet.id), play.before.get(Character, sheet.id)
-        play.change(sheet, highest_level=max(sheet.highest_level, character.level))
-        old = play.before.get(HeroSheet, sheet.id)
+        super().settle(tx, sheet)
+        character, before = tx.character(sheet.id), tx.before.get(Character, sheet.id)
+        tx.change(sheet, highest_level=max(sheet.highest_level, character.level))
+        old = tx.before.get(HeroSheet, sheet.id)
         if not (before and old and character.status == "active"):
             return
         paid_up_to = max(sheet.highest_level, before.level)
         if sheet.highest_level < character.level < old.highest_level:
             paid_up_to = sheet.highest_level  # A mistyped level is undone, and the right one pays.
         elif sheet.highest_level < old.highest_level <= character.level:
-            play.change(sheet, undone_from=sheet.highest_level)
+            tx.change(sheet, undone_from=sheet.highest_level)
         elif character.level > paid_up_to:
-            play.change(sheet, undone_from=None)
-        self.pay_levels(play, sheet.id, paid_up_to, character.level)
+            tx.change(sheet, undone_from=None)
+        self.pay_levels(tx, sheet.id, paid_up_to, character.level)
 
-    def pay_levels(self, play: Play, who: str, old: int, new: int) -> None:
-        sheet = self.sheet(play, who)
+    def pay_levels(self, tx: Transaction, who: str, old: int, new: int) -> None:
+        sheet = self.sheet(tx, who)
         if new <= old or not sheet.per_level:
             return
         cause = "a new level" if new == old + 1 else "new levels"
-        self.gain(play, sheet.id, cause, (new - old) * sheet.per_level)
-        kept = self.sheet(play, sheet.id).points - sheet.points
+        self.gain(tx, sheet.id, cause, (new - old) * sheet.per_level)
+        kept = self.sheet(tx, sheet.id).points - sheet.points
         levels = (old + 1 + point // sheet.per_level for point in range(kept))
-        play.change(sheet, level_points=(*sheet.level_points, *levels)[-MAX_COUNT:])
+        tx.change(sheet, level_points=(*sheet.level_points, *levels)[-MAX_COUNT:])
 
-    def tasks(self, play: Play, sheet: HeroSheet) -> Iterable[Task]:
-        who, character, highest = sheet.id, play.character(sheet.id), sheet.highest_level
+    def tasks(self, tx: Transaction, sheet: HeroSheet) -> Iterable[Task]:
+        who, character, highest = sheet.id, tx.character(sheet.id), sheet.highest_level
         if max(character.level, sheet.confirmed_level) < highest:
             yield Task(
                 "level",
@@ -348,22 +348,22 @@ class Hero(Points[HeroSheet]):
                 text=f"Unless {highest} was a mistake, no level up to it gives a Hero Point again.",
             )
 
-    def conditions(self, play: Play, sheet: HeroSheet) -> Iterable[Condition]:
+    def conditions(self, tx: Transaction, sheet: HeroSheet) -> Iterable[Condition]:
         if sheet.blocked:
             yield Condition(
                 id="severed_fate", label="Severed fate", text="Cannot spend Hero Points."
             )
 
-    def offers(self, play: Play, sheet: HeroSheet) -> Iterable[Proposal]:
+    def offers(self, tx: Transaction, sheet: HeroSheet) -> Iterable[Proposal]:
         who = sheet.id
 
         def use(command: Command, label: str = "", *ask: str, **more: Any) -> Proposal:
             return Proposal(command, label, ask, group=self.label, **more)
 
         yield use(Bonus(who=who), "+8 on next roll", prominent=True)
-        yield use(ActOutOfTurn(who=who), prominent=bool(play.character(who).combat))
-        if allies := [pc for pc in play.party() if pc.id != who]:
-            looked_at = (play.character(pc.id) for pc in allies)  # A list omits what waits.
+        yield use(ActOutOfTurn(who=who), prominent=bool(tx.character(who).combat))
+        if allies := [pc for pc in tx.party() if pc.id != who]:
+            looked_at = (tx.character(pc.id) for pc in allies)  # A list omits what waits.
             free = next((pc for pc in looked_at if not (pc.waiting or pc.attempt)), allies[0])
             yield use(
                 Bonus(who=who, target=free.id),
@@ -378,7 +378,7 @@ class Hero(Points[HeroSheet]):
         yield use(Recall(who=who), "", "use", "note")
         yield use(Special(who=who), "", "note", only="player")
         yield use(Special(who=who), "", "dc", "penalty", "note", only="gm")
-        for saved in (c for c in play.all(Character) if who in (c.id, c.master)):
+        for saved in (c for c in tx.all(Character) if who in (c.id, c.master)):
             yield use(
                 CheatDeath(who=who, target=saved.id),
                 "" if saved.id == who else f"Cheat death for {saved.name}",
@@ -406,8 +406,8 @@ class Hero(Points[HeroSheet]):
         severed = "End severed fate" if sheet.blocked else "Severed fate"
         yield Proposal(Traits(who=who, blocked=not sheet.blocked), severed, group=group)
 
-    def table_offers(self, play: Play) -> Iterable[Proposal]:
-        if party := play.party():
+    def table_offers(self, tx: Transaction) -> Iterable[Proposal]:
+        if party := tx.party():
             yield Proposal(
                 AwardParty(party=tuple(pc.id for pc in party)),
                 ask=("party", "reason"),
@@ -415,12 +415,12 @@ class Hero(Points[HeroSheet]):
                 prominent=True,
             )
 
-    def spend_offers(self, play: Play, roll: D20) -> Iterable[Proposal]:
-        if play.get(HeroSheet, roll.who):
+    def spend_offers(self, tx: Transaction, roll: D20) -> Iterable[Proposal]:
+        if tx.get(HeroSheet, roll.who):
             yield Proposal(Reroll(who=roll.who, roll=roll.id))
             yield Proposal(Bonus(who=roll.who, roll=roll.id), "+4")
-        if play.character(roll.who).kind != "npc" and rolls.is_fresh(play, roll):
-            allies = [pc for pc in play.party() if pc.id != roll.who and pc.owners]
+        if tx.character(roll.who).kind != "npc" and rolls.is_fresh(tx, roll):
+            allies = [pc for pc in tx.party() if pc.id != roll.who and pc.owners]
             for ally in allies[:LONGEST_LIST]:
                 aid = Bonus(who=ally.id, target=roll.who, roll=roll.id)
                 yield Proposal(aid, f"+2 from {ally.name}", only="player")

@@ -5,15 +5,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from tablewarden.rules.core.commands import CharacterCommand, Command, Party
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.proposals import Proposal, pick
-from tablewarden.rules.core.records import Record
-from tablewarden.rules.core.ruleset import Gauge, Ruleset, gauge
-from tablewarden.rules.core.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.command import CharacterCommand, Command, Party
 from tablewarden.rules.display import Choice
+from tablewarden.rules.model import Record
 from tablewarden.rules.price_list import read_price_list
+from tablewarden.rules.proposals import Proposal, pick
 from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.ruleset import Gauge, Ruleset, gauge
+from tablewarden.rules.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_COUNT, Amount, Count, Label, Name, Value
 from tablewarden.rules.words import several
 
@@ -81,31 +81,31 @@ class Encounter(Command, do="milestones.encounter", label="Encounter"):
     critical: bool = Field(False, title="Resonates Powerfully", description="Levels the party.")
     party: Party | None = Field(None, title="Who took part")
 
-    def play(self, play: Play) -> None:
-        if play.get(PaidEncounter, self.name.casefold()):
+    def apply(self, tx: Transaction) -> None:
+        if tx.get(PaidEncounter, self.name.casefold()):
             raise Refusal("duplicate", f"“{self.name}” has already paid its EXP.")
-        play.add(PaidEncounter(id=self.name.casefold()))
-        party = [milestones.sheet(play, member.id) for member in play.party(self.party)]
+        tx.add(PaidEncounter(id=self.name.casefold()))
+        party = [milestones.sheet(tx, member.id) for member in tx.party(self.party)]
         for sheet in party:
-            play.change(sheet, cause=self.kind.replace("_", " "), exp=sheet.exp + self.exp)
+            tx.change(sheet, cause=self.kind.replace("_", " "), exp=sheet.exp + self.exp)
         passed = "bypassed" if self.bypassed else "came through"
         each = f"{self.exp} EXP each for {several(len(party), 'character')}"
-        play.say("", f"The party {passed} “{self.name}”: {each}")
+        tx.say("", f"The party {passed} “{self.name}”: {each}")
         if self.critical:
-            self._advance(play)
+            self._advance(tx)
 
-    def _advance(self, play: Play) -> None:
+    def _advance(self, tx: Transaction) -> None:
         """Every PC gains a level, except that the last encounter ends the campaign."""
-        campaign = play.the(Campaign)
+        campaign = tx.the(Campaign)
         if campaign.over:
             raise Refusal("not_allowed", f"All {LAST_ENCOUNTER} critical encounters are played.")
-        campaign = play.change(campaign, cause=self.name, critical_path=campaign.critical_path + 1)
+        campaign = tx.change(campaign, cause=self.name, critical_path=campaign.critical_path + 1)
         if campaign.over:
-            play.say("", "That was the last critical encounter: the campaign is over")
+            tx.say("", "That was the last critical encounter: the campaign is over")
             return
-        for pc in play.party():
-            play.shift(pc.id, level=1)
-        play.say("", "It Resonates Powerfully: every PC gains a level")
+        for pc in tx.party():
+            tx.shift(pc.id, level=1)
+        tx.say("", "It Resonates Powerfully: every PC gains a level")
 
 
 class OfferPower(CharacterCommand, do="milestones.offer", label="Add to a Power Pool"):
@@ -114,8 +114,8 @@ class OfferPower(CharacterCommand, do="milestones.offer", label="Add to a Power 
     cost: Count = USUAL_COST
     item: Label = ""
 
-    def play(self, play: Play) -> None:
-        stock(play, self.who, [Power(**self.model_dump(include=set(Power.model_fields)))])
+    def apply(self, tx: Transaction) -> None:
+        stock(tx, self.who, [Power(**self.model_dump(include=set(Power.model_fields)))])
 
 
 class OfferList(CharacterCommand, do="milestones.offer_list", label="Fill a Power Pool"):
@@ -126,7 +126,7 @@ class OfferList(CharacterCommand, do="milestones.offer_list", label="Fill a Powe
         description="“Rally” costs 10, and “Rally, 4” costs 4. An item link adds the item too.",
     )
 
-    def play(self, play: Play) -> None:
+    def apply(self, tx: Transaction) -> None:
         powers = [
             Power(
                 variant=self.variant,
@@ -136,27 +136,27 @@ class OfferList(CharacterCommand, do="milestones.offer_list", label="Fill a Powe
             )
             for name, cost, item in read_price_list(self.powers)
         ]
-        stock(play, self.who, powers)
+        stock(tx, self.who, powers)
 
 
-def stock(play: Play, who: str, powers: list[Power]) -> None:
+def stock(tx: Transaction, who: str, powers: list[Power]) -> None:
     """Adds powers to their Variant's pool, or reprices them."""
-    sheet, character = milestones.sheet(play, who), play.character(who)
+    sheet, character = milestones.sheet(tx, who), tx.character(who)
     pool = {power.key: power for power in sheet.pool}
     for power in powers:
         old = pool.get(power.key, power)
         pool[power.key] = power.model_copy(update={"item": power.item or old.item})
         added = f"{character.name} may learn {power.name} for {power.cost} EXP"
-        play.log(who, added, to=character.private)
-    play.change(sheet, pool=tuple(pool.values()))
+        tx.log(who, added, to=character.private)
+    tx.change(sheet, pool=tuple(pool.values()))
 
 
 class Learn(CharacterCommand, do="milestones.learn", may="player", label="Learn a power"):
     variant: Name
     power: Name = Field(title="Power")
 
-    def play(self, play: Play) -> None:
-        sheet, name = milestones.sheet(play, self.who), play.name(self.who)
+    def apply(self, tx: Transaction) -> None:
+        sheet, name = milestones.sheet(tx, self.who), tx.name(self.who)
         wanted = Power(variant=self.variant, power=self.power, cost=0)
         if wanted.key in sheet.known:
             raise Refusal("duplicate", f"{name} already knows {wanted.name}.")
@@ -168,10 +168,10 @@ class Learn(CharacterCommand, do="milestones.learn", may="player", label="Learn 
                 "insufficient", f"That costs {power.cost} EXP, and {name} has {sheet.exp}."
             )
         learned = sorted((*sheet.learned, power.name))
-        play.change(sheet, cause="a power", exp=sheet.exp - power.cost, learned=learned)
+        tx.change(sheet, cause="a power", exp=sheet.exp - power.cost, learned=learned)
         if power.item:
-            play.errand("grant_item", self.who, power.item)
-        play.say(self.who, f"{name} learned {power.power} as {power.variant}, for {power.cost} EXP")
+            tx.act("grant_item", self.who, power.item)
+        tx.say(self.who, f"{name} learned {power.power} as {power.variant}, for {power.cost} EXP")
 
 
 class Milestones(Ruleset[Learner]):
@@ -182,23 +182,23 @@ class Milestones(Ruleset[Learner]):
     Sheet = Learner
     Table = Campaign
 
-    def derived(self, play: Play, sheet: Learner) -> dict[str, Any]:
+    def derived(self, tx: Transaction, sheet: Learner) -> dict[str, Any]:
         return {"learned": sorted(sheet.learned)}
 
-    def table_report(self, play: Play) -> dict[str, Any]:
-        return super().table_report(play) | {"campaign_over": play.the(Campaign).over}
+    def table_report(self, tx: Transaction) -> dict[str, Any]:
+        return super().table_report(tx) | {"campaign_over": tx.the(Campaign).over}
 
-    def gauges(self, play: Play, sheet: Learner) -> Iterable[Gauge]:
+    def gauges(self, tx: Transaction, sheet: Learner) -> Iterable[Gauge]:
         known = [f"{several(len(sheet.learned), 'power')} learned"] if sheet.learned else []
         yield gauge(EXP, sheet, None, *known)
 
-    def table_gauges(self, play: Play) -> Iterable[Gauge]:
-        campaign = play.the(Campaign)
+    def table_gauges(self, tx: Transaction) -> Iterable[Gauge]:
+        campaign = tx.the(Campaign)
         yield gauge(
             CRITICAL_PATH, campaign, LAST_ENCOUNTER, *["The campaign is over"] * campaign.over
         )
 
-    def offers(self, play: Play, sheet: Learner) -> Iterable[Proposal]:
+    def offers(self, tx: Transaction, sheet: Learner) -> Iterable[Proposal]:
         variants: dict[str, list[Power]] = {}
         known = sheet.known
         for power in sorted(sheet.pool, key=lambda power: (power.cost, power.name)):
@@ -215,9 +215,9 @@ class Milestones(Ruleset[Learner]):
         listing = OfferList(who=sheet.id, variant="any", powers="any")
         yield Proposal(listing, ask=fields, blank=fields, group=self.label)
 
-    def table_offers(self, play: Play) -> Iterable[Proposal]:
-        party, number = play.party(), len(list(play.all(PaidEncounter))) + 1
-        while play.get(PaidEncounter, f"encounter {number}"):
+    def table_offers(self, tx: Transaction) -> Iterable[Proposal]:
+        party, number = tx.party(), len(list(tx.all(PaidEncounter))) + 1
+        while tx.get(PaidEncounter, f"encounter {number}"):
             number += 1
         yield Proposal(
             Encounter(name=f"Encounter {number}", exp=3, party=tuple(pc.id for pc in party)),

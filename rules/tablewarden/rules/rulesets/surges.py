@@ -6,16 +6,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from tablewarden.rules.common import notices
-from tablewarden.rules.core import rolls
-from tablewarden.rules.core.commands import CharacterCommand, Command, Party
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.points import TEMPORARY_SECONDS, Points, PointSheet
-from tablewarden.rules.core.proposals import Proposal, pick
-from tablewarden.rules.core.records import D20, Boost, Character, Setting
-from tablewarden.rules.core.ruleset import Gauge, gauge
-from tablewarden.rules.core.sheets import Currency
+from tablewarden.rules import rolls
+from tablewarden.rules.command import CharacterCommand, Command, Party
+from tablewarden.rules.commands import notices
+from tablewarden.rules.model import D20, Boost, Character, Setting
+from tablewarden.rules.points import TEMPORARY_SECONDS, Points, PointSheet
+from tablewarden.rules.proposals import Proposal, pick
 from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.ruleset import Gauge, gauge
+from tablewarden.rules.sheets import Currency
+from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_COUNT, Amount, Count, Id, Note, Several
 from tablewarden.rules.words import several
 
@@ -50,17 +50,17 @@ CAUSES = {"aspiration": "an aspiration", "motivation": "a motivation", "other": 
 class Award(CharacterCommand, do="surges.award", may="request", label="Surge award"):
     reason: Reason = Field("other", title="For")
 
-    def play(self, play: Play) -> None:
-        surges.gain(play, self.who, CAUSES[self.reason])
+    def apply(self, tx: Transaction) -> None:
+        surges.gain(tx, self.who, CAUSES[self.reason])
 
 
 class AwardParty(Command, do="surges.award_party", label="Award the party a surge"):
     party: Party | None = Field(None, title="To")
     reason: Reason = Field("other", title="For")
 
-    def play(self, play: Play) -> None:
-        for member in play.party(self.party):
-            Award(who=member.id, reason=self.reason).play(play)
+    def apply(self, tx: Transaction) -> None:
+        for member in tx.party(self.party):
+            Award(who=member.id, reason=self.reason).apply(tx)
 
 
 class Pivotal(Command, do="surges.pivotal", label="Pivotal event"):
@@ -70,15 +70,15 @@ class Pivotal(Command, do="surges.pivotal", label="Pivotal event"):
     party: Party | None = Field(None, title="Who took part")
     apl: Amount | None = None
 
-    def play(self, play: Play) -> None:
-        party = [member for member in play.party(self.party) if member.kind == "pc"]
+    def apply(self, tx: Transaction) -> None:
+        party = [member for member in tx.party(self.party) if member.kind == "pc"]
         if not party:
             raise Refusal("invalid", "party: no active PC took part.")
         apl = average_level([pc.level for pc in party]) if self.apl is None else self.apl
         if self.cr < apl + 1:
             raise Refusal("not_allowed", f"APL {apl} needs CR {apl + 1}, and this is {self.cr:g}.")
         for pc in party:
-            surges.gain(play, pc.id, "a pivotal event")
+            surges.gain(tx, pc.id, "a pivotal event")
 
 
 def average_level(levels: list[int]) -> int:
@@ -93,18 +93,18 @@ class Mythic(CharacterCommand, do="surges.mythic", may="player", label="Mythic a
     cost: Several = Field(1, title="Surges")
     note: Note = Field("", title="Which ability")
 
-    def play(self, play: Play) -> None:
-        surges.spend(play, self.who, self.cost, "a mythic ability")
-        play.say(self.who, f"{surges.spent(play, self.who)} on a mythic ability")
+    def apply(self, tx: Transaction) -> None:
+        surges.spend(tx, self.who, self.cost, "a mythic ability")
+        tx.say(self.who, f"{surges.spent(tx, self.who)} on a mythic ability")
 
 
 class Reroll(CharacterCommand, do="surges.reroll", may="player", label="Reroll"):
     roll: Id
 
-    def play(self, play: Play) -> None:
-        surges.spend(play, self.who, 1, "a reroll")
-        roll = rolls.to_spend_on(play, self.roll, self.who, surges.name)
-        rolls.reroll(play, roll, f"{surges.spent(play, self.who)} to reroll", closes=True)
+    def apply(self, tx: Transaction) -> None:
+        surges.spend(tx, self.who, 1, "a reroll")
+        roll = rolls.to_spend_on(tx, self.roll, self.who, surges.name)
+        rolls.reroll(tx, roll, f"{surges.spent(tx, self.who)} to reroll", closes=True)
 
 
 class Bonus(CharacterCommand, do="surges.bonus", may="player", label="Surge bonus"):
@@ -112,21 +112,21 @@ class Bonus(CharacterCommand, do="surges.bonus", may="player", label="Surge bonu
 
     roll: Id | None = None
 
-    def play(self, play: Play) -> None:
-        payment = surges.spend(play, self.who, 1, "a bonus")
+    def apply(self, tx: Transaction) -> None:
+        payment = surges.spend(tx, self.who, 1, "a bonus")
         die = 6 if self.roll else 12
         bonus = Boost(
             ruleset=surges.name, name=f"+1d{die}", payer=self.who, die=die, payment=payment
         )
-        rolls.buy(play, bonus, self.who, self.roll, surges.spent(play, self.who))
+        rolls.buy(tx, bonus, self.who, self.roll, surges.spent(tx, self.who))
 
 
 class ExtraAction(CharacterCommand, do="surges.extra_action", may="player", label="Extra action"):
     kind: Literal["action", "reaction"] = Field("action", title="Kind")
 
-    def play(self, play: Play) -> None:
-        surges.spend(play, self.who, 1, f"an extra {self.kind}")
-        play.say(self.who, f"{surges.spent(play, self.who)} on an extra {self.kind}")
+    def apply(self, tx: Transaction) -> None:
+        surges.spend(tx, self.who, 1, f"an extra {self.kind}")
+        tx.say(self.who, f"{surges.spent(tx, self.who)} on an extra {self.kind}")
 
 
 class Complication(CharacterCommand, do="surges.complication", may="request", label="Complication"):
@@ -137,13 +137,13 @@ class Complication(CharacterCommand, do="surges.complication", may="request", la
     level: Count = Field(title="Level")
     note: Note = Field("", title="What enters the scene")
 
-    def play(self, play: Play) -> None:
-        character = play.character(self.who)
+    def apply(self, tx: Transaction) -> None:
+        character = tx.character(self.who)
         half = half_level(character)
-        surges.spend(play, self.who, 1 + ceil(max(0, self.level - half) / 2), "a complication")
-        play.say(self.who, f"{surges.spent(play, self.who)} on a complication")
+        surges.spend(tx, self.who, 1 + ceil(max(0, self.level - half) / 2), "a complication")
+        tx.say(self.who, f"{surges.spent(tx, self.who)} on a complication")
         owed = f"{character.name}’s complication of level {self.level}"
-        notices.post(play, "to_play", f"{owed}: {self.note}" if self.note else owed, self.who)
+        notices.post(tx, "to_play", f"{owed}: {self.note}" if self.note else owed, self.who)
 
 
 def half_level(character: Character) -> int:
@@ -153,7 +153,7 @@ def half_level(character: Character) -> int:
 class Effort(CharacterCommand, do="surges.effort", may="player", label="Extreme Effort"):
     """Advantage and +1d12 on the next roll. `Surges.failed` has the price of failing."""
 
-    def play(self, play: Play) -> None:
+    def apply(self, tx: Transaction) -> None:
         effort = Boost(
             ruleset=surges.name,
             name="Extreme Effort",
@@ -161,10 +161,10 @@ class Effort(CharacterCommand, do="surges.effort", may="player", label="Extreme 
             die=12,
             advantage=True,
             risky=True,
-            payment=surges.spend(play, self.who, 1, "Extreme Effort"),
+            payment=surges.spend(tx, self.who, 1, "Extreme Effort"),
         )
-        rolls.buy(play, effort, self.who, None, surges.spent(play, self.who))
-        play.say(self.who, "The attempt takes twice the actions or time")
+        rolls.buy(tx, effort, self.who, None, surges.spent(tx, self.who))
+        tx.say(self.who, "The attempt takes twice the actions or time")
 
 
 # Debt
@@ -175,9 +175,9 @@ class Desperate(CharacterCommand, do="surges.desperate", may="player", label="De
 
     count: Several = Field(1, title="Surges")
 
-    def play(self, play: Play) -> None:
-        character, sheet = play.character(self.who), surges.sheet(play, self.who)
-        cap, rate = surges.cap(play, sheet), play.the(SurgeOptions).xp_per_surge
+    def apply(self, tx: Transaction) -> None:
+        character, sheet = tx.character(self.who), surges.sheet(tx, self.who)
+        cap, rate = surges.cap(tx, sheet), tx.the(SurgeOptions).xp_per_surge
         if sheet.pool < 0:
             raise Refusal("in_debt", f"{character.name} still owes {surges.points(-sheet.pool)}.")
         if len(sheet.deadlines) + self.count > cap:
@@ -186,23 +186,23 @@ class Desperate(CharacterCommand, do="surges.desperate", may="player", label="De
             raise Refusal("over_cap", f"{character.name} may hold {most}, and that makes {total}.")
         bought = min(self.count, max(0, character.xp) // rate)
         owed = self.count - bought
-        play.shift(self.who, xp=-bought * rate)
-        surges.gain_temporary(play, sheet, TEMPORARY_SECONDS, self.label, self.count)
-        play.change(sheet, cause=self.label, pool=sheet.pool - owed)
+        tx.shift(self.who, xp=-bought * rate)
+        surges.gain_temporary(tx, sheet, TEMPORARY_SECONDS, self.label, self.count)
+        tx.change(sheet, cause=self.label, pool=sheet.pool - owed)
         gained = several(self.count, "temporary surge")
-        play.say(self.who, f"{character.name} took Desperate Measures for {gained}")
+        tx.say(self.who, f"{character.name} took Desperate Measures for {gained}")
         costs = {f"{bought * rate} XP": bought, f"{surges.points(owed)} from the pool": owed}
         cost = " and ".join(part for part, amount in costs.items() if amount)
-        play.say_balance(DEBT, self.who, f"That cost {cost}")
+        tx.say_balance(DEBT, self.who, f"That cost {cost}")
 
 
 class Repay(CharacterCommand, do="surges.repay", may="player", label="Repay debt"):
     count: Several = Field(1, title="Surges")
 
-    def play(self, play: Play) -> None:
-        character, sheet = play.character(self.who), surges.sheet(play, self.who)
-        xp, debt = self.count * play.the(SurgeOptions).xp_per_surge, DEBT.balance(sheet)
-        play.price = f"{xp} XP"
+    def apply(self, tx: Transaction) -> None:
+        character, sheet = tx.character(self.who), surges.sheet(tx, self.who)
+        xp, debt = self.count * tx.the(SurgeOptions).xp_per_surge, DEBT.balance(sheet)
+        tx.price = f"{xp} XP"
         if self.count > debt:
             raise Refusal(
                 "invalid", f"{character.name} owes {surges.points(debt)}, not {self.count}."
@@ -211,10 +211,10 @@ class Repay(CharacterCommand, do="surges.repay", may="player", label="Repay debt
             raise Refusal(
                 "insufficient", f"That costs {xp} XP, and {character.name} has {character.xp}."
             )
-        play.shift(self.who, xp=-xp)
-        play.change(sheet, cause="XP", pool=sheet.pool + self.count)
+        tx.shift(self.who, xp=-xp)
+        tx.change(sheet, cause="XP", pool=sheet.pool + self.count)
         repaid = f"{character.name} repaid {surges.points(self.count)} with {xp} XP"
-        play.say_balance(DEBT, self.who, repaid)
+        tx.say_balance(DEBT, self.who, repaid)
 
 
 class Surges(Points[SurgeSheet]):
@@ -229,50 +229,50 @@ class Surges(Points[SurgeSheet]):
     currency = SURGES
     scene_bound = True
 
-    def cap(self, play: Play, sheet: SurgeSheet) -> int:
-        return ceil(play.character(sheet.id).level / 2)
+    def cap(self, tx: Transaction, sheet: SurgeSheet) -> int:
+        return ceil(tx.character(sheet.id).level / 2)
 
-    def round_limit(self, play: Play, who: str) -> tuple[int, str]:
-        level = play.character(who).level
+    def round_limit(self, tx: Transaction, who: str) -> tuple[int, str]:
+        level = tx.character(who).level
         return 1 + level // 5, f"Level {level} allows"
 
-    def overflow(self, play: Play, sheet: SurgeSheet, cause: str) -> bool:
-        room = len(sheet.deadlines) < self.cap(play, sheet)
+    def overflow(self, tx: Transaction, sheet: SurgeSheet, cause: str) -> bool:
+        room = len(sheet.deadlines) < self.cap(tx, sheet)
         if room:
-            self.gain_temporary(play, sheet, TEMPORARY_SECONDS, cause)
+            self.gain_temporary(tx, sheet, TEMPORARY_SECONDS, cause)
         return room
 
-    def arrived(self, play: Play, who: str) -> None:
-        self.gain(play, who, "the game session")
+    def arrived(self, tx: Transaction, who: str) -> None:
+        self.gain(tx, who, "the game session")
 
-    def failed(self, play: Play, roll: D20) -> None:
+    def failed(self, tx: Transaction, roll: D20) -> None:
         """Extreme Effort costs HP and mana equal to the level, and is rolled once more."""
-        character = play.character(roll.who)
+        character = tx.character(roll.who)
         mana = min(character.level, max(0, character.mana))
-        play.damage(roll, hp=character.level, mana=mana)
-        again = rolls.roll_again(play, roll)
-        again = play.change(again, bonus=play.roll(12))
+        tx.damage(roll, hp=character.level, mana=mana)
+        again = rolls.roll_again(tx, roll)
+        again = tx.change(again, bonus=tx.roll(12))
         lost = f"{character.name}’s Extreme Effort failed and cost {character.level} HP"
-        sight = character.public if roll.blind else rolls.witnesses(play, roll)
-        play.say(roll.who, f"{lost} and {mana} mana", to=sight, roll="" if roll.blind else roll.id)
-        rolls.tell(play, f"{character.name} retried", roll, again, to=sight)
+        sight = character.public if roll.blind else rolls.witnesses(tx, roll)
+        tx.say(roll.who, f"{lost} and {mana} mana", to=sight, roll="" if roll.blind else roll.id)
+        rolls.tell(tx, f"{character.name} retried", roll, again, to=sight)
 
-    def public_report(self, play: Play, sheet: SurgeSheet) -> dict[str, Any]:
+    def public_report(self, tx: Transaction, sheet: SurgeSheet) -> dict[str, Any]:
         """A pool below 0 is debt, which is shared or not by itself."""
-        report = super().public_report(play, sheet)
-        if report and not play.is_public(DEBT, sheet.id):
+        report = super().public_report(tx, sheet)
+        if report and not tx.is_public(DEBT, sheet.id):
             report["pool"] = max(0, sheet.pool)
         return report
 
-    def gauges(self, play: Play, sheet: SurgeSheet) -> Iterable[Gauge]:
-        yield from super().gauges(play, sheet)
+    def gauges(self, tx: Transaction, sheet: SurgeSheet) -> Iterable[Gauge]:
+        yield from super().gauges(tx, sheet)
         if sheet.pool < 0:
             yield gauge(DEBT, sheet, None, "The next surges gained pay it off")
 
-    def offers(self, play: Play, sheet: SurgeSheet) -> Iterable[Proposal]:
+    def offers(self, tx: Transaction, sheet: SurgeSheet) -> Iterable[Proposal]:
         who, group = sheet.id, self.label
-        half = min(half_level(play.character(who)), MAX_COUNT)
-        rate = play.the(SurgeOptions).xp_per_surge
+        half = min(half_level(tx.character(who)), MAX_COUNT)
+        rate = tx.the(SurgeOptions).xp_per_surge
         yield Proposal(Bonus(who=who), "+1d12 on next roll", group=group, prominent=True)
         yield Proposal(
             Effort(who=who),
@@ -302,8 +302,8 @@ class Surges(Points[SurgeSheet]):
         yield Proposal(award, "Ask for a surge", ("reason", "note"), group=group, only="player")
         yield Proposal(award, "Award a surge", ("reason", "note"), only="gm", prominent=True)
 
-    def table_offers(self, play: Play) -> Iterable[Proposal]:
-        if party := play.party():
+    def table_offers(self, tx: Transaction) -> Iterable[Proposal]:
+        if party := tx.party():
             ids, choices = tuple(pc.id for pc in party), {"party": pick(party)}
             cr = average_level([pc.level for pc in party]) + 1
             yield Proposal(
@@ -313,8 +313,8 @@ class Surges(Points[SurgeSheet]):
                 AwardParty(party=ids), ask=("party", "reason"), choices=choices, prominent=True
             )
 
-    def spend_offers(self, play: Play, roll: D20) -> Iterable[Proposal]:
-        if play.get(SurgeSheet, roll.who):
+    def spend_offers(self, tx: Transaction, roll: D20) -> Iterable[Proposal]:
+        if tx.get(SurgeSheet, roll.who):
             yield Proposal(Reroll(who=roll.who, roll=roll.id))
             yield Proposal(Bonus(who=roll.who, roll=roll.id), "+1d6")
 

@@ -5,8 +5,8 @@ import click
 from tablewarden.service.cli.options import chosen_table, data_option, plain_failures, table_option
 from tablewarden.service.cli.verify import chosen_tables
 from tablewarden.service.storage import backups
-from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.sqlite import StorageError
 
 
 @click.command()

@@ -4,11 +4,10 @@ from typing import get_args
 
 import click
 
-from tablewarden.rules.sight import GM, PLAYERS, Viewer
-from tablewarden.rules.values import MAX_NAME, MAX_NOTE
+from tablewarden.rules import GM, MAX_NAME, MAX_NOTE, PLAYERS, Viewer
 from tablewarden.service.cli.options import chosen_table, data_option, plain_failures, table_option
-from tablewarden.service.review.order import Format, Order, Recap
 from tablewarden.service.review.reader import Reader
+from tablewarden.service.review.request import Format, Recap, ReportRequest
 from tablewarden.service.review.times import Zone
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
@@ -56,7 +55,7 @@ def export(
     table: str | None,
 ) -> None:
     """Write the review as Markdown, HTML, CSV or JSON, in UTF-8."""
-    from tablewarden.service.review import press  # `--help` need not wait for Jinja.
+    from tablewarden.service.review import render  # `--help` need not wait for Jinja.
 
     if zone and not Zone(zone).info:
         raise click.UsageError(f"This computer knows no time zone “{zone}”.")
@@ -67,7 +66,7 @@ def export(
     if Path(output).suffix == ledger.suffix:
         raise click.UsageError(f"--output must not end in {ledger.suffix}, as ledgers do.")
     with plain_failures():
-        order = Order(
+        order = ReportRequest(
             ledger=ledger,
             viewer=viewer,
             product=kind,
@@ -77,12 +76,12 @@ def export(
             recap=Recap(title=title, words=words),
         )
         if output == "-":
-            sys.stdout.buffer.writelines(press.fill(order))
+            sys.stdout.buffer.writelines(render.fill(order))
             return
         draft = Path(f"{output}.part")  # A failure leaves an earlier export as it was.
         try:
             with draft.open("wb") as file:
-                file.writelines(press.fill(order))
+                file.writelines(render.fill(order))
             draft.replace(output)
         finally:
             draft.unlink(missing_ok=True)

@@ -10,8 +10,8 @@ from yarl import URL
 
 from tablewarden.service.address import DEFAULT_PORT, parse_address
 from tablewarden.service.cli.text import Text
-from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.sqlite import StorageError
 
 data_option = click.option(
     "--data",

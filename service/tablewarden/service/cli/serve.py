@@ -12,12 +12,12 @@ from aiohttp import web
 from filelock import FileLock, Timeout
 from yarl import URL
 
+from tablewarden.service.app import create_app
 from tablewarden.service.cli.options import Address, data_option, plain_failures, port_option
 from tablewarden.service.cli.tables import CODE_TERMS, ways_to_existing_tables
 from tablewarden.service.logs import configure_logs
 from tablewarden.service.service import Service, Settings
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.web.app import create_app
 
 OPEN_FILES = 10_240
 """The most that every macOS grants."""

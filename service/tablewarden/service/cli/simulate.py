@@ -3,9 +3,7 @@ from typing import BinaryIO
 
 import click
 
-from tablewarden.rules.scenario import BadScenarioError, Outcome, Scenario, report
-from tablewarden.rules.sight import GM
-from tablewarden.rules.words import several
+from tablewarden.rules import GM, BadScenarioError, Outcome, Scenario, report, several
 from tablewarden.service.cli.files import BadFile, read_text
 
 

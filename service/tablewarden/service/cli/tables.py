@@ -7,9 +7,9 @@ import click
 from tablewarden.service.cli.options import chosen_table, data_option, plain_failures, table_option
 from tablewarden.service.review.text import one_line
 from tablewarden.service.storage.access import LIFETIMES, Access
-from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.sqlite import StorageError
 
 CODE_TERMS = f"It works once, within {LIFETIMES['code'] / 60:.0f} minutes."
 FOR_A_TABLE = "For a world that has one, run:"
@@ -34,7 +34,7 @@ def tables(data: Path, as_json: bool) -> None:
 def _describe(folder: Folder, table: str) -> dict[str, object]:
     try:
         with Ledger(folder.ledger(table)) as ledger:
-            return {"id": table, "name": ledger.memo().name, "entries": ledger.last()}
+            return {"id": table, "name": ledger.meta().name, "entries": ledger.last()}
     except StorageError as error:
         return {"id": table, "error": str(error)}
 

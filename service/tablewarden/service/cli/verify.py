@@ -4,10 +4,10 @@ from pathlib import Path
 import click
 
 from tablewarden.service.cli.options import chosen_table, data_option, no_tables, table_option
-from tablewarden.service.storage.audit import faults
-from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.sqlite import StorageError
+from tablewarden.service.storage.verify import faults
 
 FAULTS_SHOWN = 10
 """For each table. One fault usually causes those that follow."""
@@ -42,7 +42,7 @@ def _verify(folder: Folder, table: str) -> bool:
             for fault in islice(faults(ledger), FAULTS_SHOWN):
                 found.append(fault)
             if not found:
-                print(f"{table}  ok  {ledger.memo().name} ({ledger.last()} entries)")
+                print(f"{table}  ok  {ledger.meta().name} ({ledger.last()} entries)")
     except StorageError as error:
         found.append(str(error))
     for fault in found:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from tablewarden.rules.sight import Viewer
+from tablewarden.rules import Viewer
 from tablewarden.service.cli.export import audience_option
 from tablewarden.service.cli.options import chosen_table, data_option, plain_failures, table_option
 from tablewarden.service.review.edition import Moment
-from tablewarden.service.review.narrator import Narrator
 from tablewarden.service.review.text import one_line
+from tablewarden.service.review.timeline import Timeline
 from tablewarden.service.review.times import Zone
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
@@ -29,7 +29,7 @@ def watch(viewer: Viewer, data: Path, table: str | None) -> None:
     path = folder.ledger(chosen_table(folder, table))
     with plain_failures(), Ledger(path) as ledger, suppress(KeyboardInterrupt):
         audience = "the GM sees it" if viewer.gm else "players see it (--audience gm shows all)"
-        print(f"Watching {one_line(ledger.memo().name)}, as {audience}. Ctrl+C stops.")
+        print(f"Watching {one_line(ledger.meta().name)}, as {audience}. Ctrl+C stops.")
         for moment in _follow(ledger, viewer):
             print(zone.time(moment.at), one_line(" ".join(moment.lines)), sep="  ")
 
@@ -37,7 +37,7 @@ def watch(viewer: Viewer, data: Path, table: str | None) -> None:
 def _follow(ledger: Ledger, viewer: Viewer) -> Iterator[Moment]:
     """The latest few, then each new one. It reads the file, so it needs no pairing."""
     chapter = ledger.latest_chapter()
-    narrator, seen = Narrator(ledger, chapter.number, viewer), chapter.first - 1
+    narrator, seen = Timeline(ledger, chapter.number, viewer), chapter.first - 1
     start = -RECENT
     while True:
         last = ledger.last()

@@ -11,6 +11,6 @@ async def play_campaigns(folder: Folder) -> list[str]:
     existing = {}
     for table in folder.tables():
         with Ledger(folder.ledger(table)) as ledger:
-            existing[ledger.memo().name] = table
+            existing[ledger.meta().name] = table
     scripts = (game.script() for game in (surges, hero_points, aberrant, aod4))
     return [existing.get(script.name) or await perform(script, folder) for script in scripts]

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from tablewarden.rules.sight import GM, Viewer
+from tablewarden.rules import GM, Viewer
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.table import FOUNDRY, Author, Table, fair_dice
+from tablewarden.service.tables.table import FOUNDRY, Author, Table, fair_dice
 
 EVENING_SECONDS = 3.2 * 3600
 

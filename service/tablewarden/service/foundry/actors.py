@@ -2,29 +2,32 @@
 
 import structlog
 
-from tablewarden.rules.common.notices import Report
-from tablewarden.rules.core.records import Character
-from tablewarden.rules.display import Choice
+from tablewarden.rules import Character, Choice, Report
 from tablewarden.service.foundry.effects import STAT_NAMES, document_id
 from tablewarden.service.foundry.late_writes import LateWrites
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.sheet_edits import SheetEdits
-from tablewarden.service.foundry.stage import Stage, identity, is_watched
 from tablewarden.service.foundry.tampering import EffectEdits, FlagEdits
+from tablewarden.service.foundry.world import WorldCache, identity, is_watched
 from tablewarden.service.protocol.world import Actor, Json, User
-from tablewarden.service.storage.database import StorageError
-from tablewarden.service.views.board import Board
+from tablewarden.service.storage.sqlite import StorageError
+from tablewarden.service.views.cache import ViewCache
 
 log = structlog.get_logger()
 
 
 class Actors:
-    def __init__(self, stage: Stage, outbox: Outbox, board: Board) -> None:
-        self._stage, self._table, self._outbox, self._board = stage, stage.table, outbox, board
-        self.late_writes = LateWrites(stage, outbox)
-        self._sheet_edits = SheetEdits(stage, outbox)
-        self._flag_edits = FlagEdits(stage, outbox)
-        self._effect_edits = EffectEdits(stage, outbox)
+    def __init__(self, cache: WorldCache, outbox: Outbox, view_cache: ViewCache) -> None:
+        self._cache, self._table, self._outbox, self._view_cache = (
+            cache,
+            cache.table,
+            outbox,
+            view_cache,
+        )
+        self.late_writes = LateWrites(cache, outbox)
+        self._sheet_edits = SheetEdits(cache, outbox)
+        self._flag_edits = FlagEdits(cache, outbox)
+        self._effect_edits = EffectEdits(cache, outbox)
 
     async def hear(
         self, actor: Actor, flag_editor: str | None = None, editor: str | None = None
@@ -46,22 +49,22 @@ class Actors:
         if id is None:
             return None
         stranger = User(id=id, name="Someone", gm=False, active=True)
-        return next((user for user in self._table.memo.users if user.id == id), stranger)
+        return next((user for user in self._table.meta.users if user.id == id), stranger)
 
     async def _hear(
         self, actor: Actor, character: Character, editor: User | None, mirror_edited: bool
     ) -> None:
-        stage, who = self._stage, actor.uuid
-        earlier, stage.actors[who] = stage.actors.get(who), actor
+        cache, who = self._cache, actor.uuid
+        earlier, cache.actors[who] = cache.actors.get(who), actor
         await self.late_writes.hear(actor, earlier, editor)
-        if stage.paused:
+        if cache.paused:
             return
 
-        unlanded = sum(chores.shifts[who].get("hp", 0) for chores in self._outbox.owed_to(who))
-        hp_before = stage.profile.stats(earlier).get("hp") if earlier else character.hp - unlanded
+        unlanded = sum(item.shifts[who].get("hp", 0) for item in self._outbox.pending_for(who))
+        hp_before = cache.profile.stats(earlier).get("hp") if earlier else character.hp - unlanded
         await self.follow(who)
         await self._report_unreadable(actor, earlier)
-        hp = stage.profile.stats(actor).get("hp")
+        hp = cache.profile.stats(actor).get("hp")
         if hp is not None and hp <= 0 < (hp_before or 0):
             await self._table.submit({"do": "character.drop", "who": who})
         if character.has_sheets:
@@ -70,18 +73,18 @@ class Actors:
             await self._flag_edits.hear(actor, earlier, editor, mirror_edited)
             await self._effect_edits.hear(actor, earlier, editor)
             self._outbox.check_mirror(who)
-            uses = stage.profile.uses(actor)
-            self._board.offer_uses(who, tuple(Choice(value=u.id, label=u.label) for u in uses))
+            uses = cache.profile.uses(actor)
+            self._view_cache.offer_uses(who, tuple(Choice(value=u.id, label=u.label) for u in uses))
 
     async def follow(self, who: str) -> None:
         """The ledger's stats are the actor's, plus our own changes that are still on their way."""
-        actor, character = self._stage.actors.get(who), self._table.state.get(Character, who)
+        actor, character = self._cache.actors.get(who), self._table.state.get(Character, who)
         if actor is None or character is None:
             return
-        if any(chores.undoes for chores in self._outbox.owed_to(who)):
+        if any(item.undoes for item in self._outbox.pending_for(who)):
             return  # How much an undo gives back is known only once it has landed.
         coming = self._outbox.on_the_way(actor)
-        stats = {s: n + coming.get(s, 0) for s, n in self._stage.profile.stats(actor).items()}
+        stats = {s: n + coming.get(s, 0) for s, n in self._cache.profile.stats(actor).items()}
         seen = identity(actor) | stats
         if not actor.name.strip():
             del seen["name"]
@@ -101,7 +104,7 @@ class Actors:
             await self._tell_once(text, character.id, changes)
 
     async def _report_unreadable(self, actor: Actor, earlier: Actor | None) -> None:
-        profile, character = self._stage.profile, self._table.state.the(Character, actor.uuid)
+        profile, character = self._cache.profile, self._table.state.the(Character, actor.uuid)
         values, readable = profile.stat_values(actor), profile.stats(actor)
         old_values = profile.stat_values(earlier) if earlier else {}
         was_readable = profile.stats(earlier) if earlier else {}
@@ -122,14 +125,14 @@ class Actors:
 
     async def _tell_once(self, text: str, *cause: object) -> None:
         """Every catch-up reports the same actor again."""
-        await self._stage.tell_gm("failure", text, once=f"odd:{document_id(*cause)}")
+        await self._cache.tell_gm("failure", text, once=f"odd:{document_id(*cause)}")
 
     async def follow_settled(self) -> None:
         for who in self._outbox.take_settled():
             await self.follow(who)
 
     async def lose(self, who: str) -> None:
-        self._stage.actors.pop(who, None)
+        self._cache.actors.pop(who, None)
         character = self._table.state.get(Character, who)
         if not (character and is_watched(character) and character.status != "retired"):
             return

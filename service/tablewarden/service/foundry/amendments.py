@@ -3,13 +3,13 @@
 from math import isclose
 from typing import NamedTuple
 
-from tablewarden.rules.core.records import D20
-from tablewarden.service.chores import standing
+from tablewarden.rules import D20
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.storage.chore_rows import Chores, Revision
+from tablewarden.service.storage.outbox_rows import OutboxItem, Revision
 from tablewarden.service.systems import Profile
 from tablewarden.service.systems.documents import at, tidy
 from tablewarden.service.systems.readings import Amended, Amendment, D20Test, UnreadableError
+from tablewarden.service.tables.outbox_items import standing
 
 NOTES = "flags.tablewarden.notes"
 UNDONE = "flags.tablewarden.undone"
@@ -22,11 +22,13 @@ class CardUpdate(NamedTuple):
     """Why the card cannot show the entry's dice."""
 
 
-def card_update(profile: Profile, chores: Chores, revision: Revision, message: Json) -> CardUpdate:
-    notes: Json = {f"{NOTES}.{chores.entry}": "\n".join(revision.lines)}
-    notes |= {f"{UNDONE}.{entry}": True for entry in chores.undone}
+def card_update(
+    profile: Profile, item: OutboxItem, revision: Revision, message: Json
+) -> CardUpdate:
+    notes: Json = {f"{NOTES}.{item.entry}": "\n".join(revision.lines)}
+    notes |= {f"{UNDONE}.{entry}": True for entry in item.undone}
     try:
-        amendments = _fitted(profile, revision, message, at(message, f"{NOTES}.{chores.entry}"))
+        amendments = _fitted(profile, revision, message, at(message, f"{NOTES}.{item.entry}"))
         amended = profile.amend(message, amendments) if amendments else Amended(update={})
     except UnreadableError as error:
         return CardUpdate({} if revision.paid else notes, problem=str(error))

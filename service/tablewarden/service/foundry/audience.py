@@ -1,11 +1,11 @@
 """Who can see a chat message."""
 
-from tablewarden.rules.sight import EVERYONE, GM_ONLY, Sight
+from tablewarden.rules import EVERYONE, GM_ONLY, Audience
 from tablewarden.service.protocol.inbound import Message
 from tablewarden.service.systems.documents import text
 
 
-def audience(fact: Message, gms: set[str]) -> Sight:
+def audience(fact: Message, gms: set[str]) -> Audience:
     """The message's own, whatever mode made it so. If that cannot be read, it is private."""
     whisper, blind = fact.message.get("whisper", []), fact.message.get("blind")
     unseen = fact.hidden and not (fact.actor and fact.actor.owners)
@@ -15,6 +15,6 @@ def audience(fact: Message, gms: set[str]) -> Sight:
         return GM_ONLY if blind or unseen else EVERYONE
     readers = {text(user) for user in whisper} - {""}
     if blind:
-        return Sight(users=tuple(sorted(readers & gms)), gm=gms <= readers)
+        return Audience(users=tuple(sorted(readers & gms)), gm=gms <= readers)
     readers |= {text(fact.message.get("author"))} - {""}
-    return Sight(users=tuple(sorted(readers)), gm=gms <= readers)
+    return Audience(users=tuple(sorted(readers)), gm=gms <= readers)

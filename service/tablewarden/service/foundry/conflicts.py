@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass
 
-from tablewarden.rules import Command, parse
-from tablewarden.rules.common.notices import Report
-from tablewarden.rules.display import Choice
-from tablewarden.rules.values import MAX_NAME, MAX_NOTE
+from tablewarden.rules import MAX_NAME, MAX_NOTE, Choice, Command, Report, parse
 from tablewarden.service.foundry.world_balances import Plan, plan_taking
 from tablewarden.service.protocol.outbound import Conflict
 from tablewarden.service.protocol.world import Actor, Checkpoint, World
 from tablewarden.service.storage.ledger import new_epoch
 from tablewarden.service.systems import profile_for
-from tablewarden.service.table import Author, Table
+from tablewarden.service.tables.table import Author, Table
 
 KEEP_LEDGER = Choice(value="ledger", label="Keep the ledger’s balances, and update this world")
 KEEP_WORLD = Choice(value="world", label="Take this world’s balances into the ledger")
@@ -28,15 +25,15 @@ LOST_TO_WORLD = (
 
 
 def conflict(table: Table, world: World, checkpoint: Checkpoint | None) -> Conflict | None:
-    memo = table.memo
-    if memo.world and memo.world.id != world.id:
-        cause = f"This world is not the one that the table was paired with ({memo.world.title})."
+    meta = table.meta
+    if meta.world and meta.world.id != world.id:
+        cause = f"This world is not the one that the table was paired with ({meta.world.title})."
         cause += " It may be a copy."
-    elif checkpoint == memo.accepted and not memo.checkpoint:
+    elif checkpoint == meta.accepted and not meta.checkpoint:
         return None
     elif ledger_is_behind(table, checkpoint):
         cause = "This world has seen entries that the ledger lacks. The ledger may be restored."
-    elif checkpoint is None or checkpoint.entry < memo.checkpoint:
+    elif checkpoint is None or checkpoint.entry < meta.checkpoint:
         cause = "This world is older than the ledger. It may be restored from a backup."
     else:
         return None
@@ -47,7 +44,7 @@ def conflict(table: Table, world: World, checkpoint: Checkpoint | None) -> Confl
 def ledger_is_behind(table: Table, checkpoint: Checkpoint | None) -> bool:
     if checkpoint is None:
         return False
-    return checkpoint.epoch != table.memo.epoch or checkpoint.entry > table.last
+    return checkpoint.epoch != table.meta.epoch or checkpoint.entry > table.last
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ def resolution(
     """Changes nothing. Raises a `Refusal`."""
     plan = Plan()
     if chosen != KEEP_LEDGER:
-        plan = plan_taking(table.state, profile_for(world.system, table.memo.paths), actors)
+        plan = plan_taking(table.state, profile_for(world.system, table.meta.paths), actors)
     if ledger_is_behind(table, checkpoint):
         plan.to_check.insert(0, LOST_TO_LEDGER if chosen == KEEP_LEDGER else LOST_TO_WORLD)
     return Resolution(world, checkpoint, chosen, plan)
@@ -98,16 +95,16 @@ async def resolve(table: Table, resolved: Resolution, author: Author) -> None:
     for preliminary in plan.first:
         await table.submit(preliminary)
 
-    memo: dict[str, object] = {"world": resolved.world, "accepted": checkpoint, "checkpoint": 0}
-    memo |= {"clock": None, "cursor": None, "disputed": False}
-    memo |= {"written": {}, "seen": {}, "effects": {}}  # They describe the world's other past.
+    meta: dict[str, object] = {"world": resolved.world, "accepted": checkpoint, "checkpoint": 0}
+    meta |= {"clock": None, "cursor": None, "disputed": False}
+    meta |= {"written": {}, "seen": {}, "effects": {}}  # They describe the world's other past.
     stale = []
     if behind or chosen != KEEP_LEDGER:
         # The world has had what the ledger thinks it still owes, or has not paid for it.
-        stale, memo["settled"] = list(table.owed.values()), table.last
-    await table.submit(command, author, memo=memo)
-    for chores in stale:
-        table.settle(chores, {})
+        stale, meta["settled"] = list(table.pending.values()), table.last
+    await table.submit(command, author, meta=meta)
+    for item in stale:
+        table.settle(item, {})
     if plan.to_check:
         advice = " ".join(["Check these by hand.", *plan.to_check])
         await table.submit(Report(topic="conflict", text=advice[:MAX_NOTE]))

@@ -4,11 +4,11 @@ import hashlib
 from dataclasses import dataclass, field
 from html import escape
 
-from tablewarden.rules.core.events import Errand
-from tablewarden.service.foundry.stage import Stage
+from tablewarden.rules import Action
+from tablewarden.service.foundry.world import WorldCache
 from tablewarden.service.protocol import effects as fx
 from tablewarden.service.protocol.world import Actor
-from tablewarden.service.storage.chore_rows import Amounts, Chores, Post, Revision
+from tablewarden.service.storage.outbox_rows import Amounts, OutboxItem, Post, Revision
 
 TEMPORARY_HP = "temporary_hp"
 STAT_NAMES = {
@@ -24,84 +24,84 @@ STAT_NAMES = {
 class Batch:
     """The effects of one entry, on their way."""
 
-    chores: Chores
+    item: OutboxItem
     effects: dict[str, fx.Effect] = field(default_factory=dict)
     revisions: dict[str, Revision] = field(default_factory=dict)
     by_hand: list[str] = field(default_factory=list)
     """What the game system cannot take, and no card says."""
-    shortfall: Amounts = field(default_factory=dict)
+    unapplied: Amounts = field(default_factory=dict)
 
     def next_id(self) -> str:
-        return f"{self.chores.entry}.{len(self.effects)}"
+        return f"{self.item.entry}.{len(self.effects)}"
 
     def add(self, effect: fx.Effect) -> None:
         self.effects[effect.id] = effect
 
     def missed(self, who: str, stat: str, amount: int) -> None:
         if amount:
-            missed = self.shortfall.setdefault(who, {})
+            missed = self.unapplied.setdefault(who, {})
             missed[stat] = missed.get(stat, 0) + amount
 
 
-def batch_of(stage: Stage, chores: Chores, shifts: Amounts) -> Batch:
+def batch_of(cache: WorldCache, item: OutboxItem, shifts: Amounts) -> Batch:
     """`shifts` are those of the chores that are still due."""
-    batch = Batch(chores)
-    marker = fx.Marker(epoch=stage.table.memo.epoch, entry=chores.entry)
+    batch = Batch(item)
+    marker = fx.Marker(epoch=cache.table.meta.epoch, entry=item.entry)
     for who, amounts in shifts.items():
-        _shift(stage, batch, marker, who, amounts)
-    for errand in chores.errands:
-        _errand(stage, batch, marker, errand)
-    for who, add in chores.initiative.items():
-        id, rolled = batch.next_id(), chores.initiative_was.get(who)
+        _shift(cache, batch, marker, who, amounts)
+    for errand in item.errands:
+        _errand(cache, batch, marker, errand)
+    for who, add in item.initiative.items():
+        id, rolled = batch.next_id(), item.initiative_was.get(who)
         batch.add(fx.Initiative(id=id, document=who, marker=marker, add=add, rolled=rolled))
 
     # The card comes first: it is what the table is waiting to see.
-    rest, dice = dict(batch.effects), chores.dice
-    for revision in chores.revisions:
-        if not chores.post:
+    rest, dice = dict(batch.effects), item.dice
+    for revision in item.revisions:
+        if not item.post:
             revision = revision.model_copy(update={"lines": (*revision.lines, *batch.by_hand)})
             batch.by_hand = []
         amend = fx.Amend(id=batch.next_id(), message=revision.message, dice=dice)
         batch.revisions[amend.id], dice = revision, ()
         batch.add(amend)
-    if chores.post:
-        batch.add(_card(stage, batch, chores.post, marker, dice))
+    if item.post:
+        batch.add(_card(cache, batch, item.post, marker, dice))
     batch.effects = {id: e for id, e in batch.effects.items() if id not in rest} | rest
     return batch
 
 
 def _shift(
-    stage: Stage, batch: Batch, marker: fx.Marker, who: str, amounts: dict[str, int]
+    cache: WorldCache, batch: Batch, marker: fx.Marker, who: str, amounts: dict[str, int]
 ) -> None:
-    character = batch.chores.originals.get(who, who)
-    actor, deltas = stage.actor(who) or stage.actor(character), []
-    if actor and who in batch.chores.damaged:
+    character = batch.item.originals.get(who, who)
+    actor, deltas = cache.actor(who) or cache.actor(character), []
+    if actor and who in batch.item.damaged:
         # Counted as a shortfall of HP, the temporary hit points are what an undo gives back.
-        absorbed = min(stage.temporary_hp(actor), -amounts.get("hp", 0))
+        absorbed = min(cache.temporary_hp(actor), -amounts.get("hp", 0))
         amounts = amounts | {"hp": amounts.get("hp", 0) + absorbed, TEMPORARY_HP: -absorbed}
         batch.missed(who, "hp", -absorbed)
         batch.missed(who, TEMPORARY_HP, absorbed)
     for stat, amount in amounts.items():
         if not amount:
             continue
-        if delta := actor and _delta(stage, actor, stat, amount):
+        if delta := actor and _delta(cache, actor, stat, amount):
             deltas.append(delta)
         else:
             batch.missed(who, stat, amount)
-            whose = f"{stage.name(character)}’s {STAT_NAMES.get(stat, stat)}"
+            whose = f"{cache.name(character)}’s {STAT_NAMES.get(stat, stat)}"
             batch.by_hand.append(f"Change {whose} by {amount:+} on the sheet.")
     if deltas:
         batch.add(fx.Change(id=batch.next_id(), document=who, marker=marker, deltas=tuple(deltas)))
 
 
-def _delta(stage: Stage, actor: Actor, stat: str, amount: int) -> fx.Delta | None:
+def _delta(cache: WorldCache, actor: Actor, stat: str, amount: int) -> fx.Delta | None:
     if stat == TEMPORARY_HP:
-        return fx.Delta(name=stat, path=stage.profile.temporary_hp, amount=amount, floor=0)
-    return stage.profile.delta(actor, stat, amount)
+        return fx.Delta(name=stat, path=cache.profile.temporary_hp, amount=amount, floor=0)
+    return cache.profile.delta(actor, stat, amount)
 
 
-def _errand(stage: Stage, batch: Batch, marker: fx.Marker, errand: Errand) -> None:
-    who, name, id = errand.who, stage.name(errand.who), batch.next_id()
+def _errand(cache: WorldCache, batch: Batch, marker: fx.Marker, errand: Action) -> None:
+    who, name, id = errand.who, cache.name(errand.who), batch.next_id()
     if errand.kind == "grant_item":
         item = document_id(who, errand.what)
         batch.add(
@@ -114,7 +114,7 @@ def _errand(stage: Stage, batch: Batch, marker: fx.Marker, errand: Errand) -> No
     elif errand.back:
         batch.by_hand.append(f"Mark {name}’s regained use as spent on the sheet.")
     else:
-        uses = stage.profile.uses(stage.actors[who]) if who in stage.actors else ()
+        uses = cache.profile.uses(cache.actors[who]) if who in cache.actors else ()
         if use := next((use for use in uses if use.id == errand.what), None):
             bounds = use.model_dump(include={"path", "amount", "floor", "ceiling_path"})
             delta = fx.Delta(name="use", **bounds)
@@ -124,20 +124,20 @@ def _errand(stage: Stage, batch: Batch, marker: fx.Marker, errand: Errand) -> No
 
 
 def _card(
-    stage: Stage, batch: Batch, post: Post, marker: fx.Marker, dice: tuple[fx.Die, ...]
+    cache: WorldCache, batch: Batch, post: Post, marker: fx.Marker, dice: tuple[fx.Die, ...]
 ) -> fx.Card:
     lines, batch.by_hand = (*post.lines, *batch.by_hand), []
     paragraphs = "".join(f'<p dir="auto">{_inert(line)}</p>' for line in lines)
     whisper: tuple[str, ...] = ()
     if post.sight.users is not None:
-        whisper = (*post.sight.users, *(stage.gms() if post.sight.gm else ())) or stage.gms()
+        whisper = (*post.sight.users, *(cache.gms() if post.sight.gm else ())) or cache.gms()
     return fx.Card(
         id=batch.next_id(),
         message=document_id(marker.epoch, marker.entry),
         content=f'<div class="tablewarden-card">{paragraphs}</div>',
         speaker=post.speaker,
         whisper=tuple(dict.fromkeys(whisper)),
-        entry=None if batch.chores.undone else marker.entry,
+        entry=None if batch.item.undone else marker.entry,
         dice=dice,
     )
 

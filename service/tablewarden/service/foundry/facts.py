@@ -3,20 +3,26 @@
 import time
 from collections.abc import Iterable
 
-from tablewarden.rules import Command
-from tablewarden.rules.common.notices import Report
-from tablewarden.rules.common.time import AdvanceTime, CombatRound
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import Character, Combat, House, Session
-from tablewarden.rules.values import MAX_NUMBER
-from tablewarden.rules.words import several
+from tablewarden.rules import (
+    MAX_NUMBER,
+    AdvanceTime,
+    Character,
+    Combat,
+    CombatRound,
+    Command,
+    Report,
+    Session,
+    TableSettings,
+    Transaction,
+    several,
+)
 from tablewarden.service.foundry.actors import Actors
 from tablewarden.service.foundry.messages import Messages, believable
 from tablewarden.service.foundry.outbox import Outbox
-from tablewarden.service.foundry.stage import Stage
+from tablewarden.service.foundry.world import WorldCache
 from tablewarden.service.protocol import inbound
-from tablewarden.service.table import Table
-from tablewarden.service.views.board import Board
+from tablewarden.service.tables.table import Table
+from tablewarden.service.views.cache import ViewCache
 
 ROUND_SECONDS = 6
 """What a round counts, where the game system counts nothing."""
@@ -30,10 +36,10 @@ def session_is_stale(table: Table) -> bool:
 
 
 class Facts:
-    def __init__(self, stage: Stage, outbox: Outbox, board: Board) -> None:
-        self._stage, self._table = stage, stage.table
-        self.messages = Messages(stage, outbox, board)
-        self.actors = Actors(stage, outbox, board)
+    def __init__(self, cache: WorldCache, outbox: Outbox, view_cache: ViewCache) -> None:
+        self._cache, self._table = cache, cache.table
+        self.messages = Messages(cache, outbox, view_cache)
+        self.actors = Actors(cache, outbox, view_cache)
         self._combats: dict[str, inbound.Combat] = {}
         self._late_rolls = 0
         self._after_gap = False
@@ -54,37 +60,37 @@ class Facts:
                 for who in fact.gone:
                     await self.actors.lose(who)
             case inbound.Users():
-                present = {user.id for user in self._table.memo.users if user.active}
+                present = {user.id for user in self._table.meta.users if user.active}
                 self._table.remember(users=fact.users)
                 await self._welcome({user.id for user in fact.users if user.active} - present)
             case inbound.Clock():
                 await self._clock(round(fact.time))
             case inbound.Scene():
                 await self._map(fact)
-            case inbound.Combat() if not self._stage.paused:
+            case inbound.Combat() if not self._cache.paused:
                 await self._combat(fact)
             case inbound.CaughtUp():
                 await self._caught_up(fact)
 
-    async def _apply(self, command: Command, source: str, **memo: object) -> None:
-        entry = await self._table.submit(command, memo=memo)
+    async def _apply(self, command: Command, source: str, **meta: object) -> None:
+        entry = await self._table.submit(command, meta=meta)
         if not entry.accepted:
             text = f"Tablewarden could not follow the {source}. {entry.message}"
-            await self._stage.tell_gm("failure", text)
+            await self._cache.tell_gm("failure", text)
 
     async def _welcome(self, arrivals: set[str]) -> None:
         """A latecomer joins the game session, once."""
         table, session = self._table, self._table.state.the(Session)
-        if not session.open or session_is_stale(table) or self._stage.paused:
+        if not session.open or session_is_stale(table) or self._cache.paused:
             return
-        for pc in Play(table.state).party():
+        for pc in Transaction(table.state).party():
             if pc.id not in session.present and arrivals.intersection(pc.owners):
                 arrival = f"join:{table.chapter.number}:{pc.id}"
                 await table.submit({"do": "session.join", "who": pc.id}, id=arrival)
 
     async def _clock(self, now: int) -> None:
-        then = self._table.memo.clock
-        if then is None or then == now or self._stage.paused:
+        then = self._table.meta.clock
+        if then is None or then == now or self._cache.paused:
             self._table.remember(clock=now)
             await self._table.save()
         else:
@@ -96,18 +102,18 @@ class Facts:
         """A new map may or may not be a new scene, so the GM is asked."""
         table = self._table
         if (
-            table.memo.map in (None, scene.id)
+            table.meta.map in (None, scene.id)
             or not table.state.the(Session).open
-            or self._stage.paused
+            or self._cache.paused
         ):
             table.remember(map=scene.id)
         else:
             notice = Report(topic="map", text=f"The map changed to {scene.name}.")
-            await table.submit(notice, memo={"map": scene.id})
+            await table.submit(notice, meta={"map": scene.id})
 
     async def _combat(self, fact: inbound.Combat) -> None:
         table, earlier = self._table, self._combats.pop(fact.id, None)
-        combat, world = table.state.get(Combat, fact.id), table.memo.world
+        combat, world = table.state.get(Combat, fact.id), table.meta.world
         if fact.round < 1 and not (combat and fact.unstarted):
             await table.submit({"do": "combat.end", "combat": fact.id})
             return
@@ -135,16 +141,16 @@ class Facts:
 
     def _characters(self, combat: inbound.Combat, actors: Iterable[str | None]) -> list[str]:
         """The characters that some of a combat's actors are, where the ledger knows them."""
-        stage, state = self._stage, self._table.state
-        found = (stage.character_of(uuid, combat.originals.get(uuid)) for uuid in actors if uuid)
+        cache, state = self._cache, self._table.state
+        found = (cache.character_of(uuid, combat.originals.get(uuid)) for uuid in actors if uuid)
         return [who for who in dict.fromkeys(found) if state.get(Character, who)]
 
     async def _caught_up(self, fact: inbound.CaughtUp) -> None:
         table = self._table
-        if table.memo.cursor is None:
+        if table.meta.cursor is None:
             now = time.time() * 1000
             table.remember(cursor=believable(fact.now or now, now))
-        if self._stage.paused or not table.state.the(House).rulesets:
+        if self._cache.paused or not table.state.the(TableSettings).rulesets:
             return
         for id in [each.id for each in table.state.all(Combat) if each.id not in self._combats]:
             await table.submit({"do": "combat.end", "combat": id})

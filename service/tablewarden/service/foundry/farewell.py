@@ -9,14 +9,25 @@ from functools import partial
 from html import escape
 from typing import Any
 
-from tablewarden.rules import State
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.proposals import form
-from tablewarden.rules.core.records import Character, House, Notice, Request
-from tablewarden.rules.core.ruleset import RULESETS, Gauge, Ruleset, from_rulesets, from_sheets
-from tablewarden.rules.core.sheets import Sheet
-from tablewarden.rules.display import Input
-from tablewarden.rules.sight import GM, PLAYERS, Viewer
+from tablewarden.rules import (
+    GM,
+    PLAYERS,
+    RULESETS,
+    Character,
+    Gauge,
+    Input,
+    Notice,
+    Request,
+    Ruleset,
+    Sheet,
+    State,
+    TableSettings,
+    Transaction,
+    Viewer,
+    form,
+    from_rulesets,
+    from_sheets,
+)
 from tablewarden.service.protocol.world import Json
 
 TABLE = "The table"
@@ -28,9 +39,9 @@ Row = tuple[str, str, str]
 
 def farewell(state: State, name: str) -> Json:
     faults: dict[str, Exception] = {}
-    everything = state.put(state.the(House).but({"rulesets": _ever_on(state)}))
-    public = _html(_rows(Play(state, faults=faults), PLAYERS))
-    rows = list(_rows(Play(everything, faults=faults), GM))
+    everything = state.put(state.the(TableSettings).but({"rulesets": _ever_on(state)}))
+    public = _html(_rows(Transaction(state, faults=faults), PLAYERS))
+    rows = list(_rows(Transaction(everything, faults=faults), GM))
     private = _html([*rows, *((part, "Missing", "A fault left it out.") for part in faults)])
     title = escape(name)
     page = (
@@ -42,54 +53,54 @@ def farewell(state: State, name: str) -> Json:
 
 def _ever_on(state: State) -> tuple[str, ...]:
     """A ruleset that is turned off keeps its sheets."""
-    on = state.the(House).rulesets
+    on = state.the(TableSettings).rulesets
     return tuple(name for name, each in RULESETS.items() if name in on or state.all(each.Sheet))
 
 
-def _rows(play: Play, viewer: Viewer) -> Iterator[Row]:
-    for character in sorted(play.all(Character), key=lambda c: (c.kind != "pc", c.name)):
+def _rows(tx: Transaction, viewer: Viewer) -> Iterator[Row]:
+    for character in sorted(tx.all(Character), key=lambda c: (c.kind != "pc", c.name)):
         if viewer.gm or (character.public.admits(viewer) and character.status == "active"):
-            yield from _character(play, character, viewer)
-    yield from from_rulesets(play, partial(_table_sheet, play, viewer))
+            yield from _character(tx, character, viewer)
+    yield from from_rulesets(tx, partial(_table_sheet, tx, viewer))
     if viewer.gm:
-        for request in play.all(Request):
-            who, words = play.character(request.who).name, request.command.get("note")
+        for request in tx.all(Request):
+            who, words = tx.character(request.who).name, request.command.get("note")
             yield who, "Open request", f"{request.summary}: {words}" if words else request.summary
-        for notice in play.all(Notice):
+        for notice in tx.all(Notice):
             if notice.topic == "to_play":
                 yield TABLE, "Still to be played", notice.text
 
 
-def _table_sheet(play: Play, viewer: Viewer, ruleset: Ruleset[Any]) -> Iterator[Row]:
-    gauges = list(ruleset.table_gauges(play))
-    yield from _balances(play, "", TABLE, gauges, viewer)
+def _table_sheet(tx: Transaction, viewer: Viewer, ruleset: Ruleset[Any]) -> Iterator[Row]:
+    gauges = list(ruleset.table_gauges(tx))
+    yield from _balances(tx, "", TABLE, gauges, viewer)
     if viewer.gm and ruleset.Table:
-        yield from _fields(TABLE, form(ruleset.Table, ruleset.table_report(play), ""), gauges)
+        yield from _fields(TABLE, form(ruleset.Table, ruleset.table_report(tx), ""), gauges)
 
 
-def _character(play: Play, character: Character, viewer: Viewer) -> Iterator[Row]:
+def _character(tx: Transaction, character: Character, viewer: Viewer) -> Iterator[Row]:
     name = character.name
     if character.status != "active":
         name += f" ({character.status})"
 
     def rows(ruleset: Ruleset[Any], sheet: Sheet) -> Iterator[Row]:
-        gauges = list(ruleset.gauges(play, sheet))
-        yield from _balances(play, character.id, name, gauges, viewer)
+        gauges = list(ruleset.gauges(tx, sheet))
+        yield from _balances(tx, character.id, name, gauges, viewer)
         if viewer.gm:
-            yield from _fields(name, ruleset.form(ruleset.report(play, sheet), ""), gauges)
-            for condition in ruleset.conditions(play, sheet):
+            yield from _fields(name, ruleset.form(ruleset.report(tx, sheet), ""), gauges)
+            for condition in ruleset.conditions(tx, sheet):
                 yield name, condition.label, condition.text
 
-    yield from from_sheets(play, character, rows)
+    yield from from_sheets(tx, character, rows)
     if character.waiting:
         yield name, "Waiting for a roll", character.waiting.name
 
 
 def _balances(
-    play: Play, who: str, name: str, gauges: Iterable[Gauge], viewer: Viewer
+    tx: Transaction, who: str, name: str, gauges: Iterable[Gauge], viewer: Viewer
 ) -> Iterator[Row]:
     for currency, meter in gauges:
-        if play.sight(currency, who).admits(viewer):
+        if tx.sight(currency, who).admits(viewer):
             balance = str(meter.value) if meter.max is None else f"{meter.value} of {meter.max}"
             details = meter.details if viewer.gm else ()
             yield name, meter.label, " · ".join(filter(None, (balance, *details)))

@@ -7,10 +7,10 @@ updates, and otherwise the GM is told.
 
 from dataclasses import dataclass
 
-from tablewarden.rules.words import listed
+from tablewarden.rules import listed
 from tablewarden.service.foundry.effects import STAT_NAMES
 from tablewarden.service.foundry.outbox import Outbox
-from tablewarden.service.foundry.stage import Stage, flag
+from tablewarden.service.foundry.world import WorldCache, flag
 from tablewarden.service.protocol.world import Actor, Json, User
 from tablewarden.service.systems.documents import array, integer, mapping
 
@@ -24,8 +24,8 @@ class Shown:
 
 
 class LateWrites:
-    def __init__(self, stage: Stage, outbox: Outbox) -> None:
-        self._stage, self._table, self._outbox = stage, stage.table, outbox
+    def __init__(self, cache: WorldCache, outbox: Outbox) -> None:
+        self._cache, self._table, self._outbox = cache, cache.table, outbox
         self._shown: dict[object, Shown] = {}
 
     async def hear(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
@@ -46,11 +46,11 @@ class LateWrites:
         known = [each.get("id") for each in self._writes(earlier)]
         if not write.get("id") or write["id"] in known:
             return
-        if any(entry < chores.entry <= passed for chores in self._outbox.owed_to(actor.uuid)):
+        if any(entry < item.entry <= passed for item in self._outbox.pending_for(actor.uuid)):
             return  # An overwritten change that is still owed is sent again anyway.
 
         # A repeat should have changed nothing. Any other write should have added to what it found.
-        was, stats = self._stage.profile.stats(earlier), self._stage.profile.stats(actor)
+        was, stats = self._cache.profile.stats(earlier), self._cache.profile.stats(actor)
         based_on = {stat: integer(n) for stat, n in mapping(write.get("before")).items()}
         lost = {
             stat: was[stat] - (stats[stat] if entry <= passed else before)
@@ -69,37 +69,37 @@ class LateWrites:
 
     def _writes(self, actor: Actor) -> list[Json]:
         """The latest changes that an actor's marker remembers, oldest first."""
-        recent = flag(actor, "marker").get("recent") if self._stage.landed(actor) else None
+        recent = flag(actor, "marker").get("recent") if self._cache.landed(actor) else None
         return [mapping(write) for write in array(recent)]
 
     async def _report(self, actor: Actor, entry: int, outcome: str) -> None:
         text = f"A delayed update from a GM’s tab overwrote what entry {entry} changed on"
-        name = self._stage.name(actor.uuid)
-        await self._stage.tell_gm("failure", f"{text} {name}. {outcome}")
+        name = self._cache.name(actor.uuid)
+        await self._cache.tell_gm("failure", f"{text} {name}. {outcome}")
 
     def has_old_mirror(self, actor: Actor) -> bool:
         return 0 < self._mirrored(actor) < self._shown_by(actor).mirror
 
     async def audit(self) -> None:
         """For when the writer's copy of the world is known to be current."""
-        for actor in list(self._stage.actors.values()):
+        for actor in list(self._cache.actors.values()):
             await self._audit(actor)
 
     async def _audit(self, actor: Actor) -> None:
-        shown, landed = self._shown_by(actor), self._stage.landed(actor)
+        shown, landed = self._shown_by(actor), self._cache.landed(actor)
         known, shown.change = shown.change, self._changed(actor)
         if landed and landed[0] < known and known not in landed:
             await self._report(actor, known, "Check the sheet against the log.")
 
     def _shown_by(self, actor: Actor) -> Shown:
         """It starts afresh when the GM accepts a restored world or ledger."""
-        memo = self._table.memo
-        return self._shown.setdefault((actor.uuid, memo.epoch, memo.accepted), Shown())
+        meta = self._table.meta
+        return self._shown.setdefault((actor.uuid, meta.epoch, meta.accepted), Shown())
 
     def _changed(self, actor: Actor) -> int:
-        return max(self._stage.landed(actor), default=0)
+        return max(self._cache.landed(actor), default=0)
 
     def _mirrored(self, actor: Actor) -> int:
         mirror = flag(actor, "mirror")
-        entry = mirror.get("entry") if mirror.get("epoch") == self._table.memo.epoch else 0
+        entry = mirror.get("entry") if mirror.get("epoch") == self._table.meta.epoch else 0
         return entry if type(entry) is int and entry <= self._table.last else 0

@@ -6,7 +6,7 @@ Foundry says only that one message gained a roll and that another was deleted, i
 import time
 from collections.abc import Iterable, Sequence
 
-from tablewarden.rules.core.records import D20
+from tablewarden.rules import D20
 from tablewarden.service.systems.readings import D20Test
 
 MERGE_SECONDS = 5

@@ -7,29 +7,41 @@ from typing import Any
 
 import structlog
 
-from tablewarden.rules import Command, Refusal, parse
-from tablewarden.rules.common.cards import CardTest, DeleteCard, MoveRoll, UpdateCard
-from tablewarden.rules.common.dice import TERMS, RollD20, RollSeveral
-from tablewarden.rules.common.undo import Undo
-from tablewarden.rules.core import rolls
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import D20, Character, Pool, Roll
-from tablewarden.rules.sight import Sight
-from tablewarden.rules.values import MAX_NAME
-from tablewarden.service.chores import roll_id
+from tablewarden.rules import (
+    D20,
+    MAX_NAME,
+    TERMS,
+    Audience,
+    CardTest,
+    Character,
+    Command,
+    DeleteCard,
+    MoveRoll,
+    Pool,
+    Refusal,
+    Roll,
+    RollD20,
+    RollSeveral,
+    Transaction,
+    Undo,
+    UpdateCard,
+    parse,
+    rolls_on_card,
+)
 from tablewarden.service.foundry.amendments import is_contradicted
 from tablewarden.service.foundry.audience import audience
 from tablewarden.service.foundry.merges import RecentRolls, is_copy, modifier_of, pair_up
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.speakers import Roller, Speakers
-from tablewarden.service.foundry.stage import Stage
+from tablewarden.service.foundry.world import WorldCache
 from tablewarden.service.protocol.inbound import Message
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.systems.documents import at, text
 from tablewarden.service.systems.readings import D20Test, Reading, UnreadableError
-from tablewarden.service.views.blocks import Hint
-from tablewarden.service.views.board import Board
+from tablewarden.service.tables.outbox_items import roll_id
+from tablewarden.service.views.cache import ViewCache
+from tablewarden.service.views.sections import Hint
 
 CLOCK_SKEW_MS = 3_600_000
 """How far Foundry's clock may run ahead of ours before its times are taken for a mistake."""
@@ -48,14 +60,14 @@ class Card:
     def __init__(self, fact: Message, gms: set[str]) -> None:
         self.fact = fact
         self.id, self.author = (text(fact.message.get(key)) for key in ("_id", "author"))
-        self.sight: Sight = audience(fact, gms)
+        self.sight: Audience = audience(fact, gms)
         self.blind = fact.message.get("blind") is True
 
     def command(self, do: str, id: str, roller: Roller, **fields: Any) -> dict[str, Any]:
         shared = {"message": self.id, "sight": self.sight, "blind": self.blind}
         return {"do": do, "id": id, "late": self.fact.late, **roller._asdict(), **shared, **fields}
 
-    def d20(self, id: str, test: D20Test, roller: Roller, owners: Sight) -> RollD20:
+    def d20(self, id: str, test: D20Test, roller: Roller, owners: Audience) -> RollD20:
         """Raises a `Refusal` for a number out of range."""
         command = self.command(
             RollD20.do,
@@ -74,11 +86,16 @@ class Card:
 
 
 class Messages:
-    def __init__(self, stage: Stage, outbox: Outbox, board: Board) -> None:
-        self._stage, self._table, self._outbox, self._board = stage, stage.table, outbox, board
-        self._speakers = Speakers(stage)
+    def __init__(self, cache: WorldCache, outbox: Outbox, view_cache: ViewCache) -> None:
+        self._cache, self._table, self._outbox, self._view_cache = (
+            cache,
+            cache.table,
+            outbox,
+            view_cache,
+        )
+        self._speakers = Speakers(cache)
         self._added, self._deleted = RecentRolls(), RecentRolls()
-        if (cursor := self._table.memo.cursor) and self._table.opened_with:
+        if (cursor := self._table.meta.cursor) and self._table.opened_with:
             last_played = self._table.opened_with[-1].at * 1000
             self._table.remember(cursor=believable(cursor, last_played))
 
@@ -89,8 +106,8 @@ class Messages:
 
     async def hear(self, fact: Message) -> int:
         """Returns how many new rolls it held."""
-        card, recorded = Card(fact, set(self._stage.gms())), 0
-        if 0 < len(card.id) <= MAX_NAME and not self._stage.paused:
+        card, recorded = Card(fact, set(self._cache.gms())), 0
+        if 0 < len(card.id) <= MAX_NAME and not self._cache.paused:
             reading = await self._read(card)
             if fact.edited or fact.late:
                 await self._recall(card, reading)
@@ -102,12 +119,12 @@ class Messages:
             self._hint(card, reading, is_new=bool(recorded) or not fact.edited)
         created = at(fact.message, "_stats.createdTime")
         if isinstance(created, int | float) and 0 <= created < 2**53 and not fact.edited:
-            latest = max(believable(created, time.time() * 1000), self._table.memo.cursor or 0)
+            latest = max(believable(created, time.time() * 1000), self._table.meta.cursor or 0)
             self._table.remember(cursor=latest)
         return recorded
 
     async def lose(self, message: str) -> None:
-        self._board.follow_card(message, None)
+        self._view_cache.follow_card(message, None)
         lost = self._recorded(message)
         for roll in lost:
             if not (isinstance(roll, D20) and await self._merge_into_copy(roll)):
@@ -121,7 +138,7 @@ class Messages:
         try:
             if card.fact.too_large:
                 raise UnreadableError("it is larger than 500,000 characters")
-            return self._stage.profile.read_message(card.fact.message, card.fact.actor)
+            return self._cache.profile.read_message(card.fact.message, card.fact.actor)
         except UnreadableError as error:
             log.warning("unreadable message", table=self._table.id, cause=str(error))
             await self._unusable(card, f"{error}.")
@@ -131,7 +148,7 @@ class Messages:
         if not card.fact.history:
             whose = f" of {card.fact.actor.name}’s" if card.fact.actor else ""
             problem = f"A roll{whose} has no buttons and counts for nothing: {cause}"
-            await self._stage.tell_gm("failure", problem, once=f"unusable:{card.id}")
+            await self._cache.tell_gm("failure", problem, once=f"unusable:{card.id}")
 
     async def _recall(self, card: Card, reading: Reading | None) -> None:
         """Brings a card's older rolls back to hand, those that moved to it included."""
@@ -147,7 +164,7 @@ class Messages:
                     await self._table.recall((kind, str(move.command["roll"])))
 
     def _recorded(self, message: str) -> list[Roll]:
-        return rolls.on_card(Play(self._table.state), message)
+        return rolls_on_card(Transaction(self._table.state), message)
 
     def _d20s(self, ids: Iterable[str]) -> list[D20]:
         return [roll for id in ids if (roll := self._table.state.get(D20, id))]
@@ -165,7 +182,7 @@ class Messages:
     async def _take_merged(self, card: Card, reading: Reading) -> None:
         """For a card that has gained rolls which were made on another."""
         speaker = card.fact.actor
-        who = speaker and self._stage.character_of(speaker.uuid, speaker.original)
+        who = speaker and self._cache.character_of(speaker.uuid, speaker.original)
         for test in self._unrecorded(card, reading):
             for roll in self._d20s(self._deleted.ids()):
                 is_theirs = roll.deleted and roll.who == (test.actor or who)
@@ -277,26 +294,26 @@ class Messages:
             place=test.index,
             roll=card.d20(roll.id, test, roller, self._owners(roller)),
             extra=test.extra,
-            contradicted=is_contradicted(self._stage.profile, card.fact.message, test, roll),
+            contradicted=is_contradicted(self._cache.profile, card.fact.message, test, roll),
         )
 
-    def _owners(self, roller: Roller) -> Sight:
+    def _owners(self, roller: Roller) -> Audience:
         return self._table.state.the(Character, roller.who).private
 
     def _player(self, editor: str | None) -> str:
         """The name of who edited a card, unless it is known that a GM did."""
-        user = next((user for user in self._table.memo.users if user.id == editor), None)
+        user = next((user for user in self._table.meta.users if user.id == editor), None)
         if user and user.gm:
             return ""
         return (user and user.name.strip()[:MAX_NAME]) or "Someone"
 
     def _hint(self, card: Card, reading: Reading | None, is_new: bool) -> None:
         fact, speaker = card.fact, card.fact.actor
-        self._board.follow_card(card.id, card.sight)
+        self._view_cache.follow_card(card.id, card.sight)
         if not (is_new and reading and reading.suggestions and speaker) or fact.late:
             return
-        if card.author in speaker.owners or card.author in self._stage.gms():
+        if card.author in speaker.owners or card.author in self._cache.gms():
             aim: Json = {"targets": list(fact.targets)}
             hints = tuple((s.command | aim, s.subject[:MAX_NAME]) for s in reading.suggestions)
-            who = self._stage.character_of(speaker.uuid, speaker.original)
-            self._board.hint(who, Hint(card.id, hints, card.sight))
+            who = self._cache.character_of(speaker.uuid, speaker.original)
+            self._view_cache.hint(who, Hint(card.id, hints, card.sight))

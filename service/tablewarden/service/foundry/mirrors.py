@@ -10,13 +10,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import Character
-from tablewarden.rules.core.ruleset import sheets_of
-from tablewarden.rules.display import Condition
-from tablewarden.rules.sight import PLAYERS
-from tablewarden.rules.values import Value
-from tablewarden.service.foundry.stage import Stage, flag
+from tablewarden.rules import PLAYERS, Character, Condition, Transaction, Value, sheets_of
+from tablewarden.service.foundry.world import WorldCache, flag
 from tablewarden.service.protocol.effects import Marker, Mirror
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.storage.rows import Seen
@@ -46,30 +41,30 @@ def wrote(actor: Actor) -> Wrote | None:
         return None
 
 
-def sheet_values(play: Play, character: Character) -> Json:
+def sheet_values(tx: Transaction, character: Character) -> Json:
     """All of a character's fields, by "ruleset.field"."""
     return {
         f"{ruleset.name}.{name}": value
-        for ruleset, sheet in sheets_of(play, character)
-        for name, value in ruleset.report(play, sheet).items()
+        for ruleset, sheet in sheets_of(tx, character)
+        for name, value in ruleset.report(tx, sheet).items()
     }
 
 
-def conditions_of(play: Play, character: Character) -> list[Condition]:
-    sheets = sheets_of(play, character)
-    return [each for ruleset, sheet in sheets for each in ruleset.conditions(play, sheet)]
+def conditions_of(tx: Transaction, character: Character) -> list[Condition]:
+    sheets = sheets_of(tx, character)
+    return [each for ruleset, sheet in sheets for each in ruleset.conditions(tx, sheet)]
 
 
-def mirror_of(stage: Stage, character: Character, actor: Actor) -> Mirror:
+def mirror_of(cache: WorldCache, character: Character, actor: Actor) -> Mirror:
     """With no entry number yet, so that it can be compared with the last one sent."""
-    play, epoch = Play(stage.table.state), stage.table.memo.epoch
-    fields, read_back = system_fields(stage, character, actor)
-    public = _public(play, character)
-    on = [ruleset.name for ruleset, _ in sheets_of(play, character)]
+    tx, epoch = Transaction(cache.table.state), cache.table.meta.epoch
+    fields, read_back = system_fields(cache, character, actor)
+    public = _public(tx, character)
+    on = [ruleset.name for ruleset, _ in sheets_of(tx, character)]
     copy = Wrote(
         sheets=public["sheets"],
         rulesets=tuple(on) if character.public.admits(PLAYERS) else (),
-        fields_id=_remember(stage, character.id, read_back) if read_back else "",
+        fields_id=_remember(cache, character.id, read_back) if read_back else "",
     )
     return Mirror(
         id=f"mirror:{character.id}",
@@ -82,39 +77,41 @@ def mirror_of(stage: Stage, character: Character, actor: Actor) -> Mirror:
             "wrote": copy.model_dump_json(exclude_defaults=True),
         },
         fields=fields,
-        effects=stage.profile.effects(conditions_of(play, character), actor),
+        effects=cache.profile.effects(conditions_of(tx, character), actor),
     )
 
 
-def system_fields(stage: Stage, character: Character, actor: Actor) -> tuple[Json, dict[str, int]]:
+def system_fields(
+    cache: WorldCache, character: Character, actor: Actor
+) -> tuple[Json, dict[str, int]]:
     """What the game system's own fields should hold, by path, and how the sheet would then read."""
-    values = sheet_values(Play(stage.table.state), character)
-    fields = stage.profile.write_sheet(values, actor)
-    written = stage.profile.read_sheet(actor.model_copy(update={"values": actor.values | fields}))
+    values = sheet_values(Transaction(cache.table.state), character)
+    fields = cache.profile.write_sheet(values, actor)
+    written = cache.profile.read_sheet(actor.model_copy(update={"values": actor.values | fields}))
     return fields, {name: number for name, number in written.items() if name in values}
 
 
-def _public(play: Play, character: Character) -> dict[str, Any]:
+def _public(tx: Transaction, character: Character) -> dict[str, Any]:
     sheets, meters = {}, list[Json]()
-    for ruleset, sheet in sheets_of(play, character):
-        if report := ruleset.public_report(play, sheet):
+    for ruleset, sheet in sheets_of(tx, character):
+        if report := ruleset.public_report(tx, sheet):
             sheets[ruleset.name] = report
         meters += [
             meter.model_dump(mode="json") | {"details": []}
-            for currency, meter in ruleset.gauges(play, sheet)
-            if play.is_public(currency, character.id)
+            for currency, meter in ruleset.gauges(tx, sheet)
+            if tx.is_public(currency, character.id)
         ]
     waiting = list(character.armed) if character.public.admits(PLAYERS) else []
     return {"sheets": sheets, "meters": meters, "waiting": waiting}
 
 
-def _remember(stage: Stage, who: str, fields: Mapping[str, int]) -> str:
+def _remember(cache: WorldCache, who: str, fields: Mapping[str, int]) -> str:
     """Keeps what a mirror writes to the game system's fields, under an id that tells nothing."""
-    written = stage.table.memo.written
+    written = cache.table.meta.written
     records = written.get(who, ())
     if not records or records[-1].fields != fields:
         records = (*records, Seen(stamp=secrets.token_hex(8), fields=dict(fields)))
-        stage.table.remember(written=written | {who: records[-MAX_UNSEEN:]})
+        cache.table.remember(written=written | {who: records[-MAX_UNSEEN:]})
     return records[-1].stamp
 
 

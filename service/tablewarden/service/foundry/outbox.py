@@ -4,17 +4,15 @@ from itertools import islice
 
 import structlog
 
-from tablewarden.rules.common.undo import Undo
-from tablewarden.rules.core.events import Changed, Entry
-from tablewarden.rules.core.records import D20, Character
+from tablewarden.rules import D20, Changed, Character, Entry, Undo
 from tablewarden.service.foundry.amendments import card_update
 from tablewarden.service.foundry.effects import TEMPORARY_HP, Batch, batch_of
 from tablewarden.service.foundry.mirrors import mirror_of, stamped
-from tablewarden.service.foundry.stage import Stage
+from tablewarden.service.foundry.world import WorldCache
 from tablewarden.service.protocol.effects import Amend, Card, Change, Effect, Mirror
 from tablewarden.service.protocol.inbound import Ack
 from tablewarden.service.protocol.world import Actor, Json
-from tablewarden.service.storage.chore_rows import Amounts, Chores, Revision
+from tablewarden.service.storage.outbox_rows import Amounts, OutboxItem, Revision
 
 MAX_FLYING = 64
 """Entries sent and not yet acknowledged. A long backlog goes out as the writer works through it."""
@@ -23,8 +21,8 @@ log = structlog.get_logger()
 
 
 class Outbox:
-    def __init__(self, stage: Stage) -> None:
-        self._stage, self._table = stage, stage.table
+    def __init__(self, cache: WorldCache) -> None:
+        self._cache, self._table = cache, cache.table
         self._flying: dict[int, Batch] = {}
         self._sent_up_to = self._table.last
         """No writer has ever been sent a later entry."""
@@ -40,10 +38,10 @@ class Outbox:
 
     def hear(self, entry: Entry) -> None:
         for change in (event for event in entry.events if isinstance(event, Changed)):
-            if change.id in self._stage.actors:
+            if change.id in self._cache.actors:
                 self._to_mirror.add(change.id)
             elif not change.id and change.record not in ("clock", "scene", "session"):
-                self._to_mirror.update(self._stage.actors)
+                self._to_mirror.update(self._cache.actors)
 
     def check_mirror(self, who: str, *, again: bool = False) -> None:
         self._to_mirror.add(who)
@@ -55,25 +53,25 @@ class Outbox:
     def has_due(self) -> bool:
         return self._next_due() is not None
 
-    def _next_due(self) -> Chores | None:
-        chores = next((c for c in self._table.owed.values() if c.entry not in self._flying), None)
+    def _next_due(self) -> OutboxItem | None:
+        item = next((c for c in self._table.pending.values() if c.entry not in self._flying), None)
         if len(self._flying) >= MAX_FLYING:
             return None
-        return None if chores and self._must_wait(chores) else chores
+        return None if item and self._must_wait(item) else item
 
-    def _must_wait(self, chores: Chores) -> bool:
+    def _must_wait(self, item: OutboxItem) -> bool:
         """An undo reverses what really landed, and damage takes the temporary HP that are left."""
-        if chores.shifts and not self._flying.keys().isdisjoint(chores.undone):
+        if item.shifts and not self._flying.keys().isdisjoint(item.undone):
             return True
-        changing = {who for batch in self._flying.values() for who in batch.chores.shifts}
-        actors = map(self._stage.actor, changing.intersection(chores.damaged))
-        return any(actor and self._stage.temporary_hp(actor) for actor in actors)
+        changing = {who for batch in self._flying.values() for who in batch.item.shifts}
+        actors = map(self._cache.actor, changing.intersection(item.damaged))
+        return any(actor and self._cache.temporary_hp(actor) for actor in actors)
 
     def is_amending(self, message: str) -> bool:
         """Whether a card has yet to show an entry."""
-        for chores in self._table.owed.values():
-            due = chores.revisions
-            if batch := self._flying.get(chores.entry):
+        for item in self._table.pending.values():
+            due = item.revisions
+            if batch := self._flying.get(item.entry):
                 due = tuple(each for id, each in batch.revisions.items() if id in batch.effects)
             if any(revision.message == message and revision.amendments for revision in due):
                 return True
@@ -81,54 +79,54 @@ class Outbox:
 
     async def take(self) -> list[Effect]:
         """The effects of the next entry that is due, unless the writer leaves meanwhile."""
-        chores, flying = self._next_due(), self._flying
-        if chores is None:
+        item, flying = self._next_due(), self._flying
+        if item is None:
             return []
-        missed = [await self._table.shortfall(entry) for entry in chores.undone if chores.shifts]
+        missed = [await self._table.unapplied(entry) for entry in item.undone if item.shifts]
         if flying is not self._flying:
             return []
 
         try:
-            batch = self._prepare(chores, missed)
+            batch = self._prepare(item, missed)
         except Exception:  # It would come back with every writer, and hold up all that follows.
-            log.exception("internal error", table=self._table.id, entry=chores.entry)
-            fault = f"A fault kept entry {chores.entry} from reaching Foundry. Make it by hand."
-            batch = Batch(chores, by_hand=[fault], shortfall=chores.shifts)
-        flying[chores.entry] = batch
-        self._sent_up_to = max(self._sent_up_to, chores.entry)
+            log.exception("internal error", table=self._table.id, entry=item.entry)
+            fault = f"A fault kept entry {item.entry} from reaching Foundry. Make it by hand."
+            batch = Batch(item, by_hand=[fault], unapplied=item.shifts)
+        flying[item.entry] = batch
+        self._sent_up_to = max(self._sent_up_to, item.entry)
         if batch.by_hand:
-            await self._stage.tell_gm("advice", " ".join(batch.by_hand), f"by-hand:{chores.entry}")
-        if self._settle_if_done(batch) and batch.shortfall:
+            await self._cache.tell_gm("advice", " ".join(batch.by_hand), f"by-hand:{item.entry}")
+        if self._settle_if_done(batch) and batch.unapplied:
             await self._table.save()  # Or a restart could send what was cancelled.
         if flying is not self._flying:
             return []
         # A gain stops at the actor's maximum, so a penalty that has ended must be lifted first.
-        gains = any(n > 0 for amounts in chores.shifts.values() for n in amounts.values())
+        gains = any(n > 0 for amounts in item.shifts.values() for n in amounts.values())
         return [*(self.mirrors() if gains else ()), *batch.effects.values()]
 
-    def _prepare(self, chores: Chores, missed: list[Amounts]) -> Batch:
+    def _prepare(self, item: OutboxItem, missed: list[Amounts]) -> Batch:
         """`missed` is what never landed of the entries that these chores undo."""
         # If a shift in between landed, a repeat after a crash would pass for having landed too.
-        later = (c for c in self._table.owed.values() if c.entry > chores.entry)
-        following = (c for c in later if not c.shifts.keys().isdisjoint(chores.shifts))
-        unsent = chores.shifts and chores.entry > self._sent_up_to
-        if unsent and any(chores.entry in c.undone for c in islice(following, 1)):
-            batch = batch_of(self._stage, chores, {})
-            batch.shortfall = chores.shifts
+        later = (c for c in self._table.pending.values() if c.entry > item.entry)
+        following = (c for c in later if not c.shifts.keys().isdisjoint(item.shifts))
+        unsent = item.shifts and item.entry > self._sent_up_to
+        if unsent and any(item.entry in c.undone for c in islice(following, 1)):
+            batch = batch_of(self._cache, item, {})
+            batch.unapplied = item.shifts
             return batch
         shifts: Amounts = {}
-        for part in (chores.shifts, *missed):
-            for who in chores.shifts.keys() & part.keys():
+        for part in (item.shifts, *missed):
+            for who in item.shifts.keys() & part.keys():
                 amounts = shifts.setdefault(who, {})
                 for stat, amount in part[who].items():
                     amounts[stat] = amounts.get(stat, 0) + amount
-        return batch_of(self._stage, chores, shifts)
+        return batch_of(self._cache, item, shifts)
 
     def mirrors(self) -> list[Effect]:
-        stage, due = self._stage, []
+        cache, due = self._cache, []
         whom, self._to_mirror = self._to_mirror, set()
-        for who in sorted(whom & stage.actors.keys()) if not stage.paused else ():
-            character, actor = self._table.state.get(Character, who), stage.actors[who]
+        for who in sorted(whom & cache.actors.keys()) if not cache.paused else ():
+            character, actor = self._table.state.get(Character, who), cache.actors[who]
             if character and character.has_sheets:
                 mirror = self._mirror(character, actor)
                 if mirror and mirror != self._mirrored.get(who):
@@ -139,7 +137,7 @@ class Outbox:
     def _mirror(self, character: Character, actor: Actor) -> Mirror | None:
         """A fault with one actor stops no other."""
         try:
-            mirror = mirror_of(self._stage, character, actor)
+            mirror = mirror_of(self._cache, character, actor)
         except Exception:
             if character.id not in self.unmirrored:
                 log.exception("internal error", table=self._table.id, actor=character.id)
@@ -148,21 +146,21 @@ class Outbox:
         self.unmirrored.discard(character.id)
         return mirror
 
-    def owed_to(self, who: str) -> list[Chores]:
+    def pending_for(self, who: str) -> list[OutboxItem]:
         """The unacknowledged entries that shift a character's stats."""
-        return [chores for chores in self._table.owed.values() if who in chores.shifts]
+        return [item for item in self._table.pending.values() if who in item.shifts]
 
     def on_the_way(self, actor: Actor) -> dict[str, int]:
         """The shifts that the ledger has counted and this actor does not show yet."""
-        reached, amounts = max(self._stage.landed(actor), default=0), dict[str, int]()
-        for chores in self.owed_to(actor.uuid):
-            batch = self._flying.get(chores.entry)
+        reached, amounts = max(self._cache.landed(actor), default=0), dict[str, int]()
+        for item in self.pending_for(actor.uuid):
+            batch = self._flying.get(item.entry)
             awaited = batch is None or any(
                 isinstance(effect, Change) and effect.document == actor.uuid
                 for effect in batch.effects.values()
             )
-            if awaited and reached < chores.entry:
-                for stat, amount in chores.shifts[actor.uuid].items():
+            if awaited and reached < item.entry:
+                for stat, amount in item.shifts[actor.uuid].items():
                     amounts[stat] = amounts.get(stat, 0) + amount
         return amounts
 
@@ -178,28 +176,28 @@ class Outbox:
         revision = batch and batch.revisions.get(effect)
         if not (batch and revision):
             return {}
-        update, advice, problem = card_update(self._stage.profile, batch.chores, revision, message)
+        update, advice, problem = card_update(self._cache.profile, batch.item, revision, message)
         if advice:
             about = self._roll_named(revision)
-            await self._stage.tell_gm("advice", f"{about}: {advice}", f"advice:{effect}")
+            await self._cache.tell_gm("advice", f"{about}: {advice}", f"advice:{effect}")
         if problem:
-            await self._not_shown(batch.chores, revision, f"{problem[0].upper()}{problem[1:]}.")
+            await self._not_shown(batch.item, revision, f"{problem[0].upper()}{problem[1:]}.")
         return update
 
     def _roll_named(self, revision: Revision) -> str:
         roll = self._table.state.get(D20, revision.roll)
         if roll is None:
             return "A roll"
-        return f"{self._stage.name(roll.who)}’s {(roll.sight.gm and roll.label) or 'roll'}"
+        return f"{self._cache.name(roll.who)}’s {(roll.sight.gm and roll.label) or 'roll'}"
 
-    async def _not_shown(self, chores: Chores, revision: Revision, cause: str) -> None:
+    async def _not_shown(self, item: OutboxItem, revision: Revision, cause: str) -> None:
         """A spend that its card cannot show is refunded. The GM is told what is left over."""
         roll = self._table.state.get(D20, revision.roll)
-        if chores.refund or (roll and roll.message != revision.message):
+        if item.refund or (roll and roll.message != revision.message):
             return  # The card never had the spend, or the roll has taken it to another card.
         text = f"{self._roll_named(revision)}: its card could not be updated. {cause}"
         if revision.paid:
-            refund = await self._table.submit(Undo(entry=chores.entry, refund=True))
+            refund = await self._table.submit(Undo(entry=item.entry, refund=True))
             if refund.result == "duplicate" or (refund.accepted and roll and roll.deleted):
                 return
             if not refund.accepted:
@@ -208,12 +206,12 @@ class Outbox:
                 text += " The spend has been taken back, at no cost."
         elif not revision.amendments or (roll and roll.deleted):
             return
-        await self._stage.tell_gm("failure", text, f"not-shown:{chores.entry}")
+        await self._cache.tell_gm("failure", text, f"not-shown:{item.entry}")
 
     async def acknowledge(self, ack: Ack) -> None:
         if ack.id.startswith("mirror:") and ack.error:
-            name = self._stage.name(ack.id.removeprefix("mirror:"))
-            await self._stage.tell_gm(
+            name = self._cache.name(ack.id.removeprefix("mirror:"))
+            await self._cache.tell_gm(
                 "failure", f"{name}’s sheet could not be updated. {ack.error}"
             )
         batch = self._batch(ack.id)
@@ -226,10 +224,10 @@ class Outbox:
                 missed = due.get(stat, 0) - round(ack.landed.get(stat, 0))
                 batch.missed(effect.document, stat, missed)
         if ack.error and isinstance(effect, Amend):
-            await self._not_shown(batch.chores, batch.revisions[ack.id], ack.error)
+            await self._not_shown(batch.item, batch.revisions[ack.id], ack.error)
         elif ack.error:
-            failed = f"Entry {batch.chores.entry}: {self._describe(effect)} failed. {ack.error}"
-            await self._stage.tell_gm("failure", failed, f"failure:{ack.id}")
+            failed = f"Entry {batch.item.entry}: {self._describe(effect)} failed. {ack.error}"
+            await self._cache.tell_gm("failure", failed, f"failure:{ack.id}")
         self._settle_if_done(batch)
 
     def take_settled(self) -> list[str]:
@@ -239,9 +237,9 @@ class Outbox:
 
     def _settle_if_done(self, batch: Batch) -> bool:
         if not batch.effects:
-            self._flying.pop(batch.chores.entry, None)
-            self._table.settle(batch.chores, batch.shortfall)
-            self._settled.update(batch.chores.shifts)
+            self._flying.pop(batch.item.entry, None)
+            self._table.settle(batch.item, batch.unapplied)
+            self._settled.update(batch.item.shifts)
         return not batch.effects
 
     def _describe(self, effect: Effect) -> str:
@@ -249,4 +247,4 @@ class Outbox:
             return "updating the chat"
         amounts = effect.deltas if isinstance(effect, Change) else ()
         detail = "".join(f" ({delta.name} {delta.amount:+})" for delta in amounts)
-        return f"updating {self._stage.name(effect.document)}{detail}"
+        return f"updating {self._cache.name(effect.document)}{detail}"

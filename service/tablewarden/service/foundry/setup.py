@@ -6,22 +6,31 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from tablewarden.rules import Refusal, decide, parse
-from tablewarden.rules.core.commands import COMMANDS
-from tablewarden.rules.core.events import Said
-from tablewarden.rules.core.play import Play, any_face
-from tablewarden.rules.core.proposals import form
-from tablewarden.rules.core.records import Character, House
-from tablewarden.rules.core.ruleset import RULESETS, Ruleset
-from tablewarden.rules.core.sheets import Currency
-from tablewarden.rules.core.state import State
-from tablewarden.rules.display import Choice, Input
-from tablewarden.rules.refusals import invalid
-from tablewarden.rules.sight import GM
-from tablewarden.rules.values import Label, Value
-from tablewarden.rules.words import listed
+from tablewarden.rules import (
+    COMMANDS,
+    GM,
+    RULESETS,
+    Character,
+    Choice,
+    Currency,
+    Input,
+    Label,
+    Refusal,
+    Ruleset,
+    Said,
+    State,
+    TableSettings,
+    Transaction,
+    Value,
+    any_face,
+    decide,
+    form,
+    invalid,
+    listed,
+    parse,
+)
 from tablewarden.service.foundry.effects import STAT_NAMES
-from tablewarden.service.foundry.stage import Stage, identity, nest
+from tablewarden.service.foundry.world import WorldCache, identity, nest
 from tablewarden.service.protocol.inbound import AskEnlist
 from tablewarden.service.protocol.setup import (
     CharacterForm,
@@ -35,7 +44,7 @@ from tablewarden.service.protocol.setup import (
 from tablewarden.service.protocol.world import Actor
 from tablewarden.service.systems import Profile, profile_for
 from tablewarden.service.systems.generic import stat_paths
-from tablewarden.service.table import Author, Table
+from tablewarden.service.tables.table import Author, Table
 
 
 class Settings(Value):
@@ -49,27 +58,27 @@ class Settings(Value):
     shared: dict[str, tuple[str, ...]] = {}
 
 
-def setup_form(stage: Stage, actors: tuple[Actor, ...]) -> SetupForm:
-    play, profile = Play(stage.table.state, faults={}), stage.profile
+def setup_form(cache: WorldCache, actors: tuple[Actor, ...]) -> SetupForm:
+    tx, profile = Transaction(cache.table.state, faults={}), cache.profile
     games: dict[str, list[str]] = {}
     for ruleset in RULESETS.values():
         games.setdefault(ruleset.game, []).append(ruleset.name)
     paths = (
         Input(name=f"paths.{stat}", label=_label(stat), type="text", value=path)
-        for stat, path in stat_paths(_system(stage.table), stage.table.memo.paths).items()
+        for stat, path in stat_paths(_system(cache.table), cache.table.meta.paths).items()
     )
     return SetupForm(
         presets=tuple(Preset(label=game, rulesets=tuple(names)) for game, names in games.items()),
-        rulesets=tuple(_ruleset_form(play, ruleset) for ruleset in RULESETS.values()),
-        house=(Input(name="name", label="Table name", type="text", value=stage.table.memo.name),),
+        rulesets=tuple(_ruleset_form(tx, ruleset) for ruleset in RULESETS.values()),
+        house=(Input(name="name", label="Table name", type="text", value=cache.table.meta.name),),
         paths=tuple(paths) if profile.generic else (),
-        characters=tuple(_character_form(play, profile, actor) for actor in actors),
-        missing=tuple(_missing_stats(stage.table, profile, actors)),
+        characters=tuple(_character_form(tx, profile, actor) for actor in actors),
+        missing=tuple(_missing_stats(cache.table, profile, actors)),
     )
 
 
 def _system(table: Table) -> str:
-    return table.memo.world.system if table.memo.world else ""
+    return table.meta.world.system if table.meta.world else ""
 
 
 def _label(stat: str) -> str:
@@ -98,12 +107,12 @@ def _missing_stats(
             yield MissingStat(message=message + advice if on_all else message, on_all=on_all)
 
 
-def _ruleset_form(play: Play, ruleset: Ruleset[Any]) -> RulesetForm:
-    house, name, inputs = play.the(House), ruleset.name, list[Input]()
+def _ruleset_form(tx: Transaction, ruleset: Ruleset[Any]) -> RulesetForm:
+    house, name, inputs = tx.the(TableSettings), ruleset.name, list[Input]()
     if ruleset.Options:
-        inputs += form(ruleset.Options, dict(play.the(ruleset.Options)), f"options.{name}")
+        inputs += form(ruleset.Options, dict(tx.the(ruleset.Options)), f"options.{name}")
     if ruleset.Table:
-        inputs += form(ruleset.Table, ruleset.table_report(play), f"table.{name}")
+        inputs += form(ruleset.Table, ruleset.table_report(tx), f"table.{name}")
     currencies = _currencies(ruleset)
     inputs.append(
         Input(
@@ -142,21 +151,21 @@ def _at_once(ruleset: str) -> list[str]:
     ]
 
 
-def _character_form(play: Play, profile: Profile, actor: Actor) -> CharacterForm:
-    known, first_time = play.get(Character, actor.uuid), not play.the(House).rulesets
+def _character_form(tx: Transaction, profile: Profile, actor: Actor) -> CharacterForm:
+    known, first_time = tx.get(Character, actor.uuid), not tx.the(TableSettings).rulesets
     member = bool(known and known.has_sheets)
     if known is None:
-        play = replace(play, state=play.state.put(Character(id=actor.uuid, name=actor.name)))
+        tx = replace(tx, state=tx.state.put(Character(id=actor.uuid, name=actor.name)))
     found, sheets = nest(profile.read_sheet(actor)), {}
     for name, ruleset in RULESETS.items():
         try:
             opening = ruleset.Sheet.of(ruleset.opening(found.get(name, {})) | {"id": actor.uuid})
         except Refusal:
             opening = ruleset.Sheet(id=actor.uuid)
-        sheet = play.get(ruleset.Sheet, actor.uuid) or opening
-        with play.containing(ruleset.label):  # Set-up is how a faulty ruleset is turned off.
-            sheets[name] = ruleset.form(ruleset.report(play, sheet), name)
-    pc = _is_pc(play.state, profile, actor)
+        sheet = tx.get(ruleset.Sheet, actor.uuid) or opening
+        with tx.containing(ruleset.label):  # Set-up is how a faulty ruleset is turned off.
+            sheets[name] = ruleset.form(ruleset.report(tx, sheet), name)
+    pc = _is_pc(tx.state, profile, actor)
     return CharacterForm(
         uuid=actor.uuid,
         name=actor.name,
@@ -167,20 +176,20 @@ def _character_form(play: Play, profile: Profile, actor: Actor) -> CharacterForm
     )
 
 
-async def configure(stage: Stage, draft: Draft, author: Author, preview: bool) -> Preview:
+async def configure(cache: WorldCache, draft: Draft, author: Author, preview: bool) -> Preview:
     """Raises a `Refusal`."""
-    table = stage.table
+    table = cache.table
     try:
         settings = Settings.model_validate(draft.settings)
     except ValidationError as error:
         raise invalid(error, Settings.model_fields) from None
-    paths = table.memo.paths | settings.paths
+    paths = table.meta.paths | settings.paths
     profile = profile_for(_system(table), paths)
     on = [name for name in draft.rulesets if name in RULESETS]
 
     approvals = {
         do
-        for do in table.state.the(House).needs_approval
+        for do in table.state.the(TableSettings).needs_approval
         if COMMANDS[do].ruleset() not in settings.approvals
     }
     command = parse(
@@ -197,7 +206,7 @@ async def configure(stage: Stage, draft: Draft, author: Author, preview: bool) -
             "table": {name: values for name, values in settings.table.items() if name in on},
             "characters": [
                 _addition(table, profile, member.actor, on, member.set)
-                | _reread(stage.profile, profile, member.actor)
+                | _reread(cache.profile, profile, member.actor)
                 for member in draft.characters
             ],
         }
@@ -205,14 +214,14 @@ async def configure(stage: Stage, draft: Draft, author: Author, preview: bool) -
     decision = decide(table.state, command, any_face, entry=table.last + 1)
     if isinstance(decision, Refusal):
         raise decision
-    name = settings.name.strip() or table.memo.name
-    lines = [f"The table’s name becomes “{name}”."] if name != table.memo.name else []
-    lines += _path_changes(stage.profile, profile)
+    name = settings.name.strip() or table.meta.name
+    lines = [f"The table’s name becomes “{name}”."] if name != table.meta.name else []
+    lines += _path_changes(cache.profile, profile)
     lines += [event.to(GM) for event in decision.events if isinstance(event, Said)]
     missing = _missing_stats(table, profile, (member.actor for member in draft.characters))
     warnings = tuple(each.message for each in missing)
     if not preview:
-        await table.submit(command, author, memo={"paths": paths, "name": name})
+        await table.submit(command, author, meta={"paths": paths, "name": name})
     return Preview(lines=tuple(lines), warnings=warnings)
 
 
@@ -230,11 +239,11 @@ def _path_changes(old: Profile, new: Profile) -> Iterator[str]:
             yield f"{_label(stat)} is read from {new.paths[stat]}."
 
 
-async def enlist(stage: Stage, asked: AskEnlist, author: Author) -> None:
-    table = stage.table
-    on = [] if asked.role == "companion" else list(table.state.the(House).rulesets)
+async def enlist(cache: WorldCache, asked: AskEnlist, author: Author) -> None:
+    table = cache.table
+    on = [] if asked.role == "companion" else list(table.state.the(TableSettings).rulesets)
     role = {"kind": asked.role, "master": asked.master, "status": "active", "sheets": bool(on)}
-    addition = _addition(table, stage.profile, asked.actor, on, {})
+    addition = _addition(table, cache.profile, asked.actor, on, {})
     entry = await table.submit({"do": "character.add"} | addition | role, author)
     if not entry.accepted:
         raise Refusal("not_allowed", entry.message)

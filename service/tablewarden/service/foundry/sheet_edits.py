@@ -2,27 +2,23 @@
 
 from typing import Any
 
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import Character
-from tablewarden.rules.sight import Viewer
-from tablewarden.rules.values import MAX_NAME
-from tablewarden.rules.words import listed, titled
+from tablewarden.rules import MAX_NAME, Character, Transaction, Viewer, listed, titled
 from tablewarden.service.foundry.mirrors import sheet_values, system_fields, wrote
 from tablewarden.service.foundry.outbox import Outbox
-from tablewarden.service.foundry.stage import Stage, flag, nest
+from tablewarden.service.foundry.world import WorldCache, flag, nest
 from tablewarden.service.protocol.world import Actor, Json, User
 from tablewarden.service.storage.rows import Seen
-from tablewarden.service.table import Author
+from tablewarden.service.tables.table import Author
 
 UNKNOWN_EDITOR = Author(name="The sheet")
 
 
 class SheetEdits:
-    def __init__(self, stage: Stage, outbox: Outbox) -> None:
-        self._stage, self._table, self._outbox = stage, stage.table, outbox
+    def __init__(self, cache: WorldCache, outbox: Outbox) -> None:
+        self._cache, self._table, self._outbox = cache, cache.table, outbox
 
     async def hear(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
-        profile = self._stage.profile
+        profile = self._cache.profile
         await self._follow_settings(actor, editor)
         if not (now := profile.read_sheet(actor)):
             return
@@ -35,38 +31,38 @@ class SheetEdits:
             await self._forget_older_mirrors(actor)
             if changed and known.keys() - now.keys():
                 await self._overwrite(actor, "has a value that the rules do not allow")
-        elif changed and actor.uuid in self._table.memo.written:
+        elif changed and actor.uuid in self._table.meta.written:
             await self._overwrite(actor, "does not match the ledger")
 
     async def _follow_settings(self, actor: Actor, editor: User | None) -> None:
-        if not (settings := self._stage.profile.followed(actor)):
+        if not (settings := self._cache.profile.followed(actor)):
             return
-        play = Play(self._table.state)
-        values = sheet_values(play, play.character(actor.uuid))
+        tx = Transaction(self._table.state)
+        values = sheet_values(tx, tx.character(actor.uuid))
         if news := {name: new for name, new in settings.items() if values.get(name, new) != new}:
             command = self._adjustment(nest(news), editor, queried=bool(editor and not editor.gm))
             await self._table.submit(command | {"who": actor.uuid}, _with_authority(editor))
 
     def _accounted_for(self, actor: Actor) -> dict[str, int] | None:
         """The fields as the actor's mirror left them, with the edits that are known since."""
-        memo, written = self._table.memo, wrote(actor)
+        meta, written = self._table.meta, wrote(actor)
         if written is None:
             return None
-        seen = memo.seen.get(actor.uuid)
+        seen = meta.seen.get(actor.uuid)
         if seen and seen.stamp == _stamp(actor):
             return seen.fields
         if not written.fields_id:
             return written.fields
-        records = memo.written.get(actor.uuid, ())
+        records = meta.written.get(actor.uuid, ())
         return next(
             (record.fields for record in records if record.stamp == written.fields_id), None
         )
 
     def _before_an_absence(self, actor: Actor) -> dict[str, int] | None:
         """The fields as last written, for a sheet that was played on while its rules were off."""
-        memo, character = self._table.memo, self._table.state.the(Character, actor.uuid)
-        records, seen = memo.written.get(actor.uuid), memo.seen.get(actor.uuid)
-        if not (records and system_fields(self._stage, character, actor)[1]):
+        meta, character = self._table.meta, self._table.state.the(Character, actor.uuid)
+        records, seen = meta.written.get(actor.uuid), meta.seen.get(actor.uuid)
+        if not (records and system_fields(self._cache, character, actor)[1]):
             return None
         return seen.fields if seen and seen.stamp == _stamp(actor) else records[-1].fields
 
@@ -76,37 +72,37 @@ class SheetEdits:
         """A GM's edit is a correction. A player's is play, or else stands until the GM answers."""
         table, by_gm = self._table, bool(editor and editor.gm)
         for name in [name for name in now if known.get(name, now[name]) != now[name]]:
-            command = None if by_gm else self._stage.profile.edited(name, known[name], now[name])
+            command = None if by_gm else self._cache.profile.edited(name, known[name], now[name])
             author = Author(Viewer(editor.id), editor.name) if editor else UNKNOWN_EDITOR
             if command is None:
                 command = self._adjustment(nest({name: now[name]}), editor, queried=not by_gm)
                 author = _with_authority(editor)
             known = known | {name: now[name]}
-            seen = table.memo.seen | {actor.uuid: Seen(stamp=_stamp(actor), fields=known)}
-            await table.submit(command | {"who": actor.uuid}, author, memo={"seen": seen})
+            seen = table.meta.seen | {actor.uuid: Seen(stamp=_stamp(actor), fields=known)}
+            await table.submit(command | {"who": actor.uuid}, author, meta={"seen": seen})
             self._outbox.check_mirror(actor.uuid, again=True)
 
     def _adjustment(self, values: dict[str, Any], editor: User | None, queried: bool) -> Json:
         if not queried:
             return {"do": "adjust", "set": values}
         name = editor.name.strip()[:MAX_NAME] if editor else ""
-        return self._stage.profile.queried(values, name or "Someone")
+        return self._cache.profile.queried(values, name or "Someone")
 
     async def _forget_older_mirrors(self, actor: Actor) -> None:
         """Saves at once: after a crash, an edit can be read only against the actor's mirror."""
         table, written = self._table, wrote(actor)
-        records = table.memo.written.get(actor.uuid, ())
+        records = table.meta.written.get(actor.uuid, ())
         ids = [record.stamp for record in records]
         if written and written.fields_id in ids:
             newer = records[ids.index(written.fields_id) :]
-            table.remember(written=table.memo.written | {actor.uuid: newer})
+            table.remember(written=table.meta.written | {actor.uuid: newer})
             await table.save()
 
     async def _overwrite(self, actor: Actor, problem: str) -> None:
         """What cannot be read as an edit gives way to the ledger, and the GM gets both numbers."""
         character = self._table.state.the(Character, actor.uuid)
-        found = self._stage.profile.read_sheet(actor)
-        _, wanted = system_fields(self._stage, character, actor)
+        found = self._cache.profile.read_sheet(actor)
+        _, wanted = system_fields(self._cache, character, actor)
         differences = [
             f"{titled(name.partition('.')[2]).lower()} {found.get(name, '?')} → {number}"
             for name, number in wanted.items()
@@ -114,7 +110,7 @@ class SheetEdits:
         ]
         if differences:
             text = f"{character.name}’s sheet {problem}, so it was put back: {listed(differences)}."
-            await self._stage.tell_gm("edit", text)
+            await self._cache.tell_gm("edit", text)
             self._outbox.check_mirror(actor.uuid, again=True)
 
 

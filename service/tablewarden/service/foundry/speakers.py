@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from tablewarden.rules.core.records import Character
-from tablewarden.service.foundry.stage import Stage, identity, is_watched
+from tablewarden.rules import Character
+from tablewarden.service.foundry.world import WorldCache, identity, is_watched
 from tablewarden.service.protocol.inbound import Message
 from tablewarden.service.protocol.world import Actor
 
@@ -15,8 +15,8 @@ class Roller(NamedTuple):
 
 
 class Speakers:
-    def __init__(self, stage: Stage) -> None:
-        self._stage, self._table = stage, stage.table
+    def __init__(self, cache: WorldCache) -> None:
+        self._cache, self._table = cache, cache.table
 
     async def roller(self, fact: Message, author: str, named: str | None) -> Roller | None:
         """The speaker, or the actor that the card names, if the author may roll for it."""
@@ -25,11 +25,11 @@ class Speakers:
             return await self._named(named, author)
         if speaker is None or not await self._may_roll(author, speaker.uuid, speaker.owners):
             return None
-        who = self._stage.character_of(speaker.uuid, speaker.original)
+        who = self._cache.character_of(speaker.uuid, speaker.original)
         if who == speaker.uuid:
             await self._meet(speaker)
             return Roller(who)
-        self._stage.substitutes[who] = speaker
+        self._cache.substitutes[who] = speaker
         if speaker.uuid.endswith(f".{who}"):
             await self._suggest_linking(who)
         return Roller(who, speaker.uuid)
@@ -37,7 +37,7 @@ class Speakers:
     async def _named(self, uuid: str, author: str) -> Roller | None:
         """A card names only an actor's UUID, so a stranger cannot be met this way."""
         token, _, base = uuid.rpartition(".Actor.")
-        who = self._stage.character_of(uuid, f"Actor.{base}" if token else None)
+        who = self._cache.character_of(uuid, f"Actor.{base}" if token else None)
         await self._table.recall((Character.record, who))
         character = self._table.state.get(Character, who)
         if character is None or not await self._may_roll(author, who, character.owners):
@@ -45,12 +45,12 @@ class Speakers:
         return Roller(who, None if who == uuid else uuid)
 
     async def _may_roll(self, author: str, who: str, owners: tuple[str, ...]) -> bool:
-        if author in owners or author in self._stage.gms():
+        if author in owners or author in self._cache.gms():
             return True
         character = self._table.state.get(Character, who)
         if character and character.has_sheets:
             text = f"A roll in {character.name}’s name came from a user who does not own them."
-            await self._stage.tell_gm("edit", f"{text} It has no buttons.", f"owner:{author}:{who}")
+            await self._cache.tell_gm("edit", f"{text} It has no buttons.", f"owner:{author}:{who}")
         return False
 
     async def _meet(self, actor: Actor) -> None:
@@ -64,11 +64,11 @@ class Speakers:
             await self._table.submit({"do": "character.update", **seen})
 
     async def _suggest_linking(self, who: str) -> None:
-        name = self._stage.name(who)
+        name = self._cache.name(who)
         text = (
             f"{name}’s token is not linked to their actor. Its rolls count for {name}, but edits "
             "on the token’s own sheet are not seen. Link it in Set-up."
         )
-        await self._stage.tell_gm(
+        await self._cache.tell_gm(
             "advice", text, once=f"unlinked:{self._table.chapter.number}:{who}"
         )

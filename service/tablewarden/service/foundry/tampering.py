@@ -3,16 +3,14 @@
 import time
 from collections import defaultdict, deque
 
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.sight import Viewer
-from tablewarden.rules.words import listed
+from tablewarden.rules import Transaction, Viewer, listed
 from tablewarden.service.foundry.effects import document_id
 from tablewarden.service.foundry.mirrors import FLAG_KEYS, conditions_of, wrote
 from tablewarden.service.foundry.outbox import Outbox
-from tablewarden.service.foundry.stage import Stage, flag, nest
+from tablewarden.service.foundry.world import WorldCache, flag, nest
 from tablewarden.service.protocol.world import Actor, Json, User
 from tablewarden.service.systems.documents import mapping
-from tablewarden.service.table import Author
+from tablewarden.service.tables.table import Author
 
 OUR_KEYS = {"mirror": FLAG_KEYS, "marker": {"epoch", "entry", "uuid", "recent"}}
 
@@ -23,8 +21,8 @@ MOST_RETURNS, RETURN_SECONDS = 5, 10
 class FlagEdits:
     """A GM's edit of a balance is an adjustment. All else is put back."""
 
-    def __init__(self, stage: Stage, outbox: Outbox) -> None:
-        self._stage, self._table, self._outbox = stage, stage.table, outbox
+    def __init__(self, cache: WorldCache, outbox: Outbox) -> None:
+        self._cache, self._table, self._outbox = cache, cache.table, outbox
 
     async def hear(
         self, actor: Actor, earlier: Actor | None, editor: User | None, mirror_edited: bool
@@ -42,10 +40,10 @@ class FlagEdits:
         if not (editor and editor.gm):
             text = (
                 f"{editor.name if editor else 'Someone'} edited Tablewarden’s flags on "
-                f"{self._stage.name(actor.uuid)}. "
+                f"{self._cache.name(actor.uuid)}. "
                 "They were put back to what the ledger says, and no balance changed."
             )
-            await self._stage.tell_gm("edit", text, once=id)
+            await self._cache.tell_gm("edit", text, once=id)
         elif written and (edits := {k: v for k, v in shown.items() if v != copy.get(k)}):
             adjust = {"do": "adjust", "who": actor.uuid, "set": nest(edits)}
             await self._table.submit(adjust, Author(Viewer(editor.id, True), editor.name), id=id)
@@ -72,8 +70,8 @@ def _junk(actor: Actor | None) -> set[str]:
 class EffectEdits:
     """A condition's effect that is deleted, disabled or changed returns, and the GM is told."""
 
-    def __init__(self, stage: Stage, outbox: Outbox) -> None:
-        self._stage, self._table, self._outbox = stage, stage.table, outbox
+    def __init__(self, cache: WorldCache, outbox: Outbox) -> None:
+        self._cache, self._table, self._outbox = cache, cache.table, outbox
         self._returns: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=MOST_RETURNS))
 
     async def hear(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
@@ -82,9 +80,9 @@ class EffectEdits:
         lost = self._lost(actor.uuid, actor.effects)
         if not (lost or (editor and earlier and earlier.applied != actor.applied)):
             return
-        play = Play(self._table.state)
-        character = play.character(actor.uuid)
-        wanted = self._stage.profile.effects(conditions_of(play, character), actor)
+        tx = Transaction(self._table.state)
+        character = tx.character(actor.uuid)
+        wanted = self._cache.profile.effects(conditions_of(tx, character), actor)
         names = listed(f"“{effect.name}”" for effect in wanted if effect.key in lost)
         if lost and not names:
             return  # The conditions have ended.
@@ -99,11 +97,11 @@ class EffectEdits:
                 f"removed or disabled {names}" if names else "edited one of Tablewarden’s effects"
             )
             text = f"{editor.name if editor else 'Someone'} {deed} on {character.name}. {outcome}"
-            await self._stage.tell_gm("edit", text)
+            await self._cache.tell_gm("edit", text)
 
     def _lost(self, who: str, effects: tuple[str, ...]) -> set[str]:
         """The memo keeps what an actor last showed, for a removal while no GM is online."""
-        shown = dict(self._table.memo.effects)
+        shown = dict(self._table.meta.effects)
         had = shown.pop(who, ())
         if had != effects:
             self._table.remember(effects=shown | {who: effects} if effects else shown)

@@ -4,13 +4,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from tablewarden.rules import Command, Refusal, State, decide, parse
-from tablewarden.rules.core.play import Play, any_face
-from tablewarden.rules.core.records import STATS, Character, House, Request
-from tablewarden.rules.core.ruleset import RULESETS, rulesets, sheets_of
-from tablewarden.rules.words import listed, several, shown, titled
+from tablewarden.rules import (
+    RULESETS,
+    STATS,
+    Character,
+    Command,
+    Refusal,
+    Request,
+    State,
+    TableSettings,
+    Transaction,
+    active_rulesets,
+    any_face,
+    decide,
+    listed,
+    parse,
+    several,
+    sheets_of,
+    shown,
+    titled,
+)
 from tablewarden.service.foundry.mirrors import Wrote, wrote
-from tablewarden.service.foundry.stage import flag, identity, nest
+from tablewarden.service.foundry.world import flag, identity, nest
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import Profile
 from tablewarden.service.systems.documents import array, text
@@ -47,7 +62,7 @@ class _Planner:
             if (written := wrote(actor)) and not _has_moved(state.get(Character, actor.uuid))
         ]
         named = {name for _, each in self._mirrored for name in (*each.rulesets, *each.sheets)}
-        self._on = sorted(state.the(House).rulesets or named & RULESETS.keys())
+        self._on = sorted(state.the(TableSettings).rulesets or named & RULESETS.keys())
         self._held: dict[str, Sheets] = {}
         """By character: the values that the world holds."""
 
@@ -66,7 +81,7 @@ class _Planner:
         after = self._try(self._plan.setup)
         if isinstance(after, Refusal):
             raise Refusal(after.reason, f"This world’s balances cannot be taken. {after.message}")
-        if not_held := list(self._not_held(Play(after))):
+        if not_held := list(self._not_held(Transaction(after))):
             self._plan.to_check += [NOT_HELD, *not_held]
         return self._plan
 
@@ -119,10 +134,10 @@ class _Planner:
     def _world_values(self, actor: Actor, written: Wrote) -> Sheets:
         """From the mirror, and from the fields that the game system's own sheet keeps."""
         own = nest(self._profile.read_sheet(actor) | written.fields)
-        play, held = Play(self._state.put(Character(id=actor.uuid, name=""))), {}
+        tx, held = Transaction(self._state.put(Character(id=actor.uuid, name=""))), {}
         for name in self._on:
             ruleset = RULESETS[name]
-            form = ruleset.form(ruleset.report(play, ruleset.Sheet(id=actor.uuid)), "")
+            form = ruleset.form(ruleset.report(tx, ruleset.Sheet(id=actor.uuid)), "")
             settable = {control.name.removeprefix(".") for control in form}
             values = written.sheets.get(name, {}) | own.get(name, {})
             held[name] = {field: value for field, value in values.items() if field in settable}
@@ -130,11 +145,11 @@ class _Planner:
 
     def _changed(self, actor: Actor, name: str, values: Json) -> Json:
         """Leaves out what the ledger would mirror just so: a pool that shows 0 may be in debt."""
-        play, ruleset = Play(self._state), RULESETS[name]
-        sheet = play.get(ruleset.Sheet, actor.uuid)
+        tx, ruleset = Transaction(self._state), RULESETS[name]
+        sheet = tx.get(ruleset.Sheet, actor.uuid)
         if sheet is None:
             return values
-        report, public = ruleset.report(play, sheet), ruleset.public_report(play, sheet)
+        report, public = ruleset.report(tx, sheet), ruleset.public_report(tx, sheet)
         # Release 0.1.0 mirrored every field as it was.
         mirrored = report | public if "waiting" in flag(actor, "mirror") else report
         changed = {field: value for field, value in values.items() if value != mirrored[field]}
@@ -142,7 +157,7 @@ class _Planner:
             moves = (
                 f"{titled(f).lower()} {shown(report[f])} → {shown(v)}" for f, v in changed.items()
             )
-            whose = f"{play.name(actor.uuid)}’s {ruleset.label} sheet"
+            whose = f"{tx.name(actor.uuid)}’s {ruleset.label} sheet"
             self._plan.changes.append(f"{whose}: {listed(moves)}.")
         return changed
 
@@ -157,22 +172,22 @@ class _Planner:
         )
         return character | {"set": {}}
 
-    def _not_held(self, play: Play) -> Iterator[str]:
+    def _not_held(self, tx: Transaction) -> Iterator[str]:
         """The balances that no mirror gave, and the open requests, as they will be."""
-        for character in play.all(Character):
+        for character in tx.all(Character):
             held = self._held.get(character.id, {})
             balances = [
                 f"{currency.label} {currency.balance(sheet)}"
-                for ruleset, sheet in sheets_of(play, character)
+                for ruleset, sheet in sheets_of(tx, character)
                 for currency in sheet.currencies
                 if held.get(ruleset.name, {}).keys().isdisjoint(currency.fields)
             ]
             if balances and character.status != "retired":
                 yield f"{character.name}: {listed(balances)}."
-        meters = [meter for ruleset in rulesets(play) for _, meter in ruleset.table_gauges(play)]
+        meters = [meter for ruleset in active_rulesets(tx) for _, meter in ruleset.table_gauges(tx)]
         if meters:
             yield f"The table: {listed(f'{meter.label} {meter.value}' for meter in meters)}."
-        if requests := len(list(play.all(Request))):
+        if requests := len(list(tx.all(Request))):
             yield f"{several(requests, 'open request')}."
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tablewarden.rules.values import Value
+from tablewarden.rules import Value
 from tablewarden.service.protocol.world import Json
 
 

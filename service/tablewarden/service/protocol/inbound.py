@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tablewarden.rules.values import Id, Value
+from tablewarden.rules import Id, Value
 from tablewarden.service.protocol.setup import Draft
 from tablewarden.service.protocol.world import Actor, Checkpoint, Json, Title, User, World
 

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tablewarden.rules.display import Choice
-from tablewarden.rules.values import Value
+from tablewarden.rules import Choice, Value
 from tablewarden.service.protocol.effects import Effect
 from tablewarden.service.protocol.views import Part
 from tablewarden.service.protocol.world import Checkpoint, Json, Watch

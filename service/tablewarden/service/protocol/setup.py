@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from tablewarden.rules.display import Input
-from tablewarden.rules.values import Id, Value
+from tablewarden.rules import Id, Input, Value
 from tablewarden.service.protocol.world import Actor, Json
 
 

@@ -7,8 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tablewarden.rules.display import Condition, Meter, Offer
-from tablewarden.rules.values import Value
+from tablewarden.rules import Condition, Meter, Offer, Value
 
 
 class TablePart(Value):

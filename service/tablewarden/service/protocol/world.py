@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, JsonValue, OnErrorOmit, field_validator
 
-from tablewarden.rules.values import Id, Value
+from tablewarden.rules import Id, Value
 
 Json = dict[str, JsonValue]
 MAX_TITLE = 1_000

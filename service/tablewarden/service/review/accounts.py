@@ -2,22 +2,28 @@
 
 from collections.abc import Iterable, Iterator
 
-from tablewarden.rules.core.events import Entry, Moved
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.points import Points
-from tablewarden.rules.core.records import Character, Request
-from tablewarden.rules.core.ruleset import Gauge, rulesets, sheets_of
-from tablewarden.rules.core.sheets import CURRENCIES
-from tablewarden.rules.display import Meter
+from tablewarden.rules import (
+    CURRENCIES,
+    Character,
+    Entry,
+    Gauge,
+    Meter,
+    Moved,
+    Points,
+    Request,
+    Transaction,
+    active_rulesets,
+    sheets_of,
+)
 from tablewarden.service.review.edition import Account, Person, Standing
-from tablewarden.service.review.lens import Lens, ruleset_of
+from tablewarden.service.review.viewer_filter import ViewerFilter, ruleset_of
 from tablewarden.service.storage.rows import Balance
 
 OPENING = "opening"
 """The cause that the rules give a new sheet's first balance."""
 
 
-class Books:
+class AccountTotals:
     """Counts every move, even of entries that the viewer cannot read, so that the sums hold."""
 
     def __init__(self, opening: Iterable[Balance]) -> None:
@@ -56,7 +62,7 @@ class Books:
                 account.spent -= move.amount
                 add(account.uses, move.cause, -move.amount)
 
-    def close(self, play: Play, lens: Lens) -> list[Account]:
+    def close(self, play: Transaction, lens: ViewerFilter) -> list[Account]:
         """Those that the viewer may see, without the idle ones of no interest."""
         shown, order = [], list(CURRENCIES)
         for (who, name), account in self._accounts.items():
@@ -64,7 +70,9 @@ class Books:
             if not lens.sees_balance(currency, who):
                 continue
             ruleset = ruleset_of(currency)
-            playing = ruleset in rulesets(play) and not (who and _is_out(play.character(who)))
+            playing = ruleset in active_rulesets(play) and not (
+                who and _is_out(play.character(who))
+            )
             if account.steps or account.lost or (playing and (account.opening or account.pool)):
                 account.who = lens.person(who)
                 sheet = play.get(ruleset.Sheet, who)
@@ -82,7 +90,7 @@ def _is_out(character: Character) -> bool:
     return character.status != "active"
 
 
-def standings(play: Play, lens: Lens) -> Iterator[Standing]:
+def standings(play: Transaction, lens: ViewerFilter) -> Iterator[Standing]:
     cast = [c for c in play.all(Character) if c.has_sheets and not _is_out(c)]
     for character in sorted(cast, key=lambda c: (c.kind != "pc", c.name.casefold())):
         who, sheets = character.id, list(sheets_of(play, character))
@@ -97,10 +105,10 @@ def standings(play: Play, lens: Lens) -> Iterator[Standing]:
         if meters or notes:
             bare = [meter.model_copy(update={"details": ()}) for meter in meters]
             yield Standing(lens.person(who), bare, notes)
-    gauges = (gauge for ruleset in rulesets(play) for gauge in ruleset.table_gauges(play))
+    gauges = (gauge for ruleset in active_rulesets(play) for gauge in ruleset.table_gauges(play))
     if meters := _meters(gauges, "", lens):
         yield Standing(lens.person(""), meters, [d for meter in meters for d in meter.details])
 
 
-def _meters(gauges: Iterable[Gauge], who: str, lens: Lens) -> list[Meter]:
+def _meters(gauges: Iterable[Gauge], who: str, lens: ViewerFilter) -> list[Meter]:
     return [meter for currency, meter in gauges if lens.sees_balance(currency, who)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from tablewarden.rules.core.sheets import CURRENCIES
+from tablewarden.rules import CURRENCIES
 from tablewarden.service.review.edition import Account, Moment
 
 WIDTH, HEIGHT, MARGIN = 400, 40, 3

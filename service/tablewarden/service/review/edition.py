@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tablewarden.rules.display import Meter
+from tablewarden.rules import Meter
 
 Kind = Literal[
     "spend",
@@ -103,7 +103,7 @@ class Moment:
 
 
 @dataclass(slots=True)
-class Petition:
+class RequestRow:
     """A request, and what became of it."""
 
     who: Person
@@ -178,6 +178,6 @@ class Review:
     end: float
     moments: list[Moment]
     accounts: list[Account]
-    requests: list[Petition]
+    requests: list[RequestRow]
     standings: list[Standing]
     to_play: list[str]

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from tablewarden.service.review.edition import Moment, Review
-from tablewarden.service.review.order import Order
 from tablewarden.service.review.reader import Reader, Span
+from tablewarden.service.review.request import ReportRequest
 from tablewarden.service.review.times import Zone
 from tablewarden.service.storage.ledger import Ledger
 
 
 class Job:
-    def __init__(self, order: Order, ledger: Ledger) -> None:
+    def __init__(self, order: ReportRequest, ledger: Ledger) -> None:
         self.order, self.reader = order, Reader(ledger, order.viewer)
         self.table, self.zone = self.reader.name, Zone(order.zone)
         self.older, self.span, self.newer = self.reader.find(order.chapter)

@@ -10,7 +10,7 @@ from tablewarden.service.review.chart import charts
 from tablewarden.service.review.edition import EXCEPTIONS, Account, Heading, Moment, Review
 from tablewarden.service.review.formats import markdown
 from tablewarden.service.review.job import Job
-from tablewarden.service.review.order import Filters
+from tablewarden.service.review.request import Filters
 from tablewarden.service.review.selection import KINDS, shows_moment, shows_row
 from tablewarden.service.review.templating import templates
 from tablewarden.service.review.totals import Totals, count_rerolls, remarks
@@ -22,7 +22,7 @@ WEB_TIMELINES = ("session", "campaign")
 
 
 @dataclass
-class Timeline:
+class TimelinePage:
     """One page of the moments that pass the filters."""
 
     filters: Filters
@@ -30,7 +30,7 @@ class Timeline:
     found: int = 0
     rows: list[tuple[Heading, Moment]] = field(default_factory=list)
 
-    def add(self, review: Review) -> "Timeline":
+    def add(self, review: Review) -> "TimelinePage":
         for moment in review.moments:
             if shows_moment(self.filters, moment):
                 if not self.length or self.found // self.length + 1 == self.filters.page:
@@ -58,7 +58,7 @@ class Sitting:
     """What the templates show of one review."""
 
     def __init__(self, review: Review, filters: Filters, length: int | None) -> None:
-        self.review, self.timeline = review, Timeline(filters, length).add(review)
+        self.review, self.timeline = review, TimelinePage(filters, length).add(review)
         accounts = [account for account in review.accounts if shows_row(filters, account)]
         self.charts = charts(accounts, review.start, review.end, review.moments)
         self.requests = [request for request in review.requests if shows_row(filters, request)]
@@ -105,7 +105,7 @@ def sessions(job: Job) -> Iterator[str]:
 
 def campaign(job: Job) -> Iterator[str]:
     filters, totals = job.order.filters, Totals()
-    timeline = Timeline(filters) if filters != Filters() else None
+    timeline = TimelinePage(filters) if filters != Filters() else None
     for review in job.reviews():
         totals.add(review)
         if timeline:

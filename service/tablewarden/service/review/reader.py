@@ -6,15 +6,21 @@ from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
-from tablewarden.rules.common.cards import MoveRoll, UpdateCard, new_audiences
-from tablewarden.rules.common.history import REACH
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import Notice, Session
-from tablewarden.rules.sight import Sight, Viewer
-from tablewarden.service.review.accounts import Books, standings
+from tablewarden.rules import (
+    REACH,
+    Audience,
+    MoveRoll,
+    Notice,
+    Session,
+    Transaction,
+    UpdateCard,
+    Viewer,
+    new_audiences,
+)
+from tablewarden.service.review.accounts import AccountTotals, standings
 from tablewarden.service.review.edition import Heading, Review
-from tablewarden.service.review.narrator import Narrator
-from tablewarden.service.review.order import NotFoundError
+from tablewarden.service.review.request import NotFoundError
+from tablewarden.service.review.timeline import Timeline
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.rows import Chapter
 
@@ -37,11 +43,11 @@ class Span(NamedTuple):
 class Reader:
     def __init__(self, ledger: Ledger, viewer: Viewer) -> None:
         self.ledger, self.viewer = ledger, viewer
-        self.name, self.last = ledger.memo().name, ledger.last()
+        self.name, self.last = ledger.meta().name, ledger.last()
 
     @cached_property
-    def _today(self) -> Play:
-        return Play(self.ledger.load().state, trial=True)
+    def _today(self) -> Transaction:
+        return Transaction(self.ledger.load().state, trial=True)
 
     def spans(self) -> Iterator[Span]:
         """Newest first, and read only as far back as they are wanted."""
@@ -73,7 +79,7 @@ class Reader:
         """Play between game sessions is listed if the viewer has something to read in it."""
         if span.chapter.session is not None or span.size > GLANCE:
             return True
-        narrator = Narrator(self.ledger, span.chapter.number, self.viewer)
+        narrator = Timeline(self.ledger, span.chapter.number, self.viewer)
         told = map(narrator.tell, self.ledger.entries(span.chapter.first, span.last))
         return any(moment and moment.kind != "routine" for moment in told)
 
@@ -100,17 +106,17 @@ class Reader:
             return
         first, last = min(s.chapter.first for s in spans), max(s.last for s in spans)
         undone = {n for undo in self.ledger.undos(first, last + REACH) for n in undo.undid}
-        audiences: dict[str, Sight] = {}
+        audiences: dict[str, Audience] = {}
         edits = (self.ledger.commands(kind.do, first) for kind in (UpdateCard, MoveRoll))
         for edit in merge(*edits, key=lambda entry: entry.number):
             audiences |= new_audiences(edit)
         for span in spans:
             yield self._review(span, undone, audiences)
 
-    def _review(self, span: Span, undone: set[int], audiences: dict[str, Sight]) -> Review:
+    def _review(self, span: Span, undone: set[int], audiences: dict[str, Audience]) -> Review:
         chapter, today = span.chapter, self._today
-        narrator = Narrator(self.ledger, chapter.number, self.viewer, today, undone, audiences)
-        books, moments = Books(chapter.opening), []
+        narrator = Timeline(self.ledger, chapter.number, self.viewer, today, undone, audiences)
+        books, moments = AccountTotals(chapter.opening), []
         for entry in self.ledger.entries(chapter.first, span.last):
             if moment := narrator.tell(entry):
                 moments.append(moment)

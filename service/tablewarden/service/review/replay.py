@@ -2,10 +2,7 @@
 
 from typing import NamedTuple
 
-from tablewarden.rules import State
-from tablewarden.rules.core.events import Changed, Entry
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import KINDS, Character, Record
+from tablewarden.rules import KINDS, Changed, Character, Entry, Record, State, Transaction
 from tablewarden.service.storage.ledger import Ledger
 
 
@@ -20,7 +17,7 @@ class Replay:
     def __init__(self, ledger: Ledger, chapter: int) -> None:
         self._ledger = ledger
         self._records: dict[str, dict[str, Record]] = {}
-        self.play = Play(State(self._records), trial=True)
+        self.play = Transaction(State(self._records), trial=True)
         for record in ledger.opening(chapter):
             self._put(record)
 

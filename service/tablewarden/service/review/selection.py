@@ -1,7 +1,7 @@
 """Narrowing an edition down by a page's filters."""
 
-from tablewarden.service.review.edition import EXCEPTIONS, Account, Moment, Petition
-from tablewarden.service.review.order import Filters
+from tablewarden.service.review.edition import EXCEPTIONS, Account, Moment, RequestRow
+from tablewarden.service.review.request import Filters
 
 KINDS = {
     "": "All but plain rolls",
@@ -47,6 +47,6 @@ def _folded(text: str) -> str:
     return text.casefold().replace("’", "'")
 
 
-def shows_row(filters: Filters, row: Account | Petition) -> bool:
+def shows_row(filters: Filters, row: Account | RequestRow) -> bool:
     currency = row.currency if isinstance(row, Account) else ""
     return filters.character in ("", row.who.id) and filters.ruleset in ("", row.ruleset, currency)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from tablewarden.rules.words import several
+from tablewarden.rules import several
 from tablewarden.service.review.times import lasts_days, roughly
 
 _HERE = Path(__file__).parent

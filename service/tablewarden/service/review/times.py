@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from tablewarden.rules.words import duration
+from tablewarden.rules import duration
 
 
 class Zone:

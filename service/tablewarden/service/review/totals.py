@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from tablewarden.rules.words import several
+from tablewarden.rules import several
 from tablewarden.service.review.accounts import add
 from tablewarden.service.review.edition import Account, Moment, Person, Review
 
@@ -22,7 +22,7 @@ class Rerolls:
 
 
 @dataclass(slots=True)
-class Habit:
+class SpendingRow:
     """How someone treats a pool of points."""
 
     account: Account
@@ -45,7 +45,7 @@ class Totals:
     start: float = 0
     end: float = 0
     accounts: dict[Key, Account] = field(default_factory=dict)
-    habits: dict[Key, Habit] = field(default_factory=dict)
+    habits: dict[Key, SpendingRow] = field(default_factory=dict)
     rerolls: dict[str, Rerolls] = field(default_factory=dict)
 
     def add(self, review: Review) -> None:
@@ -56,7 +56,7 @@ class Totals:
             key = (account.who.id, account.currency)
             total = self._add_account(key, account, review.end)
             if account.pool and played:
-                habit = self.habits.setdefault(key, Habit(total))
+                habit = self.habits.setdefault(key, SpendingRow(total))
                 habit.sessions += 1
                 habit.at_cap += account.at_cap
                 habit.idle += is_idle(account)

@@ -7,15 +7,15 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from tablewarden.service.storage.database import (
+from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.grants import SINGLE_USE, Grant, Kind, merged, revoked_with
+from tablewarden.service.storage.sqlite import (
     connect,
     explained,
     format_of,
     lay_out,
     make_durable,
 )
-from tablewarden.service.storage.folder import Folder
-from tablewarden.service.storage.grants import SINGLE_USE, Grant, Kind, merged, revoked_with
 
 LIFETIMES: dict[Kind, float] = {
     "code": 30 * 60,

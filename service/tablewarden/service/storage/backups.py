@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tablewarden.service.storage import copies
-from tablewarden.service.storage.audit import faults
-from tablewarden.service.storage.database import DamagedError, StorageError, explained
+from tablewarden.service.storage.checksums import suspicion
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Commit, Ledger, new_epoch
 from tablewarden.service.storage.salvage import Salvaged, salvage
-from tablewarden.service.storage.sealed import suspicion
+from tablewarden.service.storage.sqlite import DamagedError, StorageError, explained
+from tablewarden.service.storage.verify import faults
 
 KEPT = 10
 """Automatic backups of each table. Others are never deleted."""
@@ -53,7 +53,7 @@ def table_of(backup: Path) -> str:
     with Ledger(backup) as ledger:
         if fault := next(faults(ledger), None):
             raise DamagedError(backup, fault.rstrip("."), "Choose another backup.")
-        table = ledger.memo().id
+        table = ledger.meta().id
     if not Folder.is_id(table):
         raise StorageError(f"{backup.name} does not name a table.")
     return table
@@ -81,8 +81,8 @@ def restore(folder: Folder, table: str, backup: Path) -> Restored:
                 salvaged = salvage(ledger, restored) if _is_damaged(ledger) else None
                 if not (salvaged and salvaged.complete):
                     # The world has seen the old epoch, so its next claim will find a conflict.
-                    disputed = restored.memo().world is not None
-                    restored.commit(Commit(memo={"epoch": new_epoch(), "disputed": disputed}))
+                    disputed = restored.meta().world is not None
+                    restored.commit(Commit(meta={"epoch": new_epoch(), "disputed": disputed}))
             if copies.files_of(draft)[1].exists():
                 raise StorageError(f"{ledger.name} could not be written. Free some disk space.")
             replaced = _set_aside(folder, table)

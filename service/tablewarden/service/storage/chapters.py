@@ -1,9 +1,6 @@
 """Where a ledger's chapters begin."""
 
-from tablewarden.rules import State
-from tablewarden.rules.common.undo import Undo
-from tablewarden.rules.core.events import Entry
-from tablewarden.rules.core.records import Session
+from tablewarden.rules import Entry, Session, State, Undo
 from tablewarden.service.storage.rows import Chapter, balances
 
 

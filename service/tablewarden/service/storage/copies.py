@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from tablewarden.service.storage.database import connect, explained
+from tablewarden.service.storage.sqlite import connect, explained
 
 _SERIAL = re.compile(r"-n(\d+)-\w+\.sqlite$")
 

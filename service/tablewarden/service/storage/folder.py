@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from tablewarden.service.storage.copies import backup_folder
-from tablewarden.service.storage.database import StorageError, explained
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.sqlite import StorageError, explained
 
 _TABLE_ID = re.compile(r"[a-z0-9]{1,32}")
 

@@ -13,5 +13,5 @@ def fork(folder: Folder, table: str, name: str) -> str:
     with copies.draft_of(folder.ledger(new)) as draft:
         backups.copy(folder.ledger(table), draft)
         with Ledger(draft, write=True) as ledger:
-            ledger.commit(Commit(memo={"id": new, "epoch": new_epoch(), "name": name}))
+            ledger.commit(Commit(meta={"id": new, "epoch": new_epoch(), "name": name}))
     return new

@@ -14,21 +14,31 @@ from typing import Any, Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from tablewarden.rules import Refusal, State, apply, retention
-from tablewarden.rules.core.events import Changed, Entry
-from tablewarden.rules.core.records import KINDS, Character, Key, Record, Roll
-from tablewarden.service.storage.chore_rows import Amounts, Chores
+from tablewarden.rules import (
+    KINDS,
+    Changed,
+    Character,
+    Entry,
+    Key,
+    Record,
+    Refusal,
+    Roll,
+    State,
+    apply,
+    cold_records,
+)
+from tablewarden.service.storage.checksums import ChecksummedFile, checksummed
 from tablewarden.service.storage.copies import draft_of
-from tablewarden.service.storage.database import (
+from tablewarden.service.storage.migrations import FORMAT, migrate
+from tablewarden.service.storage.outbox_rows import Amounts, OutboxItem
+from tablewarden.service.storage.rows import Chapter, TableMeta
+from tablewarden.service.storage.sqlite import (
     DamagedError,
     connect,
     fold_log,
     lay_out,
     make_durable,
 )
-from tablewarden.service.storage.migrations import FORMAT, migrate
-from tablewarden.service.storage.rows import Chapter, Memo
-from tablewarden.service.storage.sealed import SealedFile, sealed
 
 SCHEMA = """
 CREATE TABLE memo (key TEXT PRIMARY KEY, value TEXT NOT NULL, crc INTEGER) WITHOUT ROWID;
@@ -76,19 +86,19 @@ class Commit:
     """Everything that one transaction writes."""
 
     entry: Entry | None = None
-    chores: Chores | None = None
+    item: OutboxItem | None = None
     chapter: Chapter | None = None
     opening: Iterable[Record] = ()
     """What was at hand as the chapter began, so that it can be read without earlier ones."""
-    memo: dict[str, Any] = field(default_factory=dict)
-    shortfalls: dict[int, Amounts] = field(default_factory=dict)
+    meta: dict[str, Any] = field(default_factory=dict)
+    unapplied: dict[int, Amounts] = field(default_factory=dict)
     """By acknowledged entry: what of its shifts did not land."""
     snapshot: Snapshot | None = None
 
     @property
     def is_plain(self) -> bool:
         """Just an entry, as most are. One statement writes it, at half a transaction's cost."""
-        return not (self.chapter or self.memo or self.shortfalls or self.snapshot)
+        return not (self.chapter or self.meta or self.unapplied or self.snapshot)
 
 
 @dataclass
@@ -111,7 +121,7 @@ class Ledger:
         With `write`, a ledger of an older format is first backed up and migrated.
         """
         self.path, self._write = path, write
-        self.file = SealedFile(path, SCHEMA, FORMAT, write=write)
+        self.file = ChecksummedFile(path, SCHEMA, FORMAT, write=write)
         if write:
             with ExitStack() as undo:
                 undo.callback(self.close)
@@ -122,7 +132,7 @@ class Ledger:
     def create(cls, path: Path, name: str) -> None:
         """Builds it under another name, so that a crash leaves no half-made table."""
         first = Commit(
-            memo={"id": path.stem, "epoch": new_epoch(), "name": name},
+            meta={"id": path.stem, "epoch": new_epoch(), "name": name},
             chapter=Chapter(number=1, first=1, at=0, session=None, opening=()),
             snapshot=Snapshot(0, [], [], []),
         )
@@ -147,7 +157,7 @@ class Ledger:
         self.file.check_in_place()
         with self.file.using():
             written = _transact(self.file.db, commit)
-            if "checkpoint" in commit.memo:
+            if "checkpoint" in commit.meta:
                 # After a crash, people copy the file without its log. This is every few seconds.
                 fold_log(self.path)
         return self.find(commit.entry.id) if commit.entry and not written else None
@@ -156,25 +166,25 @@ class Ledger:
         """Writes some filler and removes it again. Raises `StorageError`."""
         with self.file.using():
             self.file.db.execute(
-                _PUT_SNAPSHOT, sealed("snapshot", "", "filler", 0, " " * ROOM_TO_PLAY)
+                _PUT_SNAPSHOT, checksummed("snapshot", "", "filler", 0, " " * ROOM_TO_PLAY)
             )
             self.file.db.execute(_DROP_SNAPSHOT, ("", "filler"))
 
     # Reading
 
     def _damaged(self, cause: str) -> DamagedError:
-        self.file.condemn(damage := DamagedError(self.path, cause))
+        self.file.mark_damaged(damage := DamagedError(self.path, cause))
         return damage
 
     def catch_up(self) -> None:
         """Moves a reader on to the present moment."""
         self.file.close()
-        self.file = SealedFile(self.path, SCHEMA, FORMAT, write=False)
+        self.file = ChecksummedFile(self.path, SCHEMA, FORMAT, write=False)
 
-    def memo(self) -> Memo:
+    def meta(self) -> TableMeta:
         rows = self.file.read(lambda key, value: (key, json.loads(value)), "SELECT * FROM memo")
         try:
-            return Memo.model_validate(dict(rows))
+            return TableMeta.model_validate(dict(rows))
         except ValidationError as error:
             raise self._damaged("its memo cannot be read") from error
 
@@ -227,13 +237,13 @@ class Ledger:
         query = "SELECT * FROM openings WHERE chapter = ?"
         return self.file.read(lambda _, kind, body: _record(kind, body), query, chapter)
 
-    def outbox(self) -> list[Chores]:
+    def outbox(self) -> list[OutboxItem]:
         """The chores that Foundry is not known to have acknowledged."""
         query = """SELECT * FROM entries WHERE number > ? AND chores IS NOT NULL
             AND number NOT IN (SELECT entry FROM shortfalls) ORDER BY number"""
-        return list(self.file.read(_chores, query, self.memo().settled))
+        return list(self.file.read(_item, query, self.meta().settled))
 
-    def shortfall(self, entry: int) -> Amounts:
+    def unapplied(self, entry: int) -> Amounts:
         query = "SELECT * FROM shortfalls WHERE entry = ?"
         return _only(self.file.read(lambda _, body: json.loads(body), query, entry)) or {}
 
@@ -268,7 +278,7 @@ class Ledger:
 
     def rebuild_snapshot(self) -> None:
         loaded = self._replay(0, ())
-        cold = retention.cold(loaded.state)
+        cold = cold_records(loaded.state)
         with self.file.using():
             self.file.db.execute("DELETE FROM snapshot")
         self.commit(Commit(snapshot=Snapshot(loaded.last, list(loaded.state), cold, gone=[])))
@@ -306,12 +316,12 @@ def _only(rows: Iterable[T]) -> T | None:
     return next(iter(list(rows)), None)
 
 
-def _entry(number: int, id: str, body: str, chores: str | None) -> Entry:
+def _entry(number: int, id: str, body: str, item: str | None) -> Entry:
     return Entry.model_validate_json(body)
 
 
-def _chores(number: int, id: str, body: str, chores: str) -> Chores:
-    return Chores.model_validate_json(chores)
+def _item(number: int, id: str, body: str, item: str) -> OutboxItem:
+    return OutboxItem.model_validate_json(item)
 
 
 def _chapter(number: int, body: str) -> Chapter:
@@ -332,26 +342,27 @@ def _transact(db: sqlite3.Connection, commit: Commit) -> bool:
         if not commit.is_plain:
             db.execute("BEGIN IMMEDIATE")
         if entry := commit.entry:
-            chores = text(commit.chores) if commit.chores else None
-            row = sealed("entries", entry.number, entry.id, text(entry), chores)
+            item = text(commit.item) if commit.item else None
+            row = checksummed("entries", entry.number, entry.id, text(entry), item)
             insert = "INSERT INTO entries VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING"
             if not db.execute(insert, row).rowcount:
                 return False
         if chapter := commit.chapter:
             number = chapter.number
             db.execute(
-                "INSERT INTO chapters VALUES (?, ?, ?)", sealed("chapters", number, text(chapter))
+                "INSERT INTO chapters VALUES (?, ?, ?)",
+                checksummed("chapters", number, text(chapter)),
             )
             opening = (
-                sealed("openings", number, each.record, text(each)) for each in commit.opening
+                checksummed("openings", number, each.record, text(each)) for each in commit.opening
             )
             db.executemany("INSERT INTO openings VALUES (?, ?, ?, ?)", opening)
-        for key, value in commit.memo.items():
-            db.execute("REPLACE INTO memo VALUES (?, ?, ?)", sealed("memo", key, text(value)))
-        for number, shortfall in commit.shortfalls.items():
+        for key, value in commit.meta.items():
+            db.execute("REPLACE INTO memo VALUES (?, ?, ?)", checksummed("memo", key, text(value)))
+        for number, unapplied in commit.unapplied.items():
             db.execute(
                 "REPLACE INTO shortfalls VALUES (?, ?, ?)",
-                sealed("shortfalls", number, text(shortfall)),
+                checksummed("shortfalls", number, text(unapplied)),
             )
         if commit.snapshot:
             _write_snapshot(db, commit.snapshot)
@@ -361,8 +372,9 @@ def _transact(db: sqlite3.Connection, commit: Commit) -> bool:
 def _write_snapshot(db: sqlite3.Connection, snapshot: Snapshot) -> None:
     for warm, records in ((1, snapshot.warm), (0, snapshot.cold)):
         rows = (
-            sealed("snapshot", record.record, record.id, warm, text(record)) for record in records
+            checksummed("snapshot", record.record, record.id, warm, text(record))
+            for record in records
         )
         db.executemany(_PUT_SNAPSHOT, rows)
     db.executemany(_DROP_SNAPSHOT, snapshot.gone)
-    db.execute(_PUT_SNAPSHOT, sealed("snapshot", "", "entry", 0, str(snapshot.entry)))
+    db.execute(_PUT_SNAPSHOT, checksummed("snapshot", "", "entry", 0, str(snapshot.entry)))

@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Callable
 
 from tablewarden.service.storage import copies
-from tablewarden.service.storage.database import StorageError, explained
-from tablewarden.service.storage.sealed import SealedFile
+from tablewarden.service.storage.checksums import ChecksummedFile
+from tablewarden.service.storage.sqlite import StorageError, explained
 
 
 def _to_format_2(db: sqlite3.Connection) -> None:
@@ -19,7 +19,7 @@ STEPS: dict[int, Callable[[sqlite3.Connection], None]] = {2: _to_format_2}
 FORMAT = max(STEPS)
 
 
-def migrate(file: SealedFile) -> None:
+def migrate(file: ChecksummedFile) -> None:
     """Backs up a writer's file, then changes all of it or nothing. Raises `StorageError`."""
     if file.format == FORMAT:
         return
@@ -34,7 +34,7 @@ def migrate(file: SealedFile) -> None:
     file.format = FORMAT
 
 
-def _back_up(file: SealedFile) -> None:
+def _back_up(file: ChecksummedFile) -> None:
     place, reason = copies.backup_folder(file.path), f"format{file.format}"
     try:
         copies.discard_drafts(place, reason)

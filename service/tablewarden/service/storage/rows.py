@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from tablewarden.rules import State
-from tablewarden.rules.core.sheets import Sheet
-from tablewarden.rules.values import Value
+from tablewarden.rules import Sheet, State, Value
 from tablewarden.service.protocol.world import Checkpoint, User, World
 
 
@@ -15,7 +13,7 @@ class Seen(Value):
     fields: dict[str, int]
 
 
-class Memo(Value):
+class TableMeta(Value):
     """What the service remembers of a table and its world. Each field is a row of its own."""
 
     id: str

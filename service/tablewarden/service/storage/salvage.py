@@ -7,16 +7,14 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tablewarden.rules import State, retention
-from tablewarden.rules.core.events import Changed, Entry
-from tablewarden.rules.core.records import Session
-from tablewarden.service.storage.audit import Replay
+from tablewarden.rules import Changed, Entry, Session, State, cold_records
 from tablewarden.service.storage.chapters import next_chapter
-from tablewarden.service.storage.chore_rows import Chores
-from tablewarden.service.storage.database import connect
+from tablewarden.service.storage.checksums import checksummed
 from tablewarden.service.storage.ledger import Commit, Ledger
-from tablewarden.service.storage.rows import Memo
-from tablewarden.service.storage.sealed import sealed
+from tablewarden.service.storage.outbox_rows import OutboxItem
+from tablewarden.service.storage.rows import TableMeta
+from tablewarden.service.storage.sqlite import connect
+from tablewarden.service.storage.verify import Replay
 
 
 class Salvaged(NamedTuple):
@@ -29,18 +27,18 @@ class Salvaged(NamedTuple):
 def salvage(damaged: Path, restored: Ledger) -> Salvaged:
     """Entries are added up to the first that is damaged, since each builds on those before it."""
     with closing(_Remains(damaged)) as remains:
-        memo, first = remains.memo(), restored.last()
+        meta, first = remains.meta(), restored.last()
         if not _continues(remains, restored):
             return Salvaged(0, complete=False)
         _add_entries(remains, restored)
         last = restored.last()
-        shortfalls = {
+        unapplied = {
             entry: json.loads(body) for entry, body in remains.rows("shortfalls") if entry <= last
         }
-        complete = "epoch" in memo and remains.last() == last
+        complete = "epoch" in meta and remains.last() == last
     if not complete:
-        memo |= {key: min(memo[key], last) for key in ("settled", "checkpoint") if key in memo}
-    restored.commit(Commit(memo=memo, shortfalls=shortfalls))
+        meta |= {key: min(meta[key], last) for key in ("settled", "checkpoint") if key in meta}
+    restored.commit(Commit(meta=meta, unapplied=unapplied))
     restored.rebuild_snapshot()
     return Salvaged(last - first, complete)
 
@@ -49,7 +47,7 @@ def _continues(remains: "_Remains", restored: Ledger) -> bool:
     """Whether the ledger grew from the backup. An earlier restore may have made them part ways."""
     if found := remains.entry(restored.last()):
         return [found[0]] == list(restored.entries(restored.last()))
-    return remains.memo().get("epoch") == restored.memo().epoch
+    return remains.meta().get("epoch") == restored.meta().epoch
 
 
 def _add_entries(remains: "_Remains", restored: Ledger) -> None:
@@ -58,13 +56,13 @@ def _add_entries(remains: "_Remains", restored: Ledger) -> None:
     for entry in restored.entries():
         list(replay.play(entry))
     while found := remains.entry(replay.last + 1):
-        entry, chores = found
+        entry, item = found
         changes = (event for event in entry.events if isinstance(event, Changed))
         changes_session = any(change.record == Session.record for change in changes)
         before = _at_hand(replay) if changes_session else None
         if any(replay.play(entry)):
             return
-        commit = Commit(entry, chores)
+        commit = Commit(entry, item)
         if before is not None:
             commit.chapter, commit.opening = next_chapter(chapter, entry, before, _at_hand(replay))
             chapter = commit.chapter or chapter
@@ -73,7 +71,7 @@ def _add_entries(remains: "_Remains", restored: Ledger) -> None:
 
 def _at_hand(replay: Replay) -> State:
     records = replay.records
-    cold = {(each.record, each.id) for each in retention.cold(State.of(records.values()))}
+    cold = {(each.record, each.id) for each in cold_records(State.of(records.values()))}
     return State.of(record for key, record in records.items() if key not in cold)
 
 
@@ -92,19 +90,21 @@ class _Remains:
         """Those that match their checksums, up to the first page that cannot be read."""
         with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
             for *row, crc in self._db.execute(f"SELECT * FROM {table} {clause}", values):
-                if sealed(table, *row)[-1] == crc:
+                if checksummed(table, *row)[-1] == crc:
                     yield row
 
-    def memo(self) -> dict[str, Any]:
+    def meta(self) -> dict[str, Any]:
         """Each is looked up by its key, so that one bad page hides no more than it holds."""
-        rows = (row for key in Memo.model_fields for row in self.rows("memo", "WHERE key = ?", key))
+        rows = (
+            row for key in TableMeta.model_fields for row in self.rows("memo", "WHERE key = ?", key)
+        )
         return {key: json.loads(value) for key, value in rows}
 
-    def entry(self, number: int) -> tuple[Entry, Chores | None] | None:
-        for _, _, body, chores in self.rows("entries", "WHERE number = ?", number):
+    def entry(self, number: int) -> tuple[Entry, OutboxItem | None] | None:
+        for _, _, body, item in self.rows("entries", "WHERE number = ?", number):
             with suppress(ValueError):
-                owed = Chores.model_validate_json(chores) if chores else None
-                return Entry.model_validate_json(body), owed
+                pending = OutboxItem.model_validate_json(item) if item else None
+                return Entry.model_validate_json(body), pending
         return None
 
     def last(self) -> int | None:

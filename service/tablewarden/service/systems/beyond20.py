@@ -4,15 +4,15 @@ import re
 from functools import lru_cache
 from itertools import takewhile
 
-from tablewarden.rules.core.records import RollKind
+from tablewarden.rules import RollKind
 from tablewarden.service.systems import dice, markup
 from tablewarden.service.systems.card_format import Card, CardFormat, Change, Seat
 from tablewarden.service.systems.dice import Check
 from tablewarden.service.systems.dnd5e_rolls import critical_advice
 from tablewarden.service.systems.drawing import redraw, shown
+from tablewarden.service.systems.edit_roll import own_bonus
 from tablewarden.service.systems.markup import Element
 from tablewarden.service.systems.readings import UnreadableError
-from tablewarden.service.systems.recast import own_bonus
 
 _TESTS_SOURCE = 20_000
 """How much of a card is searched for its tests, each of which takes about 1,000 characters."""
@@ -104,7 +104,7 @@ class Beyond20Format(CardFormat):
             return "save"
         return "initiative" if title.startswith("Initiative (") else "check"
 
-    def restate(self, card: Card, change: Change) -> list[str]:
+    def update_card(self, card: Card, change: Change) -> list[str]:
         was_critical, is_critical = _redraw_test(card, change)
         advice = []
         if self.kind(card, change.seat, change.now) == "attack":

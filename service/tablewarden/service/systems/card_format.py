@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from tablewarden.rules.core.records import RollKind
+from tablewarden.rules import RollKind
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems import dice, markup
 from tablewarden.service.systems.dice import MAX_ROLLS, Check
@@ -133,7 +133,7 @@ class CardFormat:
     def is_reroll(self, card: Card) -> bool:
         return False
 
-    def restate(self, card: Card, change: Change) -> list[str]:
+    def update_card(self, card: Card, change: Change) -> list[str]:
         """Brings the rest of the message into line with an amended roll, and gives advice."""
         content = card.text("content").strip()
         if len(card.rolls) == 1 and number(content) == change.before.total != change.now.total:

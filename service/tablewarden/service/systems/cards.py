@@ -7,12 +7,13 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from tablewarden.rules.core.records import RollKind
+from tablewarden.rules import RollKind
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import beyond20, dice, tokenbar
 from tablewarden.service.systems.card_format import Card, CardFormat, Change, Seat
 from tablewarden.service.systems.dice import Check
 from tablewarden.service.systems.documents import difference, tidy
+from tablewarden.service.systems.edit_roll import edit_roll, own_bonus
 from tablewarden.service.systems.readings import (
     Amended,
     Amendment,
@@ -22,7 +23,6 @@ from tablewarden.service.systems.readings import (
     Suggestion,
     UnreadableError,
 )
-from tablewarden.service.systems.recast import own_bonus, recast
 
 __all__ = ["Card", "Cards", "PoolCards"]
 
@@ -122,13 +122,13 @@ class Cards(CardFormat):
             raise UnreadableError("the message's record of its first roll has been changed")
         modifier = before.modifier - own_bonus(seat.roll)
 
-        recast(seat.roll, before, first_roll, first, to)
+        edit_roll(seat.roll, before, first_roll, first, to)
         if (now := form.check(card, seat)) is None:
             raise UnreadableError("the roll's formula cannot take a new d20")
         originals[last] = _fingerprint(seat.roll, now)
         change = Change(seat, first_roll, first, before, now, renewed)
         self.update_roll(change)
-        advice = form.restate(card, change)
+        advice = form.update_card(card, change)
         if not seat.key:
             card.store_roll(seat.place, seat.roll)
 

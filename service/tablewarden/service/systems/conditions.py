@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from tablewarden.rules.display import Condition
+from tablewarden.rules import Condition
 from tablewarden.service.protocol.effects import ActiveEffect, EffectChange
 
 _ICONS = {

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
-from tablewarden.rules.core.records import Mode
-from tablewarden.rules.values import MAX_NUMBER
+from tablewarden.rules import MAX_NUMBER, Mode
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems.documents import array, at, integer, number, objects, text, tidy
 from tablewarden.service.systems.readings import UnreadableError

@@ -6,7 +6,7 @@ larger of two values, and would swallow them.
 
 from collections.abc import Sequence
 
-from tablewarden.rules.display import Condition
+from tablewarden.rules import Condition
 from tablewarden.service.protocol.effects import EffectChange
 from tablewarden.service.protocol.world import Actor, Watch
 from tablewarden.service.systems.dnd4e_cards import USE_TYPE, Dnd4eCards

@@ -2,8 +2,7 @@
 
 import re
 
-from tablewarden.rules.core.records import RollKind
-from tablewarden.rules.values import MAX_NAME
+from tablewarden.rules import MAX_NAME, RollKind
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import dice, markup
 from tablewarden.service.systems.card_format import Card, Change, Seat
@@ -144,8 +143,8 @@ class Dnd4eCards(Cards):
             command["usage"] = usage
         return (Suggestion(command=command, subject=name),)
 
-    def restate(self, card: Card, change: Change) -> list[str]:
-        advice = super().restate(card, change)
+    def update_card(self, card: Card, change: Change) -> list[str]:
+        advice = super().update_card(card, change)
         if _target(change.first_roll):
             return advice + _restate_attack(card, change)
         dc = self.dc(card, change.seat, change.first)

@@ -3,8 +3,7 @@
 The system works out hits and criticals from the roll each time that it draws a card.
 """
 
-from tablewarden.rules.core.records import RollKind
-from tablewarden.rules.values import MAX_NAME
+from tablewarden.rules import MAX_NAME, RollKind
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems import dice, markup, midi
 from tablewarden.service.systems.card_format import Card, Change, Seat
@@ -90,10 +89,10 @@ class Dnd5eCards(Cards):
             if "advantageMode" in (options := mapping(holder.get("options"))):
                 options["advantageMode"] = _ADVANTAGE_MODES[change.now.mode]
 
-    def restate(self, card: Card, change: Change) -> list[str]:
+    def update_card(self, card: Card, change: Change) -> list[str]:
         if _is_item_card(card):
             return self._restate_item_card(card, change)
-        advice = super().restate(card, change)
+        advice = super().update_card(card, change)
         dc = self.dc(card, change.seat, change.now)
         if "death" in _kinds(card, change.seat.roll):
             correction = death_save_advice(change.first, change.now, dc or 10)
@@ -105,11 +104,11 @@ class Dnd5eCards(Cards):
 
     def _restate_item_card(self, card: Card, change: Change) -> list[str]:
         if midi.is_flagged(card):
-            advice = midi.restate(card, change)
+            advice = midi.update_card(card, change)
         elif at(card.message, "flags.rsr5e"):
             advice = []  # Ready Set Roll draws the card from its rolls.
         else:
-            advice = super().restate(card, change)
+            advice = super().update_card(card, change)
         if any(map(dice.is_damage, card.rolls)):
             advice += critical_advice(is_critical(change.first), is_critical(change.now))
         return advice

@@ -4,7 +4,7 @@ import math
 
 from pydantic import JsonValue
 
-from tablewarden.rules.values import MAX_NUMBER
+from tablewarden.rules import MAX_NUMBER
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems.readings import UnreadableError
 

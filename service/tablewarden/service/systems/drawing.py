@@ -6,8 +6,8 @@ from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems import dice
 from tablewarden.service.systems.dice import Check
 from tablewarden.service.systems.documents import text, tidy
+from tablewarden.service.systems.edit_roll import expression
 from tablewarden.service.systems.markup import Element
-from tablewarden.service.systems.recast import expression
 
 
 def shown(amount: float) -> int | float:

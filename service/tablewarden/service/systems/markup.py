@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from html.parser import HTMLParser
 
-from tablewarden.rules.values import MAX_NAME
+from tablewarden.rules import MAX_NAME
 from tablewarden.service.systems.readings import UnreadableError
 
 MAX_MARKUP = 1_000_000

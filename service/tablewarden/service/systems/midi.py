@@ -136,7 +136,7 @@ def _advice(was: bool, now: bool | None) -> str:
     return f"{resolved}, and it now misses. Take back its damage and effects by hand."
 
 
-def restate(card: Card, change: Change) -> list[str]:
+def update_card(card: Card, change: Change) -> list[str]:
     with card.editing("content") as content:
         listed = content.find("midi-qol-hit-class")
         rows = [row for row in listed if _is_hit(row.classes) is not None]

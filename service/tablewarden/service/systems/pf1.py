@@ -2,8 +2,7 @@
 
 from urllib.parse import quote
 
-from tablewarden.rules.core.records import RollKind
-from tablewarden.rules.values import MAX_NAME
+from tablewarden.rules import MAX_NAME, RollKind
 from tablewarden.service.protocol.effects import Delta
 from tablewarden.service.protocol.world import Actor, Json, Watch
 from tablewarden.service.systems import dice, markup
@@ -121,9 +120,9 @@ class Pf1Cards(Cards):
         worst = max(1, _misfire(seat.roll))
         return dice.natural_margins(lambda face: False if face <= worst else face == 20 or None)
 
-    def restate(self, card: Card, change: Change) -> list[str]:
+    def update_card(self, card: Card, change: Change) -> list[str]:
         if not change.seat.key:
-            advice = super().restate(card, change)
+            advice = super().update_card(card, change)
             with card.editing("content") as content:
                 for block in self.blocks(content)[change.seat.place :][:1]:
                     for total in block.find("dice-total"):

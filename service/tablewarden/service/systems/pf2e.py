@@ -3,9 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tablewarden.rules.core.records import RollKind
-from tablewarden.rules.display import Condition
-from tablewarden.rules.values import MAX_NUMBER
+from tablewarden.rules import MAX_NUMBER, Condition, RollKind
 from tablewarden.service.protocol.effects import ActiveEffect
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import markup
@@ -141,8 +139,8 @@ class Pf2eCards(Cards):
         lost = {block for each in content.find("reroll-discard") for block in each.descendants()}
         return [block for block in super().blocks(content) if block not in lost]
 
-    def restate(self, card: Card, change: Change) -> list[str]:
-        advice = super().restate(card, change)
+    def update_card(self, card: Card, change: Change) -> list[str]:
+        advice = super().update_card(card, change)
         context, options = _context(card), mapping(change.seat.roll.get("options"))
         dc = self.dc(card, change.seat, change.now)
         _restate_options(context, change.now, dc)

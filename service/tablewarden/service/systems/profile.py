@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pydantic import JsonValue
 
-from tablewarden.rules.display import Condition
+from tablewarden.rules import Condition
 from tablewarden.service.protocol.effects import ActiveEffect, Delta, EffectChange
 from tablewarden.service.protocol.world import Actor, Json, Watch
 from tablewarden.service.systems.cards import Cards

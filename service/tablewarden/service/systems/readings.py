@@ -1,7 +1,6 @@
 """What a game system's profile reads from Foundry's documents, and what it is asked to write."""
 
-from tablewarden.rules.core.records import Mode, RollKind, Source
-from tablewarden.rules.values import Value
+from tablewarden.rules import Mode, RollKind, Source, Value
 from tablewarden.service.protocol.world import Json
 
 

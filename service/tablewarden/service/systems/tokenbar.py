@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from tablewarden.rules.core.records import RollKind
+from tablewarden.rules import RollKind
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems import dice, markup
 from tablewarden.service.systems.card_format import Card, CardFormat, Change, Roller, Seat
@@ -126,7 +126,7 @@ class TokenBarFormat(CardFormat):
             private=mode != "roll" or False in (token.get("showtoken"), token.get("showname")),
         )
 
-    def restate(self, card: Card, change: Change) -> list[str]:
+    def update_card(self, card: Card, change: Change) -> list[str]:
         token = _token(card, change.seat)
         token["roll"] = change.seat.roll
         if "total" in token:

@@ -2,7 +2,7 @@
 
 import re
 
-from tablewarden.rules.core.records import Source
+from tablewarden.rules import Source
 from tablewarden.service.protocol.world import Actor, Item, Json, Watch
 from tablewarden.service.systems import dice, markup
 from tablewarden.service.systems.cards import Card, PoolCards

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from tablewarden.rules.sight import Viewer
+from tablewarden.rules import Viewer
 from tablewarden.service.protocol.outbound import View
 from tablewarden.service.protocol.views import Part
 

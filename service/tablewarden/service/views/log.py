@@ -3,16 +3,23 @@
 from itertools import islice
 from typing import NamedTuple
 
-from tablewarden.rules.common import history
-from tablewarden.rules.common.undo import Undo
-from tablewarden.rules.core.events import Entry, Said, Secret
-from tablewarden.rules.display import Offer
-from tablewarden.rules.refusals import FORCIBLE
-from tablewarden.rules.sight import Viewer
+from tablewarden.rules import (
+    FORCIBLE,
+    REACH,
+    Entry,
+    Offer,
+    Said,
+    Secret,
+    Undo,
+    Viewer,
+    entry_title,
+    offers_undo,
+    plan_undo,
+)
 from tablewarden.service.protocol import views
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.storage.ledger import Ledger
-from tablewarden.service.views.blocks import Block, Parts, order
+from tablewarden.service.views.sections import Parts, Section, order
 
 PAGE_LENGTH = 20
 
@@ -33,14 +40,14 @@ class Logged(NamedTuple):
     @classmethod
     def of(cls, entry: Entry) -> "Logged":
         said = tuple(event for event in entry.events if isinstance(event, Said))
-        return cls(entry.model_copy(update={"events": said}), history.offers_undo(entry))
+        return cls(entry.model_copy(update={"events": said}), offers_undo(entry))
 
 
 def forced(refused: Entry) -> Json:
     return refused.command | {"force": True}
 
 
-def block(logged: Logged) -> Block:
+def block(logged: Logged) -> Section:
     """A line of the log. The GM may override or undo from there, which closes it."""
     shown, undoable, closed = logged
     ending = "(Undone.)" if shown.accepted else "(Allowed anyway.)"
@@ -70,7 +77,7 @@ def block(logged: Logged) -> Block:
         )
         return {f"entry:{shown.number}": part}
 
-    return Block(draw, *(sight.users for sight in sights))
+    return Section(draw, *(sight.users for sight in sights))
 
 
 def page(ledger: Ledger, before: int, viewer: Viewer) -> Json:
@@ -78,7 +85,7 @@ def page(ledger: Ledger, before: int, viewer: Viewer) -> Json:
     undone: set[int] = set()
     parts: list[views.Part] = []
     more = False
-    for entry in islice(ledger.newest_first(), history.REACH):
+    for entry in islice(ledger.newest_first(), REACH):
         undone.update(entry.undid)
         if entry.number < before and entry.accepted and is_logged(entry):
             if more := len(parts) == PAGE_LENGTH:
@@ -90,9 +97,7 @@ def page(ledger: Ledger, before: int, viewer: Viewer) -> Json:
 
 def undo_preview(ledger: Ledger, number: int, viewer: Viewer) -> Json:
     """Raises a `Refusal`."""
-    target, dependents, _ = history.plan_undo(ledger.newest_first(), number)
-    lines = [
-        " ".join(entry.lines(viewer)) or history.named(entry) for entry in (target, *dependents)
-    ]
+    target, dependents, _ = plan_undo(ledger.newest_first(), number)
+    lines = [" ".join(entry.lines(viewer)) or entry_title(entry) for entry in (target, *dependents)]
     undo = Undo(entry=number, along=tuple(entry.number for entry in dependents))
     return {"lines": list(lines), "command": undo.as_data()}

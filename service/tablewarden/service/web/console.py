@@ -8,7 +8,6 @@ from pathlib import Path
 from aiohttp import web
 
 from tablewarden.service.address import is_loopback
-from tablewarden.service.link import connection, revocation
 from tablewarden.service.review.times import Zone
 from tablewarden.service.storage import backups
 from tablewarden.service.storage.access import LIFETIMES
@@ -17,6 +16,7 @@ from tablewarden.service.tickets import sign_in_path
 from tablewarden.service.web import html
 from tablewarden.service.web.door import Visit, for_gms
 from tablewarden.service.web.module import asked_address
+from tablewarden.service.websocket import connection, revocation
 
 routes = web.RouteTableDef()
 

@@ -12,14 +12,14 @@ from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 from yarl import URL
 
-from tablewarden.rules.refusals import invalid
-from tablewarden.service.review.order import NotFoundError, ReviewError
+from tablewarden.rules import invalid
+from tablewarden.service.review.request import NotFoundError, ReviewError
 from tablewarden.service.service import Service
 from tablewarden.service.storage.access import LIFETIMES, RevokedError
-from tablewarden.service.storage.database import StorageError
 from tablewarden.service.storage.grants import Grant
 from tablewarden.service.storage.ledger import Ledger
-from tablewarden.service.storage.rows import Memo
+from tablewarden.service.storage.rows import TableMeta
+from tablewarden.service.storage.sqlite import StorageError
 from tablewarden.service.web import SERVICE, html
 from tablewarden.service.web.html import PageError
 
@@ -56,10 +56,10 @@ def for_gms(handler: Callable[[Visit], Awaitable[web.StreamResponse]]) -> Handle
             if not (grant := await _signed_in(request, table)):
                 raise RevokedError
             service = request.app[SERVICE]
-            memo = await asyncio.to_thread(_memo, service, table)
-            if memo.users and grant.outlived([user.id for user in memo.users if user.gm]):
+            meta = await asyncio.to_thread(_meta, service, table)
+            if meta.users and grant.outlived([user.id for user in meta.users if user.gm]):
                 raise PageError(401, "You are no longer a GM here", "Ask a GM.", ways_in=True)
-            return await handler(Visit(request, service, table, memo.name, grant))
+            return await handler(Visit(request, service, table, meta.name, grant))
         except PageError as error:
             problem = error
         except RevokedError:
@@ -127,7 +127,7 @@ async def _enter(request: web.Request, table: str) -> web.Response:
         advice = f"A link works once, within {LIFETIMES['ticket'] / 60:.0f} minutes."
         raise PageError(401, "That link has expired or was already used", advice)
 
-    name = (await asyncio.to_thread(_memo, service, table)).name
+    name = (await asyncio.to_thread(_meta, service, table)).name
     response = web.json_response({"name": name}, headers=html.HEADERS)
     cookies[ZONE_COOKIE] = quote(str(form.get("zone", ""))[:100], safe="")
     for key, value in cookies.items():
@@ -154,6 +154,6 @@ async def _sign_in(request: web.Request, ticket: Grant, current: Grant | None) -
     )
 
 
-def _memo(service: Service, table: str) -> Memo:
+def _meta(service: Service, table: str) -> TableMeta:
     with Ledger(service.folder.ledger(table)) as ledger:
-        return ledger.memo()
+        return ledger.meta()

@@ -7,8 +7,14 @@ from typing import Any, get_args
 
 from aiohttp import web
 
-from tablewarden.rules.sight import PLAYERS, Viewer
-from tablewarden.service.review.order import Filters, Format, NotFoundError, Order, ReviewError
+from tablewarden.rules import PLAYERS, Viewer
+from tablewarden.service.review.request import (
+    Filters,
+    Format,
+    NotFoundError,
+    ReportRequest,
+    ReviewError,
+)
 from tablewarden.service.web import html
 from tablewarden.service.web.door import Visit, for_gms
 
@@ -18,11 +24,13 @@ TYPES = {"md": "text/markdown", "html": "text/html", "csv": "text/csv", "json": 
 routes = web.RouteTableDef()
 
 
-def _order(visit: Visit, fields: Mapping[str, Any], audience: str, **more: Any) -> Order:
+def _order(visit: Visit, fields: Mapping[str, Any], audience: str, **more: Any) -> ReportRequest:
     gm = fields.get("audience", audience) == "gm"
     viewer = Viewer(visit.grant.user, gm=True) if gm else PLAYERS
     chapter = fields.get("chapter") or None
-    return Order(ledger=visit.ledger, viewer=viewer, chapter=chapter, zone=visit.zone, **more)
+    return ReportRequest(
+        ledger=visit.ledger, viewer=viewer, chapter=chapter, zone=visit.zone, **more
+    )
 
 
 @routes.get(f"/t/{{table}}/{{page:{'|'.join(PAGES)}}}")
@@ -37,11 +45,11 @@ async def page(visit: Visit) -> web.Response:
         whole=name == "campaign",
         filters={key: query[key] for key in Filters.model_fields if key in query},
     )
-    body = await visit.service.desk.fill(order)
+    body = await visit.service.reports.fill(order)
     return web.Response(body=body, content_type="text/html", charset="utf-8", headers=html.HEADERS)
 
 
-async def _recap(visit: Visit, product: str, whole: bool = False) -> Order:
+async def _recap(visit: Visit, product: str, whole: bool = False) -> ReportRequest:
     form = await visit.request.post()
     recap = {
         "title": form.get("title", ""),
@@ -55,7 +63,7 @@ async def _recap(visit: Visit, product: str, whole: bool = False) -> Order:
 @routes.post("/t/{table}/preview")
 @for_gms
 async def preview(visit: Visit) -> web.Response:
-    body = await visit.service.desk.fill(await _recap(visit, "preview"))
+    body = await visit.service.reports.fill(await _recap(visit, "preview"))
     return web.Response(body=body, content_type="application/json", headers=html.HEADERS)
 
 
@@ -71,7 +79,7 @@ async def download(visit: Visit) -> web.StreamResponse:
     name = f"tablewarden-{time.strftime('%Y-%m-%d')}-{audience}.{kind}"
     response = web.StreamResponse(headers=html.attachment(name))
     response.content_type, response.charset = TYPES[kind], "utf-8"
-    async with aclosing(visit.service.desk.stream(order)) as chunks:
+    async with aclosing(visit.service.reports.stream(order)) as chunks:
         first = await anext(chunks)  # Until then, a failure can still be a page.
         await response.prepare(visit.request)
         try:

@@ -6,11 +6,11 @@ The commands are in the modules beside this one. Here is what happens by itself,
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.proposals import Proposal, Task
-from tablewarden.rules.core.records import Pool
-from tablewarden.rules.core.ruleset import Gauge, Ruleset, gauge
+from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.display import Condition
+from tablewarden.rules.model import Pool
+from tablewarden.rules.proposals import Proposal, Task
+from tablewarden.rules.ruleset import Gauge, Ruleset, gauge
 from tablewarden.rules.rulesets.flux.botches import SOURCES, NameSource, judge
 from tablewarden.rules.rulesets.flux.edits import edit_tasks
 from tablewarden.rules.rulesets.flux.nova import (
@@ -26,7 +26,7 @@ from tablewarden.rules.rulesets.flux.nova import (
 )
 from tablewarden.rules.rulesets.flux.powers import Advance, MaxOut, Release, Stunt, Use
 from tablewarden.rules.rulesets.flux.recovery import ChooseGlow, Heal, Recover, SpendMomentum, Vent
-from tablewarden.rules.sight import GM_ONLY
+from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.words import listed, several, titled
 
 
@@ -45,7 +45,7 @@ class Flux(Ruleset[Nova]):
         most = values.get("max_points", 10 + 5 * rated.quantum)
         return {"max_points": most, "points": most} | values
 
-    def stored(self, play: Play, sheet: Nova | None, values: dict[str, Any]) -> dict[str, Any]:
+    def stored(self, tx: Transaction, sheet: Nova | None, values: dict[str, Any]) -> dict[str, Any]:
         """Setting `successes` starts a max-out. Setting an edited field answers the edit."""
         if sheet and sheet.edits:
             values = {"edits": tuple(e for e in sheet.edits if e.field not in values)} | values
@@ -53,33 +53,33 @@ class Flux(Ruleset[Nova]):
             return NO_MAX_OUT | {"unspent": values["successes"]} | values
         return values
 
-    def derived(self, play: Play, sheet: Nova) -> dict[str, Any]:
+    def derived(self, tx: Transaction, sheet: Nova) -> dict[str, Any]:
         return {"taken_out": sheet.taken_out, "transformations": sheet.transformations}
 
-    def pool_revealed(self, play: Play, pool: Pool) -> None:
-        judge(play, pool)
+    def pool_revealed(self, tx: Transaction, pool: Pool) -> None:
+        judge(tx, pool)
 
-    def settle(self, play: Play, sheet: Nova) -> None:
+    def settle(self, tx: Transaction, sheet: Nova) -> None:
         """The minute starts on reaching 200%, and is dropped on falling below."""
         if sheet.venting == (sheet.next_vent is None):
-            play.change(sheet, next_vent=play.now + 60 if sheet.venting else None)
-        before, name = play.before.get(Nova, sheet.id), play.name(sheet.id)
+            tx.change(sheet, next_vent=tx.now + 60 if sheet.venting else None)
+        before, name = tx.before.get(Nova, sheet.id), tx.name(sheet.id)
         if before and before.transformations != sheet.transformations:
             shown = listed(titled(each).lower() for each in sheet.transformations) or "none"
-            play.log(sheet.id, f"{name}’s transformations: {shown}")
-        if before and before.flux < play.the(FluxOptions).flux_warning <= sheet.flux:
-            play.log(sheet.id, f"{name} has {sheet.flux} Flux: Transcendence is due", to=GM_ONLY)
+            tx.log(sheet.id, f"{name}’s transformations: {shown}")
+        if before and before.flux < tx.the(FluxOptions).flux_warning <= sheet.flux:
+            tx.log(sheet.id, f"{name} has {sheet.flux} Flux: Transcendence is due", to=GM_ONLY)
 
-    def time_passed(self, play: Play) -> None:
-        for nova in self.sheets(play):
-            if nova.next_vent is not None and nova.next_vent <= play.now:
-                minutes = 1 + (play.now - nova.next_vent) // 60
+    def time_passed(self, tx: Transaction) -> None:
+        for nova in self.sheets(tx):
+            if nova.next_vent is not None and nova.next_vent <= tx.now:
+                minutes = 1 + (tx.now - nova.next_vent) // 60
                 due = nova.vents_due + minutes
-                play.change(nova, vents_due=due, next_vent=nova.next_vent + 60 * minutes)
-                owed = f"{play.name(nova.id)} spent {several(minutes, 'minute')} at 200%"
-                play.say(nova.id, f"{owed}, and must vent", to=play.character(nova.id).private)
+                tx.change(nova, vents_due=due, next_vent=nova.next_vent + 60 * minutes)
+                owed = f"{tx.name(nova.id)} spent {several(minutes, 'minute')} at 200%"
+                tx.say(nova.id, f"{owed}, and must vent", to=tx.character(nova.id).private)
 
-    def gauges(self, play: Play, sheet: Nova) -> Iterable[Gauge]:
+    def gauges(self, tx: Transaction, sheet: Nova) -> Iterable[Gauge]:
         details = ["1 strain: one more is an Injury"] * sheet.strain
         if sheet.successes:
             left = f"{sheet.unspent} of {several(sheet.successes, 'success', 'successes')} left"
@@ -88,16 +88,16 @@ class Flux(Ruleset[Nova]):
         yield gauge(FLUX, sheet)
         yield gauge(INJURIES, sheet, sheet.injury_slots)
 
-    def table_gauges(self, play: Play) -> Iterable[Gauge]:
-        yield gauge(MOMENTUM, play.the(FluxTable))
+    def table_gauges(self, tx: Transaction) -> Iterable[Gauge]:
+        yield gauge(MOMENTUM, tx.the(FluxTable))
 
-    def conditions(self, play: Play, sheet: Nova) -> Iterable[Condition]:
+    def conditions(self, tx: Transaction, sheet: Nova) -> Iterable[Condition]:
         for name in sheet.transformations:
             yield Condition(id=name, label=titled(name), text="From being overcharged.")
         if sheet.taken_out:
             yield Condition(id="taken_out", label="Taken Out", text="Cannot use powers or max out.")
 
-    def offers(self, play: Play, sheet: Nova) -> Iterable[Proposal]:
+    def offers(self, tx: Transaction, sheet: Nova) -> Iterable[Proposal]:
         who = sheet.id
         yield Proposal(Use(who=who, cost=1), ask=("cost", *self._upkeep(sheet)), prominent=True)
         yield Proposal(
@@ -119,7 +119,7 @@ class Flux(Ruleset[Nova]):
         )
         if sheet.injuries:
             yield Proposal(Heal(who=who), ask=("count",), group=group)
-        if shares_momentum(play, who):
+        if shares_momentum(tx, who):
             yield Proposal(SpendMomentum(who=who), ask=("count", "note"), group=group)
         yield Proposal(ChooseGlow(who=who, glow=sheet.glow), ask=("glow",), group=group)
 
@@ -133,12 +133,12 @@ class Flux(Ruleset[Nova]):
     def _upkeep(self, nova: Nova) -> tuple[str, ...]:
         return ("maintain",) if nova.used else ()
 
-    def pool_offers(self, play: Play, pool: Pool) -> Iterable[Proposal]:
+    def pool_offers(self, tx: Transaction, pool: Pool) -> Iterable[Proposal]:
         for source, label in SOURCES.items():
             yield Proposal(NameSource(roll=pool.id, source=source), label)
 
     def card_offers(
-        self, play: Play, sheet: Nova, command: Mapping[str, Any], subject: str
+        self, tx: Transaction, sheet: Nova, command: Mapping[str, Any], subject: str
     ) -> Iterable[Proposal]:
         if command["do"] == Use.do:
             cost = command.get("cost", sheet.costs.get(subject))
@@ -147,9 +147,9 @@ class Flux(Ruleset[Nova]):
                 yield Proposal(use, "Pay", self._upkeep(sheet))
             yield Proposal(use, "Pay another cost", ("cost", *self._upkeep(sheet)))
 
-    def tasks(self, play: Play, sheet: Nova) -> Iterable[Task]:
-        who, name = sheet.id, play.name(sheet.id)
-        yield from edit_tasks(play, sheet)
+    def tasks(self, tx: Transaction, sheet: Nova) -> Iterable[Task]:
+        who, name = sheet.id, tx.name(sheet.id)
+        yield from edit_tasks(tx, sheet)
         if sheet.vents_due:
             yield Task(
                 "vent",
@@ -162,7 +162,7 @@ class Flux(Ruleset[Nova]):
                 who=who,
                 waits_for="owner",
             )
-        if sheet.flux >= play.the(FluxOptions).flux_warning:
+        if sheet.flux >= tx.the(FluxOptions).flux_warning:
             text = f"{name} has {sheet.flux} Flux. Settle it, then adjust the Flux."
             yield Task("transcendence", f"Transcendence is due for {name}", [], text)
 

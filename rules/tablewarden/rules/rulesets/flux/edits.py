@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from tablewarden.rules.common.adjust import Adjust, Fields
-from tablewarden.rules.common.notices import post
-from tablewarden.rules.core.commands import CharacterCommand
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.proposals import Proposal, Task
+from tablewarden.rules.command import CharacterCommand
+from tablewarden.rules.commands.adjust import Adjust, Fields
+from tablewarden.rules.commands.notices import post
+from tablewarden.rules.proposals import Proposal, Task
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.flux.nova import Edit, EditedField, FluxOptions, Nova
+from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Id, Name
 
 LOWEST: dict[EditedField, int] = {
@@ -31,15 +31,15 @@ class EditSheet(Adjust, do="flux.edit", label="Edit on the character sheet"):
     set: Fields = {}
     editor: Name = "Someone"
 
-    def play(self, play: Play) -> None:
-        old, character = play.the(Nova, self.who), play.character(self.who)
+    def apply(self, tx: Transaction) -> None:
+        old, character = tx.the(Nova, self.who), tx.character(self.who)
         edited = f"{self.editor} edited {character.name}’s character sheet"
-        play.log(self.who, edited, to=character.private)
-        super().play(play)
-        new, edits = play.the(Nova, self.who), {edit.field: edit for edit in old.edits}
+        tx.log(self.who, edited, to=character.private)
+        super().apply(tx)
+        new, edits = tx.the(Nova, self.who), {edit.field: edit for edit in old.edits}
         if new.target != old.target:
-            number = new.target or play.the(FluxOptions).target
-            post(play, "edit", f"{self.editor} made {character.name}’s target number {number}.")
+            number = new.target or tx.the(FluxOptions).target
+            post(tx, "edit", f"{self.editor} made {character.name}’s target number {number}.")
         for field in LOWEST:
             before, after = getattr(old, field), getattr(new, field)
             if earlier := edits.get(field):
@@ -49,7 +49,7 @@ class EditSheet(Adjust, do="flux.edit", label="Edit on the character sheet"):
                 continue  # Ticking a box is how a player takes damage.
             editor = earlier.editor if earlier and after == earlier.after else self.editor
             edits[field] = Edit(field=field, before=before, after=after, editor=editor)
-        play.change(new, edits=tuple(e for e in edits.values() if e.before != e.after))
+        tx.change(new, edits=tuple(e for e in edits.values() if e.before != e.after))
 
 
 class AnswerEdit(CharacterCommand, do="flux.answer_edit", label="Answer an edit"):
@@ -59,27 +59,27 @@ class AnswerEdit(CharacterCommand, do="flux.answer_edit", label="Answer an edit"
     """By default, every edit that waits."""
     keep: bool = False
 
-    def play(self, play: Play) -> None:
-        nova, character = play.sheet(Nova, self.who), play.character(self.who)
+    def apply(self, tx: Transaction) -> None:
+        nova, character = tx.sheet(Nova, self.who), tx.character(self.who)
         answered = [edit for edit in nova.edits if self.field in (None, edit.field)]
         if not answered:
             raise Refusal("not_allowed", f"No such edit of {character.name}’s sheet is waiting.")
-        play.change(nova, edits=tuple(edit for edit in nova.edits if edit not in answered))
+        tx.change(nova, edits=tuple(edit for edit in nova.edits if edit not in answered))
         for edit in answered:
             what = f"{edit.editor}’s change of {character.name}’s {describe(edit)}"
             verb = "kept" if self.keep else "put back"
-            play.log(self.who, f"The GM {verb} {what}", to=character.private)
+            tx.log(self.who, f"The GM {verb} {what}", to=character.private)
             if not self.keep:
                 value = getattr(nova, edit.field) + edit.before - edit.after
                 fields = {str(edit.field): max(LOWEST[edit.field], value)}
-                play.change(nova, cause="a correction", flow="adjusted", **fields)
+                tx.change(nova, cause="a correction", flow="adjusted", **fields)
 
 
-def edit_tasks(play: Play, nova: Nova) -> Iterator[Task]:
+def edit_tasks(tx: Transaction, nova: Nova) -> Iterator[Task]:
     for edit in nova.edits:
         yield Task(
             f"edit:{edit.field}",
-            f"{edit.editor} changed {play.name(nova.id)}’s {describe(edit)}",
+            f"{edit.editor} changed {tx.name(nova.id)}’s {describe(edit)}",
             [
                 Proposal(AnswerEdit(who=nova.id, field=edit.field), "Put it back"),
                 Proposal(AnswerEdit(who=nova.id, field=edit.field, keep=True), "Keep it"),

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import Setting
-from tablewarden.rules.core.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.model import Setting
+from tablewarden.rules.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Amount, Count, Name, Several, Value
 from tablewarden.rules.words import several
 
@@ -105,37 +105,37 @@ NO_MAX_OUT: dict[str, Any] = {
 }
 
 
-def hits(play: Play, who: str, faces: Iterable[int]) -> int:
-    nova = play.get(Nova, who)
-    target = (nova and nova.target) or play.the(FluxOptions).target
+def hits(tx: Transaction, who: str, faces: Iterable[int]) -> int:
+    nova = tx.get(Nova, who)
+    target = (nova and nova.target) or tx.the(FluxOptions).target
     return sum(face >= target for face in faces)
 
 
-def is_botch(play: Play, who: str, faces: tuple[int, ...]) -> bool:
-    return 1 in faces and not hits(play, who, faces)
+def is_botch(tx: Transaction, who: str, faces: tuple[int, ...]) -> bool:
+    return 1 in faces and not hits(tx, who, faces)
 
 
-def shares_momentum(play: Play, who: str) -> bool:
+def shares_momentum(tx: Transaction, who: str) -> bool:
     """Momentum is the players' pool, so a rival neither adds to it nor spends it."""
-    return play.character(who).kind != "npc"
+    return tx.character(who).kind != "npc"
 
 
-def gain_flux(play: Play, who: str, amount: int, cause: str, roll: str = "") -> None:
-    nova = play.sheet(Nova, who)
-    nova = play.change(nova, cause=cause, flux=nova.flux + amount)
-    gained = play.figure(
+def gain_flux(tx: Transaction, who: str, amount: int, cause: str, roll: str = "") -> None:
+    nova = tx.sheet(Nova, who)
+    nova = tx.change(nova, cause=cause, flux=nova.flux + amount)
+    gained = tx.figure(
         FLUX, who, f"{amount} Flux from {cause}, and has {nova.flux}", f"Flux from {cause}"
     )
-    play.say(who, f"{play.name(who)} gained ", gained, to=play.sight(FLUX, who), roll=roll)
+    tx.say(who, f"{tx.name(who)} gained ", gained, to=tx.sight(FLUX, who), roll=roll)
 
 
-def injure(play: Play, who: str, injuries: int, cause: str) -> None:
-    nova = play.sheet(Nova, who)
-    nova = play.change(nova, cause=cause, injuries=nova.injuries + injuries)
+def injure(tx: Transaction, who: str, injuries: int, cause: str) -> None:
+    nova = tx.sheet(Nova, who)
+    nova = tx.change(nova, cause=cause, injuries=nova.injuries + injuries)
     taken = several(injuries, "lethal Injury", "lethal Injuries")
-    hurt = play.figure(INJURIES, who, f" took {taken} from {cause}", f" was injured by {cause}")
+    hurt = tx.figure(INJURIES, who, f" took {taken} from {cause}", f" was injured by {cause}")
     out = ", and is Taken Out" if nova.taken_out else ""
-    play.say(who, play.name(who), hurt, out, to=play.sight(INJURIES, who))
+    tx.say(who, tx.name(who), hurt, out, to=tx.sight(INJURIES, who))
 
 
 def count_injuries(number: int) -> str:

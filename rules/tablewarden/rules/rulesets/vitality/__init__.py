@@ -6,12 +6,11 @@ The commands are in the modules beside this one. Here is what happens by itself,
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.proposals import Proposal, pick
-from tablewarden.rules.core.records import Character, House
-from tablewarden.rules.core.ruleset import Gauge, Ruleset, gauge
 from tablewarden.rules.display import Condition
+from tablewarden.rules.model import Character, TableSettings
+from tablewarden.rules.proposals import Proposal, pick
 from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.ruleset import Gauge, Ruleset, gauge
 from tablewarden.rules.rulesets.vitality.defeat import Defeated, fall, follow_hit_points
 from tablewarden.rules.rulesets.vitality.healing import Heal, allies
 from tablewarden.rules.rulesets.vitality.scenarios import Buy, Embark, NewScenario
@@ -25,6 +24,7 @@ from tablewarden.rules.rulesets.vitality.tracks import (
     VitalityTable,
     fit_stats,
 )
+from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.words import listed, several, titled
 
 
@@ -37,11 +37,13 @@ class Vitality(Ruleset[Tracks]):
     Table = VitalityTable
     Options = VitalityOptions
 
-    def derived(self, play: Play, sheet: Tracks) -> dict[str, Any]:
+    def derived(self, tx: Transaction, sheet: Tracks) -> dict[str, Any]:
         names = ("penalties", "max_hp_percent", "healing_surges_lost", "dead")
         return {name: getattr(sheet, name) for name in names}
 
-    def stored(self, play: Play, sheet: Tracks | None, values: dict[str, Any]) -> dict[str, Any]:
+    def stored(
+        self, tx: Transaction, sheet: Tracks | None, values: dict[str, Any]
+    ) -> dict[str, Any]:
         """A track cannot be set above its maximum, and falls with a lowered one."""
         new = (sheet or Tracks()).but({k: v for k, v in values.items() if k in Tracks.model_fields})
         for name, most in new.excess.items():
@@ -49,65 +51,65 @@ class Vitality(Ruleset[Tracks]):
                 raise Refusal("invalid", f"{name}: should be at most {most}, not {values[name]}.")
         return values | new.excess
 
-    def round_began(self, play: Play) -> None:
-        Embark().play(play)
+    def round_began(self, tx: Transaction) -> None:
+        Embark().apply(tx)
 
-    def dropped(self, play: Play, who: str) -> None:
-        fall(play, who)
+    def dropped(self, tx: Transaction, who: str) -> None:
+        fall(tx, who)
 
-    def settle(self, play: Play, sheet: Tracks) -> None:
+    def settle(self, tx: Transaction, sheet: Tracks) -> None:
         if sheet.excess:  # An undo gives back what a track had, whatever its maximum now is.
-            sheet = play.change(sheet, cause="a lowered maximum", flow="adjusted", **sheet.excess)
-        who, was_on = sheet.id, self.name in play.before.the(House).rulesets
-        was, before = play.before.get(Character, who), play.before.get(Tracks, who)
-        fit_stats(play, sheet, was, before if was_on else None)
+            sheet = tx.change(sheet, cause="a lowered maximum", flow="adjusted", **sheet.excess)
+        who, was_on = sheet.id, self.name in tx.before.the(TableSettings).rulesets
+        was, before = tx.before.get(Character, who), tx.before.get(Tracks, who)
+        fit_stats(tx, sheet, was, before if was_on else None)
         if not (was and before):
             return
-        character = play.character(who)
-        follow_hit_points(play, sheet, was)
+        character = tx.character(who)
+        follow_hit_points(tx, sheet, was)
         if sheet.dead and not before.dead:
-            play.say(who, f"{character.name} died, with both tracks at 0")
+            tx.say(who, f"{character.name} died, with both tracks at 0")
         elif sheet.rows != before.rows:
-            penalties = listed(c.label for c in self.conditions(play, sheet)) or "none"
-            play.say(who, f"{character.name}’s penalties: {penalties}", to=character.private)
+            penalties = listed(c.label for c in self.conditions(tx, sheet)) or "none"
+            tx.say(who, f"{character.name}’s penalties: {penalties}", to=character.private)
 
-    def gauges(self, play: Play, sheet: Tracks) -> Iterable[Gauge]:
+    def gauges(self, tx: Transaction, sheet: Tracks) -> Iterable[Gauge]:
         for track in TRACKS:
             yield gauge(track, sheet, sheet.most(track))
         if sheet.scenario_points:
             yield gauge(SCENARIO_POINTS, sheet)
 
-    def conditions(self, play: Play, sheet: Tracks) -> Iterable[Condition]:
-        sundered = play.the(VitalityOptions).sundered_penalty or 0
+    def conditions(self, tx: Transaction, sheet: Tracks) -> Iterable[Condition]:
+        sundered = tx.the(VitalityOptions).sundered_penalty or 0
         for name in sheet.penalties + ["dead"] * sheet.dead:
             amount = sundered if name.endswith("_sundered") else 0
             yield Condition(id=name, label=titled(name), text=MEANINGS.get(name, ""), amount=amount)
         if sheet.max_hp_percent < 100:
-            max_hp = play.character(sheet.id).max_hp
+            max_hp = tx.character(sheet.id).max_hp
             label = f"Maximum HP {sheet.reduced(max_hp)} ({sheet.max_hp_percent}%)"
             yield Condition(id="max_hp_lost", label=label, amount=max_hp - sheet.reduced(max_hp))
         if lost := sheet.healing_surges_lost:
             label = f"{several(lost, 'healing surge')} lost"
             yield Condition(id="healing_surges_lost", label=label, amount=lost)
 
-    def offers(self, play: Play, sheet: Tracks) -> Iterable[Proposal]:
+    def offers(self, tx: Transaction, sheet: Tracks) -> Iterable[Proposal]:
         who, group, both = sheet.id, self.label, ("vitality", "resolve", "note")
-        if play.the(VitalityTable).between_scenarios:
+        if tx.the(VitalityTable).between_scenarios:
             yield Proposal(Buy(who=who, vitality=1), "Buy Vitality", prominent=True)
             yield Proposal(Buy(who=who, resolve=1), "Buy Resolve", prominent=True)
-        yield self._heal(play, Heal(who=who, usage="encounter", hp=1), "target", "usage", "hp")
+        yield self._heal(tx, Heal(who=who, usage="encounter", hp=1), "target", "usage", "hp")
         yield Proposal(Damage(who=who), ask=both, group=group)
         yield Proposal(Restore(who=who), ask=both, group=group)
         yield Proposal(Defeated(who=who), group=group)
 
-    def _heal(self, play: Play, heal: Heal, *ask: str) -> Proposal:
+    def _heal(self, tx: Transaction, heal: Heal, *ask: str) -> Proposal:
         heal = heal.model_copy(update={"target": heal.target or heal.who})
         label = "Heal" if "hp" in ask else f"Heal {heal.hp} HP"
-        choices = {"target": pick(allies(play, heal.who))}
+        choices = {"target": pick(allies(tx, heal.who))}
         return Proposal(heal, label, ask, choices=choices, prominent=True)
 
     def card_offers(
-        self, play: Play, sheet: Tracks, command: Mapping[str, Any], subject: str
+        self, tx: Transaction, sheet: Tracks, command: Mapping[str, Any], subject: str
     ) -> Iterable[Proposal]:
         if command["do"] != Heal.do or command["hp"] <= 0:
             return
@@ -115,18 +117,18 @@ class Vitality(Ruleset[Tracks]):
         ask = () if "usage" in command else ("usage",)
         # An enemy is often still targeted from an attack.
         aimed_at = command.get("targets") or [command.get("target")]
-        targets = [ally for ally in allies(play, sheet.id) if ally.id in aimed_at]
+        targets = [ally for ally in allies(tx, sheet.id) if ally.id in aimed_at]
         if len(targets) > 1:
             several_at_once = heal.model_copy(update={"targets": tuple(t.id for t in targets)})
             label = f"Heal {heal.hp} HP each: {listed(target.name for target in targets)}"
             yield Proposal(several_at_once, label, ask, prominent=True)
         elif targets:
-            yield self._heal(play, heal.model_copy(update={"target": targets[0].id}), *ask)
+            yield self._heal(tx, heal.model_copy(update={"target": targets[0].id}), *ask)
         else:
-            yield self._heal(play, heal, "target", *ask)
+            yield self._heal(tx, heal, "target", *ask)
 
-    def table_offers(self, play: Play) -> Iterable[Proposal]:
-        if play.the(VitalityTable).between_scenarios:
+    def table_offers(self, tx: Transaction) -> Iterable[Proposal]:
+        if tx.the(VitalityTable).between_scenarios:
             yield Proposal(Embark(), prominent=True)
         yield Proposal(NewScenario(), ask=("points",), group=self.label)
 

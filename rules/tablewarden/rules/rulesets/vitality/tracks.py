@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from tablewarden.rules.core.commands import CharacterCommand
-from tablewarden.rules.core.events import Shifted
-from tablewarden.rules.core.play import Play
-from tablewarden.rules.core.records import Character, Setting
-from tablewarden.rules.core.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.command import CharacterCommand
+from tablewarden.rules.events import Shifted
+from tablewarden.rules.model import Character, Setting
 from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Amount, Count, Several
 
 VITALITY = Currency(
@@ -105,31 +105,29 @@ class VitalityOptions(Setting, record="vitality.options"):
     )
 
 
-def living(play: Play, who: str) -> Tracks:
-    sheet = play.sheet(Tracks, who)
+def living(tx: Transaction, who: str) -> Tracks:
+    sheet = tx.sheet(Tracks, who)
     if sheet.dead:
-        raise Refusal("not_allowed", f"{play.name(who)} is dead, with both tracks at 0.")
+        raise Refusal("not_allowed", f"{tx.name(who)} is dead, with both tracks at 0.")
     return sheet
 
 
-def move(play: Play, who: str, cause: str, amounts: tuple[int, int]) -> None:
+def move(tx: Transaction, who: str, cause: str, amounts: tuple[int, int]) -> None:
     """Moves Vitality and Resolve, each between 0 and its maximum."""
-    old = living(play, who)
+    old = living(tx, who)
     values: dict[str, Any] = {
         track.name: min(max(0, track.balance(old) + amount), old.most(track))
         for track, amount in zip(TRACKS, amounts, strict=True)
     }
-    new = play.change(old, cause=cause, **values)
+    new = tx.change(old, cause=cause, **values)
     for track in TRACKS:
         if (was := track.balance(old)) != (now := track.balance(new)):
             way = "fell" if now < was else "rose"
-            moved = play.figure(track, who, f"went from {was} to {now}", way)
-            play.say(
-                who, f"{play.name(who)}’s {track.label} ", moved, f" ({cause})", to=moved.sight
-            )
+            moved = tx.figure(track, who, f"went from {was} to {now}", way)
+            tx.say(who, f"{tx.name(who)}’s {track.label} ", moved, f" ({cause})", to=moved.sight)
     if new == old:
-        private = play.character(who).private
-        play.log(who, f"{play.name(who)}’s Vitality and Resolve stay as they are", to=private)
+        private = tx.character(who).private
+        tx.log(who, f"{tx.name(who)}’s Vitality and Resolve stay as they are", to=private)
 
 
 class OnTracks(CharacterCommand):
@@ -138,24 +136,24 @@ class OnTracks(CharacterCommand):
 
 
 class Damage(OnTracks, do="vitality.damage", label="Damage"):
-    def play(self, play: Play) -> None:
-        move(play, self.who, "damage", (-self.vitality, -self.resolve))
+    def apply(self, tx: Transaction) -> None:
+        move(tx, self.who, "damage", (-self.vitality, -self.resolve))
 
 
 class Restore(OnTracks, do="vitality.restore", label="Restore"):
-    def play(self, play: Play) -> None:
-        move(play, self.who, "recovery", (self.vitality, self.resolve))
+    def apply(self, tx: Transaction) -> None:
+        move(tx, self.who, "recovery", (self.vitality, self.resolve))
 
 
-def fit_stats(play: Play, sheet: Tracks, was: Character | None, before: Tracks | None) -> None:
+def fit_stats(tx: Transaction, sheet: Tracks, was: Character | None, before: Tracks | None) -> None:
     """HP and healing surges fall to a lowered maximum, and do not rise with a restored one.
 
     What Tablewarden itself gives back stops there too. Without `before`, the tracks are new.
     """
-    character = play.character(sheet.id)
+    character = tx.character(sheet.id)
     most = lowered_maximums(sheet, character)
     earlier = lowered_maximums(before, was) if before and was else {}
-    shifts = (e.amounts for e in play.events if isinstance(e, Shifted) and e.who == sheet.id)
+    shifts = (e.amounts for e in tx.events if isinstance(e, Shifted) and e.who == sheet.id)
     given = {stat for amounts in shifts for stat, amount in amounts.items() if amount > 0}
     excess = {}
     for stat, maximum in most.items():
@@ -163,7 +161,7 @@ def fit_stats(play: Play, sheet: Tracks, was: Character | None, before: Tracks |
             excess[stat] = getattr(character, stat) - maximum
         elif stat in given:
             excess[stat] = getattr(character, stat) - max(maximum, getattr(was, stat))
-    play.shift(sheet.id, **{stat: -amount for stat, amount in excess.items() if amount > 0})
+    tx.shift(sheet.id, **{stat: -amount for stat, amount in excess.items() if amount > 0})
 
 
 def lowered_maximums(sheet: Tracks, character: Character) -> dict[str, int]:

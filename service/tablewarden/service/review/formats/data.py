@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from tablewarden.rules.words import listed
+from tablewarden.rules import listed
 from tablewarden.service.review.edition import Moment, Review
 from tablewarden.service.review.job import Job
 from tablewarden.service.review.totals import Totals

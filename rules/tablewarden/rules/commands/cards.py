@@ -1,0 +1,175 @@
+"""What becomes of a roll's card after it is posted: it is edited, hidden, merged or deleted.
+
+The ledger follows the card, but nothing is gained or reopened by it.
+"""
+
+from typing import Any
+
+from pydantic import Field
+
+from tablewarden.rules import rolls
+from tablewarden.rules.audience import EVERYONE, Audience
+from tablewarden.rules.command import Command
+from tablewarden.rules.commands import notices, requests
+from tablewarden.rules.commands.recorded_rolls import MAX_TESTS, TERMS, Fraction, RollD20, audience
+from tablewarden.rules.commands.requests import requests_about
+from tablewarden.rules.events import Entry, Secret
+from tablewarden.rules.model import D20, Pool, Roll
+from tablewarden.rules.rolls import rolls_on_card
+from tablewarden.rules.transaction import Transaction
+from tablewarden.rules.values import Count, Id, Label, Value
+
+MAX_RESTORES = 3
+"""A module that rewrites a card at its every update would otherwise be answered for ever."""
+
+
+class CardCommand(Command):
+    """Foundry's report of a card. Nothing in it is Tablewarden's to undo."""
+
+    message: Id
+
+
+class CardTest(Value):
+    """One d20 test as its card now shows it."""
+
+    place: Count
+    roll: RollD20
+    """With the id of the roll that is recorded for it."""
+    extra: Fraction = 0
+    """The part of its modifier that is Tablewarden's own term."""
+    contradicted: bool = False
+    """The card's text has been rewritten for the roll as it was before a spend."""
+
+
+class UpdateCard(CardCommand, do="card.update", label="Card edited"):
+    """Brings the rolls that are recorded for a card into line with it."""
+
+    tests: tuple[CardTest, ...] | None = Field(None, max_length=MAX_TESTS)
+    """None if the card cannot be read."""
+    pool: tuple[int, ...] = ()
+    amending: bool = False
+    """The card has yet to show a spend, so its dice say nothing about the recorded rolls."""
+    sight: Audience = EVERYONE
+    blind: bool = False
+    player: Label = ""
+    """Who edited it, unless a GM did."""
+
+    def apply(self, tx: Transaction) -> None:
+        tests = {test.roll.id: test for test in self.tests or ()}
+        for roll in rolls_on_card(tx, self.message):
+            if isinstance(roll, Pool):
+                self._follow_audience(tx, roll, self.sight, self.blind)
+                self._follow_pool(tx, roll)
+            elif test := tests.get(roll.id):
+                self._follow_audience(tx, roll, test.roll.sight, test.roll.blind)
+                moved_to = roll.moved_to if test.place == roll.place else test.place
+                tx.change(roll, deleted=False, moved_to=moved_to)
+                if not self.amending:
+                    self._follow_dice(tx, tx.the(D20, roll.id), test)
+            else:
+                sight = self.sight.within(roll.sight)  # Its own row may have had fewer readers.
+                self._follow_audience(tx, roll, sight, self.blind or roll.blind)
+                if self.tests is not None:
+                    _delete(tx, roll)
+
+    def _follow_pool(self, tx: Transaction, pool: Pool) -> None:
+        """A pool is judged by the dice that were first reported."""
+        if self.pool and self.pool != (pool.edited_to or pool.faces):
+            tx.change(pool, edited_to=self.pool)
+            if self.player:
+                text = f"{self.player} edited the dice of a roll of {tx.name(pool.who)}’s."
+                notices.tell_gm(tx, "edit", text)
+
+    def _follow_audience(self, tx: Transaction, roll: Roll, sight: Audience, blind: bool) -> None:
+        character = tx.character(roll.who)
+        now = tx.change(roll, **audience(character, sight, blind))
+        if now.blind and not roll.blind and now.unsettled:
+            tx.change(roll, withheld=True)
+        if self.player and roll.blind and not now.blind:
+            text = f"{self.player} uncovered a blind roll of {character.name}’s."
+            notices.tell_gm(tx, "edit", text)
+
+    def _follow_dice(self, tx: Transaction, roll: D20, test: CardTest) -> None:
+        """What was bought and then edited away is put back."""
+        shown = test.roll
+        lost_dice = roll.has_bought_dice and shown.faces == roll.thrown
+        lost_term = bool(roll.extra) and not test.extra
+        lost_term &= shown.modifier != roll.modifier + roll.extra
+        restores = (lost_dice or lost_term or test.contradicted) and roll.restored < MAX_RESTORES
+
+        fields: dict[str, Any] = shown.model_dump(include=set(TERMS))
+        fields["modifier"] = shown.modifier if lost_term else round(shown.modifier - roll.extra, 6)
+        if not (lost_dice and restores):
+            fields |= {"faces": shown.faces, "mode": shown.mode}
+            if shown.faces != roll.faces:
+                fields["thrown"] = shown.faces
+        if lost_term and not restores:
+            fields |= {"bonus": 0, "penalty": 0}
+        if not (roll.at_risk or roll.barred):  # The GM's verdict or terms take the DC's place.
+            fields["dc"] = shown.dc
+        now = tx.change(roll, restored=roll.restored + restores, **fields)
+
+        name = tx.name(roll.who)
+        if now.total != roll.total:
+            say = tx.say if roll.boost or roll.closed else tx.log
+            change = f" {_named(roll)}: {roll.total} → {now.total}"
+            edited = Secret(text=change, sight=now.sight, cover=" a roll")
+            say(roll.who, "An edit changed", edited, to=rolls.witnesses(tx, now), roll=roll.id)
+        if self.player and now.total > roll.total:
+            numbers = f" ({_named(roll)}: {roll.total} → {now.total})" if now.sight.gm else ""
+            text = f"{self.player} edited a roll of {name}’s and raised its total{numbers}."
+            notices.tell_gm(tx, "edit", text)
+        if not restores and (lost_term or (roll.has_bought_dice and roll.d20 not in now.faces)):
+            text = f"An edit removed what was bought for a roll of {name}’s from its card."
+            notices.tell_gm(tx, "edit", f"{text} Undo the spend to refund it.")
+
+
+class MoveRoll(CardCommand, do="card.move", label="Roll moved to another card"):
+    """A module has merged a roll into another message. It is still one roll."""
+
+    roll: Id
+    place: Count | None = None
+
+    def apply(self, tx: Transaction) -> None:
+        roll = rolls.find_roll(tx, self.roll) or tx.the(D20, self.roll)
+        for copy in rolls_on_card(tx, self.message):
+            if type(copy) is type(roll) and copy.place == self.place and copy is not roll:
+                tx.remove(copy)
+                tx.change(roll, sight=copy.sight, blind=copy.blind)
+        moved = tx.change(roll, message=self.message, moved_to=self.place, deleted=False)
+        character = tx.character(roll.who)
+        if character.message == roll.message:
+            tx.change(character, message=self.message)
+        if isinstance(moved, D20) and moved.is_amended:
+            total = Secret(
+                text=f" {_named(moved)}: {moved.total}", sight=moved.sight, cover=" a roll"
+            )
+            witnesses = rolls.witnesses(tx, moved)
+            tx.say(roll.who, "What was bought still counts for", total, to=witnesses, roll=roll.id)
+
+
+class DeleteCard(CardCommand, do="card.delete", label="Card deleted"):
+    """Its rolls take no more spends. What followed from them stands, and so do the GM's tasks."""
+
+    def apply(self, tx: Transaction) -> None:
+        for roll in rolls_on_card(tx, self.message):
+            _delete(tx, roll)
+
+
+def _delete(tx: Transaction, roll: Roll) -> None:
+    tx.change(roll, deleted=True)
+    if any(late.id == roll.id for late in rolls.awaiting_gm(tx, roll.who)):
+        tx.change(roll, withheld=False)
+    for request in requests_about(tx, roll.id):
+        requests.close(tx, request, "{name}’s request lapsed with its roll, at no cost")
+
+
+def new_audiences(entry: Entry) -> dict[str, Audience]:
+    """By id: who sees each roll whose audience an entry changed."""
+    edits = (change for change in entry.changes if change.before and change.after)
+    changed = ((change.id, (change.after or {}).get("sight")) for change in edits)
+    return {id: Audience.model_validate(sight) for id, sight in changed if sight is not None}
+
+
+def _named(roll: Roll) -> str:
+    return roll.label or "a roll"

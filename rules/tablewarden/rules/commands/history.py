@@ -1,0 +1,156 @@
+"""Reading the ledger for an undo: which part of an entry is ours, and what depends on it."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from tablewarden.rules.audience import GM
+from tablewarden.rules.command import COMMANDS, Command
+from tablewarden.rules.commands.cards import CardCommand
+from tablewarden.rules.commands.recorded_rolls import RollMade, RollSeveral
+from tablewarden.rules.events import Action, Changed, Entry, Event, Shifted
+from tablewarden.rules.model import KINDS, STATS, Character, Clock, Combat, Notice, Roll
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.sheets import Sheet
+
+REACH = 5_000
+"""How many entries back an undo looks."""
+
+Reversible = Changed | Shifted | Action
+Claim = tuple[str, str, str]
+"""A record's kind and id, and one of its fields."""
+
+
+class UndoPlan(NamedTuple):
+    target: Entry
+    dependents: list[Entry]
+    """The later entries that must be undone with it, oldest first."""
+    others: list[Entry]
+    """The later entries that stand."""
+
+
+def plan_undo(history: Iterable[Entry], wanted: int | str | None, refund: bool = False) -> UndoPlan:
+    """`wanted` is an entry's number or id, or None for the latest that is worth undoing.
+
+    A `refund` cannot ask anyone, so later changes to sheets stand and it gives back amounts.
+    """
+    target, later = _find(history, wanted)
+    plan, claimed = UndoPlan(target, [], []), _claims(target)
+    for entry in reversed(later):
+        claims = {c for c in _claims(entry) if not (refund and issubclass(KINDS[c[0]], Sheet))}
+        if claimed.isdisjoint(claims):
+            plan.others.append(entry)
+        else:
+            plan.dependents.append(entry)
+            claimed |= claims
+    return plan
+
+
+def _find(history: Iterable[Entry], wanted: int | str | None) -> tuple[Entry, list[Entry]]:
+    """The entry to undo, and the later ones that still stand, newest first."""
+    later: list[Entry] = []
+    undone: set[int] = set()
+    for entry in islice(history, REACH):
+        standing = entry.accepted and entry.number not in undone
+        if wanted in (entry.number, entry.id):
+            _check_undoable(entry, undone)
+            return entry, later
+        if entry.undid:
+            undone.update(entry.undid)
+        elif standing and wanted is None and (entry.by or _changes_a_sheet(entry)):
+            return entry, later
+        elif standing and entry.events:
+            later.append(entry)
+    if wanted is None:
+        raise Refusal("not_allowed", "There is nothing to undo.")
+    raise Refusal("unknown", f"There is no entry “{wanted}” among the last {REACH}.")
+
+
+def _check_undoable(entry: Entry, undone: set[int]) -> None:
+    if entry.number in undone:
+        raise Refusal("duplicate", f"{entry_title(entry)} is already undone.")
+    if not entry.accepted:
+        raise Refusal("not_allowed", f"{entry_title(entry)} was refused, and changed nothing.")
+    if entry.undid:
+        raise Refusal("not_allowed", f"{entry_title(entry)} is itself an undo.")
+    if not (entry.by or any(consequences(entry))):
+        raise Refusal("not_allowed", f"{entry_title(entry)} only records what happened in Foundry.")
+
+
+def _changes_a_sheet(entry: Entry) -> bool:
+    return any(issubclass(KINDS[change.record], Sheet) for change in entry.changes)
+
+
+def offers_undo(entry: Entry) -> bool:
+    """Whether a person issued it, or it did more to the table than tell the GM or pass time."""
+    if not entry.accepted or entry.undid:
+        return False
+    return bool(entry.by) or any(
+        not isinstance(event, Changed) or event.record not in (Notice.record, Clock.record)
+        for event in consequences(entry)
+    )
+
+
+def entry_title(entry: Entry) -> str:
+    what = next(iter(entry.lines(GM)), getattr(_command(entry), "label", "")).rstrip(".")
+    return f"Entry {entry.number} ({what})"
+
+
+def _command(entry: Entry) -> type[Command]:
+    return COMMANDS.get(str(entry.command.get("do")), Command)
+
+
+def records_rolls(entry: Entry) -> bool:
+    return issubclass(_command(entry), RollMade | RollSeveral)
+
+
+def changed_rolls(entry: Entry) -> set[str]:
+    return {c.id for c in entry.changes if issubclass(KINDS[c.record], Roll)}
+
+
+# What is ours
+
+
+def reversible(entry: Entry) -> Iterator[Reversible]:
+    """All that a person's entry did, or the consequences of one that Foundry reported."""
+    if not entry.by:
+        return consequences(entry)
+    return (event for event in entry.events if isinstance(event, Reversible))
+
+
+def consequences(entry: Entry) -> Iterator[Reversible]:
+    """What the rules did about a fact, without the fact itself."""
+    if issubclass(_command(entry), CardCommand):
+        return
+    made = {change.id for change in entry.changes if change.before is None}
+    following: Event | None
+    for event, following in pairwise((*entry.events, None)):
+        if isinstance(event, Shifted | Action):
+            yield event
+        elif isinstance(event, Changed):
+            kind = KINDS[event.record]
+            if issubclass(kind, Roll):
+                ours = event.before is not None and (event.id in made or not records_rolls(entry))
+            elif kind is Character:
+                reported = {*Character.loose, *STATS}.issuperset(event.before or ())
+                ours = isinstance(following, Shifted) or not reported
+            else:
+                ours = kind is not Combat
+            if ours:
+                yield event
+
+
+def _claims(entry: Entry) -> set[Claim]:
+    """What an entry changed, of the things that a later change makes depend on it."""
+    claims = set()
+    for change in (event for event in reversible(entry) if isinstance(event, Changed)):
+        kind = KINDS[change.record]
+        fields = {"*"} if kind.whole else {*(change.before or ()), *(change.after or ())}
+        claims |= {(change.record, change.id, name) for name in fields - kind.additive - kind.loose}
+    return claims
+
+
+def used_what_waited(roll: Entry, spend: Entry) -> bool:
+    """Whether a roll's entry took the bonus or the special attempt that a spend left waiting."""
+    shared = _claims(roll) & _claims(spend)
+    return records_rolls(roll) and any(field in ("waiting", "attempt") for *_, field in shared)

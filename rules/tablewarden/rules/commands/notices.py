@@ -1,0 +1,63 @@
+"""Things that the GM should know: written to the ledger, and perhaps kept in the queue."""
+
+from itertools import count
+
+from pydantic import Field
+
+from tablewarden.rules.audience import GM_ONLY
+from tablewarden.rules.command import Command
+from tablewarden.rules.model import Notice, Topic
+from tablewarden.rules.transaction import Transaction
+from tablewarden.rules.values import Id, Note
+
+MAX_NOTICES = 100
+"""Of one topic. Older ones leave the queue, and stay in the log."""
+
+
+def post(tx: Transaction, topic: Topic, text: str, who: str | None = None) -> None:
+    """Puts a notice in the GM's queue. A repeat adds nothing, and a new map replaces the last."""
+    alike = [each for each in tx.all(Notice) if each.topic == topic and topic != "to_play"]
+    alike.sort(key=lambda notice: notice.entry, reverse=True)
+    for place, notice in enumerate(alike, 1):
+        if notice.text == text or topic == "map" or place >= MAX_NOTICES:
+            tx.remove(notice)
+    ids = (f"notice-{tx.entry}-{n}" if n else f"notice-{tx.entry}" for n in count())
+    id = next(id for id in ids if not tx.get(Notice, id))
+    tx.add(Notice(id=id, topic=topic, text=text, entry=tx.entry, who=who))
+
+
+def tell_gm(tx: Transaction, topic: Topic, text: str) -> None:
+    tx.log("", text, to=GM_ONLY)
+    post(tx, topic, text)
+
+
+class Report(Command, do="notice.post", label="Notice"):
+    topic: Topic
+    text: Note
+    queue: bool = True
+    routine: bool = False
+    """It is for the review alone, and takes no line of the panel's log."""
+
+    def apply(self, tx: Transaction) -> None:
+        tx.log("", self.text, to=GM_ONLY)
+        if self.queue:
+            post(tx, self.topic, self.text)
+
+
+class Dismiss(Command, do="notice.dismiss", label="Dismiss"):
+    notice: Id
+
+    def apply(self, tx: Transaction) -> None:
+        notice = tx.the(Notice, self.notice)
+        tx.remove(notice)
+        if notice.topic == "to_play":
+            tx.log(notice.who or "", f"Played: {notice.text}", to=GM_ONLY)
+
+
+class WriteNote(Command, do="note", label="Private note"):
+    """Its note, like that of any command without a character, is for GMs only."""
+
+    note: Note = Field(title="For GMs only", min_length=1)
+
+    def apply(self, tx: Transaction) -> None:
+        pass

@@ -1,0 +1,161 @@
+"""Game sessions, scenes, combat rounds and the game clock."""
+
+from pydantic import Field
+
+from tablewarden.rules.audience import GM_ONLY
+from tablewarden.rules.command import CharacterCommand, Command, Party
+from tablewarden.rules.model import (
+    Character,
+    Clock,
+    Combat,
+    Notice,
+    RoundCount,
+    Scene,
+    Session,
+)
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.ruleset import active_rulesets
+from tablewarden.rules.transaction import Transaction
+from tablewarden.rules.values import Amount, Id, Number
+from tablewarden.rules.words import duration
+
+
+class StartSession(Command, do="session.start", label="Start game session"):
+    absent: Party = Field((), title="Absent")
+    after: int | None = None
+    """Ends the game session with this number first, if it was left open."""
+
+    def apply(self, tx: Transaction) -> None:
+        absent = {tx.character(who).id for who in self.absent}
+        session = tx.the(Session)
+        if session.open and session.number != self.after:
+            raise Refusal("duplicate", f"Game session {session.number} is already open.")
+        if session.open:
+            EndSession().apply(tx)
+        session = tx.change(session, number=session.number + 1, open=True, present=())
+        tx.say("", f"Game session {session.number} began")
+        for ruleset in active_rulesets(tx):
+            ruleset.session_started(tx)
+        for member in tx.party():
+            if member.id not in absent:
+                _arrive(tx, member.id)
+
+
+class JoinSession(CharacterCommand, do="session.join", label="Mark as present"):
+    def apply(self, tx: Transaction) -> None:
+        character, session = tx.character(self.who), _open_session(tx)
+        if character.kind != "pc" or character.status != "active":
+            raise Refusal("not_allowed", f"{character.name} is not in the party.")
+        if self.who in session.present:
+            raise Refusal("duplicate", f"{character.name} is already present.")
+        tx.log(self.who, f"{character.name} joined the game session")
+        _arrive(tx, self.who)
+
+
+def _arrive(tx: Transaction, who: str) -> None:
+    session = tx.the(Session)
+    tx.change(session, present=(*session.present, who))
+    for ruleset in active_rulesets(tx):
+        ruleset.arrived(tx, who)
+
+
+def _open_session(tx: Transaction) -> Session:
+    session = tx.the(Session)
+    if not session.open:
+        raise Refusal("not_allowed", "No game session is open.")
+    return session
+
+
+class EndSession(Command, do="session.end", label="End game session"):
+    def apply(self, tx: Transaction) -> None:
+        session = tx.change(_open_session(tx), open=False)
+        tx.say("", f"Game session {session.number} ended")
+        _end_scene(tx)
+        for ruleset in active_rulesets(tx):
+            ruleset.session_ended(tx)
+
+
+class EndScene(Command, do="scene.end", label="End scene"):
+    def apply(self, tx: Transaction) -> None:
+        tx.log("", "The scene ended")
+        _end_scene(tx)
+
+
+def _end_scene(tx: Transaction) -> None:
+    scene = tx.the(Scene)
+    tx.change(scene, number=scene.number + 1)
+    for notice in tx.all(Notice):
+        if notice.topic == "map":
+            tx.remove(notice)
+    for ruleset in active_rulesets(tx):
+        ruleset.scene_ended(tx)
+
+
+class CombatRound(Command, do="combat.round", label="Combat round"):
+    round: Amount
+    combat: Id = "c1"
+    turn: Id | None = None
+    members: Party | None = None
+    complete: bool = False
+    """`members` is the whole tracker, so whoever is missing from it has left the combat."""
+    seconds: Number = 0
+    """Game time that passes with it."""
+
+    def apply(self, tx: Transaction) -> None:
+        if self.turn:
+            tx.character(self.turn)
+        if combat := tx.get(Combat, self.combat):
+            tx.change(combat, round=self.round, turn=self.turn)
+        else:
+            tx.add(Combat(id=self.combat, serial=tx.entry, round=self.round, turn=self.turn))
+
+        everyone = tx.all(Character)
+        members = everyone if self.members is None else map(tx.character, self.members)
+        ids = {member.id for member in members}
+        for character in everyone:
+            if character.id in ids or (character.combat == self.combat and not self.complete):
+                _stand(tx, character, self.combat, self.round)
+            elif character.combat == self.combat:
+                _stand(tx, character, None, 0)
+
+        for ruleset in active_rulesets(tx):
+            ruleset.round_began(tx)
+        if self.seconds:
+            pass_time(tx, self.seconds)
+
+
+class EndCombat(Command, do="combat.end", label="End combat"):
+    combat: Id = "c1"
+
+    def apply(self, tx: Transaction) -> None:
+        combat = tx.get(Combat, self.combat)
+        if combat is None:
+            return
+        for tally in tx.all(RoundCount):
+            if tally.id.startswith(f"{combat.serial}/"):
+                tx.change(tally, points=0)
+        for character in tx.all(Character):
+            if character.combat == self.combat:
+                _stand(tx, character, None, 0)
+        tx.remove(combat)
+
+
+def _stand(tx: Transaction, character: Character, combat: str | None, round: int) -> None:
+    """A new round or combat makes a character's last roll stale."""
+    if (character.combat, character.round) != (combat, round):
+        tx.change(character, combat=combat, round=round, fresh=False)
+
+
+class AdvanceTime(Command, do="time.advance", label="Pass time"):
+    seconds: Number = Field(title="Seconds")
+
+    def apply(self, tx: Transaction) -> None:
+        if self.seconds >= 60:
+            tx.log("", f"The clock moved on by {duration(self.seconds)}", to=GM_ONLY)
+        pass_time(tx, self.seconds)
+
+
+def pass_time(tx: Transaction, seconds: int) -> None:
+    tx.change(tx.the(Clock), seconds=tx.now + seconds)
+    for ruleset in active_rulesets(tx):
+        ruleset.time_passed(tx)

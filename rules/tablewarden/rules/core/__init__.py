@@ -1,1 +1,0 @@
-"""What every ruleset is built on: records, events, commands, and the mechanics that they share."""

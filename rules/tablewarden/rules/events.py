@@ -1,0 +1,180 @@
+"""What a command caused. The ledger stores these, so a later rule never rewrites history."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, JsonValue
+
+from tablewarden.rules.audience import EVERYONE, Audience, Viewer
+from tablewarden.rules.values import Value
+
+
+class Changed(Value):
+    """A record's fields changed. It is new if there is no `before`, and gone if no `after`.
+
+    State is the fold of these alone. The other events explain, or ask something of Foundry.
+    """
+
+    event: Literal["changed"]
+    record: str
+    id: str
+    before: dict[str, Any] | None
+    after: dict[str, Any] | None
+
+
+Flow = Literal["gained", "spent", "expired", "adjusted", "lost"]
+
+
+class Moved(Value):
+    """A balance moved by `amount`. What is `lost` to a cap never reached it."""
+
+    event: Literal["moved"]
+    who: str
+    """Empty for the table's own currencies."""
+    currency: str
+    flow: Flow
+    amount: int
+    balance: int
+    cause: str = ""
+
+
+class Secret(Value):
+    """Part of a sentence that has a smaller audience than the rest."""
+
+    text: str
+    sight: Audience
+    cover: str = ""
+    """What the others read in its place."""
+    chat: bool = True
+    """False keeps it out of chat documents, whoever they are whispered to."""
+
+
+class Said(Value):
+    event: Literal["said"]
+    phrases: tuple[str | Secret, ...]
+    sight: Audience = EVERYONE
+    who: str = ""
+    roll: str = ""
+    """The roll that it is about, on whose card it belongs."""
+    chat: bool = False
+    """It may go into a chat document, which every browser can read. Notes never do."""
+
+    def to(self, viewer: Viewer) -> str:
+        """The sentence as one viewer may read it, which may be not at all."""
+        return self._text(lambda part: part.sight.admits(viewer))
+
+    def in_chat(self, audience: Audience) -> str:
+        """The sentence as a chat card for that audience may hold it."""
+        return self._text(lambda part: part.chat and part.sight.covers(audience))
+
+    def within(self, audience: Audience) -> "Said":
+        """The sentence once its roll has a smaller audience. One without secret parts is all so."""
+        if not any(isinstance(part, Secret) for part in self.phrases):
+            return self.model_copy(update={"sight": self.sight.within(audience)})
+        phrases = tuple(
+            part
+            if isinstance(part, str)
+            else part.model_copy(update={"sight": part.sight.within(audience)})
+            for part in self.phrases
+        )
+        return self.model_copy(update={"phrases": phrases})
+
+    def _text(self, visible: Callable[["Said | Secret"], bool]) -> str:
+        if not visible(self):
+            return ""
+        text = "".join(
+            part if isinstance(part, str) else part.text if visible(part) else part.cover
+            for part in self.phrases
+        )
+        return text if text.endswith((".", "”", "?", "!")) else text + "."
+
+
+class Rolled(Value):
+    """The service rolled a die."""
+
+    event: Literal["rolled"]
+    sides: int
+    face: int
+
+
+class Shifted(Value):
+    """The game system's own stats should change by these amounts."""
+
+    event: Literal["shifted"]
+    who: str
+    amounts: dict[str, int]
+    damage: bool = False
+    """Temporary hit points are lost first."""
+    actor: str | None = None
+    """The beast's shape or unlinked token that takes them in the character's place."""
+
+
+ActionKind = Literal["act_now", "restore_use", "grant_item"]
+
+
+class Action(Value):
+    """Something to do in Foundry that is not a stat, or to take back."""
+
+    event: Literal["errand"]
+    kind: ActionKind
+    who: str
+    what: str = ""
+    back: bool = False
+
+
+class Undid(Value):
+    event: Literal["undid"]
+    entry: int
+
+
+Event = Annotated[
+    Changed | Moved | Said | Rolled | Shifted | Action | Undid, Field(discriminator="event")
+]
+
+
+class Entry(Value):
+    """One command and what came of it. A refused one has no events."""
+
+    number: int
+    id: str
+    at: float = 0
+    """Wall time, in seconds since 1970."""
+    user: str | None = None
+    by: str = ""
+    """The name of the person who issued it. Empty for what Foundry reported."""
+    command: dict[str, JsonValue]
+    result: str
+    message: str = ""
+    events: tuple[Event, ...] = ()
+
+    @property
+    def accepted(self) -> bool:
+        return self.result in ("ok", "pending")
+
+    @property
+    def changes(self) -> Iterator[Changed]:
+        return (event for event in self.events if isinstance(event, Changed))
+
+    @property
+    def undid(self) -> list[int]:
+        return [event.entry for event in self.events if isinstance(event, Undid)]
+
+    def within(self, audiences: Mapping[str, Audience]) -> "Entry":
+        """The entry as it reads now that some rolls, by id, have other audiences."""
+        events = tuple(
+            event.within(audiences[event.roll])
+            if isinstance(event, Said) and event.roll in audiences
+            else event
+            for event in self.events
+        )
+        return self.model_copy(update={"events": events})
+
+    def lines(self, viewer: Viewer) -> list[str]:
+        said = (event.to(viewer) for event in self.events if isinstance(event, Said))
+        return [line for line in said if line]
+
+    def logged(self, viewer: Viewer) -> list[str]:
+        """Its lines in a log, where only the GM reads of a refusal."""
+        if viewer.gm and not self.accepted:
+            return [f"{self.by} was refused. {self.message}"]
+        return self.lines(viewer)

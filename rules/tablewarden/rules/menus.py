@@ -1,0 +1,103 @@
+"""Turns proposals into offers by trying each one, so that an offer never disagrees with a rule."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from tablewarden.rules.audience import GM, Viewer
+from tablewarden.rules.display import Input, Offer
+from tablewarden.rules.engine import run
+from tablewarden.rules.model import Character, TableSettings
+from tablewarden.rules.proposals import LONGEST_LIST, Proposal, inputs_of
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.transaction import Transaction
+
+
+class Menu(NamedTuple):
+    """Offers for a whole table, each with those who get it."""
+
+    for_gm: tuple[Offer, ...]
+    for_owners: tuple[tuple[Character, Offer], ...]
+
+    def to(self, viewer: Viewer) -> tuple[Offer, ...]:
+        if viewer.gm:
+            return self.for_gm
+        return tuple(offer for owned, offer in self.for_owners if viewer.user in owned.owners)
+
+
+def menu(tx: Transaction, proposals: Iterable[Proposal]) -> Menu:
+    for_gm, for_owners = [], []
+    seen = Counter[str]()
+    for proposal in proposals:
+        command, offer = proposal.command, None
+        key = f"{command.do}/{proposal.label or command.label}"
+        seen[key] += 1  # Labels repeat when two characters share a name.
+        key = f"{seen[key]}/{key}" if seen[key] > 1 else key
+        if proposal.only != "player":
+            offer = _try(tx, proposal, key, GM)
+            for_gm.append(offer)
+        if proposal.only == "gm" or command.may == "gm":
+            continue
+        character = tx.character(command.subject(tx))
+        if character.owners:
+            # A command that an owner plays at once meets the same checks as the GM's.
+            if offer is None or command.asks_gm(tx) or tx.the(TableSettings).paused:
+                offer = _try(tx, proposal, key, Viewer(character.owners[0]))
+            elif offer.forcible:
+                offer = replace(offer, forcible=False)
+            for_owners.append((character, offer))
+    return Menu(tuple(for_gm), tuple(for_owners))
+
+
+def _try(tx: Transaction, proposal: Proposal, key: str, by: Viewer) -> Offer:
+    command, trial, forcible = proposal.command, tx.trying(by), False
+    unavailable = "A fault in Tablewarden keeps this from working."
+    with tx.containing(command.label):
+        try:
+            run(trial, command)
+            unavailable = ""
+        except Refusal as refusal:
+            unavailable, forcible = refusal.message, by.gm and refusal.forcible
+    data = command.as_data()
+    for name in proposal.blank:
+        del data[name]
+    return Offer(
+        key=key,
+        label=proposal.label or command.label,
+        command=data,
+        inputs=tuple(_control(tx, proposal, asked, by) for asked in proposal.ask),
+        cost="" if "cost" in proposal.ask else trial.price,
+        hint=proposal.hint,
+        unavailable=unavailable,
+        forcible=forcible,
+        asks=not by.gm and command.asks_gm(tx),
+        confirm=proposal.confirm,
+        group=proposal.group,
+        prominent=proposal.prominent,
+    )
+
+
+def _control(tx: Transaction, proposal: Proposal, asked: str | Input, by: Viewer) -> Input:
+    if isinstance(asked, Input):
+        return asked
+    control = inputs_of(type(proposal.command))[asked]
+    if asked == "note" and by.gm:
+        control = replace(control, hint=_readers(tx, proposal.command.subject(tx)))
+    if asked in proposal.blank:
+        return replace(control, required=True)
+    value = getattr(proposal.command, asked)
+    control = replace(control, value=list(value) if isinstance(value, tuple) else value)
+    if asked in proposal.choices:
+        several = control.type == "lines"
+        choices = proposal.choices[asked]
+        if asked == "target" and len(choices) > LONGEST_LIST:
+            return replace(control, type="choice", characters=True)
+        return replace(control, type="choices" if several else "choice", choices=choices)
+    return control
+
+
+def _readers(tx: Transaction, subject: str) -> str:
+    if subject and (character := tx.character(subject)).owners:
+        return f"{character.name}’s player will read this."
+    return "Only GMs will read this."

@@ -1,0 +1,285 @@
+"""A command being played: what a rule reads, changes and says."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from tablewarden.rules import events as ev
+from tablewarden.rules.audience import EVERYONE, GM, GM_ONLY, Audience, Viewer
+from tablewarden.rules.model import KINDS, Character, Clock, Hold, Key, Record, Roll, TableSettings
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.sheets import Currency, S, Sheet
+from tablewarden.rules.state import R, State
+
+Dice = Callable[[int], int]
+"""Rolls one die with that many sides."""
+
+ALL = "*"
+"""Stands for every id of a kind in `Transaction.reads`."""
+
+
+def stale_reads(change: ev.Changed) -> Iterator[Key]:
+    """Those of `Transaction.reads` that a change puts out of date."""
+    kind, fields = KINDS[change.record], (change.after or change.before or {}).keys()
+    if not kind.fleeting.isdisjoint(fields):
+        yield f"{change.record} closely", change.id
+    if not fields <= kind.fleeting:
+        yield change.record, change.id
+    if kind.listed is None or not kind.listed.isdisjoint(fields):
+        yield change.record, ALL
+
+
+_NOUNS = {"d20": "roll", "pool": "roll", "request": "open request"}
+
+
+def any_face(sides: int) -> int:
+    """The dice of a trial. No check depends on a die that the command itself rolls."""
+    return 1
+
+
+@dataclass(slots=True)
+class Transaction:
+    """Collects a command's events beside the state that they lead to.
+
+    A rule that raises a `Refusal` leaves no trace, since the state it started from is immutable.
+    """
+
+    state: State
+    dice: Dice = any_face
+    by: Viewer = GM
+    entry: int = 0
+    """The number that this command's entry will have."""
+    history: Iterable[ev.Entry] = ()
+    """Earlier entries, newest first. Only undo reads them."""
+    trial: bool = False
+    """Only the verdict is wanted, so no events are made."""
+    reads: set[Key] = field(default_factory=set)
+    """Every record looked at. What was worked out from them holds until one of them changes."""
+
+    force: bool = False
+    approved: Hold | None = None
+    """While an approved request is carried out: what it costs, and in which round."""
+    paid: Hold | None = None
+    price: str = ""
+    """The cost in words, set as soon as it is known, for offers and requests."""
+    touched: dict[str, None] = field(default_factory=dict)
+    """The characters whose stats or sheets changed, in order."""
+    events: list[ev.Event] = field(default_factory=list)
+    faults: dict[str, Exception] | None = None
+    """If set, `containing` keeps errors here, by the part that they spoilt."""
+    before: State = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.before = self.state
+
+    def trying(self, by: Viewer) -> "Transaction":
+        """A play to throw away, which starts from this one's state."""
+        return Transaction(self.state, by=by, entry=self.entry, trial=True, reads=self.reads)
+
+    @contextmanager
+    def containing(self, part: str) -> Iterator[None]:
+        """For drawing a view, where a fault in one ruleset must not take away the others."""
+        try:
+            yield
+        except Exception as error:
+            if self.faults is None:
+                raise
+            self.faults[part] = error
+
+    # Reading
+
+    def get(self, kind: type[R], id: str) -> R | None:
+        self.reads.add((kind.record, id))
+        return self.state.get(kind, id)
+
+    def the(self, kind: type[R], id: str = "") -> R:
+        record = self.get(kind, id)
+        if record is None:
+            noun = _NOUNS.get(kind.record, kind.record)
+            raise Refusal("unknown", f"There is no {noun} “{id}”.", (kind.record, id))
+        return record
+
+    def all(self, kind: type[R]) -> Iterable[R]:
+        self.reads.add((kind.record, ALL))
+        return self.state.all(kind)
+
+    def closely(self, record: R) -> R:
+        """For reading a record's fleeting fields."""
+        self.reads.add((f"{record.record} closely", record.id))
+        return record
+
+    def character(self, who: str) -> Character:
+        return self.the(Character, who)
+
+    def name(self, who: str) -> str:
+        return self.character(who).name
+
+    def sheet(self, kind: type[S], who: str) -> S:
+        """A sheet that is in play."""
+        character, sheet = self.character(who), self.get(kind, who)
+        if sheet is None:
+            raise Refusal("not_allowed", "That character has no sheet under these rules.")
+        if character.status == "retired":
+            raise Refusal("not_allowed", f"{character.name} is retired.")
+        return sheet
+
+    def party(self, chosen: Iterable[str] | None = None) -> list[Character]:
+        """The active PCs, or the active characters among those chosen."""
+        if chosen is None:
+            members = [character for character in self.all(Character) if character.kind == "pc"]
+        else:
+            members = [self.character(who) for who in dict.fromkeys(chosen)]
+        return sorted((m for m in members if m.status == "active"), key=lambda m: m.name)
+
+    @property
+    def now(self) -> int:
+        return self.the(Clock).seconds
+
+    def sight(self, currency: Currency, who: str = "") -> Audience:
+        """Who may see a character's balance in a currency, or the table's."""
+        shared = self.the(TableSettings).sharing.get(currency.name, currency.shared)
+        if not who:
+            return EVERYONE if shared else GM_ONLY
+        character = self.character(who)
+        return character.public if shared else character.private
+
+    def is_public(self, currency: Currency, who: str = "") -> bool:
+        return self.sight(currency, who) == EVERYONE
+
+    def figure(self, currency: Currency, who: str, text: str, cover: str = "") -> ev.Secret:
+        """Words that give a balance away. Every browser gets the chat, whispers included."""
+        sight = self.sight(currency, who)
+        return ev.Secret(text=text, sight=sight, cover=cover, chat=sight == EVERYONE)
+
+    # Changing
+
+    def add(self, record: R, flow: ev.Flow = "adjusted") -> R:
+        self._replace(None, record, record.__dict__, "opening", flow)
+        return record
+
+    def remove(self, record: Record, flow: ev.Flow = "adjusted") -> None:
+        current = self.the(type(record), record.id)
+        self._replace(current, None, current.__dict__, "", flow)
+
+    def change(
+        self, record: R, /, *, cause: str = "", flow: ev.Flow | None = None, **fields: Any
+    ) -> R:
+        """Sets fields on the record as it now stands. `cause` and `flow` explain a moved balance,
+        which by default is gained or spent."""
+        old = self.the(type(record), record.id)
+        new = old.but(fields)
+        changed = [name for name in fields if getattr(old, name) != getattr(new, name)]
+        if changed:
+            self._replace(old, new, changed, cause, flow)
+        return new
+
+    def shift(self, who: str, **amounts: int) -> None:
+        """Changes stats that the game system owns, here and on the actor."""
+        self._shift(who, amounts, damage=False, actor=None)
+
+    def damage(self, roll: Roll, **amounts: int) -> None:
+        """Takes stats from the actor that made a roll, and temporary hit points before others."""
+        losses = {stat: -amount for stat, amount in amounts.items()}
+        self._shift(roll.who, losses, damage=True, actor=roll.actor)
+
+    def _shift(self, who: str, amounts: dict[str, int], damage: bool, actor: str | None) -> None:
+        amounts = {stat: amount for stat, amount in amounts.items() if amount}
+        if not amounts:
+            return
+        if actor is None:
+            character = self.character(who)
+            self.change(character, **{s: getattr(character, s) + n for s, n in amounts.items()})
+            self.touched[who] = None
+        self.emit(ev.Shifted(event="shifted", who=who, amounts=amounts, damage=damage, actor=actor))
+
+    def lose(self, sheet: Sheet, currency: Currency, amount: int, cause: str) -> None:
+        """Records a gain that a cap swallowed."""
+        self._moved(sheet.id, currency, "lost", amount, currency.balance(sheet), cause)
+
+    def act(self, kind: ev.ActionKind, who: str, what: str = "") -> None:
+        self.emit(ev.Action(event="errand", kind=kind, who=who, what=what))
+
+    def roll(self, sides: int) -> int:
+        face = self.dice(sides)
+        if not self.trial:
+            self.emit(ev.Rolled(event="rolled", sides=sides, face=face))
+        return face
+
+    def emit(self, event: ev.Event) -> None:
+        self.events.append(event)
+
+    # Saying
+
+    def say(
+        self, who: str, *phrases: str | ev.Secret, to: Audience | None = None, roll: str = ""
+    ) -> None:
+        """A sentence for the chat and the ledger: by default, to all who may hear of `who`."""
+        self._said(who, phrases, to, roll, chat=True)
+
+    def say_balance(self, currency: Currency, who: str, sentence: str) -> None:
+        """A sentence that gives a balance away, which is for the chat only if all may see that."""
+        speak = self.say if self.is_public(currency, who) else self.log
+        speak(who, sentence, to=self.sight(currency, who))
+
+    def log(
+        self, who: str, *phrases: str | ev.Secret, to: Audience | None = None, roll: str = ""
+    ) -> None:
+        """A sentence for the ledger alone."""
+        self._said(who, phrases, to, roll, chat=False)
+
+    def _said(
+        self,
+        who: str,
+        phrases: tuple[str | ev.Secret, ...],
+        to: Audience | None,
+        roll: str,
+        chat: bool,
+    ) -> None:
+        if not self.trial:
+            to = to or (self.character(who).public if who else EVERYONE)
+            self.emit(
+                ev.Said(event="said", phrases=phrases, sight=to, who=who, roll=roll, chat=chat)
+            )
+
+    def _replace(
+        self,
+        old: Record | None,
+        new: Record | None,
+        fields: Iterable[str],
+        cause: str,
+        flow: ev.Flow | None,
+    ) -> None:
+        record = new or old
+        assert record is not None
+        self.state = self.state.put(new) if new else self.state.drop(record.record, record.id)
+        if isinstance(record, Sheet) and record.id:
+            self.touched[record.id] = None
+        if self.trial:
+            return
+        before, after = (side and {f: getattr(side, f) for f in fields} for side in (old, new))
+        self.emit(
+            ev.Changed(
+                event="changed", record=record.record, id=record.id, before=before, after=after
+            )
+        )
+        for currency in record.currencies if isinstance(record, Sheet) else ():
+            was, balance = (currency.balance(side) if side else 0 for side in (old, new))
+            if balance != was:
+                usual: ev.Flow = "gained" if balance > was else "spent"
+                self._moved(record.id, currency, flow or usual, balance - was, balance, cause)
+
+    def _moved(
+        self, who: str, currency: Currency, flow: ev.Flow, amount: int, balance: int, cause: str
+    ) -> None:
+        self.emit(
+            ev.Moved(
+                event="moved",
+                who=who,
+                currency=currency.name,
+                flow=flow,
+                amount=amount,
+                balance=balance,
+                cause=cause,
+            )
+        )

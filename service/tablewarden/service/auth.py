@@ -1,0 +1,87 @@
+"""The start of a connection: a pairing code buys a token, and a token opens one table."""
+
+import asyncio
+
+import structlog
+
+from tablewarden.service.limits import HandshakeLimits
+from tablewarden.service.protocol.inbound import Hello, Pair
+from tablewarden.service.protocol.outbound import Paired
+from tablewarden.service.protocol.reading import LinkError
+from tablewarden.service.storage.access import Access, RevokedError
+from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.grants import Grant
+
+BAD_CODE = (
+    "That pairing code is wrong, expired or already used. Run “tablewarden pair” for a new one."
+)
+
+log = structlog.get_logger()
+
+
+class Authenticator:
+    def __init__(self, folder: Folder, access: Access) -> None:
+        self._folder, self.access = folder, access
+        self.handshakes = HandshakeLimits()
+        self._one_at_a_time = asyncio.Lock()
+
+    async def pair(self, pair: Pair, origin: str | None) -> Paired:
+        code = await asyncio.to_thread(self.access.check, "code", pair.code)
+        if code is None:
+            raise LinkError("bad_code", BAD_CODE)
+        async with self._one_at_a_time:  # So that one code cannot make two tables.
+            try:
+                paired = await asyncio.to_thread(self._redeem, code, pair, origin)
+            except RevokedError:
+                raise LinkError("bad_code", BAD_CODE) from None
+        log.info("paired", table=paired.table, origin=origin)
+        return paired
+
+    def _redeem(self, code: Grant, pair: Pair, origin: str | None) -> Paired:
+        """The code is used up last, so that it outlives a refusal or a full disk."""
+        if not code.table and (returned := self._come_back(pair, origin)):
+            self.access.redeem("code", pair.code)
+            return returned
+        table = code.table or pair.table
+        if not (table and self._folder.has(table)):
+            if not self.access.check("code", pair.code):
+                raise RevokedError
+            table = self._folder.create_table((pair.world and pair.world.title) or pair.label)
+        elif not code.table:  # Every player can read a table's id in its world.
+            raise LinkError(
+                "forbidden",
+                "This world already has a table, and that code only starts a new one. "
+                "Get a code for this table: one of its GMs makes it under Console, then Access, "
+                f"or the host runs “tablewarden pair --table {table}”.",
+            )
+        token = self.access.issue("token", table, label=pair.label, origin=origin, by=code.id)
+        return Paired(token=token, table=table)
+
+    def _come_back(self, pair: Pair, origin: str | None) -> Paired | None:
+        """A browser that still has a token for its world's table keeps both."""
+        held = self.access.check("token", pair.token or "")
+        if not (pair.token and held and held.table and self._folder.has(held.table)):
+            return None
+        if held.origin != origin or pair.table not in (None, held.table):
+            return None
+        return Paired(token=pair.token, table=held.table)
+
+    async def admit(self, hello: Hello, origin: str | None) -> Grant:
+        grant = await asyncio.to_thread(self.access.check, "token", hello.token)
+        if grant is None or not grant.table:
+            raise LinkError("unauthenticated", "This pairing is unknown or revoked. Pair again.")
+        if origin != grant.origin:
+            raise LinkError(
+                "origin",
+                f"This pairing was made from {grant.origin or 'a program'}, not from "
+                f"{origin or 'a program'!s:.200}. Pair again from here.",
+            )
+        if not self._folder.has(grant.table):  # The tab keeps its token, and tries again.
+            raise LinkError(
+                "storage",
+                f"The ledger of table {grant.table} is missing. Put it back, use "
+                "“tablewarden restore”, or pair again for a new table.",
+            )
+        if hello.world and hello.user and not grant.user:
+            await asyncio.to_thread(self.access.bind, grant.id, hello.user)
+        return grant

@@ -1,0 +1,102 @@
+"""A table's world, as the link last described it."""
+
+from typing import Any
+
+from tablewarden.rules import MAX_NAME, MAX_NOTE, Character, Report, TableSettings, Topic
+from tablewarden.service.protocol.world import Actor, Json
+from tablewarden.service.systems import Profile, profile_for
+from tablewarden.service.systems.documents import integer
+from tablewarden.service.tables.table import Table
+
+
+class WorldCache:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.actors: dict[str, Actor] = {}
+        """Those of the watched characters that the present writer has reported."""
+        self.substitutes: dict[str, Actor] = {}
+        """By character: the beast's shape or unlinked token that last rolled in their place."""
+        self._profile: tuple[object, Profile] | None = None
+
+    @property
+    def profile(self) -> Profile:
+        meta = self.table.meta
+        chosen = (meta.world.system if meta.world else "", meta.paths)
+        if self._profile is None or self._profile[0] != chosen:
+            self._profile = chosen, profile_for(*chosen)
+        return self._profile[1]
+
+    @property
+    def paused(self) -> bool:
+        return self.table.state.the(TableSettings).paused
+
+    def watched(self) -> tuple[str, ...]:
+        return tuple(sorted(c.id for c in self.table.state.all(Character) if is_watched(c)))
+
+    def actor(self, uuid: str) -> Actor | None:
+        substitutes = (actor for actor in self.substitutes.values() if actor.uuid == uuid)
+        return self.actors.get(uuid) or next(substitutes, None)
+
+    def character_of(self, uuid: str, original: str | None) -> str:
+        """Who an actor is at the table. A PC's other shape or unlinked token is that PC."""
+        own, pc = (self.table.state.get(Character, id) for id in (uuid, original or ""))
+        if (own and is_watched(own)) or not (pc and pc.kind == "pc" and pc.has_sheets):
+            return uuid
+        return pc.id
+
+    def temporary_hp(self, actor: Actor) -> int:
+        return max(0, integer(actor.values.get(self.profile.temporary_hp)) or 0)
+
+    async def tell_gm(self, topic: Topic, text: str, once: str | None = None) -> None:
+        """Puts a notice in the queue. With `once`, only the first time that it is given."""
+        await self.table.submit(Report(topic=topic, text=text[:MAX_NOTE]), id=once)
+
+    def name(self, who: str) -> str:
+        character = self.table.state.get(Character, who)
+        return character.name if character else who
+
+    def landed(self, actor: Actor) -> list[int]:
+        """The entries of the latest changes that an actor shows, by its marker."""
+        marker = flag(actor, "marker")
+        if marker.get("epoch") != self.table.meta.epoch:
+            return []
+        recent = marker.get("recent")
+        changes = [marker, *(recent if isinstance(recent, list) else ())]
+        entries = (change.get("entry") for change in changes if isinstance(change, dict))
+        return sorted(
+            {entry for entry in entries if type(entry) is int and entry <= self.table.last}
+        )
+
+    def gms(self) -> tuple[str, ...]:
+        return tuple(user.id for user in self.table.meta.users if user.gm)
+
+
+def is_watched(character: Character) -> bool:
+    """Other NPCs matter only for their rolls."""
+    is_companion = character.kind == "companion" or character.master is not None
+    return character.has_sheets or (is_companion and character.status != "retired")
+
+
+def identity(actor: Actor) -> dict[str, Any]:
+    """An actor's part of `character.add` and `character.update`."""
+    return {
+        "who": actor.uuid,
+        "name": actor.name.strip()[:MAX_NAME] or "Unnamed",
+        "owners": actor.owners,
+    }
+
+
+def flag(actor: Actor, name: str) -> Json:
+    """One of our flags, unless it was inherited from another actor or spoilt by hand."""
+    found = actor.flags.get(name)
+    own = isinstance(found, dict) and actor.uuid in (found.get("actor"), found.get("uuid"))
+    return found if own and isinstance(found, dict) else {}
+
+
+def nest(values: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """From "ruleset.field" keys to values by ruleset and field."""
+    nested: dict[str, dict[str, Any]] = {}
+    for key, value in values.items():
+        ruleset, _, field = key.partition(".")
+        nested.setdefault(ruleset, {})[field] = value
+    return nested

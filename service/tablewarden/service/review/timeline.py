@@ -1,0 +1,258 @@
+"""Tells entries as moments, and links each spend to its roll, its request and its undo."""
+
+from collections.abc import Container, Mapping
+from itertools import count
+
+from tablewarden.rules import (
+    COMMANDS,
+    D20,
+    REACH,
+    RULESETS,
+    Adjust,
+    Approve,
+    Audience,
+    Character,
+    Combat,
+    Command,
+    Deny,
+    Entry,
+    Moved,
+    Report,
+    Request,
+    Roll,
+    Rolled,
+    Said,
+    Scene,
+    Transaction,
+    Viewer,
+    Withdraw,
+    WriteNote,
+    listed,
+    offers_undo,
+    records_rolls,
+)
+from tablewarden.service.review.edition import Kind, Moment, Move, Place, RequestRow, RollChange
+from tablewarden.service.review.replay import Replay, Step
+from tablewarden.service.review.viewer_filter import ViewerFilter
+from tablewarden.service.storage.ledger import Ledger
+
+
+class Timeline:
+    """Give it every entry from a chapter's first, in order."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        chapter: int,
+        viewer: Viewer,
+        today: Transaction | None = None,
+        undone: Container[int] = (),
+        audiences: Mapping[str, Audience] = {},
+    ) -> None:
+        self.replay = Replay(ledger, chapter)
+        self.lens = ViewerFilter(viewer, self.replay, today, audiences)
+        self.petitions: dict[int, RequestRow] = {}
+        """By the entry that asked."""
+        self._ledger, self._undone = ledger, undone
+        self._beyond_reach = ledger.last() - REACH
+        self._ids = (f"{chapter}-{place}" for place in count(1))
+        self._told: dict[int, Moment] = {}
+        self._waiting: dict[str, Moment] = {}
+        """By character: the spend that waits for their next roll."""
+        self._combats: dict[int, int] = {}
+        for request in self.replay.play.all(Request):
+            self._petition(request)
+
+    def tell(self, entry: Entry) -> Moment | None:
+        """None if the viewer may read nothing of it."""
+        lens, scene = self.lens, self.replay.play.the(Scene).number
+        steps = self.replay.advance(entry)
+        entry = lens.narrowed(entry)
+        command = COMMANDS.get(str(entry.command.get("do")), Command)
+        rule = getattr(command, "label", "Unknown command")
+
+        lines, subjects = lens.lines(entry), self._subjects(entry)
+        quiet = not lines
+        if records_rolls(entry) and entry.accepted:
+            made = [new for old, new in steps if isinstance(new, Roll) and old is None]
+            seen = [roll for roll in made if lens.sees_roll(roll)]
+            lines = [*map(self._rolled, seen), *lines]
+            subjects = [*(roll.who for roll in seen), *subjects]
+        elif quiet and lens.viewer.gm:
+            lines = [f"{rule}."]
+        if not lines:
+            self._hear_requests(entry, steps, None)
+            return None
+
+        moves = [m for e in entry.events if isinstance(e, Moved) and (m := lens.move(e))]
+        moment = self._told[entry.number] = Moment(
+            id=str(entry.number) if lens.viewer.gm else next(self._ids),
+            at=entry.at,
+            place=self._place(scene, subjects),
+            kind=self._kind(entry, command, moves, quiet),
+            rule=rule,
+            ruleset=_ruleset(command),
+            by=entry.by,
+            characters=[lens.person(who) for who in dict.fromkeys(subjects)],
+            lines=lines,
+            moves=moves,
+            undone=entry.number in self._undone,
+            undoable=not quiet and entry.number > self._beyond_reach and offers_undo(entry),
+            quiet=quiet,
+        )
+        self._hear_requests(entry, steps, moment)
+        for undone in reversed(entry.undid):  # The link that stays is to the first.
+            _link(moment, "original", self._told.get(undone), back="undo")
+        if not entry.undid:
+            self._link_roll(entry, steps, moment)
+            self._link_waiting(steps, moment)
+        return moment
+
+    def _subjects(self, entry: Entry) -> list[str]:
+        lens, named = self.lens, entry.command.get("who")
+        if not entry.accepted:
+            return [named] if isinstance(named, str) and self._exists(named) else []
+        said = (e for e in entry.events if isinstance(e, Said) and e.sight.admits(lens.viewer))
+        return [sentence.who for sentence in said if sentence.who and lens.knows_of(sentence.who)]
+
+    def _exists(self, who: str) -> bool:
+        return (Character.record, who) in self.replay.play.state
+
+    def _kind(self, entry: Entry, command: type[Command], moves: list[Move], quiet: bool) -> Kind:
+        if not entry.accepted:
+            return "refusal"
+        if entry.undid:
+            return "undo"
+        if entry.command.get("force") and self.lens.viewer.gm:
+            return "override"
+        if command is Report:
+            return "gap" if entry.command["topic"] == "gap" else "notice"
+        if issubclass(command, Adjust | WriteNote):
+            return "note" if command is WriteNote else "adjustment"
+        if records_rolls(entry):
+            return "roll"
+        flows = {move.flow for move in moves}
+        if "spent" in flows:
+            return "spend"
+        return "gain" if flows & {"gained", "lost"} else "routine" if quiet else "event"
+
+    def _place(self, scene: int, subjects: list[str]) -> Place:
+        """A combat counts only if the viewer knows of someone in it."""
+        play = self.replay.play
+        if play.all(Combat):
+            for character in (*map(self.replay.character, subjects), *play.all(Character)):
+                combat = play.get(Combat, character.combat) if character.combat else None
+                if combat and self.lens.knows_of(character.id):
+                    number = self._combats.setdefault(combat.serial, len(self._combats) + 1)
+                    return Place(scene, number, combat.round)
+        return Place(scene)
+
+    # Rolls
+
+    def _rolled(self, roll: Roll) -> str:
+        name, label = self.lens.person(roll.who).name, roll.label
+        how = " blind" if roll.blind else ""
+        if not isinstance(roll, D20):
+            return f"{name} rolled {label or 'a pool'}{how}: {listed(roll.faces)}."
+        dc, success = self.lens.dc(roll), self.lens.success(roll)
+        against = "" if dc is None else f" against DC {dc}, a {'success' if success else 'failure'}"
+        return f"{name} rolled {label or 'a d20'}{how}: {roll.total} (die {roll.d20}){against}."
+
+    def _link_roll(self, entry: Entry, steps: list[Step], moment: Moment) -> None:
+        about = next((e.roll for e in entry.events if isinstance(e, Said) and e.roll), "")
+        new = self.replay.play.state.get(D20, about)
+        if new is None or not self.lens.sees_roll(new):
+            return
+        if new.entry != entry.number:
+            _link(moment, "roll", self._told.get(new.entry))
+        versions = (record for step in steps for record in step if isinstance(record, D20))
+        old = next((version for version in versions if version.id == about), new)
+        again = any(isinstance(event, Rolled) and event.sides == 20 for event in entry.events)
+        paid = any(
+            isinstance(event, Moved) and (event.who, event.flow) == (new.who, "spent")
+            for event in entry.events
+        )
+        if again or old.total != new.total:
+            moment.roll = RollChange(
+                who=self.lens.person(new.who),
+                label=new.label,
+                before=old.total,
+                after=new.total,
+                reroll=again and paid,
+                succeeded_before=self.lens.success(old),
+                succeeded_after=self.lens.success(new),
+            )
+
+    def _link_waiting(self, steps: list[Step], moment: Moment) -> None:
+        """A bonus bought beforehand belongs with the roll that took it."""
+        for old, new in steps:
+            if isinstance(old, Character) and isinstance(new, Character):
+                had, has = (old.waiting or old.attempt), (new.waiting or new.attempt)
+                if has and not had:
+                    self._waiting[new.id] = moment
+                elif had and not has and (spend := self._waiting.pop(new.id, None)):
+                    _link(spend, "roll", moment if moment.kind == "roll" else None)
+
+    # Requests
+
+    def _petition(self, request: Request) -> RequestRow | None:
+        if request.entry not in self.petitions and self.lens.is_privy_to(request.who):
+            (asked,) = self._ledger.entries(request.entry, request.entry)
+            told = self._told.get(request.entry)
+            self.petitions[request.entry] = RequestRow(
+                who=self.lens.person(request.who),
+                ruleset=_ruleset(COMMANDS[str(request.command["do"])]),
+                summary=request.summary,
+                words=str(request.command.get("note", "")),
+                cost=request.cost,
+                asked_at=asked.at,
+                moment=told.id if told else None,
+            )
+        return self.petitions.get(request.entry)
+
+    def _hear_requests(self, entry: Entry, steps: list[Step], moment: Moment | None) -> None:
+        for old, new in steps:
+            request = new or old
+            if not isinstance(request, Request):
+                continue
+            if moment and moment.kind != "undo":
+                asked = COMMANDS[str(request.command["do"])]
+                moment.rule, moment.ruleset = asked.label, _ruleset(asked)
+            if new:  # An undone answer leaves no trace on it.
+                self.petitions.pop(request.entry, None)
+            petition = self._petition(request)
+            if petition and not new:
+                _decide(petition, entry, moment.moves if moment else [])
+            if petition and moment and moment.kind != "undo":
+                moment.kind = "request" if moment.kind == "event" else moment.kind
+                if not new:
+                    _link(moment, "request", self._told.get(request.entry), back="answer")
+
+
+def _decide(petition: RequestRow, entry: Entry, moves: list[Move]) -> None:
+    match entry.command["do"]:
+        case Approve.do:
+            petition.state = "approved"
+        case Deny.do:
+            petition.state = "denied"
+        case Withdraw.do:
+            petition.state = "withdrawn"
+        case _:
+            petition.state = "undone"
+    petition.decided_by = entry.by
+    if petition.state != "undone":  # An undo's note is for GMs only.
+        petition.reply = str(entry.command.get("note", ""))
+    petition.waited = max(0, round(entry.at - petition.asked_at))
+    petition.paid = listed(f"{m.currency} {m.before} → {m.after}" for m in moves)
+
+
+def _link(moment: Moment, name: str, other: Moment | None, back: str = "") -> None:
+    if other:
+        moment.links[name], other.quiet = other.id, False
+        if back:
+            other.links[back] = moment.id
+
+
+def _ruleset(command: type[Command]) -> str:
+    ruleset = RULESETS.get(command.ruleset())
+    return ruleset.label if ruleset else ""

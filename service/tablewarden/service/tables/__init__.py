@@ -1,0 +1,1 @@
+"""Open tables: their commands, who is connected to them, and what follows their ledgers."""

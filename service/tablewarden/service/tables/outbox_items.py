@@ -1,0 +1,149 @@
+"""Works out from an entry's events what it owes Foundry, and what its cards may say."""
+
+from collections import Counter
+
+from tablewarden.rules import (
+    COMMANDS,
+    D20,
+    EVERYONE,
+    KINDS,
+    Action,
+    CardCommand,
+    Changed,
+    Character,
+    Entry,
+    Moved,
+    Roll,
+    Rolled,
+    Said,
+    Shifted,
+    State,
+    Transaction,
+    find_roll,
+)
+from tablewarden.service.protocol.effects import Die
+from tablewarden.service.storage.outbox_rows import OutboxItem, Post, Revision
+from tablewarden.service.systems.readings import Amendment
+
+
+def roll_id(message: str, index: int | None) -> str:
+    """A message's pool has no index."""
+    return f"{message}.{'pool' if index is None else index}"
+
+
+def outbox_item_of(entry: Entry, before: State, after: State) -> OutboxItem | None:
+    shifted = [event for event in entry.events if isinstance(event, Shifted)]
+    shifts: dict[str, Counter[str]] = {}
+    for shift in shifted:
+        shifts.setdefault(shift.actor or shift.who, Counter()).update(shift.amounts)
+    errands = tuple(event for event in entry.events if isinstance(event, Action))
+    said = [event for event in entry.events if isinstance(event, Said) and event.chat]
+
+    rolls, revisions = _rolls(entry, before, after), []
+    for old, new in (pair for pair in rolls if pair[1].has_card):
+        readers = EVERYONE if isinstance(new, D20) and new.private else new.sight
+        on_card = {id(s): line for s in said if s.roll == new.id and (line := s.in_chat(readers))}
+        said = [sentence for sentence in said if id(sentence) not in on_card]
+        revision = _revision(entry, old, new, tuple(on_card.values()))
+        if revision.amendments or revision.lines or entry.undid:
+            revisions.append(revision)
+    initiative = [
+        (old, new)
+        for old, new in rolls
+        if isinstance(old, D20) and isinstance(new, D20) and new.initiative
+        if old.total != new.total and not _follows_a_card(entry)
+    ]
+
+    post = _post([sentence for sentence in said if not _names_an_npc(sentence, after)])
+    if not (shifts or errands or revisions or post or initiative):
+        return None
+    # Dice So Nice shows dice to all who see the message.
+    private = any(isinstance(new, D20) and new.private for _, new in rolls)
+    dice = (event for event in entry.events if isinstance(event, Rolled) and not private)
+    return OutboxItem(
+        entry=entry.number,
+        undoes=next(iter(entry.undid), None),
+        along=tuple(entry.undid[1:]),
+        refund=entry.command.get("refund") is True,
+        shifts={who: dict(amounts) for who, amounts in shifts.items()},
+        damaged=tuple(shift.actor or shift.who for shift in shifted if shift.damage),
+        originals={shift.actor: shift.who for shift in shifted if shift.actor},
+        initiative={new.who: new.total - old.total for old, new in initiative},
+        initiative_was={old.who: old.total for old, _ in initiative},
+        errands=errands,
+        revisions=tuple(revisions),
+        post=post,
+        dice=tuple(Die(sides=die.sides, face=die.face) for die in dice),
+    )
+
+
+def _rolls(entry: Entry, before: State, after: State) -> list[tuple[Roll, Roll]]:
+    """The rolls that an entry changed or spoke of, each as it was and as it is.
+
+    A roll that the entry made starts as it was first read, and one that it removed ends so.
+    """
+    rolls: dict[str, tuple[Roll, Roll]] = {}
+    for event in entry.events:
+        if isinstance(event, Changed) and issubclass(kind := KINDS[event.record], Roll):
+            was = rolls[event.id][0] if event.id in rolls else before.get(kind, event.id)
+            old = was or kind.of(event.after or {})
+            if event.after is None:
+                rolls[event.id] = old, kind.of(event.before or {})
+            else:
+                rolls[event.id] = old, after.get(kind, event.id) or old
+        elif isinstance(event, Said) and (roll := find_roll(Transaction(before), event.roll)):
+            rolls.setdefault(roll.id, (roll, roll))  # A reroll may land on the same face.
+    return list(rolls.values())
+
+
+def _follows_a_card(entry: Entry) -> bool:
+    return issubclass(COMMANDS[str(entry.command["do"])], CardCommand)
+
+
+def _revision(entry: Entry, old: Roll, new: Roll, lines: tuple[str, ...]) -> Revision:
+    revision = Revision(message=new.message, roll=new.id, amendments=(), lines=lines)
+    if not (isinstance(old, D20) and isinstance(new, D20)) or new.place is None:
+        return revision
+    was, now = (standing(roll, new.place) for roll in (old, new))
+    if _follows_a_card(entry):
+        # The card already shows its own edit, but may have lost what was bought.
+        lost = (old.restored, old.message) != (new.restored, new.message)
+        return revision.model_copy(update={"amendments": (now,) if lost and new.is_amended else ()})
+    spent = any(isinstance(event, Moved) and event.flow == "spent" for event in entry.events)
+    took_what_waited = (old.boost, old.barred) != (new.boost, new.barred)
+    return revision.model_copy(
+        update={
+            "amendments": () if (was.faces, was.total) == (now.faces, now.total) else (now,),
+            "was": was,
+            "paid": (spent or took_what_waited) and not entry.undid,
+        }
+    )
+
+
+def standing(roll: D20, index: int) -> Amendment:
+    return Amendment(
+        index=index,
+        faces=roll.faces,
+        mode=roll.mode,
+        d20=roll.d20,
+        total=roll.total,
+        extra=roll.extra,
+    )
+
+
+def _names_an_npc(sentence: Said, state: State) -> bool:
+    """Every browser gets a whispered card too, and players are to learn nothing of an NPC."""
+    character = state.get(Character, sentence.who)
+    return bool(character and character.kind == "npc" and sentence.sight != EVERYONE)
+
+
+def _post(said: list[Said]) -> Post | None:
+    """An action gets one card, for its widest audience. The rest is in each user's own log."""
+    if not said:
+        return None
+    public = any(sentence.sight.users is None for sentence in said)
+    audience = EVERYONE if public else said[0].sight
+    shown = [(s.who, line) for s in said if (line := s.in_chat(audience))]
+    speakers = {who for who, _ in shown}
+    speaker = speakers.pop() if len(speakers) == 1 else None
+    return Post(lines=tuple(line for _, line in shown), sight=audience, speaker=speaker or None)

@@ -1,0 +1,283 @@
+"""An open table: decide, commit, and only then tell anyone."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
+
+import structlog
+
+from tablewarden.rules import (
+    GM,
+    Changed,
+    Character,
+    Command,
+    Decision,
+    Dice,
+    Entry,
+    Key,
+    Record,
+    Refusal,
+    Roll,
+    Session,
+    State,
+    Undo,
+    Viewer,
+    cold_records,
+    decide,
+    parse,
+)
+from tablewarden.service.storage.chapters import next_chapter
+from tablewarden.service.storage.ledger import Commit, Ledger, Snapshot
+from tablewarden.service.storage.outbox_rows import Amounts, OutboxItem
+from tablewarden.service.storage.sqlite import StorageError
+from tablewarden.service.tables.outbox_items import outbox_item_of
+
+SNAPSHOT_EVERY = 64
+MOST_UNSAVED_RECORDS = 256
+"""More than this bring the snapshot forward, which also takes old rolls out of memory."""
+RECENT_ENTRIES = 24
+
+_DISK = ThreadPoolExecutor(8, "ledger")
+"""Enough to hide syncs of 5 ms. More only contend for the interpreter's lock."""
+
+Ts = TypeVarTuple("Ts")
+T = TypeVar("T")
+
+log = structlog.get_logger()
+
+
+def fair_dice(sides: int) -> int:
+    return secrets.randbelow(sides) + 1
+
+
+class Author(NamedTuple):
+    """Who issues a command. Without a name, it is Foundry reporting a fact."""
+
+    viewer: Viewer = GM
+    name: str = ""
+
+
+FOUNDRY = Author()
+
+
+class Table:
+    """One command at a time. What is in memory never runs ahead of the ledger."""
+
+    def __init__(
+        self, path: Path, dice: Dice = fair_dice, clock: Callable[[], float] = time.time
+    ) -> None:
+        """Blocks while it reads the file."""
+        self.ledger, self.dice, self._clock = Ledger(path, write=True), dice, clock
+        try:
+            self.meta = self.ledger.meta()
+            loaded = self.ledger.load()
+            self.chapter = self.ledger.latest_chapter()
+            self.pending = {item.entry: item for item in self.ledger.outbox()}
+            recent = list(islice(self.ledger.newest_first(), RECENT_ENTRIES))
+        except BaseException:
+            self.ledger.close()
+            raise
+        self.id = self.meta.id
+        self.state, self.last = loaded.state, loaded.last
+        self.opened_with = recent[::-1]
+        """The latest entries when it was opened, oldest first."""
+        self.listeners: list[Callable[[Entry], None]] = []
+        """Each hears every entry, once it is on disk."""
+
+        self._snapshot_entry, self._dirty = loaded.snapshot_entry, loaded.dirty
+        self._unsaved = Commit()
+        self._turn = asyncio.Lock()
+        self._closed = False
+
+    async def submit(
+        self,
+        command: Command | Mapping[str, Any] | Refusal,
+        author: Author = FOUNDRY,
+        *,
+        id: str | None = None,
+        meta: Mapping[str, Any] = {},
+    ) -> Entry:
+        """Plays a command, and returns once its entry is on disk, with `memo` beside it.
+
+        An id that is already in the ledger gets its first entry back and does nothing more.
+        A fact that is refused or changes nothing is not worth an entry, and gets number 0.
+        """
+        started = time.perf_counter()
+        async with self._turn:
+            entry, state = await self._decide(command, author, id)
+            if entry.events or author.name:
+                entry = await self._commit(entry, state, meta)
+            else:
+                entry = entry.model_copy(update={"number": 0})
+                self.remember(**meta)
+        line = partial(
+            log.info,
+            "command",
+            table=self.id,
+            user=author.viewer.user,
+            command=entry.command.get("do"),
+            result=entry.result,
+            entry=entry.number,
+            ms=round((time.perf_counter() - started) * 1000, 2),
+        )
+        asyncio.get_running_loop().call_soon(line)  # After the answer.
+        return entry
+
+    async def _decide(
+        self, given: Command | Mapping[str, Any] | Refusal, author: Author, id: str | None
+    ) -> tuple[Entry, State]:
+        number, data = self.last + 1, {}
+        try:
+            if isinstance(given, Refusal):
+                raise given
+            command = given if isinstance(given, Command) else parse(given)
+            data = command.as_data()
+            outcome = await self._play(command, author.viewer, number)
+        except Refusal as refusal:
+            outcome = refusal
+        entry = Entry(
+            number=number,
+            id=id or f"entry:{number}",
+            at=self._clock(),
+            user=author.viewer.user,
+            by=author.name,
+            command=data,
+            result=outcome.reason if isinstance(outcome, Refusal) else outcome.result,
+            message=outcome.message if isinstance(outcome, Refusal) else "",
+            events=() if isinstance(outcome, Refusal) else outcome.events,
+        )
+        return entry, self.state if isinstance(outcome, Refusal) else outcome.state
+
+    async def _play(self, command: Command, by: Viewer, number: int) -> Decision | Refusal:
+        """Decides, and decides again if a record that was missing turns out to be on disk."""
+
+        def attempt() -> Decision | Refusal:
+            history = self.ledger.newest_first() if isinstance(command, Undo) else ()
+            return decide(self.state, command, self.dice, entry=number, by=by, history=history)
+
+        while True:
+            outcome = await self._on_disk(attempt) if isinstance(command, Undo) else attempt()
+            missing = outcome.missing if isinstance(outcome, Refusal) else None
+            if not (missing and await self._recall(missing)):
+                return outcome
+
+    async def _commit(self, entry: Entry, state: State, meta: Mapping[str, Any]) -> Entry:
+        keys = {(e.record, e.id) for e in entry.events if isinstance(e, Changed)}
+        commit = Commit(entry, meta=dict(meta))
+        if self.meta.world:
+            commit.item = outbox_item_of(entry, self.state, state)
+        if (Session.record, "") in keys:
+            commit.chapter, commit.opening = next_chapter(self.chapter, entry, self.state, state)
+        snapshot_is_old = entry.number - self._snapshot_entry >= SNAPSHOT_EVERY
+        if snapshot_is_old or len(self._dirty) > MOST_UNSAVED_RECORDS:
+            commit.snapshot = _snapshot(entry.number, state, self._dirty | keys)
+        if not commit.is_plain:
+            self._add_unsaved(commit)
+
+        if first := await self._write(commit):
+            return first
+
+        self.state, self.last = state, entry.number
+        for key in meta:
+            self._unsaved.meta.pop(key, None)
+        self.meta = self.meta.model_copy(update=meta) if meta else self.meta
+        self._dirty |= keys
+        self.chapter = commit.chapter or self.chapter
+        if commit.item:
+            self.pending[entry.number] = commit.item
+        if commit.snapshot:
+            cold = {(record.record, record.id) for record in commit.snapshot.cold}
+            self.state = State.of(r for r in state if (r.record, r.id) not in cold)
+            self._snapshot_entry, self._dirty = entry.number, set()
+        for listener in self.listeners:
+            listener(entry)
+        return entry
+
+    def _add_unsaved(self, commit: Commit) -> Commit:
+        self.remember(settled=next(iter(self.pending), self.last + 1) - 1)
+        commit.meta = self._unsaved.meta | commit.meta
+        commit.unapplied = dict(self._unsaved.unapplied)
+        return commit
+
+    async def _write(self, commit: Commit) -> Entry | None:
+        first = await self._on_disk(self.ledger.commit, commit)
+        if first is None and not commit.is_plain:
+            unsaved = self._unsaved
+            unsaved.meta = {k: v for k, v in unsaved.meta.items() if commit.meta.get(k, ...) != v}
+            for entry in commit.unapplied:
+                del unsaved.unapplied[entry]
+        return first
+
+    async def _on_disk(self, work: Callable[[*Ts], T], *args: *Ts) -> T:
+        if self._closed:
+            raise StorageError("This table has been closed.")
+        return await asyncio.get_running_loop().run_in_executor(_DISK, work, *args)
+
+    # Old records
+
+    async def read(self, query: Callable[[Ledger], T]) -> T:
+        """Reads the ledger between two commits."""
+        async with self._turn:
+            return await self._on_disk(query, self.ledger)
+
+    async def recall(self, key: Key) -> None:
+        """Brings a record back to hand, if it exists."""
+        if key not in self.state:
+            async with self._turn:
+                await self._recall(key)
+
+    async def _recall(self, key: Key) -> bool:
+        if key in self.state or key in self._dirty:
+            return False
+        record = await self._on_disk(self.ledger.recall, key)
+        if isinstance(record, Roll):
+            await self._recall((Character.record, record.who))
+        if record:
+            self.state = self.state.put(record)
+        return record is not None
+
+    async def unapplied(self, entry: int) -> Amounts:
+        """What of an entry's shifts never landed."""
+        async with self._turn:
+            known = self._unsaved.unapplied.get(entry)
+            return known or await self._on_disk(self.ledger.unapplied, entry)
+
+    # What may ride on a later commit, because losing it only repeats harmless work
+
+    def remember(self, **meta: Any) -> None:
+        if changed := {key: new for key, new in meta.items() if getattr(self.meta, key) != new}:
+            self.meta = self.meta.model_copy(update=changed)
+            self._unsaved.meta |= changed
+
+    def settle(self, item: OutboxItem, unapplied: Amounts) -> None:
+        """Foundry has acknowledged all that an entry owed it."""
+        self.pending.pop(item.entry, None)
+        if unapplied:
+            self._unsaved.unapplied[item.entry] = unapplied
+
+    async def save(self) -> None:
+        async with self._turn:
+            commit = self._add_unsaved(Commit())
+            if not commit.is_plain:
+                await self._write(commit)
+
+    async def close(self) -> None:
+        try:
+            await self.save()
+        finally:
+            async with self._turn:
+                self._closed = True
+                await asyncio.to_thread(self.ledger.close)
+
+
+def _snapshot(entry: int, state: State, dirty: set[Key]) -> Snapshot:
+    cold = cold_records(state)
+    changed = dirty - {(record.record, record.id) for record in cold}
+    warm: list[Record] = [state.records[kind][id] for kind, id in changed if (kind, id) in state]
+    return Snapshot(entry, warm, cold, gone=[key for key in changed if key not in state])

@@ -1,0 +1,286 @@
+"""The blocks that a view is made of. Each is worked out once, then drawn for any viewer."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from tablewarden.rules import (
+    GM,
+    PLAYERS,
+    Audience,
+    Character,
+    Choice,
+    Menu,
+    Notice,
+    Offer,
+    Proposal,
+    Request,
+    Roll,
+    Scene,
+    Session,
+    StartSession,
+    State,
+    TableSettings,
+    Task,
+    Transaction,
+    Viewer,
+    character_proposals,
+    character_tasks,
+    from_rulesets,
+    from_sheets,
+    menu,
+    notice_task,
+    pick,
+    request_task,
+    requests_about,
+    roll_proposals,
+    roll_task,
+    table_proposals,
+)
+from tablewarden.service.protocol import views
+from tablewarden.service.protocol.world import Json, User
+
+Parts = dict[str, views.Part]
+
+
+class Section:
+    """Drawn once for the GMs, once for each user whom it concerns, and once for all the rest."""
+
+    __slots__ = ("_draw", "_drawn", "concerns")
+
+    def __init__(self, draw: Callable[[Viewer], Parts], *concerns: Iterable[str] | None) -> None:
+        self._draw, self._drawn = draw, dict[Viewer, Parts]()
+        self.concerns = tuple(user for users in concerns for user in users or ())
+
+    def __call__(self, viewer: Viewer) -> Parts:
+        if viewer.user not in self.concerns:
+            viewer = GM if viewer.gm else PLAYERS
+        if (parts := self._drawn.get(viewer)) is None:
+            parts = self._drawn[viewer] = self._draw(viewer)
+        return parts
+
+
+NOTHING = Section(lambda viewer: {})
+
+
+class ViewContext(NamedTuple):
+    """What a view needs to know of a table that the rules do not."""
+
+    name: str
+    users: tuple[User, ...]
+    session_is_stale: bool
+    has_levels: bool = True
+
+
+class Hint(NamedTuple):
+    """A game system's card that suggests commands for a character."""
+
+    message: str
+    suggestions: tuple[tuple[Json, str], ...]
+    sight: Audience
+    """The card's own audience, since an offer repeats what it says."""
+
+
+def order(number: int) -> str:
+    return f"{number:012}"
+
+
+def table(tx: Transaction, context: ViewContext) -> Section:
+    house, session = tx.the(TableSettings), tx.the(Session)
+    playing = f"Game session {session.number}" if session.open else "No game session"
+    status = f"{playing} · scene {tx.the(Scene).number}"
+    gauges = [
+        (tx.sight(currency), meter)
+        for currency, meter in from_rulesets(tx, lambda ruleset: ruleset.table_gauges(tx))
+    ]
+    starts, prompt = _session_start(tx, context)
+    offers = menu(tx, [*starts, *table_proposals(tx)] if house.rulesets else [])
+
+    def draw(viewer: Viewer) -> Parts:
+        head = views.TablePart(
+            name=context.name,
+            status=status,
+            ready=bool(house.rulesets),
+            paused=house.paused,
+            meters=tuple(meter for sight, meter in gauges if sight.admits(viewer)),
+        )
+        return {"table": head} | _offers("table", offers.to(viewer)) | prompt(viewer)
+
+    return Section(draw)
+
+
+def _session_start(tx: Transaction, context: ViewContext) -> tuple[list[Proposal], Section]:
+    """Those whose players are not online count as absent, until they arrive."""
+    house, session, party = tx.the(TableSettings), tx.the(Session), tx.party()
+    if not house.rulesets or house.paused or (session.open and not context.session_is_stale):
+        return [], NOTHING
+    online = {user.id for user in context.users if user.active}
+    players = {user.id for user in context.users if not user.gm}
+    owned = [pc for pc in party if players.intersection(pc.owners)]
+    absent = tuple(pc.id for pc in owned if online.isdisjoint(pc.owners))
+    start = StartSession(absent=absent, after=session.number if session.open else None)
+    starts = [
+        Proposal(start, prominent=True),
+        Proposal(
+            start, "Start without…", ("absent",), choices={"absent": pick(party)}, group="Manage"
+        ),
+    ]
+    if not (online & players or any(tx.closely(pc).fresh for pc in party)):
+        return starts, NOTHING
+    title = "Last time’s game session is still open" if session.open else "No game session is open"
+    return starts, _tasks(tx, "", [Task("session", title, [Proposal(start, "Start one now")])])
+
+
+def character(tx: Transaction, who: str, uses: tuple[Choice, ...], has_levels: bool) -> Section:
+    subject = tx.get(Character, who)
+    if subject is None or not subject.has_sheets or subject.is_retired_npc:
+        return NOTHING
+    key = f"character:{who}"
+    balances = from_sheets(tx, subject, lambda ruleset, sheet: ruleset.gauges(tx, sheet))
+    gauges = [(tx.sight(currency, who), meter) for currency, meter in balances]
+    conditions = from_sheets(tx, subject, lambda ruleset, sheet: ruleset.conditions(tx, sheet))
+    kinds = {"pc": f"Level {subject.level}" * has_levels, "npc": "NPC", "companion": "Companion"}
+    caption = (kinds[subject.kind], subject.status * (subject.status != "active"))
+    full = views.CharacterPart(
+        order=f"{subject.status != 'active':d}{subject.kind != 'pc':d}{subject.name.casefold()}",
+        id=who,
+        name=subject.name,
+        caption=" · ".join(filter(None, caption)),
+        mine=False,
+        meters=tuple(meter for _, meter in gauges),
+        conditions=tuple(conditions),
+        waiting=subject.armed,
+    )
+    offers = menu(tx, (_with_uses(p, uses) for p in character_proposals(tx, subject)))
+    tasks = _tasks(tx, who, character_tasks(tx, subject))
+
+    def draw(viewer: Viewer) -> Parts:
+        if viewer.gm:
+            part = full
+        elif viewer.user in subject.owners:
+            part = full.model_copy(update={"mine": True})
+        elif subject.public.admits(viewer) and subject.status == "active":
+            shared = (meter for sight, meter in gauges if sight.admits(viewer))
+            bare = tuple(meter.model_copy(update={"details": ()}) for meter in shared)
+            part = full.model_copy(update={"meters": bare, "conditions": ()})
+        else:
+            return {}
+        return {key: part} | _offers(key, offers.to(viewer)) | tasks(viewer)
+
+    return Section(draw, subject.owners, tasks.concerns)
+
+
+def _with_uses(proposal: Proposal, uses: tuple[Choice, ...]) -> Proposal:
+    """A command's `use` is chosen among what the actor has spent, where the sheet says."""
+    if "use" in proposal.ask and uses:
+        proposal.choices = {"use": uses}
+        proposal.command = proposal.command.model_copy(update={"use": uses[0].value})
+    elif "use" in proposal.ask:
+        proposal.ask = tuple(asked for asked in proposal.ask if asked != "use")
+    return proposal
+
+
+def roll(tx: Transaction, kind: type[Roll], id: str) -> Section:
+    subject = tx.get(kind, id)
+    if subject is None or tx.the(TableSettings).paused:
+        return NOTHING
+    offers = menu(tx, roll_proposals(tx, subject))
+    task = roll_task(tx, subject)
+    if not (task or offers.for_gm or offers.for_owners):
+        return NOTHING
+    asked = [(tx.character(r.who).private, r.summary) for r in requests_about(tx, id)]
+    tasks = _tasks(tx, "", [task] if task else [])
+    roller = tx.character(subject.who)
+
+    def draw(viewer: Viewer) -> Parts:
+        sees = subject.sight.admits(viewer)
+        mine = offers.to(viewer) if sees or roller.private.admits(viewer) else ()
+        if not mine or subject.deleted:
+            return tasks(viewer)
+        number = "Roll" if subject.place is None else f"Roll {subject.place + 1}"
+        questions = [task.title] if task and tasks(viewer) else []
+        questions += [
+            f"Waiting for the GM: {each}." for sight, each in asked if sight.admits(viewer)
+        ]
+        card = views.CardPart(
+            order=order(subject.place or 0),
+            message=subject.message,
+            label=(sees and subject.label) or number,
+            roller=roller.name,
+            question=" ".join(questions),
+            offers=mine,
+        )
+        return {f"card:{id}": card} | tasks(viewer)
+
+    return Section(draw, subject.sight.users, roller.owners, _offered_to(offers))
+
+
+def hint(tx: Transaction, who: str, hinted: Hint | None) -> Section:
+    subject = tx.get(Character, who)
+    if hinted is None or subject is None:
+        return NOTHING
+    proposals = from_sheets(
+        tx,
+        subject,
+        lambda ruleset, sheet: [
+            proposal
+            for command, about in hinted.suggestions
+            for proposal in ruleset.card_offers(tx, sheet, command, about)
+        ],
+    )
+    offers = menu(tx, proposals)
+
+    def draw(viewer: Viewer) -> Parts:
+        if hinted.sight.admits(viewer) and (mine := offers.to(viewer)):
+            label = hinted.suggestions[0][1] or subject.name
+            card = views.CardPart(order="hint", message=hinted.message, label=label, offers=mine)
+            return {f"hint:{who}": card}
+        return {}
+
+    return Section(draw, hinted.sight.users, _offered_to(offers))
+
+
+def request(tx: Transaction, id: str) -> Section:
+    found = tx.get(Request, id)
+    return _tasks(tx, "", [request_task(tx, found)] if found else [])
+
+
+def notice(tx: Transaction, id: str) -> Section:
+    found = tx.get(Notice, id)
+    return _tasks(tx, "", [notice_task(found)] if found else [])
+
+
+def faults(parts: Iterable[str]) -> Section:
+    """Tells the GM which parts of the view are missing."""
+    text = "The rest works as usual. The service’s log has the details, for a bug report."
+    queue = (Task(f"fault:{part}", f"A fault is hiding part of {part}", [], text) for part in parts)
+    return _tasks(Transaction(State()), "", queue)
+
+
+def _offered_to(offers: Menu) -> list[str]:
+    return [user for owned, _ in offers.for_owners for user in owned.owners]
+
+
+def _offers(of: str, offers: tuple[Offer, ...]) -> Parts:
+    return {f"offers:{of}": views.OffersPart(of=of, offers=offers)} if offers else {}
+
+
+def _tasks(tx: Transaction, scope: str, tasks: Iterable[Task]) -> Section:
+    queue = [
+        (task, tx.character(task.who).owners if task.who else (), menu(tx, task.proposals))
+        for task in tasks
+    ]
+
+    def draw(viewer: Viewer) -> Parts:
+        return {
+            f"task:{task.key}:{scope}": views.TaskPart(
+                order=order(task.entry),
+                title=task.title,
+                text=task.text.strip(),
+                yours=task.waits_for == "owner" or (task.waits_for == "gm" and viewer.gm),
+                offers=offers.to(viewer),
+            )
+            for task, owners, offers in queue
+            if viewer.gm or viewer.user in owners
+        }
+
+    return Section(draw, *(owners for _, owners, _ in queue)) if queue else NOTHING
