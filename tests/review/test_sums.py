@@ -5,7 +5,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from tablewarden.rules.audience import GM, PLAYERS, Viewer
@@ -66,6 +66,7 @@ def test_summaries_add_up(full):
         derandomize=True,
         deadline=None,
         database=None,
+        phases=[Phase.generate],  # Shrinking a whole campaign takes minutes.
         suppress_health_check=list(HealthCheck),
     )
     @given(campaigns())

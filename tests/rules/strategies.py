@@ -93,7 +93,7 @@ FIELDS = {
         {"id": roll, "faces": st.lists(one(1, 1, 5, 8, 10), min_size=1, max_size=3)},
         {"source": one("power", "mega_edge"), **made},
     ),
-    "roll.several": ({"rolls": st.lists(a_roll, max_size=3)}, {}),
+    "roll.several": ({"rolls": st.lists(a_roll, min_size=1, max_size=3)}, {}),
     "card.update": (
         {"message": message},
         {"tests": st.lists(a_test, max_size=2), "sight": one({"users": []}), "player": one("Al")},

@@ -61,11 +61,8 @@ class Group(Value):
             throws = [dice(self.sides)]
             if self.is_replaced(throws[0]) and thrown + left < MAX_THROWS:
                 throws.append(dice(self.sides))
-            while (
-                self.explodes
-                and throws[-1] == highest
-                and thrown + len(throws) + left <= MAX_THROWS
-            ):
+            room = MAX_THROWS - thrown - left
+            while self.explodes and throws[-1] == highest and len(throws) <= room:
                 throws.append(dice(self.sides))
             thrown += len(throws)
             yield tuple(throws)

@@ -100,7 +100,7 @@ class RollD20(RollMade, do="roll.d20", label="d20 roll"):
 class RollSeveral(Command, do="roll.several", label="d20 rolls"):
     """One message's tests, in one entry, so that a long message keeps nobody waiting."""
 
-    rolls: tuple[RollD20, ...] = Field(max_length=MAX_TESTS)
+    rolls: tuple[RollD20, ...] = Field(min_length=1, max_length=MAX_TESTS)
 
     def apply(self, tx: Transaction) -> None:
         for roll in self.rolls:

@@ -103,7 +103,10 @@ def _allow_open_files() -> None:
 async def _serve(service: Service, when_ready: WhenReady) -> None:
     settings, loop, stop = service.settings, asyncio.get_running_loop(), asyncio.Event()
     for stopping in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stopping, lambda *_: loop.call_soon_threadsafe(stop.set))
+        if sys.platform == "win32":
+            signal.signal(stopping, lambda *_: loop.call_soon_threadsafe(stop.set))
+        else:  # This also wakes the loop when another thread takes the signal.
+            loop.add_signal_handler(stopping, stop.set)
     runner = web.AppRunner(create_app(service), access_log=None, shutdown_timeout=3)
     await runner.setup()
     try:
