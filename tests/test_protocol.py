@@ -1,6 +1,6 @@
-"""The published schema and the module both follow the protocol's definition.
+"""The published schema and the module's types both follow the protocol's definition.
 
-After changing the protocol, run `python -m tests.test_protocol` to publish it again.
+After changing the protocol, run `python -m tests.test_protocol` to renew both files.
 """
 
 import json
@@ -18,6 +18,8 @@ from tablewarden.service.protocol.setup import SetupForm
 from tests.install.project import ROOT, run
 
 PUBLISHED = ROOT / "docs/protocol.schema.json"
+TYPES = ROOT / "foundry-module/protocol.d.ts"
+RENEW = "python -m tests.test_protocol"
 ROOTS = {"Inbound": Inbound, "Outbound": Outbound, "SetupForm": SetupForm}
 
 
@@ -34,8 +36,35 @@ def schema():
     }
 
 
+def typescript():
+    """The published schema, as json-schema-to-typescript declares it."""
+    published = json.loads(PUBLISHED.read_bytes())
+    sent = TypeAdapter(tuple[Outbound, SetupForm]).json_schema()["$defs"].keys() | {"SetupForm"}
+    for name, definition in published["$defs"].items():
+        fields = definition.get("properties", {})
+        if fields and name in sent:  # The service leaves out no field, even one with a default.
+            definition["required"] = list(fields)
+        for field in fields.values():
+            field.pop("title", None)  # A title would become a type of its own.
+            if "$ref" in field:
+                field.pop("default", None)  # A default would make a copy of the type.
+    published["$defs"]["JsonValue"] = {"tsType": "any"}
+    published["oneOf"].append({"$ref": "#/$defs/SetupForm"})  # No frame refers to it.
+    published["title"] = "Published"
+    return run(
+        ROOT / "node_modules/.bin/json2ts",
+        "--maxItems=-1",
+        f"--bannerComment=// Generated from docs/protocol.schema.json by `{RENEW}`. Do not edit.",
+        input=json.dumps(published),
+    )
+
+
 def test_the_published_schema_is_current():
-    assert json.loads(PUBLISHED.read_bytes()) == schema(), "Run python -m tests.test_protocol"
+    assert json.loads(PUBLISHED.read_bytes()) == schema(), f"Run {RENEW}"
+
+
+def test_the_modules_types_are_current():
+    assert TYPES.read_text("utf-8") == typescript(), f"Run {RENEW}"
 
 
 @pytest.mark.parametrize(
@@ -57,49 +86,6 @@ def test_the_module_speaks_this_version():
     assert re.findall(r"export const PROTOCOL = (\d+);", source) == [str(PROTOCOL)]
 
 
-def typescript(node):
-    """A schema as a type. The service sends every field, so none is optional."""
-    match node:
-        case {"$ref": path}:
-            return path.removeprefix("#/$defs/")
-        case {"const": value}:
-            return json.dumps(value)
-        case {"enum": values}:
-            return " | ".join(map(json.dumps, values))
-        case {"anyOf": choices} | {"oneOf": choices}:
-            return " | ".join(map(typescript, choices))
-        case {"properties": fields}:
-            return "{" + "; ".join(f"{name}: {typescript(fields[name])}" for name in fields) + "}"
-        case {"type": "object"}:
-            return f"Record<string, {typescript(node.get('additionalProperties'))}>"
-        case {"type": "array"}:
-            return f"({typescript(node.get('items'))})[]"
-        case {"type": simple}:
-            return simple.replace("integer", "number")
-    return "unknown"
-
-
-def test_the_modules_types_fit_the_schema(tmp_path):
-    """What the service sends must be what the module expects, and the other way round."""
-    fits = {
-        "Outbound": "module.Frame",
-        "SetupForm": "module.SetupForm",
-        "module.User": "User",
-        "Required<module.ActorFact>": "Actor",
-        "Omit<module.MessageFact, 'actor'>": "Pick<Message, 'message' | 'hidden' | 'targets'>",
-        "Required<module.CombatFact>": "Omit<Combat, 'type'>",
-    }
-    lines = [
-        'import type * as module from "./protocol";',
-        *(f"type {name} = {typescript(node)};" for name, node in schema()["$defs"].items()),
-        *(f"(value: {given}): {wanted} => value;" for given, wanted in fits.items()),
-    ]
-    (tmp_path / "protocol.d.ts").write_bytes((MODULE / "protocol.d.ts").read_bytes())
-    (tmp_path / "fit.ts").write_text("\n".join(lines))
-
-    tsc = ROOT / "node_modules/.bin/tsc"
-    assert run(tsc, "--strict", "--noEmit", "--lib", "es2022", "fit.ts", cwd=tmp_path) == ""
-
-
 if __name__ == "__main__":
     PUBLISHED.write_text(json.dumps(schema(), indent=1) + "\n", newline="\n")
+    TYPES.write_text(typescript(), "utf-8", newline="\n")

@@ -1,5 +1,5 @@
 /**
- * @import { FrameOf } from "../protocol.js"
+ * @import { FrameOf } from "../types.js"
  * @import { Link } from "../link/link.js"
  */
 import { actorFact, allActors, ourFlags } from "../foundry/facts.js";

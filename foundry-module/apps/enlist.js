@@ -1,5 +1,5 @@
 /**
- * @import { Input } from "../protocol.js"
+ * @import { Input } from "../types.js"
  * @import { Link } from "../link/link.js"
  */
 import { actorFact } from "../foundry/facts.js";

@@ -1,6 +1,6 @@
 /**
  * The ways in: settings, scene controls, actor sheets, and word of the queue while the panel is shut.
- * @import { Json } from "../protocol.js"
+ * @import { Json } from "../types.js"
  * @import { Link } from "../link/link.js"
  * @import { PanelWindow } from "./panel.js"
  * @import { SetupWindow } from "./setup.js"

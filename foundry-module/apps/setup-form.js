@@ -1,5 +1,6 @@
 /**
- * @import { Input, Json, SetupForm } from "../protocol.js"
+ * @import { SetupForm } from "../protocol.js"
+ * @import { Input, Json } from "../types.js"
  * @import { Reading } from "../link/world.js"
  * @import { Child } from "../ui/dom.js"
  */

@@ -1,4 +1,4 @@
-/** @import { Input } from "../protocol.js" */
+/** @import { Input } from "../types.js" */
 import { t } from "../foundry/settings.js";
 import { differences, linkTokens, needsLinking, unlinkedTokens } from "../foundry/tokens.js";
 import { Draft } from "../ui/inputs.js";

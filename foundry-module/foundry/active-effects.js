@@ -1,6 +1,6 @@
 /**
  * The Active Effects that show a character's conditions.
- * @import { Json, LastingEffect } from "../protocol.js"
+ * @import { ActiveEffectData, Json } from "../types.js"
  */
 import { present } from "../link/effects.js";
 import { ourEffects, ourFlags, resolve } from "./facts.js";
@@ -20,7 +20,7 @@ export const isOwnEffectChange = ({ uuid }, userId) => userId === game.user.id &
 /**
  * Gives an actor these effects of ours, enabled and unedited, and no others of ours.
  * @param {string} uuid
- * @param {LastingEffect[]} wanted
+ * @param {ActiveEffectData[]} wanted
  */
 export async function matchEffects(uuid, wanted) {
   const actor = present(resolve(uuid));
@@ -45,7 +45,7 @@ const find = (actor, key) => ourEffects(actor).find((effect) => ourFlags(effect)
 /**
  * An effect that changes is updated in place, so that its old and new penalty never both apply.
  * @param {Actor.Implementation} actor
- * @param {LastingEffect} effect
+ * @param {ActiveEffectData} effect
  */
 async function write(actor, { key, changes, ...shown }) {
   const data = { ...shown, ...lastingEffect(changes), disabled: false };

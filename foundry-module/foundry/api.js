@@ -1,5 +1,5 @@
 /**
- * @import { Json } from "../protocol.js"
+ * @import { Json } from "../types.js"
  * @import { Link } from "../link/link.js"
  */
 import { partsOf } from "../ui/parts.js";

@@ -1,4 +1,7 @@
-/** @import { Meter, Parts } from "../protocol.js" */
+/**
+ * @import { Meter } from "../protocol.js"
+ * @import { Parts } from "../types.js"
+ */
 import { ourFlags } from "./facts.js";
 
 /**

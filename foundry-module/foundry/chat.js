@@ -1,5 +1,5 @@
 /**
- * @import { Part } from "../protocol.js"
+ * @import { Part } from "../types.js"
  * @import { Link } from "../link/link.js"
  * @import { Host } from "../ui/offers.js"
  */

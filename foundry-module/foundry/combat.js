@@ -1,6 +1,7 @@
 /**
  * Reading combats, and moving a character in one.
- * @import { CombatFact, Watch } from "../protocol.js"
+ * @import { Watch } from "../protocol.js"
+ * @import { CombatFact } from "../types.js"
  * @import { Seat } from "../link/world.js"
  */
 import { originalOf } from "./originals.js";

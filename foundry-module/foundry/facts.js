@@ -1,6 +1,6 @@
 /**
  * Foundry's actors, read into the protocol's facts.
- * @import { ActorFact, Json } from "../protocol.js"
+ * @import { ActorFact, Json } from "../types.js"
  * @import { Reading } from "../link/world.js"
  */
 import { ID } from "./settings.js";

@@ -1,7 +1,7 @@
 /**
  * Foundry does not replay what a tab missed while its socket was down. A tab that then wrote would
  * add to old hit points, and wipe out whatever happened to them meanwhile.
- * @import { Json } from "../protocol.js"
+ * @import { Json } from "../types.js"
  */
 import { checkpoint, ID } from "./settings.js";
 

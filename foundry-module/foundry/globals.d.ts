@@ -1,6 +1,7 @@
 /** What this module adds to Foundry's types, and what v14 and Dice So Nice add. */
 
-import type { Answer, Checkpoint, Json, Parts } from "../protocol.js";
+import type { Checkpoint } from "../protocol.js";
+import type { Answer, Json, Parts } from "../types.js";
 
 type OurFlags = { tablewarden: Json };
 

@@ -1,6 +1,6 @@
 /**
  * Tells the link what happens in Foundry and in the browser.
- * @import { Json } from "../protocol.js"
+ * @import { Json } from "../types.js"
  * @import { Link } from "../link/link.js"
  */
 import { isOwnEffectChange } from "./active-effects.js";

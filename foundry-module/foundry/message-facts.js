@@ -1,6 +1,6 @@
 /**
  * Foundry's chat messages, read into the protocol's facts.
- * @import { MessageFact } from "../protocol.js"
+ * @import { MessageFact } from "../types.js"
  * @import { Reading } from "../link/world.js"
  */
 import { actorFact, ourFlags } from "./facts.js";

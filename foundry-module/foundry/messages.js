@@ -1,6 +1,7 @@
 /**
  * The link's writes to the chat log, and the dice that go with them.
- * @import { Die, EffectOf, Json } from "../protocol.js"
+ * @import { Die } from "../protocol.js"
+ * @import { EffectOf, Json } from "../types.js"
  */
 import { present } from "../link/effects.js";
 import { ourFlags, resolve } from "./facts.js";

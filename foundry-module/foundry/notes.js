@@ -1,6 +1,7 @@
 /**
  * What Tablewarden has written on a chat message, and which entries that came from.
- * @import { Offer, Translate } from "../protocol.js"
+ * @import { Offer } from "../protocol.js"
+ * @import { Translate } from "../types.js"
  */
 import { h, text } from "../ui/dom.js";
 import { ourFlags } from "./facts.js";

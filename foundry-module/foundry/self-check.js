@@ -1,7 +1,8 @@
 /**
  * Tries, in a running Foundry, the assumptions that Tablewarden's promises rest on. It works on a
  * scratch actor and a whispered message, and deletes both.
- * @import { Json, SetupForm } from "../protocol.js"
+ * @import { SetupForm } from "../protocol.js"
+ * @import { Json } from "../types.js"
  * @import { Link } from "../link/link.js"
  */
 import { newId } from "../link/ids.js";
@@ -152,11 +153,12 @@ async function refusesEffects(actor) {
  */
 async function card(id, scratch) {
   const content = t("check.scratch");
-  await post({ kind: "card", id, message: id, content, speaker: null, whisper: [game.user.id], dice: [] });
+  const whisper = [game.user.id];
+  await post({ kind: "card", id, message: id, content, whisper, speaker: null, dice: [], entry: null });
   const message = game.messages.get(id);
   const later = message ? createdTime(message) - (scratch._stats.createdTime ?? 0) : -1;
   const recent = later >= 0 && later < LONGEST_CHECK_MS;
-  expect({ whisper: message?.whisper, recent }, { whisper: [game.user.id], recent: true });
+  expect({ whisper: message?.whisper, recent }, { whisper, recent: true });
 }
 
 /** @param {string} id */

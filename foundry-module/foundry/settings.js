@@ -1,6 +1,7 @@
 /**
  * What the module keeps, and its words.
- * @import { Checkpoint, Translate } from "../protocol.js"
+ * @import { Checkpoint } from "../protocol.js"
+ * @import { Translate } from "../types.js"
  * @import { Store } from "../link/world.js"
  */
 

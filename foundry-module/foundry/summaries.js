@@ -1,7 +1,7 @@
 /**
  * dnd5e 6 hides a save or check that a card asked for, and draws it as a row of that card.
  * The system redraws the card when the roll's `system` data changes, but not when its dice do.
- * @import { Json } from "../protocol.js"
+ * @import { Json } from "../types.js"
  * @typedef {{onDescendentRefresh?(roll: ChatMessage.Implementation): Promise<unknown>}} CardData
  * @typedef {{updateMessage(card: ChatMessage.Implementation): Promise<void>}} Log The typings leave it out.
  */

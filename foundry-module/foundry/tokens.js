@@ -1,6 +1,6 @@
 /**
  * A character's unlinked tokens. Each has a sheet of its own, which linking it discards.
- * @import { Json } from "../protocol.js"
+ * @import { Json } from "../types.js"
  */
 import { ourFlags } from "./facts.js";
 import { ID, t } from "./settings.js";

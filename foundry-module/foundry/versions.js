@@ -1,6 +1,7 @@
 /**
  * Everything that Foundry 13 and 14 spell differently.
- * @import { EffectChange, Json } from "../protocol.js"
+ * @import { EffectChange } from "../protocol.js"
+ * @import { Json } from "../types.js"
  */
 
 export const TESTED_GENERATIONS = [13, 14];

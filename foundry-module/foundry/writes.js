@@ -1,6 +1,6 @@
 /**
  * The link's writes to actors and items.
- * @import { EffectOf, Json } from "../protocol.js"
+ * @import { EffectOf, Json } from "../types.js"
  * @import { Target } from "../link/world.js"
  */
 import { present } from "../link/effects.js";

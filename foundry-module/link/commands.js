@@ -1,5 +1,5 @@
 /**
- * @import { Answer, Json } from "../protocol.js"
+ * @import { Answer, Json } from "../types.js"
  * @import { World } from "./world.js"
  * @typedef {object} Channel
  * @property {() => string} obstacle Why nothing can be sent now, or the empty string.

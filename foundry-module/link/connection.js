@@ -1,4 +1,4 @@
-/** @import { Frame, FrameOf, Json } from "../protocol.js" */
+/** @import { Frame, FrameOf, Json } from "../types.js" */
 
 export const PROTOCOL = 1;
 

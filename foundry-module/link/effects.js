@@ -1,6 +1,7 @@
 /**
  * Carrying out one effect, in a way that is harmless to repeat.
- * @import { Effect, EffectOf, Watch } from "../protocol.js"
+ * @import { Watch } from "../protocol.js"
+ * @import { Effect, EffectOf } from "../types.js"
  * @import { Term } from "./term.js"
  * @import { Seat, World } from "./world.js"
  */

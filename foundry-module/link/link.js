@@ -1,5 +1,6 @@
 /**
- * @import { Frame, FrameOf, Json, View } from "../protocol.js"
+ * @import { View } from "../protocol.js"
+ * @import { Frame, FrameOf, Json } from "../types.js"
  * @import { GmState, Status } from "./status.js"
  * @import { Reading, World } from "./world.js"
  * @typedef {{address: string, token: string}} Pairing

@@ -1,6 +1,7 @@
 /**
  * Adding to a number exactly once: the new value and a marker land in one update.
- * @import { Delta, Json, Marker } from "../protocol.js"
+ * @import { Delta, Marker } from "../protocol.js"
+ * @import { Json } from "../types.js"
  * @import { Target } from "./world.js"
  * @typedef {Record<string, number>} Landed
  * @typedef {object} Write One change, as its marker remembers it.

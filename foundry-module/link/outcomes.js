@@ -1,5 +1,5 @@
 /**
- * @import { Frame } from "../protocol.js"
+ * @import { Frame } from "../types.js"
  * @import { Commands } from "./commands.js"
  * @import { Questions } from "./questions.js"
  */

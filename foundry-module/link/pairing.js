@@ -1,6 +1,6 @@
 /**
  * First contact with the service, one step at a time, so that a failure can name its step.
- * @import { Frame, Json } from "../protocol.js"
+ * @import { Frame, Json } from "../types.js"
  * @typedef {{protocol: string, hostname: string}} Page
  */
 import { isLocal, isLoopback, parseAddress, socketUrl } from "./address.js";

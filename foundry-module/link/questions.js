@@ -1,4 +1,4 @@
-/** @import { Json } from "../protocol.js" */
+/** @import { Json } from "../types.js" */
 import { newId } from "./ids.js";
 
 const PATIENCE_MS = 20_000;

@@ -1,5 +1,5 @@
 /**
- * @import { Frame, Json } from "../protocol.js"
+ * @import { Frame, Json } from "../types.js"
  * @import { GmState } from "./status.js"
  * @import { Reading, World } from "./world.js"
  * @typedef {object} Ends

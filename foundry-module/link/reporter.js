@@ -1,5 +1,5 @@
 /**
- * @import { FrameOf, Json } from "../protocol.js"
+ * @import { FrameOf, Json } from "../types.js"
  * @import { Reading, World } from "./world.js"
  */
 

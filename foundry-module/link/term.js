@@ -1,4 +1,4 @@
-/** @import { Json } from "../protocol.js" */
+/** @import { Json } from "../types.js" */
 import { Unanswered } from "./questions.js";
 
 /** For how long the service's word that this tab is the writer may be trusted. */

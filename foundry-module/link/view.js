@@ -1,5 +1,6 @@
 /**
- * @import { Part, Parts, View } from "../protocol.js"
+ * @import { View } from "../protocol.js"
+ * @import { Part, Parts } from "../types.js"
  * @import { Store } from "./world.js"
  */
 

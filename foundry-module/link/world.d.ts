@@ -1,17 +1,15 @@
 /** All that the link needs of Foundry. `foundry/world.js` is the real one. */
 
+import type { Checkpoint, User, Watch } from "../protocol.js";
 import type {
+  ActiveEffectData,
   ActorFact,
-  Checkpoint,
   CombatFact,
   EffectOf,
   Json,
-  LastingEffect,
   MessageFact,
   Translate,
-  User,
-  Watch,
-} from "../protocol.js";
+} from "../types.js";
 
 /** What to read from an actor: the watched paths, and which actor types are player characters. */
 export type Reading = { watch: Watch; pcTypes: string[] };
@@ -79,7 +77,7 @@ export interface World {
   /** The likeliest first. */
   seats(character: string, watch: Watch): Seat[];
   /** Gives the actor these Active Effects of ours, and no others of ours. */
-  matchEffects(actor: string, effects: LastingEffect[]): Promise<void>;
+  matchEffects(actor: string, effects: ActiveEffectData[]): Promise<void>;
   /** Removes the private balances that release 0.1.0 left on other actors than these. */
   removeOldMirrors(watched: string[]): Promise<void>;
   post(card: EffectOf<"card">): Promise<void>;

@@ -1,5 +1,6 @@
 /**
- * @import { Checkpoint, Effect, FrameOf, Json } from "../protocol.js"
+ * @import { Checkpoint } from "../protocol.js"
+ * @import { Effect, FrameOf, Json } from "../types.js"
  * @import { Reading, World } from "./world.js"
  * @typedef {object} Service
  * @property {(frame: Json) => void} send

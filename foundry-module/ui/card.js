@@ -1,5 +1,6 @@
 /**
- * @import { Offer, PartOf } from "../protocol.js"
+ * @import { Offer } from "../protocol.js"
+ * @import { PartOf } from "../types.js"
  * @import { Host } from "./offers.js"
  * @typedef {PartOf<"card"> & {key: string}} Test
  */

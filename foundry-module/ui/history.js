@@ -1,5 +1,5 @@
 /**
- * @import { PartOf } from "../protocol.js"
+ * @import { PartOf } from "../types.js"
  * @import { Host } from "./offers.js"
  * @import { Child } from "./dom.js"
  * @typedef {PartOf<"entry">} Entry

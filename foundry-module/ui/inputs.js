@@ -1,6 +1,6 @@
 /**
  * Form controls for the inputs that the service describes.
- * @import { Input, Json } from "../protocol.js"
+ * @import { Input, Json } from "../types.js"
  * @import { Node } from "./dom.js"
  * @typedef {string | boolean | string[]} Entered What a control holds, before it is parsed.
  */

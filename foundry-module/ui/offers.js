@@ -1,5 +1,6 @@
 /**
- * @import { Answer, Choice, Json, Offer, Translate } from "../protocol.js"
+ * @import { Choice, Offer } from "../protocol.js"
+ * @import { Answer, Json, Translate } from "../types.js"
  * @import { Node } from "./dom.js"
  * @typedef {{lines: string[], command: Json}} Preview
  * @typedef {object} Host What the page around the drawing code supplies.

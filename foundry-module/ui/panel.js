@@ -1,5 +1,6 @@
 /**
- * @import { Offer, PartOf, Parts } from "../protocol.js"
+ * @import { Offer } from "../protocol.js"
+ * @import { PartOf, Parts } from "../types.js"
  * @import { Child } from "./dom.js"
  * @import { Host } from "./offers.js"
  */

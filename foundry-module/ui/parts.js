@@ -1,11 +1,11 @@
 /**
  * Picking parts out of a view.
- * @import { PartKinds, PartOf, Parts } from "../protocol.js"
+ * @import { Part, PartOf, Parts } from "../types.js"
  */
 
 /**
  * The parts of one kind with their keys, in the order in which they are drawn.
- * @template {keyof PartKinds} Kind
+ * @template {Part["kind"]} Kind
  * @param {Parts} parts
  * @param {Kind} kind
  */

@@ -1,6 +1,6 @@
 /**
  * The GM's panel in a page of its own, drawn and sent by the module's code.
- * @import { Frame, Json, Translate } from "../foundry-module/protocol.js"
+ * @import { Frame, Json, Translate } from "../foundry-module/types.js"
  * @import { Store, World } from "../foundry-module/link/world.js"
  */
 import { Commands } from "../foundry-module/link/commands.js";
