@@ -68,8 +68,8 @@ class Campaign:
         return self.reviews(viewer)[-1]
 
     def text(self, product, viewer=PLAYERS, **fields):
-        order = ReportRequest(ledger=self.path, viewer=viewer, product=product, **fields)
-        return b"".join(render.fill(order)).decode()
+        report = ReportRequest(ledger=self.path, viewer=viewer, product=product, **fields)
+        return b"".join(render.render(report)).decode()
 
     def everything(self, viewer):
         """The text of each page and export, with every entry shown."""

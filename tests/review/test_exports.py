@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tablewarden.rules.audience import GM
-from tablewarden.service.review.formats import markdown
+from tablewarden.service.review.exports import discord_messages, escape_markdown
 from tests.harness import PROGRAM, tablewarden
 from tests.review.tables import ALICE, FORMATS, Campaign, pc
 
@@ -75,14 +75,14 @@ async def test_markdown_shows_text_as_typed_and_pings_nobody(awkward):
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.text("ab1 .)-+=#*_`~<>[]()!&;\\@", min_size=1).map(lambda s: " ".join(s.split())))
 def test_any_line_of_markdown_shows_as_typed(text):
-    assert shown(markdown.plain(text)) == text
+    assert shown(escape_markdown(text)) == text
 
 
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from(["🎲", "*", "word ", "é"]), st.integers(0, 4000))))
 def test_parts_fit_discord_and_lose_nothing(runs):
-    lines = [line for text, n in runs for line in ("### Scene 1", markdown.plain(text * n))]
-    parts = markdown.parts(lines)
+    lines = [line for text, n in runs for line in ("### Scene 1", escape_markdown(text * n))]
+    parts = discord_messages(lines)
 
     assert all(len(part.encode("utf-16-le")) <= 2 * 2000 for part in parts)
     assert "".join("".join(parts).split()) == "".join("".join(lines).split())

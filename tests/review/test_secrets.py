@@ -146,11 +146,11 @@ async def test_a_players_question_holds_up_no_command_and_is_taken_one_at_a_time
 ):
     ready = asyncio.Event()
 
-    async def slowly(reports, order):
+    async def slowly(reports, report):
         await ready.wait()
         return b"{}"
 
-    monkeypatch.setattr(ReportRunner, "fill", slowly)
+    monkeypatch.setattr(ReportRunner, "render", slowly)
     tab = await new_table("surges")
     await tab.send("ask", id="first", user="alice", question={"kind": "review"})
 

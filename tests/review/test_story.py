@@ -10,7 +10,7 @@ from tablewarden.service.storage.ledger import Ledger
 from tests.review.tables import ALICE, BOB, pc
 
 
-def told(review, text):
+def moments(review, text):
     (moment,) = (m for m in review.moments if m.lines[0].startswith(text))
     return moment
 
@@ -32,7 +32,7 @@ async def test_a_spend_links_to_its_roll_and_only_the_gm_learns_the_outcome(camp
     await campaign.do("surges.reroll", ALICE, who="ana", roll="r", dice=[15])
 
     review = campaign.latest()
-    roll, spend = told(review, "Ana rolled"), told(review, "Ana spent")
+    roll, spend = moments(review, "Ana rolled"), moments(review, "Ana spent")
     assert roll.lines == ["Ana rolled Stealth: 7 (die 3) against DC 15, a failure."]
     assert spend.lines == ["Ana spent 1 surge to reroll Stealth: 7 → 19, failure → success."]
     assert (spend.by, spend.links, astuple(spend.place)) == ("Alice", {"roll": roll.id}, (1, 1, 2))
@@ -40,8 +40,8 @@ async def test_a_spend_links_to_its_roll_and_only_the_gm_learns_the_outcome(camp
     assert spend.roll.turned and not roll.quiet
 
     own = campaign.latest(ALICE)
-    assert told(own, "Ana rolled").lines == ["Ana rolled Stealth: 7 (die 3)."]
-    assert told(own, "Ana spent").roll.succeeded_after is None
+    assert moments(own, "Ana rolled").lines == ["Ana rolled Stealth: 7 (die 3)."]
+    assert moments(own, "Ana spent").roll.succeeded_after is None
 
 
 async def test_a_bonus_bought_beforehand_links_to_the_roll_that_took_it(campaign):
@@ -50,7 +50,7 @@ async def test_a_bonus_bought_beforehand_links_to_the_roll_that_took_it(campaign
     await campaign.roll("ana", "r", 9)
 
     review = campaign.latest()
-    assert told(review, "Ana spent").links == {"roll": told(review, "Ana rolled").id}
+    assert moments(review, "Ana spent").links == {"roll": moments(review, "Ana rolled").id}
 
 
 async def test_a_request_has_its_decider_final_cost_and_wait_even_a_week_later(campaign):
@@ -88,10 +88,10 @@ async def test_an_undone_spend_is_no_spend_even_if_undone_after_the_game(campaig
     await campaign.do("undo", entry=late.number)
 
     _, evening, after = campaign.reviews()
-    spend, undo = told(evening, "Ana spent"), told(evening, "The GM undid")
+    spend, undo = moments(evening, "Ana spent"), moments(evening, "The GM undid")
     assert spend.undone and (spend.links, undo.links) == ({"undo": undo.id}, {"original": spend.id})
     assert (account(evening, "ana").spent, account(evening, "ana").adjusted) == (0, 0)
-    assert told(evening, "Bo spent").undone
+    assert moments(evening, "Bo spent").undone
     assert [account(each, "bo").adjusted for each in (evening, after)] == [-1, 1]
 
 
@@ -145,7 +145,7 @@ async def test_totals_show_hoarding_losses_to_the_cap_and_rerolls(campaign):
     totals = Totals()
     for review in campaign.reviews():
         totals.add(review)
-    ana, bo = (totals.habits[who, "Hero Points"] for who in ("ana", "bo"))
+    ana, bo = (totals.spending[who, "hero_points"] for who in ("ana", "bo"))
     assert (ana.percent_spent, ana.idle, ana.account.uses) == (40, 0, {"a reroll": 2})
     assert (bo.percent_spent, bo.idle, bo.at_cap, bo.account.lost) == (0, 1, 1, 1)
     assert astuple(totals.rerolls["ana"])[1:] == (2, 1, 2, 1)
@@ -173,7 +173,7 @@ async def test_a_roll_and_an_npc_that_were_put_away_long_ago_can_still_be_told(c
     await campaign.do("session.start")
     await campaign.do("luck.gm_reroll", roll="old", force=True, dice=[17])
 
-    roll = told(campaign.latest(), "The GM spent").roll
+    roll = moments(campaign.latest(), "The GM spent").roll
     assert (roll.who.name, roll.before, roll.after) == ("Ogre", 4, 17)
     assert "Ogre" not in "".join(campaign.everything(PLAYERS))
 
@@ -219,4 +219,4 @@ async def test_a_long_timeline_is_paged_and_filters_narrow_it(campaign, monkeypa
 
     assert (shown(), shown(page=2), shown(page=3)) == (["“ant"], ["“bee", "“Cy"], ["Bo spent"])
     assert shown(text="CY'S note") == ["“Cy"]
-    assert shown(character="bo") == shown(kind="spend") == shown(ruleset="Surges") == ["Bo spent"]
+    assert shown(character="bo") == shown(kind="spend") == shown(ruleset="surges") == ["Bo spent"]

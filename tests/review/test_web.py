@@ -192,7 +192,7 @@ async def test_a_download_is_for_players_unless_the_gm_says_otherwise(browser):
     assert "zznote" not in await default.text() and "zznote" in await own.text()
 
 
-async def test_a_long_order_streams_the_same_from_a_process(browser, played, monkeypatch):
+async def test_a_long_report_streams_the_same_from_a_process(browser, played, monkeypatch):
     monkeypatch.setattr(runner, "SHORT", 0)
 
     response = await browser.post("download", format="csv", audience="gm", scope="campaign")

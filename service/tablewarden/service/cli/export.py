@@ -6,9 +6,9 @@ import click
 
 from tablewarden.rules import GM, MAX_NAME, MAX_NOTE, PLAYERS, Viewer
 from tablewarden.service.cli.options import chosen_table, data_option, plain_failures, table_option
+from tablewarden.service.review.formatting import Zone
 from tablewarden.service.review.reader import Reader
 from tablewarden.service.review.request import Format, Recap, ReportRequest
-from tablewarden.service.review.times import Zone
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
 
@@ -66,7 +66,7 @@ def export(
     if Path(output).suffix == ledger.suffix:
         raise click.UsageError(f"--output must not end in {ledger.suffix}, as ledgers do.")
     with plain_failures():
-        order = ReportRequest(
+        report = ReportRequest(
             ledger=ledger,
             viewer=viewer,
             product=kind,
@@ -76,12 +76,12 @@ def export(
             recap=Recap(title=title, words=words),
         )
         if output == "-":
-            sys.stdout.buffer.writelines(render.fill(order))
+            sys.stdout.buffer.writelines(render.render(report))
             return
         draft = Path(f"{output}.part")  # A failure leaves an earlier export as it was.
         try:
             with draft.open("wb") as file:
-                file.writelines(render.fill(order))
+                file.writelines(render.render(report))
             draft.replace(output)
         finally:
             draft.unlink(missing_ok=True)

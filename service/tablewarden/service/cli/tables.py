@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tablewarden.service.cli.options import chosen_table, data_option, plain_failures, table_option
-from tablewarden.service.review.text import one_line
+from tablewarden.service.review.formatting import one_line
 from tablewarden.service.storage.access import LIFETIMES, Access
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger

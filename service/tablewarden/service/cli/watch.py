@@ -8,10 +8,9 @@ import click
 from tablewarden.rules import Viewer
 from tablewarden.service.cli.export import audience_option
 from tablewarden.service.cli.options import chosen_table, data_option, plain_failures, table_option
-from tablewarden.service.review.edition import Moment
-from tablewarden.service.review.text import one_line
+from tablewarden.service.review.formatting import Zone, one_line
+from tablewarden.service.review.model import Moment
 from tablewarden.service.review.timeline import Timeline
-from tablewarden.service.review.times import Zone
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
 
@@ -37,12 +36,12 @@ def watch(viewer: Viewer, data: Path, table: str | None) -> None:
 def _follow(ledger: Ledger, viewer: Viewer) -> Iterator[Moment]:
     """The latest few, then each new one. It reads the file, so it needs no pairing."""
     chapter = ledger.latest_chapter()
-    narrator, seen = Timeline(ledger, chapter.number, viewer), chapter.first - 1
+    timeline, seen = Timeline(ledger, chapter.number, viewer), chapter.first - 1
     start = -RECENT
     while True:
         last = ledger.last()
-        told = map(narrator.tell, ledger.entries(seen + 1, last))
-        yield from [moment for moment in told if moment and moment.kind != "routine"][start:]
+        moments = map(timeline.add, ledger.entries(seen + 1, last))
+        yield from [moment for moment in moments if moment and moment.kind != "routine"][start:]
         seen, start = last, 0
         time.sleep(POLL_SECONDS)
         ledger.catch_up()

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tablewarden.rules import CURRENCIES
-from tablewarden.service.review.edition import Account, Moment
+from tablewarden.service.review.model import Account, Moment
 
 WIDTH, HEIGHT, MARGIN = 400, 40, 3
 
@@ -45,14 +45,14 @@ def charts(
         if combat:
             combats.append((min(edges) - 2, max(edges) - min(edges) + 4))
 
-    currencies: dict[str, list[Account]] = {}
+    currencies: dict[str, list[Account]] = {id: [] for id in CURRENCIES}
     for account in accounts:
-        currencies.setdefault(account.currency, []).append(account)
-    drawn, order = [], [currency.label for currency in CURRENCIES.values()]
-    for currency, group in sorted(currencies.items(), key=lambda pair: order.index(pair[0])):
+        currencies[account.currency_id].append(account)
+    drawn = []
+    for group in filter(None, currencies.values()):
         top = max(1, *(max([a.opening, *(balance for _, balance in a.steps)]) for a in group))
         lanes = [_lane(a, {x(at): balance for at, balance in a.steps}, top) for a in group]
-        drawn.append(Chart(currency, top, lanes, combats))
+        drawn.append(Chart(group[0].currency, top, lanes, combats))
     return drawn
 
 

@@ -3,17 +3,101 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from tablewarden.rules import several
 from tablewarden.service.review.chart import charts
-from tablewarden.service.review.edition import EXCEPTIONS, Account, Heading, Moment, Review
-from tablewarden.service.review.formats import markdown
-from tablewarden.service.review.job import Job
+from tablewarden.service.review.exports import discord_messages, markdown_lines
+from tablewarden.service.review.formatting import lasts_days, roughly
+from tablewarden.service.review.model import (
+    EXCEPTIONS,
+    Account,
+    Heading,
+    Moment,
+    RequestRow,
+    Review,
+)
+from tablewarden.service.review.reader import Job
 from tablewarden.service.review.request import Filters
-from tablewarden.service.review.selection import KINDS, shows_moment, shows_row
-from tablewarden.service.review.templating import templates
 from tablewarden.service.review.totals import Totals, count_rerolls, remarks
+
+_HERE = Path(__file__).parent
+_WEB = _HERE.parent / "web"
+
+
+@cache
+def templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader([_HERE / "templates", _WEB / "templates", _WEB / "static"]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(several=several, lasts_days=lasts_days)
+    environment.filters.update(roughly=roughly, signed=signed)
+    return environment
+
+
+def signed(amount: int) -> str:
+    return f"{amount:+}".replace("-", "−")
+
+
+KINDS = {
+    "": "All but plain rolls",
+    "spend": "Spends and losses",
+    "gain": "Gains",
+    "request": "Requests",
+    "roll": "Rolls",
+    "exception": "Exceptions",
+    "note": "Private notes",
+    "all": "Every entry",
+}
+
+
+def _shows_moment(filters: Filters, moment: Moment) -> bool:
+    people = [*moment.characters, *(move.who for move in moment.moves)]
+    rules = [moment.ruleset_id, *(id for m in moment.moves for id in (m.ruleset_id, m.currency_id))]
+    return (
+        _is_of_kind(filters, moment)
+        and (not filters.character or any(filters.character == who.id for who in people))
+        and (not filters.ruleset or filters.ruleset in rules)
+        and (not filters.text or _holds(filters.text, moment))
+    )
+
+
+def _is_of_kind(filters: Filters, moment: Moment) -> bool:
+    match filters.kind:
+        case "":
+            return bool(filters.text) or not moment.quiet
+        case "exception":
+            return moment.kind in EXCEPTIONS
+        case "request":
+            return moment.kind == "request" or "request" in moment.links
+    return filters.kind in ("all", moment.kind)
+
+
+def _holds(search: str, moment: Moment) -> bool:
+    text = _folded(" ".join((*moment.lines, moment.by, moment.rule)))
+    return all(word in text for word in _folded(search).split())
+
+
+def _folded(text: str) -> str:
+    """Keyboards type ' where sentences have ’."""
+    return text.casefold().replace("’", "'")
+
+
+def _shows_row(filters: Filters, row: Account | RequestRow) -> bool:
+    currency = row.currency_id if isinstance(row, Account) else ""
+    rules = ("", row.ruleset_id, currency)
+    return filters.character in ("", row.who.id) and filters.ruleset in rules
+
 
 PAGE_LENGTH = 500
 """Moments. An evening has far fewer."""
@@ -32,7 +116,7 @@ class TimelinePage:
 
     def add(self, review: Review) -> "TimelinePage":
         for moment in review.moments:
-            if shows_moment(self.filters, moment):
+            if _shows_moment(self.filters, moment):
                 if not self.length or self.found // self.length + 1 == self.filters.page:
                     self.rows.append((review.heading, moment))
                 self.found += 1
@@ -54,16 +138,16 @@ class TimelinePage:
             yield headings[0], moments[0].place.scene, rounds
 
 
-class Sitting:
+class SessionView:
     """What the templates show of one review."""
 
     def __init__(self, review: Review, filters: Filters, length: int | None) -> None:
         self.review, self.timeline = review, TimelinePage(filters, length).add(review)
-        accounts = [account for account in review.accounts if shows_row(filters, account)]
+        accounts = [account for account in review.accounts if _shows_row(filters, account)]
         self.charts = charts(accounts, review.start, review.end, review.moments)
-        self.requests = [request for request in review.requests if shows_row(filters, request)]
+        self.requests = [request for request in review.requests if _shows_row(filters, request)]
         odd = filters.model_copy(update={"kind": "exception"})
-        exceptions = [m for m in review.moments if m.kind in EXCEPTIONS and shows_moment(odd, m)]
+        exceptions = [m for m in review.moments if m.kind in EXCEPTIONS and _shows_moment(odd, m)]
         self.exceptions, self.exception_count = exceptions[-(length or 0) :], len(exceptions)
         self.remarks = remarks(review)
         self.spends = sum(m.kind == "spend" and not m.undone for m in review.moments)
@@ -71,8 +155,8 @@ class Sitting:
 
 
 def _render(template: str, job: Job, **values: Any) -> Iterator[str]:
-    context = {"job": job, "zone": job.zone, "table": job.table, "gm": job.order.viewer.gm}
-    context["links_to_console"] = job.order.viewer.gm and job.order.product in WEB_TIMELINES
+    context = {"job": job, "zone": job.zone, "table": job.table, "gm": job.request.viewer.gm}
+    context["links_to_console"] = job.request.viewer.gm and job.request.product in WEB_TIMELINES
     return templates().get_template(template).generate(context | values)
 
 
@@ -81,10 +165,14 @@ def _choices(accounts: Iterable[Account], moments: Iterable[Moment] = ()) -> dic
     accounts = list(accounts)
     people = [*(who for moment in moments for who in moment.characters), *(a.who for a in accounts)]
     names = {who.id: who.name for who in people if who.id}
-    rules = [name for account in accounts for name in (account.ruleset, account.currency)]
+    rules = {"": "All"}
+    for account in accounts:
+        rules[account.ruleset_id] = account.ruleset
+        if account.currency != account.ruleset:  # The menu would show one label twice.
+            rules.setdefault(account.currency_id, account.currency)
     return {
         "character": {"": "Everyone"} | dict(sorted(names.items(), key=lambda p: p[1].casefold())),
-        "ruleset": {"": "All"} | {name: name for name in rules},
+        "ruleset": rules,
         "kind": KINDS,
     }
 
@@ -94,7 +182,7 @@ def session(job: Job) -> Iterator[str]:
     return _render(
         "session.html",
         job,
-        sitting=review and Sitting(review, job.order.filters, PAGE_LENGTH),
+        view=review and SessionView(review, job.request.filters, PAGE_LENGTH),
         choices=review and _choices(review.accounts, review.moments),
     )
 
@@ -104,7 +192,7 @@ def sessions(job: Job) -> Iterator[str]:
 
 
 def campaign(job: Job) -> Iterator[str]:
-    filters, totals = job.order.filters, Totals()
+    filters, totals = job.request.filters, Totals()
     timeline = TimelinePage(filters) if filters != Filters() else None
     for review in job.reviews():
         totals.add(review)
@@ -117,14 +205,14 @@ def campaign(job: Job) -> Iterator[str]:
 
 
 def _sums(job: Job, totals: Totals) -> dict[str, Any]:
-    filters = job.order.filters
-    accounts = [account for account in totals.accounts.values() if shows_row(filters, account)]
+    filters = job.request.filters
+    accounts = [account for account in totals.accounts.values() if _shows_row(filters, account)]
     accounts.sort(key=lambda account: account.who.name.casefold())
-    habits = [habit for habit in totals.habits.values() if shows_row(filters, habit.account)]
+    spending = [row for row in totals.spending.values() if _shows_row(filters, row.account)]
     return {
         "totals": totals,
         "charts": charts(accounts, totals.start, totals.end),
-        "habits": sorted(habits, key=lambda habit: habit.percent_spent),
+        "spending": sorted(spending, key=lambda row: row.percent_spent),
         "rerolls": [r for r in totals.rerolls.values() if filters.character in ("", r.who.id)],
     }
 
@@ -136,29 +224,29 @@ def composer(job: Job) -> Iterator[str]:
 
 
 def preview(job: Job) -> Iterator[str]:
-    yield json.dumps(markdown.parts(markdown.lines(job)))
+    yield json.dumps(discord_messages(markdown_lines(job)))
 
 
 def standalone(job: Job) -> Iterator[str]:
     totals = Totals()
 
-    def sittings() -> Iterator[Sitting]:
+    def views() -> Iterator[SessionView]:
         for review in job.reviews():
             totals.add(review)
-            yield Sitting(review, Filters(), None)
+            yield SessionView(review, Filters(), None)
 
-    return _render("standalone.html", job, sittings=sittings(), sums=lambda: _sums(job, totals))
+    return _render("standalone.html", job, views=views(), sums=lambda: _sums(job, totals))
 
 
 def framed(job: Job) -> Iterator[str]:
     """The reply to Foundry's `review` question. Without scripts, it has the latest moments only."""
-    sitting = None
+    view = None
     if review := job.review:
-        sitting = Sitting(review, Filters(), None)
-        del sitting.timeline.rows[:-PAGE_LENGTH], sitting.exceptions[:-PAGE_LENGTH]
+        view = SessionView(review, Filters(), None)
+        del view.timeline.rows[:-PAGE_LENGTH], view.exceptions[:-PAGE_LENGTH]
     headings = job.reader.contents(FRAMED_CHAPTERS)
     reply = {
-        "html": "".join(_render("framed.html", job, sitting=sitting)),
+        "html": "".join(_render("framed.html", job, view=view)),
         "chapter": job.span and job.span.heading.number,
         "chapters": [
             {"number": each.number, "title": f"{each.title} · {job.zone.day(each.start)}"}

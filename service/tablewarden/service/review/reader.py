@@ -1,5 +1,6 @@
-"""Reads one viewer's edition from a ledger, a game session at a time. Every method blocks."""
+"""Reads one viewer's reviews from a ledger, a chapter at a time. Every method blocks."""
 
+import time
 from collections.abc import Iterator
 from functools import cached_property
 from heapq import merge
@@ -17,14 +18,15 @@ from tablewarden.rules import (
     Viewer,
     new_audiences,
 )
-from tablewarden.service.review.accounts import AccountTotals, standings
-from tablewarden.service.review.edition import Heading, Review
-from tablewarden.service.review.request import NotFoundError
+from tablewarden.service.review.formatting import Zone
+from tablewarden.service.review.model import Heading, Moment, Review
+from tablewarden.service.review.request import NotFoundError, ReportRequest
 from tablewarden.service.review.timeline import Timeline
+from tablewarden.service.review.totals import AccountTotals, standings
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.rows import Chapter
 
-GLANCE = 200
+MAX_SCANNED = 200
 """How far into the play between two game sessions to look for something worth listing."""
 
 
@@ -77,11 +79,11 @@ class Reader:
 
     def is_listed(self, span: Span) -> bool:
         """Play between game sessions is listed if the viewer has something to read in it."""
-        if span.chapter.session is not None or span.size > GLANCE:
+        if span.chapter.session is not None or span.size > MAX_SCANNED:
             return True
-        narrator = Timeline(self.ledger, span.chapter.number, self.viewer)
-        told = map(narrator.tell, self.ledger.entries(span.chapter.first, span.last))
-        return any(moment and moment.kind != "routine" for moment in told)
+        timeline = Timeline(self.ledger, span.chapter.number, self.viewer)
+        moments = map(timeline.add, self.ledger.entries(span.chapter.first, span.last))
+        return any(moment and moment.kind != "routine" for moment in moments)
 
     def contents(self, most: int | None = None) -> list[Heading]:
         return [span.heading for span in islice(filter(self.is_listed, self.spans()), most)]
@@ -115,23 +117,23 @@ class Reader:
 
     def _review(self, span: Span, undone: set[int], audiences: dict[str, Audience]) -> Review:
         chapter, today = span.chapter, self._today
-        narrator = Timeline(self.ledger, chapter.number, self.viewer, today, undone, audiences)
-        books, moments = AccountTotals(chapter.opening), []
+        timeline = Timeline(self.ledger, chapter.number, self.viewer, today, undone, audiences)
+        totals, moments = AccountTotals(chapter.opening), []
         for entry in self.ledger.entries(chapter.first, span.last):
-            if moment := narrator.tell(entry):
+            if moment := timeline.add(entry):
                 moments.append(moment)
-            books.count(entry, entry.number in undone)
-        play, lens = narrator.replay.play, narrator.lens
+            totals.count(entry, entry.number in undone)
+        tx, visible = timeline.replay.tx, timeline.visible
         times = [moment.at for moment in moments] or [span.heading.start]
         return Review(
             heading=span.heading,
             start=min(times),
             end=max(times),
             moments=moments,
-            accounts=books.close(play, lens),
-            requests=[petition for _, petition in sorted(narrator.petitions.items())],
-            standings=list(standings(play, lens)),
-            to_play=[n.text for n in play.all(Notice) if n.topic == "to_play" and self.viewer.gm],
+            accounts=totals.close(tx, visible),
+            requests=[row for _, row in sorted(timeline.requests.items())],
+            standings=list(standings(tx, visible)),
+            to_play=[n.text for n in tx.all(Notice) if n.topic == "to_play" and self.viewer.gm],
         )
 
 
@@ -143,3 +145,56 @@ def _title(chapter: Chapter, following: int | None, latest: int) -> str:
     if following == 1:
         return "Before game session 1"
     return f"Between game sessions {following - 1} and {following}"
+
+
+class Job:
+    """A request with its ledger open: what every page and export is made from."""
+
+    def __init__(self, request: ReportRequest, ledger: Ledger) -> None:
+        self.request, self.reader = request, Reader(ledger, request.viewer)
+        self.table, self.zone = self.reader.name, Zone(request.zone)
+        self.older, self.span, self.newer = self.reader.find(request.chapter)
+
+    @property
+    def size(self) -> int:
+        """The most entries that it reads."""
+        if self.request.whole:
+            return self.reader.last
+        return self.span.size if self.span else 0
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        if self.request.whole:
+            return list(self.reader.spans())[::-1]
+        return [self.span] if self.span else []
+
+    def reviews(self) -> Iterator[Review]:
+        """Oldest first. A campaign leaves out the stretches in which the viewer saw nothing."""
+        for review in self.reader.reviews(self.spans):
+            if review.moments or any(a.steps for a in review.accounts) or not self.request.whole:
+                yield review
+
+    @cached_property
+    def review(self) -> Review | None:
+        """The one chapter that was asked for, if anything has been played."""
+        return next(self.reader.reviews([self.span]), None) if self.span else None
+
+    @property
+    def audience(self) -> str:
+        viewer = self.request.viewer
+        return (
+            "GM’s edition" if viewer.gm else "Your edition" if viewer.user else "Players’ edition"
+        )
+
+    @property
+    def zone_name(self) -> str:
+        return self.zone.name(self.span.heading.start if self.span else time.time())
+
+    @property
+    def title(self) -> str:
+        part = "" if self.request.whole or not self.span else f": {self.span.heading.title}"
+        return self.request.recap.title or f"{self.table}{part}"
+
+    def highlights(self) -> list[Moment]:
+        chosen = set(self.request.recap.highlights)
+        return [m for m in self.review.moments if m.id in chosen] if chosen and self.review else []

@@ -1,4 +1,4 @@
-"""What someone asks of the review. It is plain data, so that another process can fill it."""
+"""What someone asks of the review. It is plain data, so that another process can render it."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,7 +12,7 @@ Page = Literal["session", "sessions", "campaign", "composer", "preview", "framed
 
 
 class ReviewError(Exception):
-    """An order cannot be filled. The message is for whoever gave it."""
+    """A report cannot be made. The message is for whoever asked."""
 
 
 class NotFoundError(ReviewError):
@@ -22,7 +22,7 @@ class NotFoundError(ReviewError):
 class Filters(Value):
     character: Label = ""
     ruleset: Label = ""
-    """A ruleset's label, or a currency's."""
+    """A ruleset's id, or a currency's."""
     kind: Label = ""
     text: Label = ""
     page: Annotated[int, Field(ge=1, le=10**6)] = 1

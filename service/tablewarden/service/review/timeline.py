@@ -1,4 +1,4 @@
-"""Tells entries as moments, and links each spend to its roll, its request and its undo."""
+"""Turns entries into moments, and links each spend to its roll, its request and its undo."""
 
 from collections.abc import Container, Mapping
 from itertools import count
@@ -31,9 +31,8 @@ from tablewarden.rules import (
     offers_undo,
     records_rolls,
 )
-from tablewarden.service.review.edition import Kind, Moment, Move, Place, RequestRow, RollChange
-from tablewarden.service.review.replay import Replay, Step
-from tablewarden.service.review.viewer_filter import ViewerFilter
+from tablewarden.service.review.model import Kind, Moment, Move, Place, RequestRow, RollChange
+from tablewarden.service.review.replay import Replay, Step, ViewerFilter
 from tablewarden.service.storage.ledger import Ledger
 
 
@@ -50,80 +49,83 @@ class Timeline:
         audiences: Mapping[str, Audience] = {},
     ) -> None:
         self.replay = Replay(ledger, chapter)
-        self.lens = ViewerFilter(viewer, self.replay, today, audiences)
-        self.petitions: dict[int, RequestRow] = {}
+        self.visible = ViewerFilter(viewer, self.replay, today, audiences)
+        self.requests: dict[int, RequestRow] = {}
         """By the entry that asked."""
         self._ledger, self._undone = ledger, undone
         self._beyond_reach = ledger.last() - REACH
         self._ids = (f"{chapter}-{place}" for place in count(1))
-        self._told: dict[int, Moment] = {}
+        self._moments: dict[int, Moment] = {}
         self._waiting: dict[str, Moment] = {}
         """By character: the spend that waits for their next roll."""
         self._combats: dict[int, int] = {}
-        for request in self.replay.play.all(Request):
-            self._petition(request)
+        for request in self.replay.tx.all(Request):
+            self._request_row(request)
 
-    def tell(self, entry: Entry) -> Moment | None:
+    def add(self, entry: Entry) -> Moment | None:
         """None if the viewer may read nothing of it."""
-        lens, scene = self.lens, self.replay.play.the(Scene).number
+        visible, scene = self.visible, self.replay.tx.the(Scene).number
         steps = self.replay.advance(entry)
-        entry = lens.narrowed(entry)
+        entry = visible.narrowed(entry)
         command = COMMANDS.get(str(entry.command.get("do")), Command)
         rule = getattr(command, "label", "Unknown command")
 
-        lines, subjects = lens.lines(entry), self._subjects(entry)
+        lines, subjects = visible.lines(entry), self._subjects(entry)
         quiet = not lines
         if records_rolls(entry) and entry.accepted:
             made = [new for old, new in steps if isinstance(new, Roll) and old is None]
-            seen = [roll for roll in made if lens.sees_roll(roll)]
+            seen = [roll for roll in made if visible.sees_roll(roll)]
             lines = [*map(self._rolled, seen), *lines]
             subjects = [*(roll.who for roll in seen), *subjects]
-        elif quiet and lens.viewer.gm:
+        elif quiet and visible.viewer.gm:
             lines = [f"{rule}."]
         if not lines:
-            self._hear_requests(entry, steps, None)
+            self._track_requests(entry, steps, None)
             return None
 
-        moves = [m for e in entry.events if isinstance(e, Moved) and (m := lens.move(e))]
-        moment = self._told[entry.number] = Moment(
-            id=str(entry.number) if lens.viewer.gm else next(self._ids),
+        moves = [m for e in entry.events if isinstance(e, Moved) and (m := visible.move(e))]
+        moment = self._moments[entry.number] = Moment(
+            id=str(entry.number) if visible.viewer.gm else next(self._ids),
             at=entry.at,
             place=self._place(scene, subjects),
             kind=self._kind(entry, command, moves, quiet),
             rule=rule,
             ruleset=_ruleset(command),
+            ruleset_id=command.ruleset(),
             by=entry.by,
-            characters=[lens.person(who) for who in dict.fromkeys(subjects)],
+            characters=[visible.person(who) for who in dict.fromkeys(subjects)],
             lines=lines,
             moves=moves,
             undone=entry.number in self._undone,
             undoable=not quiet and entry.number > self._beyond_reach and offers_undo(entry),
             quiet=quiet,
         )
-        self._hear_requests(entry, steps, moment)
+        self._track_requests(entry, steps, moment)
         for undone in reversed(entry.undid):  # The link that stays is to the first.
-            _link(moment, "original", self._told.get(undone), back="undo")
+            _link(moment, "original", self._moments.get(undone), back="undo")
         if not entry.undid:
             self._link_roll(entry, steps, moment)
             self._link_waiting(steps, moment)
         return moment
 
     def _subjects(self, entry: Entry) -> list[str]:
-        lens, named = self.lens, entry.command.get("who")
+        visible, named = self.visible, entry.command.get("who")
         if not entry.accepted:
             return [named] if isinstance(named, str) and self._exists(named) else []
-        said = (e for e in entry.events if isinstance(e, Said) and e.sight.admits(lens.viewer))
-        return [sentence.who for sentence in said if sentence.who and lens.knows_of(sentence.who)]
+        said = (e for e in entry.events if isinstance(e, Said) and e.sight.admits(visible.viewer))
+        return [
+            sentence.who for sentence in said if sentence.who and visible.knows_of(sentence.who)
+        ]
 
     def _exists(self, who: str) -> bool:
-        return (Character.record, who) in self.replay.play.state
+        return (Character.record, who) in self.replay.tx.state
 
     def _kind(self, entry: Entry, command: type[Command], moves: list[Move], quiet: bool) -> Kind:
         if not entry.accepted:
             return "refusal"
         if entry.undid:
             return "undo"
-        if entry.command.get("force") and self.lens.viewer.gm:
+        if entry.command.get("force") and self.visible.viewer.gm:
             return "override"
         if command is Report:
             return "gap" if entry.command["topic"] == "gap" else "notice"
@@ -138,11 +140,11 @@ class Timeline:
 
     def _place(self, scene: int, subjects: list[str]) -> Place:
         """A combat counts only if the viewer knows of someone in it."""
-        play = self.replay.play
-        if play.all(Combat):
-            for character in (*map(self.replay.character, subjects), *play.all(Character)):
-                combat = play.get(Combat, character.combat) if character.combat else None
-                if combat and self.lens.knows_of(character.id):
+        tx = self.replay.tx
+        if tx.all(Combat):
+            for character in (*map(self.replay.character, subjects), *tx.all(Character)):
+                combat = tx.get(Combat, character.combat) if character.combat else None
+                if combat and self.visible.knows_of(character.id):
                     number = self._combats.setdefault(combat.serial, len(self._combats) + 1)
                     return Place(scene, number, combat.round)
         return Place(scene)
@@ -150,21 +152,21 @@ class Timeline:
     # Rolls
 
     def _rolled(self, roll: Roll) -> str:
-        name, label = self.lens.person(roll.who).name, roll.label
+        name, label = self.visible.person(roll.who).name, roll.label
         how = " blind" if roll.blind else ""
         if not isinstance(roll, D20):
             return f"{name} rolled {label or 'a pool'}{how}: {listed(roll.faces)}."
-        dc, success = self.lens.dc(roll), self.lens.success(roll)
+        dc, success = self.visible.dc(roll), self.visible.success(roll)
         against = "" if dc is None else f" against DC {dc}, a {'success' if success else 'failure'}"
         return f"{name} rolled {label or 'a d20'}{how}: {roll.total} (die {roll.d20}){against}."
 
     def _link_roll(self, entry: Entry, steps: list[Step], moment: Moment) -> None:
         about = next((e.roll for e in entry.events if isinstance(e, Said) and e.roll), "")
-        new = self.replay.play.state.get(D20, about)
-        if new is None or not self.lens.sees_roll(new):
+        new = self.replay.tx.state.get(D20, about)
+        if new is None or not self.visible.sees_roll(new):
             return
         if new.entry != entry.number:
-            _link(moment, "roll", self._told.get(new.entry))
+            _link(moment, "roll", self._moments.get(new.entry))
         versions = (record for step in steps for record in step if isinstance(record, D20))
         old = next((version for version in versions if version.id == about), new)
         again = any(isinstance(event, Rolled) and event.sides == 20 for event in entry.events)
@@ -174,13 +176,13 @@ class Timeline:
         )
         if again or old.total != new.total:
             moment.roll = RollChange(
-                who=self.lens.person(new.who),
+                who=self.visible.person(new.who),
                 label=new.label,
                 before=old.total,
                 after=new.total,
                 reroll=again and paid,
-                succeeded_before=self.lens.success(old),
-                succeeded_after=self.lens.success(new),
+                succeeded_before=self.visible.success(old),
+                succeeded_after=self.visible.success(new),
             )
 
     def _link_waiting(self, steps: list[Step], moment: Moment) -> None:
@@ -195,22 +197,23 @@ class Timeline:
 
     # Requests
 
-    def _petition(self, request: Request) -> RequestRow | None:
-        if request.entry not in self.petitions and self.lens.is_privy_to(request.who):
+    def _request_row(self, request: Request) -> RequestRow | None:
+        if request.entry not in self.requests and self.visible.is_privy_to(request.who):
             (asked,) = self._ledger.entries(request.entry, request.entry)
-            told = self._told.get(request.entry)
-            self.petitions[request.entry] = RequestRow(
-                who=self.lens.person(request.who),
-                ruleset=_ruleset(COMMANDS[str(request.command["do"])]),
+            moment, command = self._moments.get(request.entry), COMMANDS[str(request.command["do"])]
+            self.requests[request.entry] = RequestRow(
+                who=self.visible.person(request.who),
+                ruleset=_ruleset(command),
+                ruleset_id=command.ruleset(),
                 summary=request.summary,
                 words=str(request.command.get("note", "")),
                 cost=request.cost,
                 asked_at=asked.at,
-                moment=told.id if told else None,
+                moment=moment.id if moment else None,
             )
-        return self.petitions.get(request.entry)
+        return self.requests.get(request.entry)
 
-    def _hear_requests(self, entry: Entry, steps: list[Step], moment: Moment | None) -> None:
+    def _track_requests(self, entry: Entry, steps: list[Step], moment: Moment | None) -> None:
         for old, new in steps:
             request = new or old
             if not isinstance(request, Request):
@@ -218,32 +221,33 @@ class Timeline:
             if moment and moment.kind != "undo":
                 asked = COMMANDS[str(request.command["do"])]
                 moment.rule, moment.ruleset = asked.label, _ruleset(asked)
+                moment.ruleset_id = asked.ruleset()
             if new:  # An undone answer leaves no trace on it.
-                self.petitions.pop(request.entry, None)
-            petition = self._petition(request)
-            if petition and not new:
-                _decide(petition, entry, moment.moves if moment else [])
-            if petition and moment and moment.kind != "undo":
+                self.requests.pop(request.entry, None)
+            row = self._request_row(request)
+            if row and not new:
+                _record_answer(row, entry, moment.moves if moment else [])
+            if row and moment and moment.kind != "undo":
                 moment.kind = "request" if moment.kind == "event" else moment.kind
                 if not new:
-                    _link(moment, "request", self._told.get(request.entry), back="answer")
+                    _link(moment, "request", self._moments.get(request.entry), back="answer")
 
 
-def _decide(petition: RequestRow, entry: Entry, moves: list[Move]) -> None:
+def _record_answer(row: RequestRow, entry: Entry, moves: list[Move]) -> None:
     match entry.command["do"]:
         case Approve.do:
-            petition.state = "approved"
+            row.state = "approved"
         case Deny.do:
-            petition.state = "denied"
+            row.state = "denied"
         case Withdraw.do:
-            petition.state = "withdrawn"
+            row.state = "withdrawn"
         case _:
-            petition.state = "undone"
-    petition.decided_by = entry.by
-    if petition.state != "undone":  # An undo's note is for GMs only.
-        petition.reply = str(entry.command.get("note", ""))
-    petition.waited = max(0, round(entry.at - petition.asked_at))
-    petition.paid = listed(f"{m.currency} {m.before} → {m.after}" for m in moves)
+            row.state = "undone"
+    row.decided_by = entry.by
+    if row.state != "undone":  # An undo's note is for GMs only.
+        row.reply = str(entry.command.get("note", ""))
+    row.waited = max(0, round(entry.at - row.asked_at))
+    row.paid = listed(f"{m.currency} {m.before} → {m.after}" for m in moves)
 
 
 def _link(moment: Moment, name: str, other: Moment | None, back: str = "") -> None:

@@ -1,14 +1,123 @@
-"""Sums over many game sessions."""
+"""Balances summed over one chapter, and over a campaign."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from tablewarden.rules import several
-from tablewarden.service.review.accounts import add
-from tablewarden.service.review.edition import Account, Moment, Person, Review
+from tablewarden.rules import (
+    CURRENCIES,
+    Character,
+    Entry,
+    Gauge,
+    Meter,
+    Moved,
+    Points,
+    Request,
+    Transaction,
+    active_rulesets,
+    several,
+    sheets_of,
+)
+from tablewarden.service.review.model import Account, Moment, Person, Review, Standing
+from tablewarden.service.review.replay import ViewerFilter, ruleset_of
+from tablewarden.service.storage.rows import Balance
+
+OPENING = "opening"
+"""The cause that the rules give a new sheet's first balance."""
+
+
+class AccountTotals:
+    """Counts every move, even of entries that the viewer cannot read, so that the sums hold."""
+
+    def __init__(self, opening: Iterable[Balance]) -> None:
+        self._accounts: dict[tuple[str, str], Account] = {}
+        for balance in opening:
+            self._open(*balance)
+
+    def _open(self, who: str, name: str, amount: int = 0) -> Account:
+        currency = CURRENCIES[name]
+        ruleset = ruleset_of(currency)
+        pool = isinstance(ruleset, Points) and ruleset.currency is currency
+        account = Account(
+            Person(who, ""), currency.label, name, ruleset.label, ruleset.name, pool, amount, amount
+        )
+        self._accounts[who, name] = account
+        return account
+
+    def count(self, entry: Entry, undone: bool) -> None:
+        for move in (event for event in entry.events if isinstance(event, Moved)):
+            key = (move.who, move.currency)
+            if key not in self._accounts and move.cause == OPENING and not undone:
+                self._open(*key, move.balance)
+                continue
+            account = self._accounts.get(key) or self._open(*key)
+            if move.flow == "lost":
+                account.lost += 0 if undone else move.amount
+                continue
+            account.closing = move.balance
+            account.steps.append((entry.at, move.balance))
+            if undone or move.flow == "adjusted":
+                account.adjusted += move.amount
+            elif move.flow == "expired":
+                account.expired -= move.amount
+            elif move.flow == "gained":
+                account.gained += move.amount
+                add(account.causes, move.cause, move.amount)
+            else:
+                account.spent -= move.amount
+                add(account.uses, move.cause, -move.amount)
+
+    def close(self, tx: Transaction, visible: ViewerFilter) -> list[Account]:
+        """Those that the viewer may see, without the idle ones of no interest."""
+        shown, names = [], list(CURRENCIES)
+        for (who, name), account in self._accounts.items():
+            currency = CURRENCIES[name]
+            if not visible.sees_balance(currency, who):
+                continue
+            ruleset = ruleset_of(currency)
+            playing = ruleset in active_rulesets(tx) and not (who and _is_out(tx.character(who)))
+            if account.steps or account.lost or (playing and (account.opening or account.pool)):
+                account.who = visible.person(who)
+                sheet = tx.get(ruleset.Sheet, who)
+                if account.pool and sheet and isinstance(ruleset, Points):
+                    account.at_cap = 0 < ruleset.cap(tx, sheet) <= account.closing
+                shown.append((names.index(name), account.who.name.casefold(), who, account))
+        return [row[-1] for row in sorted(shown)]
+
+
+def add(tally: dict[str, int], key: str, amount: int) -> None:
+    tally[key] = tally.get(key, 0) + amount
+
+
+def _is_out(character: Character) -> bool:
+    return character.status != "active"
+
+
+def standings(tx: Transaction, visible: ViewerFilter) -> Iterator[Standing]:
+    characters = [c for c in tx.all(Character) if c.has_sheets and not _is_out(c)]
+    for character in sorted(characters, key=lambda c: (c.kind != "pc", c.name.casefold())):
+        who, sheets = character.id, list(sheets_of(tx, character))
+        gauges = (gauge for ruleset, sheet in sheets for gauge in ruleset.gauges(tx, sheet))
+        meters, notes = _meters(gauges, who, visible), []
+        if visible.is_privy_to(who):
+            notes += [detail for meter in meters for detail in meter.details]
+            notes += [c.label for rules, sheet in sheets for c in rules.conditions(tx, sheet)]
+            notes += [f"Waiting: {r.summary}" for r in tx.all(Request) if r.who == who]
+        if character.waiting and visible.knows_of(who):
+            notes.append(f"{character.waiting.name} on the next roll")
+        if meters or notes:
+            bare = [meter.model_copy(update={"details": ()}) for meter in meters]
+            yield Standing(visible.person(who), bare, notes)
+    gauges = (gauge for ruleset in active_rulesets(tx) for gauge in ruleset.table_gauges(tx))
+    if meters := _meters(gauges, "", visible):
+        yield Standing(visible.person(""), meters, [d for meter in meters for d in meter.details])
+
+
+def _meters(gauges: Iterable[Gauge], who: str, visible: ViewerFilter) -> list[Meter]:
+    return [meter for currency, meter in gauges if visible.sees_balance(currency, who)]
+
 
 Key = tuple[str, str]
-"""A character's id and a currency."""
+"""A character's id and a currency's."""
 
 
 @dataclass(slots=True)
@@ -45,7 +154,7 @@ class Totals:
     start: float = 0
     end: float = 0
     accounts: dict[Key, Account] = field(default_factory=dict)
-    habits: dict[Key, SpendingRow] = field(default_factory=dict)
+    spending: dict[Key, SpendingRow] = field(default_factory=dict)
     rerolls: dict[str, Rerolls] = field(default_factory=dict)
 
     def add(self, review: Review) -> None:
@@ -53,13 +162,13 @@ class Totals:
         self.sessions += played
         self.start, self.end = self.start or review.start, review.end
         for account in review.accounts:
-            key = (account.who.id, account.currency)
+            key = (account.who.id, account.currency_id)
             total = self._add_account(key, account, review.end)
             if account.pool and played:
-                habit = self.habits.setdefault(key, SpendingRow(total))
-                habit.sessions += 1
-                habit.at_cap += account.at_cap
-                habit.idle += is_idle(account)
+                row = self.spending.setdefault(key, SpendingRow(total))
+                row.sessions += 1
+                row.at_cap += account.at_cap
+                row.idle += is_idle(account)
         count_rerolls(review.moments, self.rerolls)
 
     def _add_account(self, key: Key, part: Account, at: float) -> Account:
@@ -99,12 +208,15 @@ def remarks(review: Review) -> list[str]:
     """Who sits at the cap or spends nothing, for the GM to nudge next time."""
     found = []
     for account in review.accounts if review.heading.session else ():
-        facts = [f"spent no {account.currency}"] * is_idle(account)
-        facts += ["is at the cap" if facts else f"is at the cap for {account.currency}"] * (
-            account.at_cap
-        )
-        facts += [f"lost {several(account.lost, 'point')} to the cap"] * bool(account.lost)
+        facts = []
+        if is_idle(account):
+            facts.append(f"spent no {account.currency}")
+        if account.at_cap:
+            facts.append("is at the cap" if facts else f"is at the cap for {account.currency}")
+        if account.lost:
+            facts.append(f"lost {several(account.lost, 'point')} to the cap")
+        if len(facts) > 1:
+            facts = [", ".join(facts[:-1]), facts[-1]]
         if facts:
-            *rest, last = facts
-            found.append(f"{account.who.name} {', '.join(rest)}{' and ' * bool(rest)}{last}.")
+            found.append(f"{account.who.name} {' and '.join(facts)}.")
     return found

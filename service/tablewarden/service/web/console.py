@@ -8,7 +8,7 @@ from pathlib import Path
 from aiohttp import web
 
 from tablewarden.service.address import is_loopback
-from tablewarden.service.review.times import Zone
+from tablewarden.service.review.formatting import Zone
 from tablewarden.service.storage import backups
 from tablewarden.service.storage.access import LIFETIMES
 from tablewarden.service.storage.grants import revoked_with

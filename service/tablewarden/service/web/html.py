@@ -33,7 +33,7 @@ async def page(template: str, status: int = 200, **values: Any) -> web.Response:
 
 def _render(template: str, values: dict[str, Any]) -> str:
     # A service that only plays never loads Jinja.
-    from tablewarden.service.review.templating import templates
+    from tablewarden.service.review.pages import templates
 
     return templates().get_template(template).render(values)
 

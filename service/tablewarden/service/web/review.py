@@ -24,7 +24,7 @@ TYPES = {"md": "text/markdown", "html": "text/html", "csv": "text/csv", "json": 
 routes = web.RouteTableDef()
 
 
-def _order(visit: Visit, fields: Mapping[str, Any], audience: str, **more: Any) -> ReportRequest:
+def _report(visit: Visit, fields: Mapping[str, Any], audience: str, **more: Any) -> ReportRequest:
     gm = fields.get("audience", audience) == "gm"
     viewer = Viewer(visit.grant.user, gm=True) if gm else PLAYERS
     chapter = fields.get("chapter") or None
@@ -37,7 +37,7 @@ def _order(visit: Visit, fields: Mapping[str, Any], audience: str, **more: Any) 
 @for_gms
 async def page(visit: Visit) -> web.Response:
     name, query = visit.request.match_info["page"], visit.request.query
-    order = _order(
+    report = _report(
         visit,
         query,
         "players" if name == "export" else "gm",
@@ -45,7 +45,7 @@ async def page(visit: Visit) -> web.Response:
         whole=name == "campaign",
         filters={key: query[key] for key in Filters.model_fields if key in query},
     )
-    body = await visit.service.reports.fill(order)
+    body = await visit.service.reports.render(report)
     return web.Response(body=body, content_type="text/html", charset="utf-8", headers=html.HEADERS)
 
 
@@ -57,13 +57,13 @@ async def _recap(visit: Visit, product: str, whole: bool = False) -> ReportReque
         "highlights": form.getall("highlights", ()),
         "timeline": "timeline" in form,
     }
-    return _order(visit, form, "players", product=product, whole=whole, recap=recap)
+    return _report(visit, form, "players", product=product, whole=whole, recap=recap)
 
 
 @routes.post("/t/{table}/preview")
 @for_gms
 async def preview(visit: Visit) -> web.Response:
-    body = await visit.service.reports.fill(await _recap(visit, "preview"))
+    body = await visit.service.reports.render(await _recap(visit, "preview"))
     return web.Response(body=body, content_type="application/json", headers=html.HEADERS)
 
 
@@ -74,12 +74,12 @@ async def download(visit: Visit) -> web.StreamResponse:
     kind = str(form.get("format"))
     if kind not in get_args(Format):
         raise NotFoundError(f"There is no such format. Choose one of {', '.join(TYPES)}.")
-    order = await _recap(visit, kind, whole=form.get("scope") == "campaign")
-    audience = "gm" if order.viewer.gm else "players"
+    report = await _recap(visit, kind, whole=form.get("scope") == "campaign")
+    audience = "gm" if report.viewer.gm else "players"
     name = f"tablewarden-{time.strftime('%Y-%m-%d')}-{audience}.{kind}"
     response = web.StreamResponse(headers=html.attachment(name))
     response.content_type, response.charset = TYPES[kind], "utf-8"
-    async with aclosing(visit.service.reports.stream(order)) as chunks:
+    async with aclosing(visit.service.reports.stream(report)) as chunks:
         first = await anext(chunks)  # Until then, a failure can still be a page.
         await response.prepare(visit.request)
         try:

@@ -33,12 +33,12 @@ def send_review(
 ) -> None:
     """Replies when the page is ready, so that the link's other frames need not wait for it."""
     ledger = service.folder.ledger(live.table.id)
-    order = ReportRequest(ledger=ledger, viewer=author.viewer, product="framed", chapter=chapter)
+    report = ReportRequest(ledger=ledger, viewer=author.viewer, product="framed", chapter=chapter)
 
     async def send() -> None:
         try:
             peer.send(
-                Reply(id=ask.id, user=ask.user, data=await service.reports.for_foundry(order))
+                Reply(id=ask.id, user=ask.user, data=await service.reports.for_foundry(report))
             )
         except (ReviewError, StorageError) as error:
             peer.send(LinkError("refused", str(error)).frame(ask.id, ask.user))

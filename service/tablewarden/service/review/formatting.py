@@ -1,10 +1,18 @@
-"""Wall times, in the reader's zone."""
+"""Times in the reader's zone, and users' text for places that have no escaping of their own."""
 
+import re
 from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from tablewarden.rules import duration
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, or anything else that a terminal would obey."""
+    return _CONTROLS.sub("", " ".join(text.split()))
 
 
 class Zone:

@@ -1,4 +1,7 @@
-"""What one viewer may know of a table's history. Nothing here needs filtering again."""
+"""What one viewer may know of a table's history. Nothing here needs filtering again.
+
+The JSON export publishes these fields. `currency` and `ruleset` are labels, to show and no more.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -36,7 +39,9 @@ class Person:
 class Move:
     who: Person
     currency: str
+    currency_id: str
     ruleset: str
+    ruleset_id: str
     flow: str
     amount: int
     before: int
@@ -53,7 +58,10 @@ class RollChange:
     before: float
     after: float
     reroll: bool
-    """Its own character paid to roll it again."""
+    """Its own character paid to roll it again.
+
+The JSON export publishes these fields. `currency` and `ruleset` are labels, to show and no more.
+"""
     succeeded_before: bool | None = None
     succeeded_after: bool | None = None
 
@@ -82,6 +90,7 @@ class Moment:
     kind: Kind
     rule: str
     ruleset: str
+    ruleset_id: str
     by: str
     characters: list[Person]
     lines: list[str]
@@ -108,6 +117,7 @@ class RequestRow:
 
     who: Person
     ruleset: str
+    ruleset_id: str
     summary: str
     words: str
     cost: str
@@ -131,7 +141,9 @@ class Account:
 
     who: Person
     currency: str
+    currency_id: str
     ruleset: str
+    ruleset_id: str
     pool: bool
     """Points under a cap that are there to be spent, so that keeping them is hoarding."""
     opening: int

@@ -1,1 +1,0 @@
-"""The exports that are not pages."""
