@@ -167,7 +167,7 @@ def test_the_panel_and_the_link_run_without_foundry(folder):
     files = [*MODULE.glob(f"{folder}/*.js")]
     read = run(*tsc, "--listFiles", "--typeRoots", MODULE / "no-types", *files, cwd=ROOT)
 
-    assert set(re.findall(r"foundry-module/(\w+)/", read)) == {folder}
+    assert set(re.findall(r"foundry-module/(\w+)/", read)) - {"vendor"} == {folder}
 
 
 def test_serving_loads_nothing_that_only_other_commands_need():

@@ -28,5 +28,5 @@ routes = [
     *console.routes,
     *review.routes,
     web.get(f"/static/{_FILE}", asset),
-    web.get(f"/foundry-module/{{folder:ui|link|lang}}/{_FILE}", asset),
+    web.get(f"/foundry-module/{{folder:ui|link|lang|vendor}}/{_FILE}", asset),
 ]
