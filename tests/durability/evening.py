@@ -105,7 +105,7 @@ class Evening:
                 rolls[entry.command.get("message")] += entry.command.get("do") == "roll.d20"
                 for event in (event for event in entry.events if isinstance(event, Shifted)):
                     shifts.update({(event.who, stat): n for stat, n in event.amounts.items()})
-            query = "SELECT number FROM entries WHERE json_extract(chores, '$.post') NOTNULL"
+            query = "SELECT number FROM entries WHERE json_extract(outbox, '$.post') NOTNULL"
             epoch, state = ledger.meta().epoch, ledger.load().state
             cards = {document_id(epoch, number) for (number,) in ledger.file.db.execute(query)}
 

@@ -89,8 +89,8 @@ async def make(path):
     for command, author, result in STEPS:
         entry = await table.submit(command, author)
         assert entry.result == result, entry
-        for chores in [chores for chores in table.pending.values() if chores.entry < 15]:
-            table.settle(chores, {ANA: {"mana": -1}} if chores.shifts else {})
+        for item in [item for item in table.pending.values() if item.entry < 15]:
+            table.acknowledge(item, {ANA: {"mana": -1}} if item.shifts else {})
     await table.close()
 
 

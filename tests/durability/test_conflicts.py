@@ -112,14 +112,14 @@ async def test_the_gm_chooses_and_play_goes_on(service, new_link, mishap, choice
     assert len(link.world.cards) > cards
 
 
-async def test_a_restored_ledger_does_not_charge_again_what_it_still_owed(service, new_link):
+async def test_a_restored_ledger_does_not_charge_again_what_was_still_pending(service, new_link):
     link = await new_link("surges")
     await give(link, 3)
     await lose_12_hp(link)
     backup = backups.back_up(service.folder, link.table)
     await link.settle()
     with Ledger(backup) as ledger:
-        assert any(chores.shifts for chores in ledger.outbox())
+        assert any(item.shifts for item in ledger.outbox())
 
     await restore(service, link.table, backup)
     await link.connect()

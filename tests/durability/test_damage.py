@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from tablewarden.service.storage import checksums
+from tablewarden.service.storage import sqlite
 from tablewarden.service.storage.access import Access
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Commit, Ledger
@@ -110,7 +110,7 @@ async def test_a_damaged_table_says_why_and_the_others_play_on(service, new_link
 async def test_damage_done_during_play_stops_a_large_ledger_at_the_next_backup(
     service, new_link, monkeypatch
 ):
-    monkeypatch.setattr(checksums, "CHECKED_AT_OPENING", 0)
+    monkeypatch.setattr(sqlite, "CHECKED_AT_OPENING", 0)
     evening = Evening(await new_link("surges"), 1)
     await evening.play(25)
     await service.registry.close()

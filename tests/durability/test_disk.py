@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from aiohttp import ClientSession
 
-from tablewarden.service.storage import checksums, ledger
+from tablewarden.service.storage import ledger, sqlite
 from tablewarden.service.storage.folder import Folder
 from tests.durability.evening import Evening
 from tests.harness import ServiceProcess
@@ -95,7 +95,7 @@ async def test_no_one_hears_of_a_spend_whose_commit_failed(service, new_link, mo
 
 async def test_a_full_ledger_says_so_until_there_is_room(service, new_link, monkeypatch):
     evening, other = Evening(await new_link("surges"), 1), Evening(await new_link("surges"), 2)
-    path, make_durable = service.folder.ledger(evening.link.table), checksums.make_durable
+    path, make_durable = service.folder.ledger(evening.link.table), sqlite.make_durable
 
     def fill(db):
         make_durable(db)
@@ -103,7 +103,7 @@ async def test_a_full_ledger_says_so_until_there_is_room(service, new_link, monk
             db.execute("PRAGMA max_page_count=40")
 
     with monkeypatch.context() as patch:
-        patch.setattr(checksums, "make_durable", fill)
+        patch.setattr(sqlite, "make_durable", fill)
         fill(service.registry.tables[evening.link.table].table.ledger.file.db)
         with pytest.raises(Gone, match="Free some disk space"):
             await evening.play(1000)

@@ -11,8 +11,8 @@ import pytest
 
 from tablewarden.rules.events import Event
 from tablewarden.rules.model import KINDS
-from tablewarden.service.storage.ledger import SCHEMA, Ledger
-from tablewarden.service.storage.migrations import FORMAT
+from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.rows import FORMAT, SCHEMA
 from tablewarden.service.tables.table import Table
 from tests.durability.specimen import LEDGERS, MORGAN, described
 from tests.service.world import Gone
@@ -41,7 +41,9 @@ async def test_a_checked_in_ledger_reads_the_same_and_plays_on(specimen, service
     path = shutil.copy(specimen, service.folder.ledger("specimen"))
 
     with Ledger(path) as ledger:
-        assert as_far_as(described(ledger), expected(specimen)) == expected(specimen)
+        known = expected(specimen)
+        known["memo"]["acknowledged"] = known["memo"].pop("settled")
+        assert as_far_as(described(ledger), known) == known
     table = Table(path)
     entry = await table.submit({"do": "approve", "request": "r2"}, MORGAN)
     await table.close()
@@ -69,7 +71,7 @@ async def test_a_newer_format_is_refused_untouched(service, new_link, cli):
     await service.registry.close()
     path = service.folder.ledger(link.table)
     with closing(sqlite3.connect(path)) as db:
-        db.executescript(f"PRAGMA user_version={FORMAT + 1}; ALTER TABLE memo RENAME TO notes;")
+        db.executescript(f"PRAGMA user_version={FORMAT + 1}; ALTER TABLE meta RENAME TO notes;")
     before = path.read_bytes()
 
     with pytest.raises(Gone, match="Update Tablewarden"):

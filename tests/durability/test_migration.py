@@ -1,5 +1,6 @@
 """An older ledger is read as it is, and is backed up and migrated before anything is added."""
 
+import json
 import shutil
 import signal
 import sqlite3
@@ -8,27 +9,30 @@ import sys
 from contextlib import closing
 
 import pytest
+from pydantic_core import to_jsonable_python
 
-from tablewarden.service.storage import backups, migrations
+from tablewarden.rules import KINDS
+from tablewarden.service.storage import backups, format1
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.sqlite import StorageError
+from tablewarden.service.storage.verify import faults
 from tests.durability.specimen import LEDGERS
 
 TABLE = "specimen"
 
 KILLED_MIDWAY = """
 import os, pathlib, signal, sys
-from tablewarden.service.storage import copies, ledger, migrations
+from tablewarden.service.storage import copies, format1, ledger, sqlite
 def die(*_):
     os.kill(os.getpid(), signal.SIGKILL)
-def step(db):
-    db.execute("PRAGMA cache_size=1")
-    db.execute("DELETE FROM entries")
-    die()
-migrations.STEPS[2] = step
-if sys.argv[2] == "backup":
-    copies.os.fsync = die
+def replace_some_pages(file, db):
+    file.db.execute("PRAGMA cache_size=1")
+    db.backup(file.db, pages=30, progress=die)
+match sys.argv[2]:
+    case "backup": copies.os.fsync = die
+    case "conversion": format1.chapter_rows = die
+    case "writing": sqlite.ChecksummedFile.replace_contents = replace_some_pages
 ledger.Ledger(pathlib.Path(sys.argv[1]), write=True)
 """
 
@@ -50,6 +54,12 @@ def stored(path):
         return db.execute("PRAGMA user_version").fetchone()[0], list(db.iterdump())
 
 
+def converted(path):
+    """The rows that a reader sees."""
+    with Ledger(path) as ledger:
+        return list(ledger.file.db.iterdump())
+
+
 def test_opening_for_play_migrates_once_after_a_backup_that_stays(folder, old, monkeypatch):
     monkeypatch.setattr(backups, "KEPT", 1)
     _, rows = stored(old)
@@ -61,7 +71,7 @@ def test_opening_for_play_migrates_once_after_a_backup_that_stays(folder, old, m
     before, latest = backups.listed(folder, TABLE)
     assert before.name.endswith("-format1.sqlite")
     assert stored(before) == (1, rows)
-    assert stored(old) == stored(latest) == (2, rows)
+    assert stored(old) == stored(latest) == (2, converted(before))
 
 
 def test_nothing_is_migrated_without_a_backup(folder, old):
@@ -74,12 +84,11 @@ def test_nothing_is_migrated_without_a_backup(folder, old):
     assert stored(old) == before
 
 
-def test_a_step_that_fails_changes_nothing_and_piles_up_no_backups(folder, old, monkeypatch):
-    def step(db):
-        db.execute("DELETE FROM entries")
+def test_a_conversion_that_fails_changes_nothing_and_piles_up_no_backups(folder, old, monkeypatch):
+    def fail(*_):
         raise OSError("No space left on device")
 
-    monkeypatch.setitem(migrations.STEPS, 2, step)
+    monkeypatch.setattr(format1, "chapter_rows", fail)
     before = stored(old)
 
     for _ in range(2):
@@ -90,17 +99,16 @@ def test_a_step_that_fails_changes_nothing_and_piles_up_no_backups(folder, old, 
     assert len(backups.listed(folder, TABLE)) == 1
 
 
-@pytest.mark.parametrize("during", ["backup", "step"])
+@pytest.mark.parametrize("during", ["backup", "conversion", "writing"])
 def test_a_migration_that_is_killed_is_done_again(folder, old, during):
     _, rows = stored(old)
 
     killed = subprocess.run([sys.executable, "-c", KILLED_MIDWAY, old, during])
-    with Ledger(old) as ledger:
-        assert (killed.returncode, ledger.file.format) == (-signal.SIGKILL, 1)
+    assert (killed.returncode, stored(old)) == (-signal.SIGKILL, (1, rows))
     Ledger(old, write=True).close()
 
     kept = list(folder.backups(TABLE).iterdir())
-    assert stored(old) == (2, rows)
+    assert stored(old) == (2, converted(kept[0]))
     assert kept and all(stored(path) == (1, rows) for path in kept)
 
 
@@ -124,3 +132,60 @@ def test_an_older_backup_is_restored_and_left_as_it_is(folder, old, cli):
     assert cli("verify").exit_code == 0
     assert stored(old)[0] == 2
     assert backup.read_bytes() == before
+
+
+def spoil(path, table, where):
+    with closing(sqlite3.connect(path)) as db, db:
+        assert db.execute(f"UPDATE {table} SET crc = crc + 1 WHERE {where}").rowcount
+
+
+def test_a_damaged_older_ledger_is_not_given_fresh_checksums(folder, old):
+    spoil(old, "entries", "number = 20")
+    before = old.read_bytes()
+
+    for write in (False, True):
+        with pytest.raises(StorageError, match=r"specimen\.sqlite is damaged"):
+            Ledger(old, write=write)
+
+    assert old.read_bytes() == before
+    assert backups.listed(folder, TABLE) == []
+
+
+@pytest.mark.parametrize(("damaged", "kept"), [(3, 71), (40, 71), (66, 65)])
+def test_a_damaged_older_ledger_is_mended_from_an_older_backup(folder, old, damaged, kept):
+    with Ledger(old) as ledger:
+        entries, chapters = list(ledger.entries()), ledger.chapters()
+    backup = backups.back_up(folder, TABLE)
+    with closing(sqlite3.connect(backup)) as db:
+        db.executescript("DELETE FROM entries WHERE number > 40; DELETE FROM snapshot")
+    spoil(old, "entries", f"number = {damaged}")
+
+    _, salvaged = backups.restore(folder, TABLE, backup)
+
+    assert salvaged == (kept - 40, kept == len(entries))
+    with Ledger(old) as ledger:
+        assert (list(ledger.entries()), ledger.chapters()) == (entries[:kept], chapters)
+        assert ledger.meta().acknowledged == 14
+        assert list(faults(ledger)) == []
+
+
+@pytest.mark.parametrize("specimen", ["format-1"])
+def test_no_stored_row_leaves_anything_to_a_default(specimen):
+    with Ledger(LEDGERS / f"{specimen}.sqlite") as ledger:
+
+        def column(query):
+            return [json.loads(text) for (text,) in ledger.file.db.execute(query)]
+
+        rows = {
+            "SELECT body FROM entries": ledger.entries(),
+            "SELECT outbox FROM entries WHERE outbox NOTNULL AND number > 14": ledger.outbox(),
+            "SELECT body FROM chapters": ledger.chapters(),
+            "SELECT body FROM openings WHERE chapter = 3": ledger.opening(3),
+            "SELECT body FROM snapshot WHERE record != ''": ledger.snapshot(),
+            "SELECT json_group_object(key, json(value)) FROM meta": [ledger.meta()],
+        }
+        for query, read in rows.items():
+            assert column(query) == to_jsonable_python(list(read)), query
+        for change in (change for entry in ledger.entries() for change in entry.changes):
+            if change.before is None:
+                assert change.after == to_jsonable_python(KINDS[change.record].of(change.after))

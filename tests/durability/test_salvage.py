@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tablewarden.service.storage import backups, checksums
+from tablewarden.service.storage import backups, sqlite
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.verify import faults
 from tablewarden.service.tables.table import Table
@@ -45,7 +45,7 @@ def spoil(path, table, where):
 
 
 async def test_old_damage_is_found_before_play_and_mended_without_loss(evening, cli, monkeypatch):
-    monkeypatch.setattr(checksums, "CHECKED_AT_OPENING", 0)
+    monkeypatch.setattr(sqlite, "CHECKED_AT_OPENING", 0)
     (entries, chapters, *_), review = history(evening.path), cli("export").output
     spoil_an_old_entry(evening.path)
 
@@ -69,7 +69,7 @@ async def test_damage_beside_the_entries_costs_none_of_them(evening, cli):
     sound = history(evening.path)
     for table in ("chapters", "openings", "snapshot"):
         spoil(evening.path, table, "crc")
-    spoil(evening.path, "memo", "key = 'name'")
+    spoil(evening.path, "meta", "key = 'name'")
 
     assert "No entry is lost" in cli("restore", evening.backup).output
     assert history(evening.path) == sound
@@ -81,11 +81,11 @@ async def test_entries_are_kept_up_to_a_damaged_one_that_no_backup_has(evening, 
 
     restored = cli("restore", evening.backup)
 
-    kept, _, new_memo, _ = history(evening.path)
+    kept, _, new_meta, _ = history(evening.path)
     assert "the GM chooses" in restored.output
     assert kept == entries[:-5]
-    assert new_memo.epoch != meta.epoch
-    assert new_memo.settled <= len(kept)
+    assert new_meta.epoch != meta.epoch
+    assert new_meta.acknowledged <= len(kept)
 
 
 async def test_entries_of_another_history_are_not_added(evening, service, cli):

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tablewarden.service.storage.checksums import checksummed
+from tablewarden.service.storage.sqlite import checksummed
 
 
 def forge(path, table, old, new):

@@ -8,9 +8,8 @@ from tablewarden.service.limits import HandshakeLimits
 from tablewarden.service.protocol.inbound import Hello, Pair
 from tablewarden.service.protocol.outbound import Paired
 from tablewarden.service.protocol.reading import LinkError
-from tablewarden.service.storage.access import Access, RevokedError
+from tablewarden.service.storage.access import Access, Grant, RevokedError
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.storage.grants import Grant
 
 BAD_CODE = (
     "That pairing code is wrong, expired or already used. Run “tablewarden pair” for a new one."

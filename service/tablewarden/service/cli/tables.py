@@ -8,7 +8,7 @@ from tablewarden.service.cli.options import chosen_table, data_option, plain_fai
 from tablewarden.service.review.formatting import one_line
 from tablewarden.service.storage.access import LIFETIMES, Access
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.migration import peek
 from tablewarden.service.storage.sqlite import StorageError
 
 CODE_TERMS = f"It works once, within {LIFETIMES['code'] / 60:.0f} minutes."
@@ -33,8 +33,8 @@ def tables(data: Path, as_json: bool) -> None:
 
 def _describe(folder: Folder, table: str) -> dict[str, object]:
     try:
-        with Ledger(folder.ledger(table)) as ledger:
-            return {"id": table, "name": ledger.meta().name, "entries": ledger.last()}
+        name, last = peek(folder.ledger(table))
+        return {"id": table, "name": name, "entries": last}
     except StorageError as error:
         return {"id": table, "error": str(error)}
 

@@ -48,8 +48,8 @@ class Actors:
     def _user(self, id: str | None) -> User | None:
         if id is None:
             return None
-        stranger = User(id=id, name="Someone", gm=False, active=True)
-        return next((user for user in self._table.meta.users if user.id == id), stranger)
+        known = (User(**dict(user)) for user in self._table.meta.users if user.id == id)
+        return next(known, User(id=id, name="Someone", gm=False, active=True))
 
     async def _hear(
         self, actor: Actor, character: Character, editor: User | None, mirror_edited: bool

@@ -1,11 +1,12 @@
 """The update that makes a roll's card show an entry, worked out from the card as it is now."""
 
+from collections.abc import Iterable
 from math import isclose
 from typing import NamedTuple
 
 from tablewarden.rules import D20
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.storage.outbox_rows import OutboxItem, Revision
+from tablewarden.service.storage.rows import AmendmentRow, OutboxItem, Revision
 from tablewarden.service.systems import Profile
 from tablewarden.service.systems.documents import at, tidy
 from tablewarden.service.systems.readings import Amended, Amendment, D20Test, UnreadableError
@@ -29,15 +30,19 @@ def card_update(
     notes |= {f"{UNDONE}.{entry}": True for entry in item.undone}
     try:
         amendments = _fitted(profile, revision, message, at(message, f"{NOTES}.{item.entry}"))
-        amended = profile.amend(message, amendments) if amendments else Amended(update={})
+        amended = _amend(profile, message, amendments) if amendments else Amended(update={})
     except UnreadableError as error:
         return CardUpdate({} if revision.paid else notes, problem=str(error))
     return CardUpdate(amended.update | notes, " ".join(amended.advice))
 
 
+def _amend(profile: Profile, message: Json, rows: Iterable[AmendmentRow]) -> Amended:
+    return profile.amend(message, [Amendment(**dict(row)) for row in rows])
+
+
 def _fitted(
     profile: Profile, revision: Revision, message: Json, note: object
-) -> tuple[Amendment, ...]:
+) -> tuple[AmendmentRow, ...]:
     """The amendments for a card that may have been edited since the entry was decided."""
     was = revision.was
     if was is None or not revision.amendments:
@@ -55,7 +60,7 @@ def _fitted(
     return (wanted.model_copy(update=dice | {"total": total}),)
 
 
-def _shows(test: D20Test, standing: Amendment) -> bool:
+def _shows(test: D20Test, standing: AmendmentRow) -> bool:
     return test.faces == standing.faces and isclose(test.total, standing.total, abs_tol=1e-5)
 
 
@@ -65,7 +70,7 @@ def is_contradicted(profile: Profile, message: Json, test: D20Test, roll: D20) -
     if not (roll.is_amended and _shows(test, amendment)):
         return False
     try:
-        update = profile.amend(message, [amendment]).update
+        update = _amend(profile, message, [amendment]).update
     except UnreadableError:
         return False
     return not update.keys().isdisjoint(("content", "flavor"))

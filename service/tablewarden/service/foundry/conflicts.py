@@ -7,6 +7,7 @@ from tablewarden.service.foundry.world_balances import Plan, plan_taking
 from tablewarden.service.protocol.outbound import Conflict
 from tablewarden.service.protocol.world import Actor, Checkpoint, World
 from tablewarden.service.storage.ledger import new_epoch
+from tablewarden.service.storage.rows import CheckpointRow
 from tablewarden.service.systems import profile_for
 from tablewarden.service.tables.table import Author, Table
 
@@ -25,11 +26,11 @@ LOST_TO_WORLD = (
 
 
 def conflict(table: Table, world: World, checkpoint: Checkpoint | None) -> Conflict | None:
-    meta = table.meta
+    meta, claimed = table.meta, checkpoint and CheckpointRow.model_validate(checkpoint)
     if meta.world and meta.world.id != world.id:
         cause = f"This world is not the one that the table was paired with ({meta.world.title})."
         cause += " It may be a copy."
-    elif checkpoint == meta.accepted and not meta.checkpoint:
+    elif claimed == meta.accepted and not meta.checkpoint:
         return None
     elif ledger_is_behind(table, checkpoint):
         cause = "This world has seen entries that the ledger lacks. The ledger may be restored."
@@ -101,10 +102,10 @@ async def resolve(table: Table, resolved: Resolution, author: Author) -> None:
     stale = []
     if behind or chosen != KEEP_LEDGER:
         # The world has had what the ledger thinks it still owes, or has not paid for it.
-        stale, meta["settled"] = list(table.pending.values()), table.last
+        stale, meta["acknowledged"] = list(table.pending.values()), table.last
     await table.submit(command, author, meta=meta)
     for item in stale:
-        table.settle(item, {})
+        table.acknowledge(item, {})
     if plan.to_check:
         advice = " ".join(["Check these by hand.", *plan.to_check])
         await table.submit(Report(topic="conflict", text=advice[:MAX_NOTE]))

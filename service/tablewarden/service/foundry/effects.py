@@ -8,7 +8,7 @@ from tablewarden.rules import Action
 from tablewarden.service.foundry.world import WorldCache
 from tablewarden.service.protocol import effects as fx
 from tablewarden.service.protocol.world import Actor
-from tablewarden.service.storage.outbox_rows import Amounts, OutboxItem, Post, Revision
+from tablewarden.service.storage.rows import Amounts, OutboxItem, Post, Revision
 
 TEMPORARY_HP = "temporary_hp"
 STAT_NAMES = {
@@ -56,7 +56,7 @@ def batch_of(cache: WorldCache, item: OutboxItem, shifts: Amounts) -> Batch:
         batch.add(fx.Initiative(id=id, document=who, marker=marker, add=add, rolled=rolled))
 
     # The card comes first: it is what the table is waiting to see.
-    rest, dice = dict(batch.effects), item.dice
+    rest, dice = dict(batch.effects), tuple(fx.Die(**dict(die)) for die in item.dice)
     for revision in item.revisions:
         if not item.post:
             revision = revision.model_copy(update={"lines": (*revision.lines, *batch.by_hand)})

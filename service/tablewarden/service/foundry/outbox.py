@@ -12,7 +12,7 @@ from tablewarden.service.foundry.world import WorldCache
 from tablewarden.service.protocol.effects import Amend, Card, Change, Effect, Mirror
 from tablewarden.service.protocol.inbound import Ack
 from tablewarden.service.protocol.world import Actor, Json
-from tablewarden.service.storage.outbox_rows import Amounts, OutboxItem, Revision
+from tablewarden.service.storage.rows import Amounts, OutboxItem, Revision
 
 MAX_FLYING = 64
 """Entries sent and not yet acknowledged. A long backlog goes out as the writer works through it."""
@@ -238,7 +238,7 @@ class Outbox:
     def _settle_if_done(self, batch: Batch) -> bool:
         if not batch.effects:
             self._flying.pop(batch.item.entry, None)
-            self._table.settle(batch.item, batch.unapplied)
+            self._table.acknowledge(batch.item, batch.unapplied)
             self._settled.update(batch.item.shifts)
         return not batch.effects
 

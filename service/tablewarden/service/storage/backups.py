@@ -1,15 +1,22 @@
-"""Copies of a ledger, and putting one back. Everything here blocks."""
+"""Backing up, restoring and forking a ledger. Everything here blocks."""
 
+import secrets
 import shutil
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from tablewarden.service.storage import copies
-from tablewarden.service.storage.checksums import suspicion
+from tablewarden.service.storage import copies, migration
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Commit, Ledger, new_epoch
 from tablewarden.service.storage.salvage import Salvaged, salvage
-from tablewarden.service.storage.sqlite import DamagedError, StorageError, explained
+from tablewarden.service.storage.sqlite import (
+    ChecksummedFile,
+    DamagedError,
+    StorageError,
+    explained,
+    suspect_marker,
+)
 from tablewarden.service.storage.verify import faults
 
 KEPT = 10
@@ -21,9 +28,9 @@ def copy(source: Path, target: Path) -> None:
 
     A damaged ledger is refused, so that its copies never push out the good ones.
     """
-    with Ledger(source) as ledger:
-        ledger.file.check()
-        copies.write_copy(ledger.file.db, target)
+    with closing(ChecksummedFile(source, migration.SCHEMAS)) as file:
+        file.check()
+        copies.write_copy(file.db, target)
 
 
 def listed(folder: Folder, table: str, reason: str = "*") -> list[Path]:
@@ -46,6 +53,16 @@ def back_up_and_rotate(folder: Folder, table: str) -> Path:
         for old in copies.listed(place, "auto")[:-KEPT]:
             copies.discard(old)
     return target
+
+
+def fork(folder: Folder, table: str, name: str) -> str:
+    """Makes a new table that starts with all that another's ledger holds, and returns its id."""
+    new = secrets.token_hex(6)
+    with copies.draft_of(folder.ledger(new)) as draft:
+        copy(folder.ledger(table), draft)
+        with Ledger(draft, write=True) as ledger:
+            ledger.commit(Commit(meta={"id": new, "epoch": new_epoch(), "name": name}))
+    return new
 
 
 def table_of(backup: Path) -> str:
@@ -75,10 +92,12 @@ def restore(folder: Folder, table: str, backup: Path) -> Restored:
     ledger, lock = folder.ledger(table), folder.occupy(table)
     try:
         with copies.draft_of(ledger) as draft:
-            copy(backup, draft)
+            with Ledger(backup) as source:  # This reads an older backup in today's format.
+                source.file.check()
+                copies.write_copy(source.file.db, draft)
             with Ledger(draft, write=True) as restored:
                 restored.file.db.execute("PRAGMA synchronous=OFF")  # The draft is synced once.
-                salvaged = salvage(ledger, restored) if _is_damaged(ledger) else None
+                salvaged = salvage(ledger, backup, restored) if _is_damaged(ledger) else None
                 if not (salvaged and salvaged.complete):
                     # The world has seen the old epoch, so its next claim will find a conflict.
                     disputed = restored.meta().world is not None
@@ -108,5 +127,5 @@ def _set_aside(folder: Folder, table: str) -> Path | None:
     for file, place in zip(copies.files_of(ledger), copies.files_of(kept), strict=True):
         if file.exists():
             shutil.move(file, place)
-    suspicion(ledger).unlink(missing_ok=True)
+    suspect_marker(ledger).unlink(missing_ok=True)
     return kept if kept.exists() else None

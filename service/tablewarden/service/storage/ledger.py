@@ -7,64 +7,41 @@ import json
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
-from tablewarden.rules import (
-    KINDS,
-    Changed,
-    Character,
-    Entry,
-    Key,
-    Record,
-    Refusal,
-    Roll,
-    State,
-    apply,
-    cold_records,
-)
-from tablewarden.service.storage.checksums import ChecksummedFile, checksummed
+from tablewarden.rules import Character, Entry, Key, Record, Refusal, Roll, State, cold_records
+from tablewarden.service.storage import migration
 from tablewarden.service.storage.copies import draft_of
-from tablewarden.service.storage.migrations import FORMAT, migrate
-from tablewarden.service.storage.outbox_rows import Amounts, OutboxItem
-from tablewarden.service.storage.rows import Chapter, TableMeta
+from tablewarden.service.storage.replay import Replay, record_type
+from tablewarden.service.storage.rows import (
+    FORMAT,
+    SCHEMA,
+    Amounts,
+    Chapter,
+    OutboxItem,
+    TableMeta,
+    json_text,
+)
 from tablewarden.service.storage.sqlite import (
     DamagedError,
+    checksummed,
     connect,
     fold_log,
     lay_out,
     make_durable,
+    put,
 )
 
-SCHEMA = """
-CREATE TABLE memo (key TEXT PRIMARY KEY, value TEXT NOT NULL, crc INTEGER) WITHOUT ROWID;
-CREATE TABLE entries (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, body TEXT NOT NULL, chores TEXT,
-    crc INTEGER
-);
-CREATE TABLE chapters (number INTEGER PRIMARY KEY, body TEXT NOT NULL, crc INTEGER);
-CREATE TABLE openings (
-    chapter INTEGER NOT NULL, record TEXT NOT NULL, body TEXT NOT NULL, crc INTEGER
-);
-CREATE INDEX openings_by_chapter ON openings (chapter);
-CREATE TABLE shortfalls (entry INTEGER PRIMARY KEY, body TEXT NOT NULL, crc INTEGER);
-CREATE TABLE snapshot (
-    record TEXT, id TEXT, warm INTEGER NOT NULL, body TEXT NOT NULL, crc INTEGER,
-    PRIMARY KEY (record, id)
-) WITHOUT ROWID;
-CREATE INDEX warm_records ON snapshot (warm) WHERE warm;
-"""
 LAST = 2**63 - 1
 PAGE = 24
 ROOM_TO_PLAY = 256 * 2**10
 """Bytes that must fit on the disk before a table whose commit failed is opened again."""
 
-_ANYTHING = TypeAdapter[Any](Any)
-_PUT_SNAPSHOT = "REPLACE INTO snapshot VALUES (?, ?, ?, ?, ?)"
 _GET_SNAPSHOT = "SELECT * FROM snapshot WHERE record = ? AND id = ?"
 _DROP_SNAPSHOT = "DELETE FROM snapshot WHERE record = ? AND id = ?"
 
@@ -89,7 +66,7 @@ class Commit:
     item: OutboxItem | None = None
     chapter: Chapter | None = None
     opening: Iterable[Record] = ()
-    """What was at hand as the chapter began, so that it can be read without earlier ones."""
+    """The records in memory as the chapter began, so that it can be read without earlier ones."""
     meta: dict[str, Any] = field(default_factory=dict)
     unapplied: dict[int, Amounts] = field(default_factory=dict)
     """By acknowledged entry: what of its shifts did not land."""
@@ -110,29 +87,20 @@ class Loaded:
     """The records that changed after the snapshot."""
 
 
-def text(value: object) -> str:
-    return _ANYTHING.dump_json(value, exclude_defaults=True).decode()
-
-
 class Ledger:
     def __init__(self, path: Path, *, write: bool = False) -> None:
         """Without `write`, it shows the ledger as of this moment, whatever is played meanwhile.
 
-        With `write`, a ledger of an older format is first backed up and migrated.
+        A ledger of an older format is migrated: the file with `write`, or else a temporary copy.
         """
         self.path, self._write = path, write
-        self.file = ChecksummedFile(path, SCHEMA, FORMAT, write=write)
-        if write:
-            with ExitStack() as undo:
-                undo.callback(self.close)
-                migrate(self.file)
-                undo.pop_all()
+        self.file = migration.open_ledger(path, write=write)
 
     @classmethod
     def create(cls, path: Path, name: str) -> None:
         """Builds it under another name, so that a crash leaves no half-made table."""
         first = Commit(
-            meta={"id": path.stem, "epoch": new_epoch(), "name": name},
+            meta=dict(TableMeta(id=path.stem, epoch=new_epoch(), name=name)),
             chapter=Chapter(number=1, first=1, at=0, session=None, opening=()),
             snapshot=Snapshot(0, [], [], []),
         )
@@ -165,9 +133,7 @@ class Ledger:
     def prove_writable(self) -> None:
         """Writes some filler and removes it again. Raises `StorageError`."""
         with self.file.using():
-            self.file.db.execute(
-                _PUT_SNAPSHOT, checksummed("snapshot", "", "filler", 0, " " * ROOM_TO_PLAY)
-            )
+            put(self.file.db, "snapshot", "", "filler", 0, " " * ROOM_TO_PLAY)
             self.file.db.execute(_DROP_SNAPSHOT, ("", "filler"))
 
     # Reading
@@ -178,15 +144,17 @@ class Ledger:
 
     def catch_up(self) -> None:
         """Moves a reader on to the present moment."""
+        if self.file.is_copy and migration.peek(self.path).last == self.last():
+            return
         self.file.close()
-        self.file = ChecksummedFile(self.path, SCHEMA, FORMAT, write=False)
+        self.file = migration.open_ledger(self.path, write=False)
 
     def meta(self) -> TableMeta:
-        rows = self.file.read(lambda key, value: (key, json.loads(value)), "SELECT * FROM memo")
+        rows = self.file.read(lambda key, value: (key, json.loads(value)), "SELECT * FROM meta")
         try:
             return TableMeta.model_validate(dict(rows))
         except ValidationError as error:
-            raise self._damaged("its memo cannot be read") from error
+            raise self._damaged("its meta table cannot be read") from error
 
     def last(self) -> int:
         query = "SELECT * FROM entries ORDER BY number DESC LIMIT 1"
@@ -238,13 +206,13 @@ class Ledger:
         return self.file.read(lambda _, kind, body: _record(kind, body), query, chapter)
 
     def outbox(self) -> list[OutboxItem]:
-        """The chores that Foundry is not known to have acknowledged."""
-        query = """SELECT * FROM entries WHERE number > ? AND chores IS NOT NULL
-            AND number NOT IN (SELECT entry FROM shortfalls) ORDER BY number"""
-        return list(self.file.read(_item, query, self.meta().settled))
+        """The items that Foundry is not known to have acknowledged."""
+        query = """SELECT * FROM entries WHERE number > ? AND outbox IS NOT NULL
+            AND number NOT IN (SELECT entry FROM unapplied) ORDER BY number"""
+        return list(self.file.read(_item, query, self.meta().acknowledged))
 
     def unapplied(self, entry: int) -> Amounts:
-        query = "SELECT * FROM shortfalls WHERE entry = ?"
+        query = "SELECT * FROM unapplied WHERE entry = ?"
         return _only(self.file.read(lambda _, body: json.loads(body), query, entry)) or {}
 
     # The snapshot
@@ -284,32 +252,23 @@ class Ledger:
         self.commit(Commit(snapshot=Snapshot(loaded.last, list(loaded.state), cold, gone=[])))
 
     def _replay(self, number: int, start: Iterable[Record]) -> Loaded:
-        records: dict[Key, Record | None] = {(each.record, each.id): each for each in start}
-        last, dirty = number, set()
+        replay, last = Replay(start, self.recall) if number else Replay(), number
         for last, entry in enumerate(self.entries(number + 1), number + 1):
             if entry.number != last:
                 raise self._damaged(f"entry {last} is missing")
-            for change in (event for event in entry.events if isinstance(event, Changed)):
-                key = (change.record, change.id)
-                old = records.get(key) if key in records or not number else self.recall(key)
-                try:
-                    records[key] = changed(old, change)
-                except (KeyError, Refusal) as error:
-                    raise self._damaged(f"entry {last} does not follow from the rest") from error
-                dirty.add(key)
-        for who in {record.who for record in records.values() if isinstance(record, Roll)}:
-            if (key := (Character.record, who)) not in records:
-                records[key] = self.recall(key)  # A roll at hand needs its character at hand.
-        return Loaded(State.of(filter(None, records.values())), last, number, dirty)
+            try:
+                for change in entry.changes:
+                    replay.apply(change)
+            except (KeyError, Refusal) as error:
+                raise self._damaged(f"entry {last} does not follow from the rest") from error
+        for who in {record.who for record in replay.state if isinstance(record, Roll)}:
+            if roller := replay.get((Character.record, who)):
+                replay.put(roller)  # A roll in memory needs its character there too.
+        return Loaded(State.of(replay.state), last, number, replay.changed)
 
 
 def new_epoch() -> str:
     return secrets.token_hex(6)
-
-
-def changed(record: Record | None, change: Changed) -> Record | None:
-    """`apply` for one record, so that a long replay never copies a whole state."""
-    return next(iter(apply(State.of([record] if record else []), change)), None)
 
 
 def _only(rows: Iterable[T]) -> T | None:
@@ -329,7 +288,7 @@ def _chapter(number: int, body: str) -> Chapter:
 
 
 def _record(kind: str, body: str) -> Record:
-    return KINDS[kind].model_validate_json(body)
+    return record_type(kind).model_validate_json(body)
 
 
 def _snapshot_record(kind: str, id: str, warm: int, body: str) -> Record:
@@ -342,28 +301,19 @@ def _transact(db: sqlite3.Connection, commit: Commit) -> bool:
         if not commit.is_plain:
             db.execute("BEGIN IMMEDIATE")
         if entry := commit.entry:
-            item = text(commit.item) if commit.item else None
-            row = checksummed("entries", entry.number, entry.id, text(entry), item)
+            item = json_text(commit.item) if commit.item else None
+            row = checksummed("entries", entry.number, entry.id, json_text(entry), item)
             insert = "INSERT INTO entries VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING"
             if not db.execute(insert, row).rowcount:
                 return False
         if chapter := commit.chapter:
-            number = chapter.number
-            db.execute(
-                "INSERT INTO chapters VALUES (?, ?, ?)",
-                checksummed("chapters", number, text(chapter)),
-            )
-            opening = (
-                checksummed("openings", number, each.record, text(each)) for each in commit.opening
-            )
-            db.executemany("INSERT INTO openings VALUES (?, ?, ?, ?)", opening)
+            put(db, "chapters", chapter.number, json_text(chapter))
+            for record in commit.opening:
+                put(db, "openings", chapter.number, record.record, json_text(record))
         for key, value in commit.meta.items():
-            db.execute("REPLACE INTO memo VALUES (?, ?, ?)", checksummed("memo", key, text(value)))
-        for number, unapplied in commit.unapplied.items():
-            db.execute(
-                "REPLACE INTO shortfalls VALUES (?, ?, ?)",
-                checksummed("shortfalls", number, text(unapplied)),
-            )
+            put(db, "meta", key, json_text(value))
+        for number, amounts in commit.unapplied.items():
+            put(db, "unapplied", number, json_text(amounts))
         if commit.snapshot:
             _write_snapshot(db, commit.snapshot)
     return True
@@ -371,10 +321,7 @@ def _transact(db: sqlite3.Connection, commit: Commit) -> bool:
 
 def _write_snapshot(db: sqlite3.Connection, snapshot: Snapshot) -> None:
     for warm, records in ((1, snapshot.warm), (0, snapshot.cold)):
-        rows = (
-            checksummed("snapshot", record.record, record.id, warm, text(record))
-            for record in records
-        )
-        db.executemany(_PUT_SNAPSHOT, rows)
+        for record in records:
+            put(db, "snapshot", record.record, record.id, warm, json_text(record))
     db.executemany(_DROP_SNAPSHOT, snapshot.gone)
-    db.execute(_PUT_SNAPSHOT, checksummed("snapshot", "", "entry", 0, str(snapshot.entry)))
+    put(db, "snapshot", "", "entry", 0, str(snapshot.entry))

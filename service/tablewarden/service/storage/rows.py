@@ -1,30 +1,88 @@
-"""What a ledger stores beside its entries."""
+"""The ledger's tables, and what it stores beside its entries."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
-from tablewarden.rules import Sheet, State, Value
-from tablewarden.service.protocol.world import Checkpoint, User, World
+from pydantic import ConfigDict
+from pydantic_core import to_json
+
+from tablewarden.rules import Action, Audience, Entry, Mode, Session, Sheet, State, Undo, Value
+
+FORMAT = 2
+SCHEMA = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL, crc INTEGER) WITHOUT ROWID;
+CREATE TABLE entries (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, body TEXT NOT NULL, outbox TEXT,
+    crc INTEGER
+);
+CREATE TABLE chapters (number INTEGER PRIMARY KEY, body TEXT NOT NULL, crc INTEGER);
+CREATE TABLE openings (
+    chapter INTEGER NOT NULL, record TEXT NOT NULL, body TEXT NOT NULL, crc INTEGER
+);
+CREATE INDEX openings_by_chapter ON openings (chapter);
+CREATE TABLE unapplied (entry INTEGER PRIMARY KEY, body TEXT NOT NULL, crc INTEGER);
+CREATE TABLE snapshot (
+    record TEXT, id TEXT, warm INTEGER NOT NULL, body TEXT NOT NULL, crc INTEGER,
+    PRIMARY KEY (record, id)
+) WITHOUT ROWID;
+CREATE INDEX warm_records ON snapshot (warm) WHERE warm;
+"""
 
 
-class Seen(Value):
+def json_text(value: object) -> str:
+    """With every field, so that a changed default never changes what a stored row means."""
+    return to_json(value).decode()
+
+
+class Row(Value):
+    """Part of the format. It can be made from any object that has its fields, such as a frame's."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+
+# The table and its world
+
+
+class WorldRow(Row):
+    id: str
+    title: str
+    system: str
+    system_version: str
+    generation: int
+    round_seconds: float
+
+
+class UserRow(Row):
+    id: str
+    name: str
+    gm: bool
+    active: bool
+
+
+class CheckpointRow(Row):
+    table: str
+    epoch: str
+    entry: int
+
+
+class Seen(Row):
     """A game system's own fields on an actor, with a stamp that names their mirror."""
 
     stamp: str
     fields: dict[str, int]
 
 
-class TableMeta(Value):
+class TableMeta(Row):
     """What the service remembers of a table and its world. Each field is a row of its own."""
 
     id: str
     epoch: str
     """Changes when the ledger is restored, so that old markers in the world stop counting."""
     name: str
-    world: World | None = None
-    users: tuple[User, ...] = ()
+    world: WorldRow | None = None
+    users: tuple[UserRow, ...] = ()
     paths: dict[str, str] = {}
     cursor: float | None = None
-    """Foundry's time of the last chat message heard. An older value only repeats work."""
+    """Foundry's time of the last chat message read. An older value only repeats work."""
     clock: int | None = None
     map: str | None = None
     written: dict[str, tuple[Seen, ...]] = {}
@@ -33,14 +91,20 @@ class TableMeta(Value):
     """By actor: the same fields with the hand edits that have been accounted for since."""
     effects: dict[str, tuple[str, ...]] = {}
     """By actor: the keys of our Active Effects that it last showed."""
-    settled: int = 0
-    """Foundry has acknowledged the chores of every entry up to this one."""
+    acknowledged: int = 0
+    """Foundry has acknowledged the outbox items of every entry up to this one."""
     checkpoint: int = 0
     """The latest entry that the world is known to have stored."""
-    accepted: Checkpoint | None = None
+    accepted: CheckpointRow | None = None
     """A checkpoint that disagreed with the ledger, and about which the GM has chosen."""
     disputed: bool = False
     """The table's own world disagreed with the ledger, and the GM has yet to choose."""
+
+    def but(self, fields: dict[str, Any]) -> Self:
+        return self.model_validate(self.__dict__ | fields)
+
+
+# Chapters
 
 
 class Balance(NamedTuple):
@@ -58,7 +122,7 @@ def balances(state: State) -> tuple[Balance, ...]:
     )
 
 
-class Chapter(Value):
+class Chapter(Row):
     """A run of entries: one game session, or the play between two."""
 
     number: int = 0
@@ -68,3 +132,89 @@ class Chapter(Value):
     opening: tuple[Balance, ...]
     by_undo: bool = False
     """An undo began it, by taking back the start of the chapter before."""
+
+
+def next_chapter(
+    current: Chapter, entry: Entry, before: State, after: State
+) -> tuple[Chapter | None, State]:
+    """The chapter that an entry begins, if any, and the state that it would open with.
+
+    A game session's chapter holds the entries that open and close it.
+    """
+    session = after.the(Session)
+    number, opening = (session.number, before) if session.open else (None, after)
+    if number == current.session:
+        return None, opening
+    chapter = Chapter(
+        number=current.number + 1,
+        first=entry.number if session.open else entry.number + 1,
+        at=entry.at,
+        session=number,
+        opening=balances(opening),
+        by_undo=entry.command["do"] == Undo.do,
+    )
+    return chapter, opening
+
+
+# The outbox
+
+Amounts = dict[str, dict[str, int]]
+"""By character and stat."""
+
+
+class Post(Row):
+    lines: tuple[str, ...]
+    sight: Audience
+    speaker: str | None
+
+
+class DieRow(Row):
+    sides: int
+    face: int
+
+
+class AmendmentRow(Row):
+    """How one roll of a message should stand."""
+
+    index: int
+    faces: tuple[int, ...]
+    mode: Mode
+    d20: int
+    total: int | float
+    extra: int
+
+
+class Revision(Row):
+    message: str
+    amendments: tuple[AmendmentRow, ...]
+    lines: tuple[str, ...]
+    roll: str = ""
+    was: AmendmentRow | None = None
+    """How the card must stand for the amendment to apply to it."""
+    paid: bool = False
+    """It shows what a spend bought, so the spend is refunded if it cannot be shown."""
+
+
+class OutboxItem(Row):
+    """What an entry has yet to do in Foundry. It becomes effects once a link can take them."""
+
+    entry: int
+    undoes: int | None = None
+    shifts: Amounts = {}
+    initiative: dict[str, float] = {}
+    errands: tuple[Action, ...] = ()
+    revisions: tuple[Revision, ...] = ()
+    post: Post | None = None
+    dice: tuple[DieRow, ...] = ()
+    along: tuple[int, ...] = ()
+    """The entries that were undone with `undoes`."""
+    refund: bool = False
+    initiative_was: dict[str, float] = {}
+    damaged: tuple[str, ...] = ()
+    """The actors of `shifts` that lose temporary hit points first."""
+    originals: dict[str, str] = {}
+    """For an actor of `shifts` that is not a character's own, that character."""
+
+    @property
+    def undone(self) -> tuple[int, ...]:
+        return () if self.undoes is None else (self.undoes, *self.along)

@@ -3,19 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from tablewarden.rules import (
-    KINDS,
-    Changed,
-    Character,
-    Entry,
-    Key,
-    Moved,
-    Record,
-    Refusal,
-    Roll,
-    State,
-)
-from tablewarden.service.storage.ledger import Ledger, changed
+from tablewarden.rules import Changed, Character, Entry, Moved, Record, Refusal, Roll
+from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.replay import Replay
 from tablewarden.service.storage.rows import Balance, Chapter, balances
 
 
@@ -28,30 +18,32 @@ def faults(ledger: Ledger) -> Iterator[str]:
     chapters: dict[int, list[Chapter]] = {}
     for chapter in ledger.chapters():
         chapters.setdefault(chapter.first, []).append(chapter)
-    replay, snapshot_entry = Replay(), ledger.snapshot_entry()
+    audit, snapshot_entry = Audit(), ledger.snapshot_entry()
 
-    def milestones() -> Iterator[str]:
-        for chapter in chapters.pop(replay.last + 1, ()):
+    def stored_states() -> Iterator[str]:
+        for chapter in chapters.pop(audit.last + 1, ()):
             where = f"the start of chapter {chapter.number}"
-            yield from replay.check_sums(chapter.opening, where)
-            yield from replay.check_records(ledger.opening(chapter.number), where)
-        if replay.last == snapshot_entry:
-            yield from replay.check_all_records(ledger.snapshot(), "the snapshot")
+            yield from audit.check_sums(chapter.opening, where)
+            yield from audit.check_records(ledger.opening(chapter.number), where)
+        if audit.last == snapshot_entry:
+            yield from audit.check_all_records(ledger.snapshot(), "the snapshot")
 
-    yield from milestones()
+    yield from stored_states()
     for entry in ledger.entries():
-        yield from replay.play(entry)
-        yield from milestones()
+        yield from audit.play(entry)
+        yield from stored_states()
     for first in chapters:
         yield f"A chapter starts at entry {first}, which is missing."
-    yield from replay.check_sums(balances(State.of(replay.records.values())), "the end")
-    yield from replay.check_records(ledger.load().state, "the table as it opens")
+    yield from audit.check_sums(balances(audit.replay.state), "the end")
+    yield from audit.check_records(ledger.load().state, "the table as it opens")
 
 
-class Replay:
+class Audit:
+    """A replay that reports each event which does not follow from those before it."""
+
     def __init__(self) -> None:
         self.last = 0
-        self.records: dict[Key, Record] = {}
+        self.replay = Replay()
         self._sums = Counter[tuple[str, str]]()
 
     def play(self, entry: Entry) -> Iterator[str]:
@@ -66,17 +58,11 @@ class Replay:
 
     def _change(self, change: Changed) -> bool:
         """Whether the record was as the event found it."""
-        key = (change.record, change.id)
-        old = self.records.get(key)
         try:
-            if new := changed(old, change):
-                self.records[key] = new
-            elif old:
-                del self.records[key]
+            old, _ = self.replay.apply(change)
             if change.before is None:
-                return old is None or _can_be_met_again(old)
-            old = old or State().the(KINDS[change.record], change.id)
-            return old.but(change.before) == old
+                return old is None or old.implicit or _can_be_met_again(old)
+            return old is not None and old.but(change.before) == old
         except (KeyError, Refusal):
             return False
 
@@ -95,11 +81,11 @@ class Replay:
 
     def check_records(self, stated: Iterable[Record], where: str) -> Iterator[str]:
         for record in stated:
-            if self.records.get((record.record, record.id)) != record:
+            if self.replay.get((record.record, record.id)) != record:
                 yield f"In {where}, {_named(record.record, record.id)} differs from the entries."
 
     def check_all_records(self, stated: Iterable[Record], where: str) -> Iterator[str]:
-        unseen = set(self.records)
+        unseen = {(record.record, record.id) for record in self.replay.state}
         for record in stated:
             unseen.discard((record.record, record.id))
             yield from self.check_records([record], where)

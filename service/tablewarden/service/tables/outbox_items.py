@@ -21,9 +21,7 @@ from tablewarden.rules import (
     Transaction,
     find_roll,
 )
-from tablewarden.service.protocol.effects import Die
-from tablewarden.service.storage.outbox_rows import OutboxItem, Post, Revision
-from tablewarden.service.systems.readings import Amendment
+from tablewarden.service.storage.rows import AmendmentRow, DieRow, OutboxItem, Post, Revision
 
 
 def roll_id(message: str, index: int | None) -> str:
@@ -73,7 +71,7 @@ def outbox_item_of(entry: Entry, before: State, after: State) -> OutboxItem | No
         errands=errands,
         revisions=tuple(revisions),
         post=post,
-        dice=tuple(Die(sides=die.sides, face=die.face) for die in dice),
+        dice=tuple(DieRow(sides=die.sides, face=die.face) for die in dice),
     )
 
 
@@ -120,8 +118,8 @@ def _revision(entry: Entry, old: Roll, new: Roll, lines: tuple[str, ...]) -> Rev
     )
 
 
-def standing(roll: D20, index: int) -> Amendment:
-    return Amendment(
+def standing(roll: D20, index: int) -> AmendmentRow:
+    return AmendmentRow(
         index=index,
         faces=roll.faces,
         mode=roll.mode,

@@ -14,7 +14,6 @@ import structlog
 
 from tablewarden.rules import (
     GM,
-    Changed,
     Character,
     Command,
     Decision,
@@ -32,9 +31,8 @@ from tablewarden.rules import (
     decide,
     parse,
 )
-from tablewarden.service.storage.chapters import next_chapter
 from tablewarden.service.storage.ledger import Commit, Ledger, Snapshot
-from tablewarden.service.storage.outbox_rows import Amounts, OutboxItem
+from tablewarden.service.storage.rows import Amounts, OutboxItem, next_chapter
 from tablewarden.service.storage.sqlite import StorageError
 from tablewarden.service.tables.outbox_items import outbox_item_of
 
@@ -88,11 +86,11 @@ class Table:
         self.opened_with = recent[::-1]
         """The latest entries when it was opened, oldest first."""
         self.listeners: list[Callable[[Entry], None]] = []
-        """Each hears every entry, once it is on disk."""
+        """Each is called with every entry, once it is on disk."""
 
         self._snapshot_entry, self._dirty = loaded.snapshot_entry, loaded.dirty
         self._unsaved = Commit()
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._closed = False
 
     async def submit(
@@ -103,16 +101,16 @@ class Table:
         id: str | None = None,
         meta: Mapping[str, Any] = {},
     ) -> Entry:
-        """Plays a command, and returns once its entry is on disk, with `memo` beside it.
+        """Plays a command, and returns once its entry is on disk, with `meta` beside it.
 
         An id that is already in the ledger gets its first entry back and does nothing more.
         A fact that is refused or changes nothing is not worth an entry, and gets number 0.
         """
         started = time.perf_counter()
-        async with self._turn:
+        async with self._lock:
             entry, state = await self._decide(command, author, id)
             if entry.events or author.name:
-                entry = await self._commit(entry, state, meta)
+                entry = await self._commit(entry, state, self._as_rows(meta))
             else:
                 entry = entry.model_copy(update={"number": 0})
                 self.remember(**meta)
@@ -167,9 +165,9 @@ class Table:
             if not (missing and await self._recall(missing)):
                 return outcome
 
-    async def _commit(self, entry: Entry, state: State, meta: Mapping[str, Any]) -> Entry:
-        keys = {(e.record, e.id) for e in entry.events if isinstance(e, Changed)}
-        commit = Commit(entry, meta=dict(meta))
+    async def _commit(self, entry: Entry, state: State, meta: dict[str, Any]) -> Entry:
+        keys = {(change.record, change.id) for change in entry.changes}
+        commit = Commit(entry, meta=meta)
         if self.meta.world:
             commit.item = outbox_item_of(entry, self.state, state)
         if (Session.record, "") in keys:
@@ -200,7 +198,7 @@ class Table:
         return entry
 
     def _add_unsaved(self, commit: Commit) -> Commit:
-        self.remember(settled=next(iter(self.pending), self.last + 1) - 1)
+        self.remember(acknowledged=next(iter(self.pending), self.last + 1) - 1)
         commit.meta = self._unsaved.meta | commit.meta
         commit.unapplied = dict(self._unsaved.unapplied)
         return commit
@@ -223,13 +221,13 @@ class Table:
 
     async def read(self, query: Callable[[Ledger], T]) -> T:
         """Reads the ledger between two commits."""
-        async with self._turn:
+        async with self._lock:
             return await self._on_disk(query, self.ledger)
 
     async def recall(self, key: Key) -> None:
-        """Brings a record back to hand, if it exists."""
+        """Brings a record back into memory, if it exists."""
         if key not in self.state:
-            async with self._turn:
+            async with self._lock:
                 await self._recall(key)
 
     async def _recall(self, key: Key) -> bool:
@@ -244,25 +242,31 @@ class Table:
 
     async def unapplied(self, entry: int) -> Amounts:
         """What of an entry's shifts never landed."""
-        async with self._turn:
+        async with self._lock:
             known = self._unsaved.unapplied.get(entry)
             return known or await self._on_disk(self.ledger.unapplied, entry)
 
-    # What may ride on a later commit, because losing it only repeats harmless work
+    # What may wait for a later commit, because losing it only repeats harmless work
 
     def remember(self, **meta: Any) -> None:
-        if changed := {key: new for key, new in meta.items() if getattr(self.meta, key) != new}:
+        rows = self._as_rows(meta)
+        if changed := {key: new for key, new in rows.items() if getattr(self.meta, key) != new}:
             self.meta = self.meta.model_copy(update=changed)
             self._unsaved.meta |= changed
 
-    def settle(self, item: OutboxItem, unapplied: Amounts) -> None:
-        """Foundry has acknowledged all that an entry owed it."""
+    def _as_rows(self, meta: Mapping[str, Any]) -> dict[str, Any]:
+        """The same values in storage's own types."""
+        checked = self.meta.but(dict(meta)) if meta else self.meta
+        return {key: getattr(checked, key) for key in meta}
+
+    def acknowledge(self, item: OutboxItem, unapplied: Amounts) -> None:
+        """Foundry has answered every effect of an outbox item."""
         self.pending.pop(item.entry, None)
         if unapplied:
             self._unsaved.unapplied[item.entry] = unapplied
 
     async def save(self) -> None:
-        async with self._turn:
+        async with self._lock:
             commit = self._add_unsaved(Commit())
             if not commit.is_plain:
                 await self._write(commit)
@@ -271,7 +275,7 @@ class Table:
         try:
             await self.save()
         finally:
-            async with self._turn:
+            async with self._lock:
                 self._closed = True
                 await asyncio.to_thread(self.ledger.close)
 

@@ -37,7 +37,8 @@ from tablewarden.rules import (
     table_proposals,
 )
 from tablewarden.service.protocol import views
-from tablewarden.service.protocol.world import Json, User
+from tablewarden.service.protocol.world import Json
+from tablewarden.service.storage.rows import UserRow
 
 Parts = dict[str, views.Part]
 
@@ -66,7 +67,7 @@ class ViewContext(NamedTuple):
     """What a view needs to know of a table that the rules do not."""
 
     name: str
-    users: tuple[User, ...]
+    users: tuple[UserRow, ...]
     session_is_stale: bool
     has_levels: bool = True
 

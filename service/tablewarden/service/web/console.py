@@ -10,8 +10,7 @@ from aiohttp import web
 from tablewarden.service.address import is_loopback
 from tablewarden.service.review.formatting import Zone
 from tablewarden.service.storage import backups
-from tablewarden.service.storage.access import LIFETIMES
-from tablewarden.service.storage.grants import revoked_with
+from tablewarden.service.storage.access import LIFETIMES, revoked_with
 from tablewarden.service.tickets import sign_in_path
 from tablewarden.service.web import html
 from tablewarden.service.web.door import Visit, for_gms

@@ -15,8 +15,7 @@ from yarl import URL
 from tablewarden.rules import invalid
 from tablewarden.service.review.request import NotFoundError, ReviewError
 from tablewarden.service.service import Service
-from tablewarden.service.storage.access import LIFETIMES, RevokedError
-from tablewarden.service.storage.grants import Grant
+from tablewarden.service.storage.access import LIFETIMES, Grant, RevokedError
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.rows import TableMeta
 from tablewarden.service.storage.sqlite import StorageError

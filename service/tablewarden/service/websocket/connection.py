@@ -12,8 +12,7 @@ from tablewarden.service.protocol.outbound import Answer, Error, Reply, Welcome
 from tablewarden.service.protocol.reading import MAX_FRAME, LinkError, check_version, read
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.service import Service
-from tablewarden.service.storage.access import RevokedError
-from tablewarden.service.storage.grants import Grant
+from tablewarden.service.storage.access import Grant, RevokedError
 from tablewarden.service.storage.sqlite import StorageError
 from tablewarden.service.systems import profile_for
 from tablewarden.service.tables import disputes

@@ -12,7 +12,7 @@ from tablewarden.service.protocol.reading import LinkError
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.review.request import ReportRequest, ReviewError
 from tablewarden.service.service import Service
-from tablewarden.service.storage.forks import fork
+from tablewarden.service.storage.backups import fork
 from tablewarden.service.storage.sqlite import StorageError
 from tablewarden.service.tables.live import LiveTable
 from tablewarden.service.tables.peer import Peer

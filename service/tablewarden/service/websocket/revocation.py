@@ -5,7 +5,7 @@ import asyncio
 import structlog
 
 from tablewarden.service.service import Service
-from tablewarden.service.storage.grants import Grant
+from tablewarden.service.storage.access import Grant
 
 log = structlog.get_logger()
 

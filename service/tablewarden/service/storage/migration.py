@@ -1,0 +1,154 @@
+"""Opening a ledger of format 1, which release 0.1.0 wrote, as one of today's format.
+
+Its rows are converted into a temporary database. A reader reads that, and a writer copies it over
+the file. Nothing outside this module and `format1` knows the old format.
+"""
+
+import filecmp
+import json
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, suppress
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from tablewarden.service.storage import copies, format1
+from tablewarden.service.storage.rows import FORMAT, SCHEMA, json_text
+from tablewarden.service.storage.sqlite import (
+    ChecksummedFile,
+    DamagedError,
+    StorageError,
+    explained,
+    lay_out,
+    put,
+    sound_rows,
+)
+
+SCHEMAS = {1: format1.SCHEMA, FORMAT: SCHEMA}
+
+
+def open_ledger(path: Path, *, write: bool) -> ChecksummedFile:
+    """A writer's file is backed up, then changed whole or not at all. Raises `StorageError`."""
+    file = ChecksummedFile(path, SCHEMAS, write=write)
+    if file.format == FORMAT:
+        return file
+    with ExitStack() as undo:
+        undo.callback(file.close)
+        if file.unchecked:
+            file.check()
+        if write:
+            _back_up(file)
+        with file.using():
+            converted = undo.enter_context(closing(_temporary_database()))
+            _convert(file, converted)
+        if write:
+            file.replace_contents(converted)
+            converted.close()
+        else:
+            file.read_instead(converted)
+        undo.pop_all()
+    return file
+
+
+class Summary(NamedTuple):
+    name: str
+    last: int
+
+
+def peek(path: Path) -> Summary:
+    """A table's name and latest entry, without the cost of converting a whole file."""
+    with closing(ChecksummedFile(path, SCHEMAS)) as file:
+        meta = "memo" if file.format == 1 else "meta"
+        query = f"SELECT * FROM {meta} WHERE key = 'name'"
+        names = list(file.read(lambda _, value: str(json.loads(value)), query))
+        if not names:
+            raise DamagedError(path, "it has no name")
+        query = "SELECT * FROM entries ORDER BY number DESC LIMIT 1"
+        return Summary(names[0], max(file.read(lambda number, *_: int(number), query), default=0))
+
+
+def _back_up(file: ChecksummedFile) -> None:
+    place, reason = copies.backup_folder(file.path), f"format{file.format}"
+    try:
+        copies.discard_drafts(place, reason)
+        earlier = copies.listed(place, reason)
+        copies.write_copy(file.db, made := copies.new_path(place, place.name, reason))
+        # A migration that keeps failing is tried at every reconnection, and must not fill the disk.
+        with explained(made):
+            if earlier and filecmp.cmp(earlier[-1], made, shallow=False):
+                made.unlink()
+    except StorageError as error:
+        raise StorageError(
+            f"{file.path.name} is from an older Tablewarden, and is left as it is until it can "
+            f"be backed up. {error}"
+        ) from error
+
+
+def _temporary_database() -> sqlite3.Connection:
+    """SQLite keeps it on disk once it is large, in a file that goes with the process."""
+    db = sqlite3.connect("", check_same_thread=False, isolation_level=None)
+    lay_out(db, SCHEMA, FORMAT)
+    return db
+
+
+def _convert(old: ChecksummedFile, new: sqlite3.Connection) -> None:
+    converter = format1.Converter()
+
+    def convert(table: str, into: str, rows_of: Callable[..., list[format1.Columns]]) -> None:
+        for rows in old.read(rows_of, f"SELECT * FROM {table} ORDER BY 1"):
+            for row in rows:
+                put(new, into, *row)
+
+    with new:
+        new.execute("BEGIN")
+        for key, value in format1.META_DEFAULTS.items():
+            put(new, "meta", key, json_text(value))
+        convert("memo", "meta", format1.meta_rows)
+        convert("entries", "entries", converter.entry_rows)
+        convert("chapters", "chapters", format1.chapter_rows)
+        convert("openings", "openings", format1.opening_rows)
+        convert("shortfalls", "unapplied", lambda *row: [row])
+        convert("snapshot", "snapshot", format1.snapshot_rows)
+
+
+# Salvage
+
+
+def is_format_1(db: sqlite3.Connection) -> bool:
+    """Goes by the layout, since the number in a damaged file's header proves nothing."""
+    with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
+        return "chores" in (name for name, *_ in db.execute("SELECT * FROM entries").description)
+    return False
+
+
+def convert_remains(damaged: sqlite3.Connection, backup: sqlite3.Connection) -> sqlite3.Connection:
+    """What is sound of a damaged format 1 ledger's entries, meta and unapplied amounts."""
+    new = _temporary_database()
+    with new:
+        new.execute("BEGIN")
+        for key in format1.META_KEYS:
+            for old in sound_rows(damaged, "memo", "WHERE key = ?", key):
+                for row in format1.meta_rows(*old):
+                    put(new, "meta", *row)
+        for old in sound_rows(damaged, "shortfalls"):
+            put(new, "unapplied", *old)
+        with suppress(KeyError, ValueError):
+            for row in _sound_entries(damaged, backup):
+                put(new, "entries", *row)
+    return new
+
+
+def _sound_entries(
+    damaged: sqlite3.Connection, backup: sqlite3.Connection
+) -> Iterator[format1.Columns]:
+    """Converting an entry takes all those before it, so the backup stands in for damaged ones."""
+    converter, backup_helps = format1.Converter(), is_format_1(backup)
+    for number in count(1):
+        query = ("entries", "WHERE number = ?", number)
+        if row := next(sound_rows(damaged, *query), None):
+            yield from converter.entry_rows(*row)
+        elif backup_helps and (row := next(sound_rows(backup, *query), None)):
+            converter.entry_rows(*row)
+        else:
+            return
