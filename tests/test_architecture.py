@@ -1,9 +1,8 @@
-"""Imports go one way, the rules are pure, and only the rules know a ruleset."""
+"""What the import contracts in pyproject.toml cannot check."""
 
 import ast
 import re
 import sys
-from collections import defaultdict
 from graphlib import TopologicalSorter
 
 import grimp
@@ -13,34 +12,6 @@ from tests.install.project import ROOT, run
 
 RULES, SERVICE = "tablewarden.rules", "tablewarden.service"
 MODULE = ROOT / "foundry-module"
-
-LAYERS = {
-    RULES: """
-        rulesets
-        scenario offers agenda retention
-        engine
-        common
-        core price_list
-        display refusals sight
-        values words
-    """,
-    SERVICE: """
-        __main__
-        cli
-        web demo client logs
-        link.connection
-        link.questions link.revocation
-        service bundle
-        link address assets
-        foundry review tickets
-        table views
-        chores
-        storage
-        systems
-        protocol
-    """,
-}
-"""From the top down. A part imports only from the lines below its own, and none is left out."""
 
 NAMES_RULESETS = {
     "demo",
@@ -55,35 +26,10 @@ SYSTEMS_OWN = re.compile(
 )
 """Words of game systems that only look like the names of rulesets."""
 
-PURE = {
-    *("collections", "contextlib", "csv", "dataclasses", "difflib", "enum", "functools"),
-    *("itertools", "math", "operator", "pydantic", "re", "tomllib", "typing"),
-}
-
 
 @pytest.fixture(scope="module")
 def graph():
-    return grimp.build_graph(RULES, SERVICE, include_external_packages=True, cache_dir=None)
-
-
-@pytest.fixture(scope="module")
-def imports(graph):
-    return {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
-
-
-def outside_imports(imports, package):
-    return {
-        (module, imported)
-        for module in imports
-        for imported in imports[module]
-        if module.startswith(package) and not imported.startswith(package)
-    }
-
-
-def test_the_rules_import_no_service_io_clock_or_chance(imports):
-    impure = {pair for pair in outside_imports(imports, RULES) if pair[1] not in PURE}
-
-    assert impure == {(f"{RULES}.scenario", "random")}  # Seeded, for dice a scenario leaves open.
+    return grimp.build_graph(RULES, SERVICE, cache_dir=None)
 
 
 def test_the_rules_call_no_built_in_io():
@@ -97,53 +43,15 @@ def test_the_rules_call_no_built_in_io():
     assert not names & {"open", "print", "input", "eval", "exec", "__import__"}
 
 
-@pytest.mark.parametrize("package", LAYERS)
-def test_layers_go_one_way(imports, package):
-    depth = {
-        f"{package}.{part}": number
-        for number, line in enumerate(LAYERS[package].splitlines())
-        for part in line.split()
-    }
-
-    def part_of(module):
-        holders = [part for part in depth if f"{module}.".startswith(f"{part}.")]
-        return max(holders, key=len, default=module)
-
-    parts = {module: part_of(module) for module in imports if module.startswith(f"{package}.")}
-    assert set(parts.values()) == depth.keys(), "Every part needs its place in LAYERS."
-
-    depth[package], parts[package] = 0, package  # It gathers its parts, so none may import it.
-    upward = [
-        (module, imported)
-        for module, part in parts.items()
-        for imported in imports[module] & parts.keys()
-        if parts[imported] != part and depth[parts[imported]] <= depth[part]
-    ]
-    assert upward == []
-
-
-def test_no_modules_import_each_other(imports):
+def test_no_modules_import_each_other(graph):
     """A package may gather its own modules, though they import from it."""
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     others = {
         module: {each for each in imported if not each.startswith(f"{module}.")}
         for module, imported in imports.items()
     }
 
     assert len(list(TopologicalSorter(others).static_order())) == len(imports)
-
-
-def test_a_ruleset_stands_alone(imports):
-    def ruleset(module):
-        found = re.match(rf"{RULES}\.rulesets\.(\w+)", module)
-        return found and found[1]
-
-    users = defaultdict(set)
-    for module in imports:
-        for name in set(map(ruleset, imports[module])) - {None, ruleset(module)}:
-            users[name].add(module)
-
-    assert len(users) >= 6
-    assert set().union(*users.values()) == {f"{RULES}.rulesets"}
 
 
 def test_a_ruleset_is_named_outside_the_rules_only_where_listed(graph):

@@ -10,11 +10,10 @@ import pytest
 from jsonschema import Draft202012Validator
 from pydantic import TypeAdapter
 
-from tablewarden.service.assets import MODULE
+from tablewarden.service.bundle import MODULE
 from tablewarden.service.protocol import PROTOCOL
-from tablewarden.service.protocol.inbound import Inbound
-from tablewarden.service.protocol.outbound import Outbound
-from tablewarden.service.protocol.setup import SetupForm
+from tablewarden.service.protocol.frames import Inbound, Outbound
+from tablewarden.service.protocol.questions import SetupForm
 from tests.install.project import ROOT, run
 
 PUBLISHED = ROOT / "docs/protocol.schema.json"

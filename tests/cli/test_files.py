@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tablewarden.service.cli import files, main
+from tablewarden.service.cli import main
+from tablewarden.service.cli.text import MAX_BYTES
 from tests.harness import tablewarden
 from tests.systems.messages import core_check
 from tests.systems.test_recordings import DATA, EXPECTED
@@ -72,7 +73,7 @@ def test_a_file_from_notepad_reads_the_same(read, command, text):
         ("simulate", SCENARIO.encode("utf-16"), "Save it as UTF-8"),
         ("read-message", MESSAGE[:-1], "not valid JSON"),
         ("read-message", "[]", "JSON object"),
-        ("read-message", b" " * (files.MAX_BYTES + 1), "larger than 16 MiB"),
+        ("read-message", b" " * (MAX_BYTES + 1), "larger than 16 MiB"),
     ],
     ids=["syntax", "ruleset", "encoding", "cut short", "list", "size"],
 )

@@ -90,7 +90,7 @@ class Evening:
         for id, answer in self.told.items():
             entry = ledger.find(id)
             assert entry and entry.number == answer["entry"], f"lost: {answer}"
-            expected = "unknown" if answer["result"] == "expired" else answer["result"]
+            expected = answer["result"]
             assert entry.result == expected
 
     def check(self, path):

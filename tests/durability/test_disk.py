@@ -144,7 +144,7 @@ async def test_writes_that_the_system_refuses_lose_nothing(tmp_path):
 # Root may write anywhere, so it becomes nobody once it has read all the code that it needs.
 UNPRIVILEGED = """
 import os, resource
-from tablewarden.service.cli import backups, main, serve, tables, verify
+from tablewarden.service.cli import backups, main, serve, tables
 if os.getuid() == 0:
     os.setgid(65534), os.setuid(65534)
 main()

@@ -82,7 +82,7 @@ def test_a_query_that_is_left_open_fails_no_commit(played):
 # Root may write anywhere, so it becomes nobody once it has read all the code that it needs.
 READERS = """
 import os, sys
-from tablewarden.service.cli import backups, export, main, tables, verify
+from tablewarden.service.cli import backups, main, review, tables
 from tablewarden.service.review import render
 if os.getuid() == 0:
     os.setgid(65534), os.setuid(65534)

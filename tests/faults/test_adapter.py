@@ -59,7 +59,7 @@ class Play:
 
     async def settle(self):
         await self.link.settle()
-        while self.table.pending and self._registry.tables[self.link.table].writer:
+        while self.table.pending and self._registry.tables[self.link.table].lease.holder:
             await self.link.settle()
         await self.link.settle()
 
@@ -95,7 +95,7 @@ class Play:
 
 @pytest.fixture
 def start(new_link, service, monkeypatch):  # noqa: F811
-    monkeypatch.setattr("tablewarden.service.tables.redraws.REST_SECONDS", 0)
+    monkeypatch.setattr("tablewarden.service.tables.scheduler.REST_SECONDS", 0)
 
     async def start(*rulesets, world=None, **session):
         play = Play(await new_link(*rulesets, world=world or StubbornWorld()), service.registry)

@@ -6,7 +6,7 @@ import pytest
 from yarl import URL
 
 from tablewarden.service.address import is_local, parse_address
-from tablewarden.service.assets import MODULE
+from tablewarden.service.bundle import MODULE
 from tablewarden.service.client import link_url
 from tests.install.project import run
 

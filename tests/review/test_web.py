@@ -164,9 +164,9 @@ async def test_a_sign_in_ends_when_its_user_stops_being_a_gm(stranger, service):
     await stranger.enter(service.access.issue("ticket", stranger.table, user="sam"))
 
     for id, gm, status in (("sam", True, 200), ("sam", False, 401), ("kim", True, 401)):
-        async with service.registry.visit(stranger.table) as room:
-            room.table.remember(users=(User(id=id, name=id, gm=gm, active=True),))
-            await room.table.save()
+        async with service.registry.use(stranger.table) as live:
+            live.table.remember(users=(User(id=id, name=id, gm=gm, active=True),))
+            await live.table.save()
         assert (await stranger.get("review")).status == status
 
 

@@ -268,7 +268,7 @@ async def test_a_good_token_is_told_that_its_ledger_is_missing(service, new_link
 async def test_a_revoked_token_is_cut_off(gm, service, open_tab):
     (grant,) = service.access.paired(gm.table)
 
-    service.registry.expel(gm.table, grant.id)
+    service.registry.disconnect(gm.table, grant.id)
     racing = await refusal(await open_tab(), "hello", token=gm.token)
     service.access.revoke(gm.table, grant.id)
 

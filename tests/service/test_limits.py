@@ -12,11 +12,11 @@ from tablewarden.rules.model import Character
 from tablewarden.rules.values import MAX_NOTE
 from tablewarden.service import limits
 from tablewarden.service.protocol import PROTOCOL
-from tablewarden.service.protocol.inbound import MAX_ACTORS, MAX_USERS
+from tablewarden.service.protocol.frames import MAX_USERS
 from tablewarden.service.protocol.reading import MAX_FRAME
+from tablewarden.service.protocol.world import MAX_ACTORS
 from tablewarden.service.systems.dice import MAX_DICE
 from tablewarden.service.tables import peer, registry
-from tablewarden.service.websocket import rate_limiter
 from tests.harness import ServiceProcess
 from tests.service.commands import RULESETS
 from tests.service.foundry import ANA, BO, USERS, Tab, actor
@@ -87,7 +87,7 @@ def test_the_service_may_open_files_for_1000_tables(tmp_path):
 
 
 async def test_a_quick_table_never_meets_the_ration(gm, monkeypatch):
-    monkeypatch.setattr(rate_limiter, "BURST", 5)
+    monkeypatch.setattr(limits, "BURST", 5)
     for _ in range(30):
         assert (await gm.command("surges.mythic", "alice", who=ANA))["result"] == "ok"
         await gm.command("surges.award", who=ANA)
@@ -160,19 +160,19 @@ async def test_text_dice_and_requests_have_limits(gm, service):
 async def test_a_stranger_may_say_little(open_tab):
     tab = await open_tab()
 
-    await tab.socket.send_str(" " * 2 * limits.OPENING_BYTES)
+    await tab.socket.send_str(" " * 2 * limits.HANDSHAKE_BYTES)
 
     assert (await tab.next(type="error"))["code"] == "too_large"
 
 
 async def test_a_silent_stranger_is_sent_away(open_tab, monkeypatch):
-    monkeypatch.setattr(limits, "OPENING_SECONDS", 0.01)
+    monkeypatch.setattr(limits, "HANDSHAKE_SECONDS", 0.01)
 
     assert (await (await open_tab()).next(type="error"))["code"] == "unauthenticated"
 
 
 async def test_strangers_cannot_keep_a_gm_out(gm, open_tab, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_STRANGERS", 5)
+    monkeypatch.setattr(limits, "MAX_HANDSHAKES", 5)
     strangers = [await open_tab() for _ in range(10)]
 
     await (tab := await open_tab()).hello(gm.token)
@@ -183,7 +183,7 @@ async def test_strangers_cannot_keep_a_gm_out(gm, open_tab, monkeypatch):
 
 
 async def test_a_table_has_only_so_many_seats(gm, open_tab):
-    tabs = [await open_tab() for _ in range(registry.MAX_SEATS)]
+    tabs = [await open_tab() for _ in range(registry.MAX_CONNECTIONS)]
     for tab in tabs[1:]:
         await tab.hello(gm.token)
 
@@ -197,7 +197,7 @@ async def test_a_table_has_only_so_many_seats(gm, open_tab):
 
 
 async def test_a_flooding_player_fills_no_ledger_and_starves_nobody(gm, service):
-    table, flood = service.registry.tables[gm.table].table, 3 * rate_limiter.BURST
+    table, flood = service.registry.tables[gm.table].table, 3 * limits.BURST
     last = table.last
     for n in range(flood):
         await gm.send("command", id=f"flood{n}", user="bob", command={"do": "undo"})
@@ -205,7 +205,7 @@ async def test_a_flooding_player_fills_no_ledger_and_starves_nobody(gm, service)
 
     assert answer["result"] == "ok"
     assert (await gm.next(code="busy"))["user"] == "bob"
-    assert table.last - last < 2 * rate_limiter.BURST
+    assert table.last - last < 2 * limits.BURST
     assert (await gm.command("surges.mythic", who=BO))["result"] == "ok"
 
 
@@ -234,15 +234,15 @@ async def test_a_client_that_never_reads_is_dropped(service, http, new_link, mon
     deaf = Link(link.world, http.session, link.url)
     deaf.token = link.token
     await deaf.connect()
-    room = service.registry.tables[link.table]
+    live = service.registry.tables[link.table]
     for _ in range(8):
         await link.command("note", note="😀" * MAX_NOTE)
 
     for _ in range(500):
-        if len(room.peers) == 1:
+        if len(live.peers) == 1:
             break
         await deaf.socket.send_json({"type": "refresh", "user": "gm"})
         await link.settle()
 
-    assert list(room.peers) == [room.writer]
+    assert live.peers == [live.lease.holder]
     assert await still_plays(link)

@@ -9,10 +9,9 @@ import pytest
 from tablewarden.rules.commands.notices import MAX_NOTICES
 from tablewarden.rules.model import D20, Notice
 from tablewarden.service.foundry import facts
-from tablewarden.service.protocol import inbound, reading
+from tablewarden.service.protocol import frames, reading
 from tablewarden.service.tables.table import Author
-from tablewarden.service.websocket import unreadable
-from tablewarden.service.websocket.refusals import SUBJECTS
+from tablewarden.service.websocket.connection import SUBJECTS
 from tests.service.foundry import ANA, BO
 from tests.service.test_access import table_of
 from tests.systems import messages
@@ -93,8 +92,7 @@ async def test_an_id_that_the_released_version_stored_is_still_a_repeat(gm, serv
     ids=["deep", "deeper", "large"],
 )
 async def test_an_error_names_its_frame(gm, monkeypatch, type, junk, code):
-    for module in (reading, unreadable):
-        monkeypatch.setattr(module, "MAX_FRAME", 2**18)
+    monkeypatch.setattr(reading, "MAX_FRAME", 2**18)
 
     await send_with(gm, junk, {"command": JUNK[1:-1], "type": type, "user": "alice", "id": "a1"})
 
@@ -141,7 +139,7 @@ async def test_the_gm_is_told_why_a_report_was_refused(gm, service, monkeypatch)
 
 
 def test_every_fact_can_be_named_to_the_gm():
-    assert {fact.model_fields["type"].default for fact in get_args(inbound.Fact)} <= set(SUBJECTS)
+    assert {fact.model_fields["type"].default for fact in get_args(frames.Fact)} <= set(SUBJECTS)
 
 
 async def test_only_the_writers_reports_make_notices_and_not_without_end(gm, service, new_bot):

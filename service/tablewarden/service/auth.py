@@ -1,12 +1,13 @@
-"""The start of a connection: a pairing code buys a token, and a token opens one table."""
+"""Authentication: a pairing code buys a token, a ticket buys a cookie, and each can be revoked."""
 
 import asyncio
+from collections.abc import Callable, Iterable
+from urllib.parse import urlencode
 
 import structlog
 
 from tablewarden.service.limits import HandshakeLimits
-from tablewarden.service.protocol.inbound import Hello, Pair
-from tablewarden.service.protocol.outbound import Paired
+from tablewarden.service.protocol.frames import Hello, Pair, Paired
 from tablewarden.service.protocol.reading import LinkError
 from tablewarden.service.storage.access import Access, Grant, RevokedError
 from tablewarden.service.storage.folder import Folder
@@ -19,8 +20,11 @@ log = structlog.get_logger()
 
 
 class Authenticator:
-    def __init__(self, folder: Folder, access: Access) -> None:
-        self._folder, self.access = folder, access
+    def __init__(
+        self, folder: Folder, access: Access, disconnect: Callable[[str, str], None]
+    ) -> None:
+        """`disconnect` closes the sockets that a table has open for a grant."""
+        self._folder, self.access, self._disconnect = folder, access, disconnect
         self.handshakes = HandshakeLimits()
         self._one_at_a_time = asyncio.Lock()
 
@@ -38,7 +42,7 @@ class Authenticator:
 
     def _redeem(self, code: Grant, pair: Pair, origin: str | None) -> Paired:
         """The code is used up last, so that it outlives a refusal or a full disk."""
-        if not code.table and (returned := self._come_back(pair, origin)):
+        if not code.table and (returned := self._existing_pairing(pair, origin)):
             self.access.redeem("code", pair.code)
             return returned
         table = code.table or pair.table
@@ -56,7 +60,7 @@ class Authenticator:
         token = self.access.issue("token", table, label=pair.label, origin=origin, by=code.id)
         return Paired(token=token, table=table)
 
-    def _come_back(self, pair: Pair, origin: str | None) -> Paired | None:
+    def _existing_pairing(self, pair: Pair, origin: str | None) -> Paired | None:
         """A browser that still has a token for its world's table keeps both."""
         held = self.access.check("token", pair.token or "")
         if not (pair.token and held and held.table and self._folder.has(held.table)):
@@ -84,3 +88,32 @@ class Authenticator:
         if hello.world and hello.user and not grant.user:
             await asyncio.to_thread(self.access.bind, grant.id, hello.user)
         return grant
+
+    async def revoke(self, table: str, grant: str) -> None:
+        """Revokes a token or cookie, with everything that it made."""
+        self._on_revoked(table, await asyncio.to_thread(self.access.revoke, table, grant))
+
+    async def revoke_former_gms(self, table: str, before: set[str], gms: set[str]) -> None:
+        """Revokes whatever rests on a Foundry user who has been demoted or deleted."""
+        revoked = await asyncio.to_thread(self.access.keep_only, table, gms, bool(before - gms))
+        self._on_revoked(table, revoked)
+
+    def _on_revoked(self, table: str, revoked: list[Grant]) -> None:
+        for grant in revoked:
+            self._disconnect(table, grant.id)
+            log.info("revoked", table=table, kind=grant.kind, user=grant.user)
+
+
+def sign_in_path(
+    access: Access,
+    tables: Iterable[str],
+    label: str,
+    user: str | None,
+    page: str = "console",
+    by: str | None = None,
+) -> str:
+    """A one-time link, less the service's address, to `page` of the first table or to a list."""
+    tickets = {
+        table: access.issue("ticket", table, label=label, user=user, by=by) for table in tables
+    }
+    return f"/#{urlencode({'page': page} | tickets)}"

@@ -2,12 +2,17 @@
 
 import io
 import json
+from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from yarl import URL
 
-from tablewarden.service.assets import MODULE
+_PACKAGE = Path(__file__).parent
+_INSTALLED = _PACKAGE / "foundry-module"
+
+MODULE = _INSTALLED if _INSTALLED.exists() else _PACKAGE.parents[2] / "foundry-module"
+"""Beside this code when installed, else in the checkout."""
 
 MANIFEST = "module.json"
 ZIP = "module.zip"

@@ -14,7 +14,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from tablewarden.service.address import DEFAULT_ADDRESS, parse_address
 from tablewarden.service.protocol import PROTOCOL
-from tablewarden.service.protocol.outbound import Answer
+from tablewarden.service.protocol.frames import Answer
 
 Frame = dict[str, Any]
 

@@ -28,6 +28,6 @@ class Service:
         self.settings, self.version = settings, version("tablewarden")
         self.folder = Folder(settings.data)
         self.access = Access(self.folder)
-        self.authenticator = Authenticator(self.folder, self.access)
         self.registry = TableRegistry(self.folder, dice)
+        self.authenticator = Authenticator(self.folder, self.access, self.registry.disconnect)
         self.reports = ReportRunner()

@@ -8,21 +8,21 @@ import asyncio
 
 from aiohttp import web
 
-from tablewarden.service.tables import live, redraws
-from tablewarden.service.websocket import rate_limiter
+from tablewarden.service import limits
+from tablewarden.service.tables import live, scheduler
 
-redraws.REST_SECONDS, redraws.SLICE_SECONDS, redraws.IDLE_TURN = 0, 60, 60
-rate_limiter.EACH_SECOND = 1_000
+scheduler.REST_SECONDS, scheduler.SLICE_SECONDS, scheduler.IDLE_TURN = 0, 60, 60
+limits.EACH_SECOND = 1_000
 PONG = web.WebSocketResponse.pong
 TURNS_OF_THE_LOOP = 10
 
 
 async def pong_when_idle(socket, message=b""):
-    def couriers():
+    def deliveries():
         delivering = live.LiveTable._deliver.__code__
         return [task for task in asyncio.all_tasks() if task.get_coro().cr_code is delivering]
 
-    while busy := couriers():
+    while busy := deliveries():
         await asyncio.wait(busy)
     for _ in range(TURNS_OF_THE_LOOP):
         await asyncio.sleep(0)

@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 import structlog
 
-from tablewarden.service.cli.console import open_beside, open_option, show_link
+from tablewarden.service.auth import sign_in_path
 from tablewarden.service.cli.options import plain_failures, port_option
 from tablewarden.service.cli.serve import run
+from tablewarden.service.cli.tables import open_beside, open_option, show_link
 from tablewarden.service.demo import play_campaigns
 from tablewarden.service.service import Service, Settings
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.tickets import sign_in_path
 
 
 @click.command()

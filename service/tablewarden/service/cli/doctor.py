@@ -18,7 +18,7 @@ from websockets import WebSocketException
 from yarl import URL
 
 from tablewarden.service.address import is_local, is_loopback, parse_address
-from tablewarden.service.cli.foundry_data import find_modules, installed_version
+from tablewarden.service.cli.install_module import find_modules, installed_version
 from tablewarden.service.cli.options import Address, data_option, plain_failures, port_option
 from tablewarden.service.client import Client, ServiceError
 from tablewarden.service.protocol import PROTOCOL

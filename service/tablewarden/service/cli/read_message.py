@@ -4,7 +4,7 @@ from typing import BinaryIO
 import click
 
 from tablewarden.rules import listed
-from tablewarden.service.cli.files import BadFile, read_text
+from tablewarden.service.cli.text import BadFile, read_text
 from tablewarden.service.systems import read_saved
 from tablewarden.service.systems.readings import UnreadableError
 

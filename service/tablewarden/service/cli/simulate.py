@@ -4,7 +4,7 @@ from typing import BinaryIO
 import click
 
 from tablewarden.rules import GM, BadScenarioError, Outcome, Scenario, report, several
-from tablewarden.service.cli.files import BadFile, read_text
+from tablewarden.service.cli.text import BadFile, read_text
 
 
 @click.command()

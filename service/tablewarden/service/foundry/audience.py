@@ -1,7 +1,7 @@
 """Who can see a chat message."""
 
 from tablewarden.rules import EVERYONE, GM_ONLY, Audience
-from tablewarden.service.protocol.inbound import Message
+from tablewarden.service.protocol.frames import Message
 from tablewarden.service.systems.documents import text
 
 

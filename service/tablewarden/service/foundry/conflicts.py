@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tablewarden.rules import MAX_NAME, MAX_NOTE, Choice, Command, Report, parse
 from tablewarden.service.foundry.world_balances import Plan, plan_taking
-from tablewarden.service.protocol.outbound import Conflict
+from tablewarden.service.protocol.frames import Conflict
 from tablewarden.service.protocol.world import Actor, Checkpoint, World
 from tablewarden.service.storage.ledger import new_epoch
 from tablewarden.service.storage.rows import CheckpointRow

@@ -20,7 +20,7 @@ from tablewarden.service.foundry.actors import Actors
 from tablewarden.service.foundry.messages import Messages, believable
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.world import WorldCache
-from tablewarden.service.protocol import inbound
+from tablewarden.service.protocol import frames
 from tablewarden.service.tables.table import Table
 from tablewarden.service.views.cache import ViewCache
 
@@ -40,36 +40,36 @@ class Facts:
         self._cache, self._table = cache, cache.table
         self.messages = Messages(cache, outbox, view_cache)
         self.actors = Actors(cache, outbox, view_cache)
-        self._combats: dict[str, inbound.Combat] = {}
+        self._combats: dict[str, frames.Combat] = {}
         self._late_rolls = 0
         self._after_gap = False
 
     def begin_catch_up(self, after_gap: bool) -> None:
         self._combats, self._late_rolls, self._after_gap = {}, 0, after_gap
 
-    async def hear(self, fact: inbound.Fact) -> None:
+    async def hear(self, fact: frames.Fact) -> None:
         match fact:
-            case inbound.Message():
+            case frames.Message():
                 rolls = await self.messages.hear(fact)
                 self._late_rolls += rolls if fact.late else 0
-            case inbound.Deleted():
+            case frames.Deleted():
                 await self.messages.lose(fact.message)
-            case inbound.Actors():
+            case frames.Actors():
                 for actor in fact.actors:
                     await self.actors.hear(actor, fact.flag_editor, fact.editor)
                 for who in fact.gone:
                     await self.actors.lose(who)
-            case inbound.Users():
+            case frames.Users():
                 present = {user.id for user in self._table.meta.users if user.active}
                 self._table.remember(users=fact.users)
                 await self._welcome({user.id for user in fact.users if user.active} - present)
-            case inbound.Clock():
+            case frames.Clock():
                 await self._clock(round(fact.time))
-            case inbound.Scene():
+            case frames.Scene():
                 await self._map(fact)
-            case inbound.Combat() if not self._cache.paused:
+            case frames.Combat() if not self._cache.paused:
                 await self._combat(fact)
-            case inbound.CaughtUp():
+            case frames.CaughtUp():
                 await self._caught_up(fact)
 
     async def _apply(self, command: Command, source: str, **meta: object) -> None:
@@ -98,7 +98,7 @@ class Facts:
             seconds = max(-MAX_NUMBER, min(now - then, MAX_NUMBER))
             await self._apply(AdvanceTime(seconds=seconds), "game clock", clock=now)
 
-    async def _map(self, scene: inbound.Scene) -> None:
+    async def _map(self, scene: frames.Scene) -> None:
         """A new map may or may not be a new scene, so the GM is asked."""
         table = self._table
         if (
@@ -111,7 +111,7 @@ class Facts:
             notice = Report(topic="map", text=f"The map changed to {scene.name}.")
             await table.submit(notice, meta={"map": scene.id})
 
-    async def _combat(self, fact: inbound.Combat) -> None:
+    async def _combat(self, fact: frames.Combat) -> None:
         table, earlier = self._table, self._combats.pop(fact.id, None)
         combat, world = table.state.get(Combat, fact.id), table.meta.world
         if fact.round < 1 and not (combat and fact.unstarted):
@@ -139,13 +139,13 @@ class Facts:
                 drop = f"drop:{combat.serial}:{who}"
                 await table.submit({"do": "character.drop", "who": who}, id=drop)
 
-    def _characters(self, combat: inbound.Combat, actors: Iterable[str | None]) -> list[str]:
+    def _characters(self, combat: frames.Combat, actors: Iterable[str | None]) -> list[str]:
         """The characters that some of a combat's actors are, where the ledger knows them."""
         cache, state = self._cache, self._table.state
         found = (cache.character_of(uuid, combat.originals.get(uuid)) for uuid in actors if uuid)
         return [who for who in dict.fromkeys(found) if state.get(Character, who)]
 
-    async def _caught_up(self, fact: inbound.CaughtUp) -> None:
+    async def _caught_up(self, fact: frames.CaughtUp) -> None:
         table = self._table
         if table.meta.cursor is None:
             now = time.time() * 1000

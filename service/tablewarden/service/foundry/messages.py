@@ -34,7 +34,7 @@ from tablewarden.service.foundry.merges import RecentRolls, is_copy, modifier_of
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.speakers import Roller, Speakers
 from tablewarden.service.foundry.world import WorldCache
-from tablewarden.service.protocol.inbound import Message
+from tablewarden.service.protocol.frames import Message
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.systems.documents import at, text

@@ -10,7 +10,7 @@ from tablewarden.service.foundry.effects import TEMPORARY_HP, Batch, batch_of
 from tablewarden.service.foundry.mirrors import mirror_of, stamped
 from tablewarden.service.foundry.world import WorldCache
 from tablewarden.service.protocol.effects import Amend, Card, Change, Effect, Mirror
-from tablewarden.service.protocol.inbound import Ack
+from tablewarden.service.protocol.frames import Ack
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.storage.rows import Amounts, OutboxItem, Revision
 

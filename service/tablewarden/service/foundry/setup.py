@@ -31,8 +31,8 @@ from tablewarden.rules import (
 )
 from tablewarden.service.foundry.effects import STAT_NAMES
 from tablewarden.service.foundry.world import WorldCache, identity, nest
-from tablewarden.service.protocol.inbound import AskEnlist
-from tablewarden.service.protocol.setup import (
+from tablewarden.service.protocol.questions import (
+    AskEnlist,
     CharacterForm,
     Draft,
     MissingStat,

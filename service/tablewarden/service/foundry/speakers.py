@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tablewarden.rules import Character
 from tablewarden.service.foundry.world import WorldCache, identity, is_watched
-from tablewarden.service.protocol.inbound import Message
+from tablewarden.service.protocol.frames import Message
 from tablewarden.service.protocol.world import Actor
 
 

@@ -1,7 +1,6 @@
 """The link protocol: versioned JSON over a websocket, defined here and nowhere else.
 
-`inbound` has what a client sends and `outbound` what the service sends. The others are the things
-that those frames carry.
+`frames` has what each side sends, and `reading` parses it. The others are what frames carry.
 """
 
 PROTOCOL = 1

@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue, OnErrorOmit, field_validator
 from tablewarden.rules import Id, Value
 
 Json = dict[str, JsonValue]
+MAX_ACTORS = 2_000
 MAX_TITLE = 1_000
 Title = Annotated[str, Field(max_length=MAX_TITLE)]
 

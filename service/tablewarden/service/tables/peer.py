@@ -1,4 +1,4 @@
-"""One connection's place at a table, and the frames on their way to it."""
+"""Who is at the other end of a connection, and the frames on their way to it."""
 
 import asyncio
 from collections import deque
@@ -8,7 +8,8 @@ from contextlib import suppress
 from aiohttp import WSCloseCode, WSMsgType, web
 from pydantic_core import to_json
 
-from tablewarden.service.protocol.outbound import Outbound, Views
+from tablewarden.rules import Viewer
+from tablewarden.service.protocol.frames import Outbound, Views
 from tablewarden.service.protocol.world import Checkpoint, World
 
 MAX_BACKLOG = 16 * 2**20
@@ -32,6 +33,8 @@ class Peer:
         """The world's, as of its last claim."""
         self.in_conflict = False
         """Its last claim found that its world and the ledger disagree."""
+        self.viewers: set[Viewer] = set()
+        """Those whose whole view it has been sent, so that changes are enough."""
         self.on_caught_up: Callable[[], None] | None = None
         """Called once, when nothing waits to be sent any more."""
         self._queue: deque[tuple[bytes, int] | None] = deque()
@@ -61,7 +64,7 @@ class Peer:
             with suppress(ConnectionError):
                 await self.socket.send_frame(to_json(frame), WSMsgType.TEXT)
 
-    def hang_up(self) -> None:
+    def close(self) -> None:
         """Closes the socket after what is already on its way."""
         self._enqueue(None)
 

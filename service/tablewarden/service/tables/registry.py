@@ -13,16 +13,15 @@ from tablewarden.rules import Dice
 from tablewarden.service.protocol.reading import LinkError
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.sqlite import StorageError
-from tablewarden.service.tables.auto_backup import AutoBackup
-from tablewarden.service.tables.background_check import BackgroundCheck
+from tablewarden.service.tables.followers import AutoBackup, BackgroundCheck
 from tablewarden.service.tables.live import LiveTable
 from tablewarden.service.tables.peer import Peer
-from tablewarden.service.tables.redraws import Painter
+from tablewarden.service.tables.scheduler import RedrawScheduler
 from tablewarden.service.tables.table import Table, fair_dice
 
 IDLE_SECONDS = 60
 """How long an empty table stays open, which spares a reloading tab the wait."""
-MAX_SEATS = 64
+MAX_CONNECTIONS = 64
 """Connections to one table. Players share the writer's."""
 
 REVOKED = "The GM revoked this pairing."
@@ -34,40 +33,40 @@ class TableRegistry:
     def __init__(self, folder: Folder, dice: Dice = fair_dice) -> None:
         self.folder, self._dice = folder, dice
         self.tables: dict[str, LiveTable] = {}
-        self._painter, self._auto_backup = Painter(), AutoBackup(folder)
+        self._scheduler, self._auto_backup = RedrawScheduler(), AutoBackup(folder)
         self._checker = BackgroundCheck()
         self._locks: dict[str, BaseFileLock] = {}
         self._failed: set[str] = set()
         self._revoked: set[str] = set()
-        self._doors: dict[str, asyncio.Lock] = {}
+        self._opening: dict[str, asyncio.Lock] = {}
         """A table is opened or closed by one task at a time."""
-        self._guests = Counter[LiveTable]()
+        self._uses = Counter[LiveTable]()
         self._idle: dict[LiveTable, asyncio.TimerHandle] = {}
         self._closing: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
-    async def visit(self, table: str) -> AsyncIterator[LiveTable]:
+    async def use(self, table: str) -> AsyncIterator[LiveTable]:
         """Keeps a table open while inside. Raises `StorageError`."""
-        async with self._doors.setdefault(table, asyncio.Lock()):
+        async with self._opening.setdefault(table, asyncio.Lock()):
             if table not in self.tables:
                 opened = await asyncio.to_thread(self._open, table)
-                live = self.tables[table] = LiveTable(opened, self._painter, on_failure=self._fail)
-                opened.listeners.append(partial(self._auto_backup.hear, live))
+                live = self.tables[table] = LiveTable(opened, self._scheduler, self._fail)
+                opened.listeners.append(partial(self._auto_backup.on_entry, live))
                 if opened.ledger.file.unchecked:
                     self._checker.check(live)
             live = self.tables[table]
-        self._guests[live] += 1
+        self._uses[live] += 1
         if timer := self._idle.pop(live, None):
             timer.cancel()
         try:
             yield live
         finally:
-            self._guests[live] -= 1
-            if not self._guests[live]:
-                del self._guests[live]
+            self._uses[live] -= 1
+            if not self._uses[live]:
+                del self._uses[live]
                 if self.tables.get(table) is live:
                     loop = asyncio.get_running_loop()
-                    self._idle[live] = loop.call_later(IDLE_SECONDS, self._shut, live)
+                    self._idle[live] = loop.call_later(IDLE_SECONDS, self._close_soon, live)
 
     def _open(self, table: str) -> Table:
         """A table that failed must prove that it can be written before anyone is welcomed, so
@@ -89,10 +88,12 @@ class TableRegistry:
         """Its pairing may have been revoked while the table was being opened."""
         if peer.grant in self._revoked:
             raise LinkError("unauthenticated", REVOKED)
-        if len(live.peers) >= MAX_SEATS:
-            raise LinkError("busy", f"This table has {MAX_SEATS} connections. Close some tabs.")
+        if len(live.peers) >= MAX_CONNECTIONS:
+            raise LinkError(
+                "busy", f"This table has {MAX_CONNECTIONS} connections. Close some tabs."
+            )
 
-    def expel(self, table: str, grant: str) -> None:
+    def disconnect(self, table: str, grant: str) -> None:
         """Closes the sockets of a token or cookie that was revoked."""
         self._revoked.add(grant)
         if (live := self.tables.get(table)) is None:
@@ -100,13 +101,13 @@ class TableRegistry:
         for peer in [peer for peer in live.peers if peer.grant == grant]:
             live.leave(peer)
             peer.send(LinkError("unauthenticated", REVOKED).frame())
-            peer.hang_up()
+            peer.close()
 
     def _fail(self, live: LiveTable) -> None:
         self._failed.add(live.table.ledger.path.stem)
-        self._shut(live)
+        self._close_soon(live)
 
-    def _shut(self, live: LiveTable) -> None:
+    def _close_soon(self, live: LiveTable) -> None:
         if timer := self._idle.pop(live, None):
             timer.cancel()
         task = asyncio.create_task(self._close(live))
@@ -115,7 +116,7 @@ class TableRegistry:
 
     async def _close(self, live: LiveTable) -> None:
         table = live.table.ledger.path.stem
-        async with self._doors[table]:
+        async with self._opening[table]:
             if self.tables.get(table) is live:
                 del self.tables[table]
                 try:
@@ -129,5 +130,5 @@ class TableRegistry:
         await self._auto_backup.finish()
         await self._checker.stop()
         for live in list(self.tables.values()):
-            self._shut(live)
+            self._close_soon(live)
         await asyncio.gather(*self._closing)

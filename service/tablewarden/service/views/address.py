@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from tablewarden.rules import Viewer
-from tablewarden.service.protocol.outbound import View
+from tablewarden.service.protocol.frames import View
 from tablewarden.service.protocol.views import Part
 
 Patch = Mapping[str, Part | None]

@@ -1,106 +1,286 @@
-"""Questions: frames that want more back than a result."""
+"""The handler of each frame and question, under its schema and the permissions that it needs."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
-from tablewarden.rules import Refusal
+from tablewarden.rules import FORCIBLE, Command, Entry, Refusal, Value, parse
+from tablewarden.service.auth import sign_in_path
 from tablewarden.service.foundry import conflicts, setup
 from tablewarden.service.foundry.farewell import farewell
-from tablewarden.service.protocol import inbound
-from tablewarden.service.protocol.outbound import Reply
+from tablewarden.service.limits import QUESTION_COST
+from tablewarden.service.protocol import frames, questions
 from tablewarden.service.protocol.reading import LinkError
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.review.request import ReportRequest, ReviewError
-from tablewarden.service.service import Service
 from tablewarden.service.storage.backups import fork
 from tablewarden.service.storage.sqlite import StorageError
-from tablewarden.service.tables.live import LiveTable
-from tablewarden.service.tables.peer import Peer
-from tablewarden.service.tables.table import Author
-from tablewarden.service.tickets import sign_in_path
 from tablewarden.service.views import log
+from tablewarden.service.websocket.calls import (
+    Call,
+    Permission,
+    foundry_tab,
+    gm,
+    no_conflict,
+    writer,
+)
 
-_reviews: set[asyncio.Task[None]] = set()
-
-
-def send_review(
-    service: Service,
-    live: LiveTable,
-    peer: Peer,
-    author: Author,
-    ask: inbound.Ask,
-    chapter: int | None,
-) -> None:
-    """Replies when the page is ready, so that the link's other frames need not wait for it."""
-    ledger = service.folder.ledger(live.table.id)
-    report = ReportRequest(ledger=ledger, viewer=author.viewer, product="framed", chapter=chapter)
-
-    async def send() -> None:
-        try:
-            peer.send(
-                Reply(id=ask.id, user=ask.user, data=await service.reports.for_foundry(report))
-            )
-        except (ReviewError, StorageError) as error:
-            peer.send(LinkError("refused", str(error)).frame(ask.id, ask.user))
-
-    task = asyncio.create_task(send())
-    _reviews.add(task)
-    task.add_done_callback(_reviews.discard)
+Function = TypeVar("Function", bound=Callable[[Call, Any], Awaitable[Json | None]])
 
 
-async def reply(
-    service: Service, live: LiveTable, peer: Peer, author: Author, question: inbound.Question
-) -> Json:
-    if not author.viewer.gm:
-        raise LinkError("forbidden", "Only the GM can do that.")
+class Handler(NamedTuple):
+    run: Callable[[Call, Any], Awaitable[Any]]
+    needs: tuple[Permission, ...]
+    background: bool
+    """A question whose reply is slow, so that the connection's next frames do not wait for it."""
+
+
+HANDLERS: dict[type[Value], Handler] = {}
+_background_replies: set[asyncio.Task[None]] = set()
+
+
+def handles(
+    *schemas: type[Value], needs: tuple[Permission, ...] = (), background: bool = False
+) -> Callable[[Function], Function]:
+    def register(run: Function) -> Function:
+        HANDLERS.update(dict.fromkeys(schemas, Handler(run, needs, background)))
+        return run
+
+    return register
+
+
+async def dispatch(call: Call, message: Value) -> Any:
+    """Handles a frame, or returns the reply to a question."""
+    handler = HANDLERS[type(message)]
+    for check in handler.needs:
+        check(call)
+    return await handler.run(call, message)
+
+
+# Frames
+
+
+@handles(frames.Pair, frames.Hello)
+async def on_second_handshake(call: Call, frame: frames.Pair | frames.Hello) -> None:
+    raise LinkError("malformed", f"“{frame.type}” makes no sense on this connection.")
+
+
+@handles(frames.Claim, needs=(foundry_tab,))
+async def on_claim(call: Call, frame: frames.Claim) -> None:
+    await call.live.lease.claim(call.peer, frame.checkpoint)
+
+
+@handles(frames.Release)
+async def on_release(call: Call, frame: frames.Release) -> None:
+    call.live.lease.release(call.peer)
+
+
+@handles(frames.Refresh)
+async def on_refresh(call: Call, frame: frames.Refresh) -> None:
+    if call.is_writer:
+        call.on_behalf_of(frame.user)
+    call.live.resend_view(call.peer, frame.user or call.peer.user)
+
+
+@handles(frames.Command, needs=(no_conflict,))
+async def on_command(call: Call, frame: frames.Command) -> None:
+    call = call.on_behalf_of(frame.user)
+    command: Command | Refusal
     try:
-        return await _reply(service, live, peer, author, question)
+        command = parse(frame.command)
     except Refusal as refusal:
-        raise LinkError("refused", refusal.message) from None
+        command = refusal
+    entry = await _submit(call, frame.id, command)
+    sent = command.as_data() if isinstance(command, Command) else {}
+    if entry.result != "expired" and entry.command != sent:
+        raise LinkError(
+            "refused",
+            f"The id “{frame.id}” was already used for another command, in entry "
+            f"{entry.number}. Nothing was done. Give each command an id of its own.",
+        )
+    await _answer(call, frame.id, entry)
 
 
-async def _reply(
-    service: Service, live: LiveTable, peer: Peer, author: Author, question: inbound.Question
-) -> Json:
-    match question:
-        case inbound.AskAmendment() | inbound.AskLease() if peer is not live.writer:
-            raise LinkError("not_writer", "Another tab holds the writer’s role.")
-        case inbound.AskLease():
-            return {}
-        case inbound.AskAmendment():
-            return {"update": await live.outbox.amendment(question.effect, question.message)}
-        case inbound.AskSetup():
-            return setup.setup_form(live.cache, question.actors).model_dump(mode="json")
-        case inbound.AskConfigure():
-            preview = await setup.configure(live.cache, question.draft, author, question.preview)
-            return preview.model_dump(mode="json")
-        case inbound.AskEnlist():
-            await setup.enlist(live.cache, question, author)
-            return {}
-        case inbound.AskResolve():
-            return await _resolve(service, live, peer, author, question)
-        case inbound.AskHistory(before=before):
-            return await live.table.read(partial(log.page, before=before, viewer=author.viewer))
-        case inbound.AskUndo(entry=entry):
-            return await live.table.read(
-                partial(log.undo_preview, number=entry, viewer=author.viewer)
-            )
-        case inbound.AskFarewell():
-            await live.table.submit({"do": "table.pause"}, author)
-            return farewell(live.table.state, live.table.meta.name)
-        case inbound.AskConsole():
-            link = ([live.table.id], author.name, author.viewer.user, question.page, peer.grant)
-            return {"path": await asyncio.to_thread(sign_in_path, service.access, *link)}
-        case inbound.AskReview():
-            raise AssertionError("send_review answers this one.")
+@handles(frames.Lookup, needs=(no_conflict,))
+async def on_lookup(call: Call, frame: frames.Lookup) -> None:
+    """Looking an id up takes it, so that its command can never land later."""
+    call = call.on_behalf_of(frame.user)
+    text = "That never reached Tablewarden’s ledger, and cost nothing."
+    expired = Refusal("expired", text)  # type: ignore[arg-type]
+    await _answer(call, frame.id, await _submit(call, frame.id, expired))
 
 
-async def _resolve(
-    service: Service, live: LiveTable, peer: Peer, author: Author, question: inbound.AskResolve
-) -> Json:
-    table, world = live.table, peer.world
+async def _submit(call: Call, id: str, command: Command | Refusal) -> Entry:
+    author = call.author
+    stored = await call.ids.stored(id, author.viewer.user)
+    return await call.live.table.submit(command, author, id=stored)
+
+
+async def _answer(call: Call, id: str, entry: Entry) -> None:
+    viewer = call.author.viewer
+    if viewer.gm:
+        call.rate_limiter.on_gm_command()
+    await call.peer.answer(
+        frames.Answer(
+            id=id,
+            user=call.user,
+            result=entry.result,
+            message=entry.message or next(iter(entry.lines(viewer)), ""),
+            entry=entry.number,
+            forcible=viewer.gm and entry.result in FORCIBLE,
+        )
+    )
+
+
+@handles(frames.Ask)
+async def on_ask(call: Call, frame: frames.Ask) -> None:
+    call = call.on_behalf_of(frame.user, QUESTION_COST)
+
+    async def reply() -> frames.Reply:
+        try:
+            data = await dispatch(call, frame.question)
+        except Refusal as refusal:
+            raise LinkError("refused", refusal.message) from None
+        return frames.Reply(id=frame.id, user=frame.user, data=data)
+
+    async def reply_later() -> None:
+        try:
+            call.peer.send(await reply())
+        except LinkError as error:
+            call.peer.send(error.frame(frame.id, frame.user))
+
+    if HANDLERS[type(frame.question)].background:
+        task = asyncio.create_task(reply_later())
+        _background_replies.add(task)
+        task.add_done_callback(_background_replies.discard)
+    else:
+        await call.peer.answer(await reply())
+
+
+# The writer's reports
+
+
+@handles(frames.Message, frames.Deleted, frames.Actors, needs=(writer,))
+@handles(frames.Combat, frames.Scene, frames.Clock, needs=(writer,))
+async def on_fact(call: Call, fact: frames.Fact) -> None:
+    await call.live.facts.hear(fact)
+    call.live.publish()
+
+
+@handles(frames.CaughtUp, needs=(writer,))
+async def on_caught_up(call: Call, fact: frames.CaughtUp) -> None:
+    if call.live.lease.finish_catch_up():
+        await on_fact(call, fact)
+
+
+@handles(frames.Users, needs=(writer,))
+async def on_users(call: Call, fact: frames.Users) -> None:
+    """The web pages read who is a GM from the file, so a change is saved at once."""
+    live = call.live
+    before, gms = set(live.cache.gms()), {user.id for user in fact.users if user.gm}
+    await on_fact(call, fact)
+    if gms != before:
+        await live.table.save()
+    if fact.users:
+        await call.service.authenticator.revoke_former_gms(live.table.id, before, gms)
+
+
+@handles(frames.Ack, needs=(writer,))
+async def on_ack(call: Call, ack: frames.Ack) -> None:
+    live = call.live
+    await live.outbox.acknowledge(ack)
+    if ack.actor:
+        await live.facts.actors.hear(ack.actor)
+    await live.facts.actors.follow_settled()
+    live.publish()
+
+
+@handles(frames.Saved, needs=(writer,))
+async def on_saved(call: Call, frame: frames.Saved) -> None:
+    table, checkpoint = call.live.table, frame.checkpoint
+    if checkpoint.epoch == table.meta.epoch and checkpoint.entry <= table.last:
+        table.remember(checkpoint=checkpoint.entry)
+        await call.live.facts.actors.late_writes.audit()
+        await table.save()
+
+
+# Questions
+
+
+@handles(questions.AskLease, needs=(no_conflict, gm, writer))
+async def ask_lease(call: Call, question: questions.AskLease) -> Json:
+    return {}
+
+
+@handles(questions.AskAmendment, needs=(no_conflict, gm, writer))
+async def ask_amendment(call: Call, question: questions.AskAmendment) -> Json:
+    return {"update": await call.live.outbox.amendment(question.effect, question.message)}
+
+
+@handles(questions.AskSetup, needs=(gm,))
+async def ask_setup(call: Call, question: questions.AskSetup) -> Json:
+    return setup.setup_form(call.live.cache, question.actors).model_dump(mode="json")
+
+
+@handles(questions.AskConfigure, needs=(no_conflict, gm))
+async def ask_configure(call: Call, question: questions.AskConfigure) -> Json:
+    preview = await setup.configure(call.live.cache, question.draft, call.author, question.preview)
+    return preview.model_dump(mode="json")
+
+
+@handles(questions.AskEnlist, needs=(no_conflict, gm))
+async def ask_enlist(call: Call, question: questions.AskEnlist) -> Json:
+    await setup.enlist(call.live.cache, question, call.author)
+    return {}
+
+
+@handles(questions.AskHistory, needs=(gm,))
+async def ask_history(call: Call, question: questions.AskHistory) -> Json:
+    page = partial(log.page, before=question.before, viewer=call.author.viewer)
+    return await call.live.table.read(page)
+
+
+@handles(questions.AskUndo, needs=(no_conflict, gm))
+async def ask_undo(call: Call, question: questions.AskUndo) -> Json:
+    preview = partial(log.undo_preview, number=question.entry, viewer=call.author.viewer)
+    return await call.live.table.read(preview)
+
+
+@handles(questions.AskFarewell, needs=(no_conflict, gm))
+async def ask_farewell(call: Call, question: questions.AskFarewell) -> Json:
+    table = call.live.table
+    await table.submit({"do": "table.pause"}, call.author)
+    return farewell(table.state, table.meta.name)
+
+
+@handles(questions.AskConsole, needs=(gm,))
+async def ask_console(call: Call, question: questions.AskConsole) -> Json:
+    author = call.author
+    link = ([call.live.table.id], author.name, author.viewer.user, question.page, call.peer.grant)
+    return {"path": await asyncio.to_thread(sign_in_path, call.service.access, *link)}
+
+
+@handles(questions.AskReview, background=True)
+async def ask_review(call: Call, question: questions.AskReview) -> Json:
+    request = ReportRequest(
+        ledger=call.live.table.ledger.path,
+        viewer=call.author.viewer,
+        product="framed",
+        chapter=question.chapter,
+    )
+    try:
+        return await call.service.reports.for_foundry(request)
+    except (ReviewError, StorageError) as error:
+        raise LinkError("refused", str(error)) from None
+
+
+@handles(questions.AskResolve, needs=(gm,))
+async def ask_resolve(call: Call, question: questions.AskResolve) -> Json:
+    service, live, peer = call.service, call.live, call.peer
+    table, world, author = live.table, peer.world, call.author
     conflict = None
-    if world and peer is not live.writer:  # A writer's checkpoint has moved on since its claim.
+    if world and not call.is_writer:  # A writer's checkpoint has moved on since its claim.
         conflict = conflicts.conflict(table, world, peer.checkpoint)
     chosen = conflict and next((c for c in conflict.choices if c.value == question.choice), None)
     if not (world and chosen):
@@ -109,21 +289,20 @@ async def _resolve(
     resolution = conflicts.resolution(table, world, peer.checkpoint, chosen, question.actors)
     if question.preview:
         return {"lines": list(resolution.lines)}
+    reply: Json = {}
     if chosen == conflicts.NEW_TABLE:
         await table.save()
         id = await asyncio.to_thread(fork, service.folder, table.id, world.title)
-        async with service.registry.visit(id) as copy:
+        async with service.registry.use(id) as copy:
             await conflicts.resolve(copy.table, resolution, author)
-        issue = service.access.issue
-        return {
-            "token": await asyncio.to_thread(
-                issue, "token", id, label=peer.label, origin=peer.origin
-            )
-        }
-
-    rivals = [other for other in live.peers if other.world and other is not peer]
-    for other in reversed(rivals):  # Each may belong to the world that loses.
-        live.leave(other)
-        other.hang_up()
-    await conflicts.resolve(table, resolution, author)
-    return {}
+        reply["token"] = await asyncio.to_thread(
+            service.access.issue, "token", id, label=peer.label, origin=peer.origin
+        )
+    else:
+        rivals = [other for other in live.peers if other.world and other is not peer]
+        for other in reversed(rivals):  # Each may belong to the world that loses.
+            live.leave(other)
+            other.close()
+        await conflicts.resolve(table, resolution, author)
+    await live.lease.on_resolved(peer)
+    return reply

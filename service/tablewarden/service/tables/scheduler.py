@@ -1,4 +1,4 @@
-"""Redraws tables' views, in the time that commands leave."""
+"""The redraw scheduler: it redraws tables' views in the time that commands leave."""
 
 import asyncio
 import time
@@ -17,11 +17,11 @@ COMMIT_SECONDS = 0.002
 BUSY_SHARE = 0.1
 """While the service is never idle, redrawing gets this much time for each second of other work."""
 
-Paint = Callable[[], Iterator[None]]
+Redraw = Callable[[], Iterator[None]]
 """Redraws one table, pausing wherever a command may come between."""
 
 
-class Painter:
+class RedrawScheduler:
     """One table at a time, in the order asked.
 
     On an overloaded service, answers and cards go first, and a redraw covers all that happened at
@@ -30,36 +30,36 @@ class Painter:
 
     def __init__(self) -> None:
         self._queue = deque[Iterator[None]]()
-        self._wanted: set[Paint] = set()
+        self._wanted: set[Redraw] = set()
 
-    def request(self, paint: Paint) -> None:
-        if paint not in self._wanted:
-            self._wanted.add(paint)
-            asyncio.get_running_loop().call_later(REST_SECONDS, self._enqueue, paint)
+    def request(self, redraw: Redraw) -> None:
+        if redraw not in self._wanted:
+            self._wanted.add(redraw)
+            asyncio.get_running_loop().call_later(REST_SECONDS, self._enqueue, redraw)
 
-    def _enqueue(self, paint: Paint) -> None:
+    def _enqueue(self, redraw: Redraw) -> None:
         if not self._queue:
-            self._give_way(owed=0)
-        self._queue.append(self._steps(paint))
+            self._give_way(delay=0)
+        self._queue.append(self._steps(redraw))
 
-    def _steps(self, paint: Paint) -> Iterator[None]:
-        self._wanted.remove(paint)
-        yield from paint()
+    def _steps(self, redraw: Redraw) -> Iterator[None]:
+        self._wanted.remove(redraw)
+        yield from redraw()
 
-    def _give_way(self, owed: float, busy: bool = False) -> None:
-        """`owed` is how long other work may go on before the next slice."""
+    def _give_way(self, delay: float, busy: bool = False) -> None:
+        """`delay` is how long other work may go on before the next slice."""
         loop, now = asyncio.get_running_loop(), time.thread_time()
         if busy:
-            loop.call_later(COMMIT_SECONDS, self._take_turn, now, owed)
+            loop.call_later(COMMIT_SECONDS, self._take_turn, now, delay)
         else:
-            loop.call_soon(self._take_turn, now, owed)
+            loop.call_soon(self._take_turn, now, delay)
 
-    def _take_turn(self, since: float, owed: float) -> None:
+    def _take_turn(self, since: float, delay: float) -> None:
         started = time.thread_time()
         others = started - since
         busy = others > IDLE_TURN
-        if busy and others < owed:
-            self._give_way(owed - others, busy)
+        if busy and others < delay:
+            self._give_way(delay - others, busy)
             return
         until = started + max(SLICE_SECONDS, others * BUSY_SHARE)
         for _ in self._queue[0]:

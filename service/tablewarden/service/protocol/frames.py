@@ -1,4 +1,4 @@
-"""The frames that a client sends.
+"""The frames that a client sends, then those that the service sends.
 
 A connection opens with `pair` (once, to get a token) or `hello`. A GM's tab then sends `claim`.
 When `lease` says that it holds the writer's role, it catches up: `users`, the lease's messages and
@@ -11,12 +11,22 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tablewarden.rules import Id, Value
-from tablewarden.service.protocol.setup import Draft
-from tablewarden.service.protocol.world import Actor, Checkpoint, Json, Title, User, World
+from tablewarden.rules import Choice, Id, Value
+from tablewarden.service.protocol.effects import Effect
+from tablewarden.service.protocol.questions import Question
+from tablewarden.service.protocol.views import Part
+from tablewarden.service.protocol.world import (
+    MAX_ACTORS,
+    Actor,
+    Checkpoint,
+    Json,
+    Title,
+    User,
+    Watch,
+    World,
+)
 
 MAX_USERS = 1_000
-MAX_ACTORS = 2_000
 
 
 class Pair(Value):
@@ -81,6 +91,15 @@ class Lookup(Value):
     user: Id | None = None
 
 
+class Ask(Value):
+    """Answered by `reply`, or by `error` with the same id."""
+
+    type: Literal["ask"] = "ask"
+    id: Annotated[str, Field(min_length=1, max_length=64)]
+    user: Id | None = None
+    question: Question
+
+
 class Refresh(Value):
     """Asks for the whole view of a user whose tab has just opened."""
 
@@ -106,7 +125,7 @@ class Saved(Value):
     checkpoint: Checkpoint
 
 
-# Facts
+# Facts, from the writer
 
 
 class Users(Value):
@@ -195,131 +214,123 @@ class CaughtUp(Value):
     """Any time after every message's `_stats.createdTime`. A table's first cursor starts there."""
 
 
-# Questions
-
-
-class AskAmendment(Value):
-    """Replies `{"update": …}`, the changes that make a message show an `amend` effect."""
-
-    kind: Literal["amendment"] = "amendment"
-    effect: Id
-    message: Json
-
-
-class AskLease(Value):
-    """Replies `{}` to the writer alone, which asks before it writes after a silence."""
-
-    kind: Literal["lease"] = "lease"
-
-
-class AskSetup(Value):
-    """Replies with a `SetupForm`."""
-
-    kind: Literal["setup"] = "setup"
-    actors: tuple[Actor, ...] = Field(max_length=MAX_ACTORS)
-    """The world's actors that a player owns or that are of `Welcome.pc_types`."""
-
-
-class AskConfigure(Value):
-    """Replies `{"lines": […]}`: what the draft writes. Without `preview`, it is written."""
-
-    kind: Literal["configure"] = "configure"
-    draft: Draft
-    preview: bool
-
-
-class AskEnlist(Value):
-    """Adds an actor from its sheet, with opening balances read from it. Replies `{}`."""
-
-    kind: Literal["enlist"] = "enlist"
-    actor: Actor
-    role: Literal["pc", "npc", "companion"]
-    master: Id | None = None
-
-
-class AskResolve(Value):
-    """Settles a `conflict` by one of its choices. Replies `{}`, or `{"token": …}` for a new table.
-
-    The link then stores any token, clears the world's checkpoint if it got one, and reconnects.
-    """
-
-    kind: Literal["resolve"] = "resolve"
-    choice: Id
-    actors: tuple[Actor, ...] = Field(max_length=MAX_ACTORS)
-    """The world's actors that carry a mirror flag."""
-    preview: bool = False
-    """Settles nothing, and replies `{"lines": […]}`: what the choice would lose."""
-
-
-class AskConsole(Value):
-    """Replies `{"path": …}`, a one-time link to add to the service's address. GMs only."""
-
-    kind: Literal["console"] = "console"
-    page: Literal["console", "review"]
-
-
-class AskReview(Value):
-    """Replies `{"html": …, "chapter": N, "chapters": [{"number", "title"}]}`: the asker's edition.
-
-    The HTML is a whole page without scripts, for a sandboxed frame.
-    """
-
-    kind: Literal["review"] = "review"
-    chapter: int | None = None
-
-
-class AskHistory(Value):
-    """Replies `{"entries": […], "more": true}`: a page of `entry` parts, newest first. GMs only."""
-
-    kind: Literal["history"] = "history"
-    before: int
-
-
-class AskUndo(Value):
-    """Replies `{"lines": […], "command": …}`: all that undoing an entry takes back, and how."""
-
-    kind: Literal["undo"] = "undo"
-    entry: int
-
-
-class AskFarewell(Value):
-    """Pauses the table. Replies `{"html": …, "private_html": …}`. GMs only.
-
-    `html` is what every player may see, for a journal entry. `private_html` is a whole page with
-    all that the table keeps, for a file. It is null if `html` leaves nothing out.
-    """
-
-    kind: Literal["farewell"] = "farewell"
-
-
-Question = Annotated[
-    AskAmendment
-    | AskLease
-    | AskSetup
-    | AskConfigure
-    | AskEnlist
-    | AskResolve
-    | AskConsole
-    | AskReview
-    | AskHistory
-    | AskUndo
-    | AskFarewell,
-    Field(discriminator="kind"),
-]
-
-
-class Ask(Value):
-    """Answered by `reply`, or by `error` with the same id."""
-
-    type: Literal["ask"] = "ask"
-    id: Annotated[str, Field(min_length=1, max_length=64)]
-    user: Id | None = None
-    question: Question
-
-
 Fact = Users | Message | Deleted | Actors | Combat | Scene | Clock | CaughtUp
 
 Inbound = Annotated[
     Pair | Hello | Claim | Release | Command | Lookup | Refresh | Ack | Saved | Ask | Fact,
+    Field(discriminator="type"),
+]
+
+
+# From the service
+
+ErrorCode = Literal[
+    "malformed",
+    "too_large",
+    "version",
+    "unauthenticated",
+    "bad_code",
+    "origin",
+    "busy",
+    "not_writer",
+    "forbidden",
+    "refused",
+    "storage",
+    "internal",
+]
+
+
+class Paired(Value):
+    type: Literal["paired"] = "paired"
+    token: str
+    table: str
+
+
+class Welcome(Value):
+    type: Literal["welcome"] = "welcome"
+    table: str
+    version: str
+    watch: Watch
+    pc_types: tuple[str, ...]
+    """The game system's actor types for player characters, where they tell PCs from NPCs."""
+
+
+class Lease(Value):
+    """Whether this connection is the writer. Sent again, held, when it must catch up anew."""
+
+    type: Literal["lease"] = "lease"
+    held: bool
+    cursor: float | None = None
+    """Catch up on messages whose `_stats.createdTime` is this or later. None: on no message."""
+    watch: Watch = Watch()
+    actors: tuple[str, ...] = ()
+    """The actors to report."""
+    messages: tuple[str, ...] = ()
+    """Older messages whose rolls are still in play. Report each as `edited`, or `deleted`."""
+
+
+class Conflict(Value):
+    """In place of the lease: the world and the ledger disagree, and the GM must choose."""
+
+    type: Literal["conflict"] = "conflict"
+    message: str
+    choices: tuple[Choice, ...]
+
+
+class Answer(Value):
+    type: Literal["answer"] = "answer"
+    id: str
+    user: str | None = None
+    result: str
+    """`ok`, `pending`, `expired`, `unavailable` (nothing was recorded) or a refusal's name."""
+    message: str = ""
+    entry: int | None = None
+    forcible: bool = False
+
+
+class Effects(Value):
+    """To the writer alone. Once they are done, it stores the checkpoint, at most every few
+    seconds, and says `saved`."""
+
+    type: Literal["effects"] = "effects"
+    effects: tuple[Effect, ...]
+    checkpoint: Checkpoint
+
+
+class View(Value):
+    to: tuple[str, ...]
+    """The users who may see it. Empty for a connection that named no user."""
+    whole: bool
+    """It replaces the view, rather than changing some parts."""
+    parts: dict[str, Part | None]
+    """None removes a part."""
+
+
+class Views(Value):
+    """The writer gets those of every active user, to pass on; others get their own."""
+
+    type: Literal["views"] = "views"
+    views: tuple[View, ...]
+
+
+class Reply(Value):
+    type: Literal["reply"] = "reply"
+    id: str
+    user: str | None = None
+    data: Json
+
+
+class Error(Value):
+    """Before `welcome`, and for `storage` and `unauthenticated`, the connection then closes."""
+
+    type: Literal["error"] = "error"
+    code: ErrorCode
+    message: str
+    id: str | None = None
+    user: str | None = None
+
+
+Outbound = Annotated[
+    Paired | Welcome | Lease | Conflict | Answer | Effects | Views | Reply | Error,
     Field(discriminator="type"),
 ]

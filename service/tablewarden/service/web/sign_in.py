@@ -1,4 +1,4 @@
-"""The way into a table's pages: a one-time ticket buys a cookie for that table alone."""
+"""Signing in to a table's pages: a one-time ticket buys a cookie for that table alone."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -28,7 +28,7 @@ routes = web.RouteTableDef()
 
 
 @dataclass(frozen=True)
-class Visit:
+class PageContext:
     """A GM's request for one of a table's pages."""
 
     request: web.Request
@@ -46,7 +46,7 @@ class Visit:
         return unquote(self.request.cookies.get(ZONE_COOKIE, ""))[:100]
 
 
-def for_gms(handler: Callable[[Visit], Awaitable[web.StreamResponse]]) -> Handler:
+def for_gms(handler: Callable[[PageContext], Awaitable[web.StreamResponse]]) -> Handler:
     """Lets only a table's signed-in GMs through, and turns failures into pages."""
 
     async def guarded(request: web.Request) -> web.StreamResponse:
@@ -58,7 +58,7 @@ def for_gms(handler: Callable[[Visit], Awaitable[web.StreamResponse]]) -> Handle
             meta = await asyncio.to_thread(_meta, service, table)
             if meta.users and grant.outlived([user.id for user in meta.users if user.gm]):
                 raise PageError(401, "You are no longer a GM here", "Ask a GM.", ways_in=True)
-            return await handler(Visit(request, service, table, meta.name, grant))
+            return await handler(PageContext(request, service, table, meta.name, grant))
         except PageError as error:
             problem = error
         except RevokedError:
@@ -102,7 +102,7 @@ async def _signed_in(request: web.Request, table: str) -> Grant | None:
 
 @routes.get("/")
 async def front(request: web.Request) -> web.Response:
-    return await html.page("door.html")
+    return await html.page("sign-in.html")
 
 
 @routes.post("/t/{table}/enter")

@@ -1,0 +1,54 @@
+"""Files that anyone may fetch: the Foundry module to install, and what the pages load."""
+
+import asyncio
+from pathlib import Path
+
+from aiohttp import web
+from yarl import URL
+
+from tablewarden.service import bundle
+from tablewarden.service.web import SERVICE
+
+NO_STORE = {"Cache-Control": "no-store"}
+"""The manifest and the zip name the address that one client used, so no cache may share them."""
+
+routes = web.RouteTableDef()
+
+
+def asked_address(request: web.Request) -> URL:
+    """The service's address as this client knows it, from before any proxy."""
+    if url := request.app[SERVICE].settings.url:
+        return URL(url)
+    secure = request.headers.get("X-Forwarded-Proto") == "https"
+    prefix = request.headers.get("X-Forwarded-Prefix", "")
+    return request.url.with_scheme("https" if secure else "http").with_path(prefix)
+
+
+@routes.get(f"/{bundle.MANIFEST}")
+async def manifest(request: web.Request) -> web.Response:
+    return web.json_response(bundle.manifest(asked_address(request)), headers=NO_STORE)
+
+
+@routes.get(f"/{bundle.ZIP}")
+async def download(request: web.Request) -> web.Response:
+    body = await asyncio.to_thread(bundle.zipped, asked_address(request))
+    return web.Response(body=body, content_type="application/zip", headers=NO_STORE)
+
+
+STATIC = Path(__file__).with_name("static")
+REVALIDATE = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
+TYPES = {"js": "text/javascript", "css": "text/css", "json": "application/json"}
+TYPES |= {"svg": "image/svg+xml"}
+"""Stated, since Windows guesses types from a registry that other programs get wrong."""
+
+
+_FILE = f"{{name:[a-z-]+}}.{{suffix:{'|'.join(TYPES)}}}"
+
+
+@routes.get(f"/static/{_FILE}")
+@routes.get(f"/foundry-module/{{folder:ui|link|lang|vendor}}/{_FILE}")
+async def asset(request: web.Request) -> web.FileResponse:
+    """The console draws with the module's own files."""
+    folder, name, suffix = (request.match_info.get(key) for key in ("folder", "name", "suffix"))
+    path = (bundle.MODULE / folder if folder else STATIC) / f"{name}.{suffix}"
+    return web.FileResponse(path, headers=REVALIDATE | {"Content-Type": TYPES[str(suffix)]})
