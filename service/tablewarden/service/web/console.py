@@ -11,8 +11,7 @@ from tablewarden.service.address import is_loopback
 from tablewarden.service.auth import sign_in_path
 from tablewarden.service.review.formatting import Zone
 from tablewarden.service.storage import backups
-from tablewarden.service.storage.access import LIFETIMES
-from tablewarden.service.storage.access import revoked_with
+from tablewarden.service.storage.access import LIFETIMES, revoked_with
 from tablewarden.service.web import html
 from tablewarden.service.web.files import asked_address
 from tablewarden.service.web.sign_in import PageContext, for_gms
