@@ -9,11 +9,12 @@ from typing import get_args
 
 import pytest
 
-from tablewarden.rules.events import Event
+from tablewarden.rules.events import Changed, Entry, Event
 from tablewarden.rules.model import KINDS
-from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.ledger import Commit, Ledger
 from tablewarden.service.storage.rows import FORMAT, SCHEMA
-from tablewarden.service.tables.table import Table
+from tablewarden.service.storage.verify import faults
+from tablewarden.service.tables.table import SNAPSHOT_EVERY, Table
 from tests.durability.specimen import LEDGERS, MORGAN, described
 from tests.service.world import Gone
 
@@ -64,6 +65,30 @@ def test_the_manual_describes_the_whole_format():
 
     assert SCHEMA in page
     assert [name for name in (*EVENTS, *KINDS) if f"`{name}`" not in page] == []
+
+
+def add_change(path, kind, before, after):
+    change = Changed(event="changed", record=kind, id="ana", before=before, after=after)
+    with Ledger(path, write=True) as ledger:
+        number = ledger.last() + 1
+        entry = Entry(number=number, id=f"{number}", command={}, result="ok", events=(change,))
+        ledger.commit(Commit(entry))
+
+
+async def test_a_record_of_an_unknown_kind_is_carried_along(played):
+    add_change(played, "familiar", None, {"id": "ana", "name": "Soot", "lives": 9})
+    add_change(played, "familiar", {"lives": 9}, {"lives": 8})
+
+    table = Table(played)
+    for do in ("session.end", "session.start", *["scene.end"] * SNAPSHOT_EVERY):
+        await table.submit({"do": do}, MORGAN)
+    await table.close()
+
+    with Ledger(played) as ledger:
+        opening = {(r.record, r.id): r for r in ledger.opening(ledger.latest_chapter().number)}
+        for record in (ledger.recall(("familiar", "ana")), opening["familiar", "ana"]):
+            assert dict(record) == {"id": "ana", "name": "Soot", "lives": 8}
+        assert list(faults(ledger)) == []
 
 
 async def test_a_newer_format_is_refused_untouched(service, new_link, cli):

@@ -11,10 +11,10 @@ from contextlib import closing
 import pytest
 from pydantic_core import to_jsonable_python
 
-from tablewarden.rules import KINDS
+from tablewarden.rules import KINDS, Entry
 from tablewarden.service.storage import backups, format1
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.ledger import Commit, Ledger
 from tablewarden.service.storage.sqlite import StorageError
 from tablewarden.service.storage.verify import faults
 from tests.durability.specimen import LEDGERS
@@ -121,6 +121,19 @@ def test_readers_leave_an_older_ledger_as_it_is(folder, old, cli):
     (backup,) = backups.listed(folder, TABLE)
     assert old.read_bytes() == before
     assert stored(backup) == stored(old)
+
+
+def test_a_reader_catches_up_once_the_ledger_is_migrated_and_played_on(old):
+    with Ledger(old) as reader:
+        copy, last = reader.file, reader.last()
+        reader.catch_up()
+        assert reader.file is copy, "An unchanged ledger should not be converted again."
+
+        with Ledger(old, write=True) as writer:
+            writer.commit(Commit(Entry(number=last + 1, id="next", command={}, result="ok")))
+        reader.catch_up()
+
+        assert reader.last() == last + 1
 
 
 def test_an_older_backup_is_restored_and_left_as_it_is(folder, old, cli):

@@ -190,6 +190,7 @@ class ChecksummedFile:
         """Gives the file the rows and format of another database, in one transaction."""
         with self.using():
             db.backup(self.db)
+            self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()  # It held every page.
             self.format = format_of(self.db, self.path, max(self._schemas))
 
     def close(self) -> None:
