@@ -1,38 +1,37 @@
 /**
  * @import { FrameOf } from "../types.js"
- * @import { Link } from "../link/link.js"
+ * @import { Window } from "./window.js"
  */
+
 import { actorFact, allActors, ourFlags } from "../foundry/facts.js";
-import { button, h, text } from "../ui/dom.js";
+import { button, h, text } from "../ui/elements.js";
+import { signal } from "../vendor/signals.js";
 
 /** The choices of a conflict between the world and the ledger, each with what it would lose. */
 export class ConflictChoices {
-  /** @type {FrameOf<"conflict"> | null} The conflict that `#losses` describes. */
-  #conflict = null;
-  /** @type {Map<string, string[]>} By choice. */
-  #losses = new Map();
-  #link;
+  #conflict = signal(/** @type {FrameOf<"conflict"> | null} */ (null));
+  /** What each choice would lose, once the service has said. */
+  #losses = signal(/** @type {Record<string, string[]>} */ ({}));
   #window;
 
-  /**
-   * @param {Link} link
-   * @param {{redraw(): void, attempt(action: () => Promise<void>): unknown}} window
-   */
-  constructor(link, window) {
-    this.#link = link;
+  /** @param {Window} window */
+  constructor(window) {
     this.#window = window;
   }
 
+  /** @param {FrameOf<"conflict"> | null} conflict */
+  show(conflict) {
+    if (conflict === this.#conflict.value) return;
+    this.#losses.value = {};
+    this.#conflict.value = conflict;
+    for (const { value } of conflict?.choices ?? []) this.#loadLosses(value);
+  }
+
   draw() {
-    const { conflict } = this.#link;
-    if (conflict !== this.#conflict) {
-      this.#conflict = conflict;
-      this.#losses = new Map();
-      for (const { value } of conflict?.choices ?? []) this.#preview(value);
-    }
-    return conflict?.choices.map(({ value, label }) => {
-      const losses = this.#losses.get(value);
-      const resolve = () => this.#window.attempt(() => this.#link.resolve(value, this.#mirroredActors()));
+    const { link } = this.#window;
+    return this.#conflict.value?.choices.map(({ value, label }) => {
+      const losses = this.#losses.value[value];
+      const resolve = () => this.#window.attempt(() => link.resolve(value, this.#mirroredActors()));
       const region = { tabindex: 0, "aria-label": label };
       return h(
         "div.tw-conflict-choice",
@@ -44,19 +43,15 @@ export class ConflictChoices {
   }
 
   /** @param {string} choice */
-  async #preview(choice) {
-    const losses = this.#losses;
+  async #loadLosses(choice) {
+    const conflict = this.#conflict.value;
     const question = { kind: "resolve", choice, actors: this.#mirroredActors(), preview: true };
-    try {
-      losses.set(choice, (await this.#link.ask(question)).lines);
-    } catch (error) {
-      losses.set(choice, [/** @type {Error} */ (error).message]);
-    }
-    this.#window.redraw();
+    const { lines } = await this.#window.link.ask(question).catch((error) => ({ lines: [error.message] }));
+    if (conflict === this.#conflict.value) this.#losses.value = { ...this.#losses.value, [choice]: lines };
   }
 
   #mirroredActors() {
-    const { reading } = this.#link;
+    const { reading } = this.#window.link;
     const mirrored = allActors().filter((actor) => ourFlags(actor).mirror?.actor === actor.uuid);
     return reading ? mirrored.map((actor) => actorFact(actor, reading)) : [];
   }

@@ -4,9 +4,9 @@
  */
 import { actorFact } from "../foundry/facts.js";
 import { t } from "../foundry/settings.js";
-import { text } from "../ui/dom.js";
+import { text } from "../ui/elements.js";
 import { Draft } from "../ui/inputs.js";
-import { partsOf } from "../ui/parts.js";
+import { characterChoices } from "../ui/parts.js";
 import { Window } from "./window.js";
 
 /** Adds an actor to the table from its sheet. */
@@ -14,8 +14,7 @@ export class EnlistWindow extends Window {
   /** @override */
   static DEFAULT_OPTIONS = { window: { title: "TABLEWARDEN.enlist.title" }, position: { width: 340 } };
 
-  #draft = new Draft(() => this.redraw());
-  #link;
+  #draft = new Draft();
   #actor;
 
   /**
@@ -23,8 +22,7 @@ export class EnlistWindow extends Window {
    * @param {Actor.Implementation} actor
    */
   constructor(link, actor) {
-    super();
-    this.#link = link;
+    super(link);
     this.#actor = actor;
   }
 
@@ -44,17 +42,14 @@ export class EnlistWindow extends Window {
       label: t("enlist.master"),
       type: "choice",
       required: true,
-      choices: partsOf(this.#link.view.parts, "character").map(({ id, name }) => ({
-        value: id,
-        label: name,
-      })),
+      choices: characterChoices(this.link.view.parts),
     };
     const inputs = this.#draft.get(role) === "companion" ? [role, master] : [role];
     const enlist = async () => {
-      const { reading, status } = this.#link;
+      const { reading, status } = this.link;
       if (!reading) throw new Error(t(`status.${status}`));
       const actor = actorFact(this.#actor, reading, true);
-      await this.#link.ask(this.#draft.over(inputs, { kind: "enlist", actor, role: role.value }));
+      await this.link.ask(this.#draft.values(inputs, { kind: "enlist", actor, role: role.value }));
       await this.close();
     };
     const intro = text("p", t("enlist.intro", { name: this.#actor.token?.name || this.#actor.name }));

@@ -2,16 +2,33 @@
  * @import { Link } from "../link/link.js"
  * @import { Host } from "../ui/offers.js"
  */
+
 import { mirroredView } from "../foundry/balances.js";
 import { store, t } from "../foundry/settings.js";
-import { button, h, text } from "../ui/dom.js";
+import { button, h, text } from "../ui/elements.js";
 import { Panel } from "../ui/panel.js";
 import { partsOf, waitingCount } from "../ui/parts.js";
+import { signal } from "../vendor/signals.js";
 import { ConflictChoices } from "./conflict.js";
 import { ReviewWindow } from "./review.js";
 import { Window } from "./window.js";
 
-const MENDED_IN_SETUP = ["unpaired", "refused", "left", "no_sender", "no_recipients"];
+const FIXED_IN_SETUP = ["unpaired", "refused", "left", "no_sender", "no_recipients"];
+
+/**
+ * What the window shows of the link, as it now stands.
+ * @param {Link} link
+ */
+function snapshot({ status, direct, conflict, refusal, commands, view, relay }) {
+  return {
+    status,
+    direct,
+    explanation: conflict?.message ?? (status === "refused" ? refusal?.message : ""),
+    socketProblem: relay.check.problem,
+    unconfirmed: commands.unconfirmed,
+    unready: status === "live" && partsOf(view.parts, "table")[0]?.ready === false,
+  };
+}
 
 /** The panel in a Foundry window, with the state of the link around it. */
 export class PanelWindow extends Window {
@@ -24,8 +41,9 @@ export class PanelWindow extends Window {
 
   /** Outlives the window's element, so that closing the window loses no draft. */
   #root = document.createElement("div");
+  #attachPanel = (/** @type {HTMLElement | null} */ body) => body?.append(this.#root);
   #panel;
-  #link;
+  #linkState;
   #openSetup;
   #review;
   #choices;
@@ -36,13 +54,13 @@ export class PanelWindow extends Window {
    * @param {() => unknown} openSetup
    */
   constructor(link, host, openSetup) {
-    super({ position: store.get("position") ?? {} });
-    this.#link = link;
+    super(link, { position: store.get("position") ?? {} });
+    this.#linkState = signal(snapshot(link));
     this.#openSetup = openSetup;
     this.#panel = new Panel(this.#root, host);
     this.#review = new ReviewWindow(link);
-    this.#choices = new ConflictChoices(link, this);
-    Hooks.on("updateActor", () => void (link.view.parts.table || this.redraw()));
+    this.#choices = new ConflictChoices(this);
+    Hooks.on("updateActor", () => void (link.view.parts.table || this.#update()));
     let queued = false;
     link.on("status", (status) => {
       if ((link.conflict || status === "behind") && !this.rendered) this.open();
@@ -50,7 +68,7 @@ export class PanelWindow extends Window {
       queued = true;
       queueMicrotask(() => {
         queued = false;
-        this.redraw();
+        this.#update();
       });
     });
   }
@@ -68,7 +86,7 @@ export class PanelWindow extends Window {
   async open() {
     store.set("closed", null);
     await super.open();
-    this.redraw();
+    this.#update();
   }
 
   /**
@@ -83,13 +101,12 @@ export class PanelWindow extends Window {
     return super.close(options);
   }
 
-  /** @override */
-  redraw() {
+  /** Copies the link's state into the signals that the window draws from. */
+  #update() {
     if (!this.rendered) return;
-    super.redraw();
-    const { view, status } = this.#link;
-    const body = this.element?.querySelector(".tw-body");
-    if (body && !body.contains(this.#root)) body.append(this.#root);
+    const { view, status, conflict } = this.link;
+    this.#linkState.value = snapshot(this.link);
+    this.#choices.show(conflict);
     this.#panel.show(view.parts.table ? view.parts : mirroredView(), status !== "live");
     const count = waitingCount(view.parts);
     const title = this.element?.querySelector(".window-title");
@@ -98,12 +115,17 @@ export class PanelWindow extends Window {
 
   /** @override */
   draw() {
-    const { status, direct } = this.#link;
+    const { status, direct } = this.#linkState.value;
     const link = { class: "tw-link" };
     const label = t(status === "live" ? "panel.connected" : "panel.offline");
     return [
       h("div.tw-top", {}, this.#notices(), this.drawProblem()),
-      h("div.tw-body", { foreign: true, tabindex: 0, role: "group", "aria-label": t("panel.title") }),
+      h("div.tw-body", {
+        ref: this.#attachPanel,
+        tabindex: 0,
+        role: "group",
+        "aria-label": t("panel.title"),
+      }),
       h(
         "div.tw-foot",
         {},
@@ -116,33 +138,30 @@ export class PanelWindow extends Window {
   }
 
   #notices() {
-    const { status, conflict, refusal, commands, view, relay } = this.#link;
-    const { problem } = relay.check;
-    const count = commands.unconfirmed;
-    const unready = status === "live" && partsOf(view.parts, "table")[0]?.ready === false;
-    const words = conflict?.message ?? (status === "refused" ? refusal?.message : "");
+    const { status, explanation, socketProblem, unconfirmed, unready } = this.#linkState.value;
     return [
       status !== "live" &&
-        text(status === "connecting" ? "p.tw-muted" : "p.tw-notice", words || t(`status.${status}`)),
+        text(status === "connecting" ? "p.tw-muted" : "p.tw-notice", explanation || t(`status.${status}`)),
       game.user.isGM &&
-        problem &&
-        problem !== status &&
-        h("p.tw-notice", { key: "socket" }, t(`status.${problem}`)),
+        socketProblem &&
+        socketProblem !== status &&
+        h("p.tw-notice", { key: "socket" }, t(`status.${socketProblem}`)),
       this.#choices.draw(),
       status === "behind" && button(t("panel.reload"), () => location.reload(), { class: "tw-primary" }),
       unready && text("p.tw-notice.tw-good", t("panel.unready")),
       game.user.isGM &&
-        (unready || MENDED_IN_SETUP.includes(status)) &&
+        (unready || FIXED_IN_SETUP.includes(status)) &&
         button(t("panel.start"), this.#openSetup, { class: "tw-primary" }),
-      count > 0 && h("p.tw-notice", { key: "unconfirmed" }, t("panel.unconfirmed", { count })),
+      unconfirmed > 0 &&
+        h("p.tw-notice", { key: "unconfirmed" }, t("panel.unconfirmed", { count: unconfirmed })),
     ];
   }
 
   /** @param {"console" | "review"} page */
   #visit(page) {
     this.attempt(async () => {
-      const { path } = await this.#link.ask({ kind: "console", page });
-      window.open(this.#link.pairing?.address + path.replace(/^\//, ""), "_blank", "noopener");
+      const { path } = await this.link.ask({ kind: "console", page });
+      window.open(this.link.pairing?.address + path.replace(/^\//, ""), "_blank", "noopener");
     });
   }
 }

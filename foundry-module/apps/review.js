@@ -1,6 +1,8 @@
-/** @import { Link } from "../link/link.js" */
+/** @typedef {{html?: string, chapter?: number, chapters?: {number: number, title: string}[]}} Review */
+
 import { t } from "../foundry/settings.js";
-import { h } from "../ui/dom.js";
+import { h } from "../ui/elements.js";
+import { signal } from "../vendor/signals.js";
 import { Window } from "./window.js";
 
 /** This user's edition of the review, for those who cannot reach the service's own pages. */
@@ -12,15 +14,7 @@ export class ReviewWindow extends Window {
     position: { width: 820, height: 620 },
   };
 
-  /** @type {{html?: string, chapter?: number, chapters?: {number: number, title: string}[]}} */
-  #review = {};
-  #link;
-
-  /** @param {Link} link */
-  constructor(link) {
-    super();
-    this.#link = link;
-  }
+  #review = signal(/** @type {Review} */ ({}));
 
   /** @override */
   async open() {
@@ -31,21 +25,21 @@ export class ReviewWindow extends Window {
   /** @param {number | null} chapter */
   #load(chapter) {
     return this.attempt(async () => {
-      this.#review = await this.#link.ask({ kind: "review", chapter });
+      this.#review.value = await this.link.ask({ kind: "review", chapter });
     });
   }
 
   /** @override */
   draw() {
-    const { html, chapter, chapters = [] } = this.#review;
+    const { html, chapter, chapters = [] } = this.#review.value;
     const choice = h(
       "select",
-      { value: String(chapter), oninput: (event) => this.#load(Number(event.target.value)) },
+      { value: String(chapter), onInput: (event) => this.#load(Number(event.target.value)) },
       chapters.map(({ number, title }) => h("option", { value: String(number) }, title)),
     );
     return [
       h("div.tw-top", {}, this.drawProblem()),
-      html && h("iframe.tw-review", { sandbox: true, title: t("review.title"), srcdoc: html }),
+      html && h("iframe.tw-review", { sandbox: "", title: t("review.title"), srcdoc: html }),
       chapters.length > 1 && h("div.tw-foot", {}, h("label", {}, t("review.chapter"), choice)),
     ];
   }

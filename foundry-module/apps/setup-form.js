@@ -2,49 +2,51 @@
  * @import { SetupForm } from "../protocol.js"
  * @import { Input, Json } from "../types.js"
  * @import { Reading } from "../link/world.js"
- * @import { Child } from "../ui/dom.js"
+ * @import { Signal } from "../vendor/signals.js"
+ * @import { Child } from "../ui/elements.js"
  */
+
 import { actorFact, resolve, valueAt } from "../foundry/facts.js";
 import { t } from "../foundry/settings.js";
-import { button, h, text } from "../ui/dom.js";
-import { Draft, tick } from "../ui/inputs.js";
+import { button, h, text } from "../ui/elements.js";
+import { checkbox, Draft } from "../ui/inputs.js";
+import { signal } from "../vendor/signals.js";
 import { TokenChoice } from "./token-choice.js";
 
 /**
- * @typedef {SetupForm["characters"][number] & {draft: Draft, tokens: TokenChoice | null}} Character
+ * @typedef {SetupForm["characters"][number]} Described
+ * @typedef {Omit<Described, "chosen" | "sheets"> & {chosen: Signal<boolean>,
+ *   sheets: Signal<Described["sheets"]>, draft: Draft, tokens: TokenChoice | null}} Character
  */
 
 /** The table's rules and characters, as the service describes them and the GM changes them. */
 export class TableForm {
   #form;
-  #redraw;
   #rulesets;
-  #settings;
+  #settings = new Draft();
   #characters;
   #openingBalances;
 
   /**
    * @param {SetupForm} form
-   * @param {() => void} redraw
-   * @param {(actor: Actor.Implementation) => Promise<Character["sheets"] | undefined>} openingBalances
+   * @param {(actor: Actor.Implementation) => Promise<Described["sheets"] | undefined>} openingBalances
    */
-  constructor(form, redraw, openingBalances) {
+  constructor(form, openingBalances) {
     this.#form = form;
-    this.#redraw = redraw;
-    this.#rulesets = new Set(form.rulesets.filter(({ on }) => on).map(({ name }) => name));
-    this.#settings = new Draft(redraw);
+    this.#rulesets = signal(form.rulesets.filter(({ on }) => on).map(({ name }) => name));
     this.#openingBalances = openingBalances;
     this.#characters = form.characters.map((described) => {
       const actor = described.kind === "pc" ? resolve(described.uuid) : null;
       const tokens = actor && new TokenChoice(actor, () => this.#followSheet(character));
+      const [chosen, sheets] = [signal(described.chosen), signal(described.sheets)];
       /** @type {Character} */
-      const character = { ...described, draft: new Draft(redraw), tokens };
+      const character = { ...described, chosen, sheets, draft: new Draft(), tokens };
       return character;
     });
   }
 
   get tokenChoices() {
-    return this.#characters.flatMap(({ chosen, tokens }) => (chosen && tokens) || []);
+    return this.#characters.flatMap(({ chosen, tokens }) => (chosen.value && tokens) || []);
   }
 
   /**
@@ -54,19 +56,19 @@ export class TableForm {
    */
   result({ watch, pcTypes }) {
     const { house, paths } = this.#form;
-    const on = this.#on();
+    const on = this.#enabledRulesets();
     const typed = paths.map((input) => this.#path(input)).filter(Boolean);
     const reading = { pcTypes, watch: { ...watch, paths: [...watch.paths, ...typed] } };
     return {
       rulesets: on.map(({ name }) => name),
-      settings: this.#settings.over([...on.flatMap(({ inputs }) => inputs), ...house, ...paths]),
+      settings: this.#settings.values([...on.flatMap(({ inputs }) => inputs), ...house, ...paths]),
       characters: this.#characters.flatMap(({ uuid, chosen, sheets, draft, tokens }) => {
-        const actor = chosen && resolve(uuid);
+        const actor = chosen.value && resolve(uuid);
         if (!actor) return [];
         const { values, items } = actorFact(tokens?.sheet ?? actor, reading, true);
         return {
           actor: { ...actorFact(actor, reading), values, items },
-          set: draft.over(this.#balances(sheets)),
+          set: draft.values(this.#balances(sheets.value)),
         };
       }),
     };
@@ -77,40 +79,46 @@ export class TableForm {
     const presets = form.presets.map((preset) => this.#preset(preset));
     const rulesets = form.rulesets.map((ruleset) => this.#ruleset(ruleset));
     const characters = this.#characters.map((character) => this.#character(character));
-    const paths = form.paths.map((input) => h("div", {}, this.#settings.draw(input, this.#found(input))));
+    const paths = form.paths.map((input) => h("div", {}, this.#settings.draw(input, this.#pathHint(input))));
     return [
-      section(t("setup.game"), h("div.tw-row", {}, presets)),
-      section(t("setup.rulesets"), grid(rulesets)),
-      section(t("setup.characters"), grid(characters) || h("p.tw-muted", {}, t("setup.nobody"))),
-      section(t("setup.paths"), grid(paths)),
-      this.#on().map(({ label, inputs }) => section(label, this.#settings.drawAll(inputs))),
-      section(t("setup.house"), this.#settings.drawAll(form.house)),
+      section("game", t("setup.game"), h("div.tw-row", {}, presets)),
+      section("rulesets", t("setup.rulesets"), grid(rulesets)),
+      section(
+        "characters",
+        t("setup.characters"),
+        grid(characters) || h("p.tw-muted", {}, t("setup.nobody")),
+      ),
+      section("paths", t("setup.paths"), grid(paths)),
+      this.#enabledRulesets().map(({ name, label, inputs }) =>
+        section(`ruleset:${name}`, label, this.#settings.drawAll(inputs)),
+      ),
+      section("house", t("setup.house"), this.#settings.drawAll(form.house)),
     ];
   }
 
-  #on() {
-    return this.#form.rulesets.filter(({ name }) => this.#rulesets.has(name));
+  #enabledRulesets() {
+    return this.#form.rulesets.filter(({ name }) => this.#rulesets.value.includes(name));
   }
 
   /** @param {SetupForm["presets"][number]} preset */
   #preset({ label, rulesets }) {
     const chosen =
-      rulesets.length === this.#rulesets.size && rulesets.every((name) => this.#rulesets.has(name));
+      rulesets.length === this.#rulesets.value.length &&
+      rulesets.every((name) => this.#rulesets.value.includes(name));
     const choose = () => {
-      this.#rulesets = new Set(rulesets);
-      this.#redraw();
+      this.#rulesets.value = rulesets;
     };
-    return button(label, choose, { key: label, "aria-pressed": String(chosen) });
+    return button(label, choose, { "aria-pressed": String(chosen) });
   }
 
   /** @param {SetupForm["rulesets"][number]} ruleset */
   #ruleset({ name, label, summary }) {
-    const on = this.#rulesets.has(name);
+    const on = this.#rulesets.value.includes(name);
     const toggle = () => {
-      if (!this.#rulesets.delete(name)) this.#rulesets.add(name);
-      this.#redraw();
+      const others = this.#rulesets.value.filter((other) => other !== name);
+      this.#rulesets.value = on ? others : [...others, name];
     };
-    return h("div.tw-box", { key: name }, tick(label, on, toggle), text("small.tw-muted", summary));
+    return h("div.tw-box", { key: name }, checkbox(label, on, toggle), text("small.tw-muted", summary));
   }
 
   /**
@@ -118,32 +126,32 @@ export class TableForm {
    * @param {Character} character
    */
   async #followSheet(character) {
-    this.#redraw();
     if (character.member || !character.tokens) return;
-    character.sheets = (await this.#openingBalances(character.tokens.sheet)) ?? character.sheets;
-    this.#redraw();
+    const sheets = await this.#openingBalances(character.tokens.sheet);
+    if (sheets) character.sheets.value = sheets;
   }
 
   /** @param {Character} character */
   #character(character) {
     const { uuid, name, chosen, member, sheets, draft, tokens } = character;
     const toggle = (/** @type {boolean} */ on) => {
-      character.chosen = on;
-      this.#redraw();
+      chosen.value = on;
     };
-    const balances = chosen && draft.drawAll(this.#balances(sheets));
+    const balances = chosen.value && draft.drawAll(this.#balances(sheets.value));
     return h(
       "div.tw-box",
       { key: uuid, role: "group", "aria-label": name },
-      tick(name, chosen, toggle, { disabled: member }),
-      chosen && tokens?.draw(),
+      checkbox(name, chosen.value, toggle, { disabled: member }),
+      chosen.value && tokens?.draw(),
       balances && h("details", {}, h("summary", {}, t("setup.balances")), balances),
     );
   }
 
   /** @param {Record<string, Input[]>} sheets */
   #balances(sheets) {
-    return Object.entries(sheets).flatMap(([name, inputs]) => (this.#rulesets.has(name) ? inputs : []));
+    return Object.entries(sheets).flatMap(([name, inputs]) =>
+      this.#rulesets.value.includes(name) ? inputs : [],
+    );
   }
 
   /** @param {Input} input */
@@ -152,9 +160,9 @@ export class TableForm {
   }
 
   /** @param {Input} input */
-  #found(input) {
+  #pathHint(input) {
     const path = this.#path(input);
-    const sample = this.#characters.find(({ chosen }) => chosen) ?? this.#characters[0];
+    const sample = this.#characters.find(({ chosen }) => chosen.value) ?? this.#characters[0];
     const actor = sample && resolve(sample.uuid);
     if (!path || !actor) return input.hint;
     const value = JSON.stringify(valueAt(actor, path))?.slice(0, 80);
@@ -163,11 +171,12 @@ export class TableForm {
 }
 
 /**
+ * @param {string} key
  * @param {string} title
  * @param {Child} content
  */
-const section = (title, content) =>
-  content && h("section", { key: title }, h("h2.tw-title", {}, title), content);
+const section = (key, title, content) =>
+  content && h("section", { key }, h("h2.tw-title", {}, title), content);
 
 /** @param {Child[]} cells */
 const grid = (cells) => cells.length > 0 && h("div.tw-cells", {}, cells);

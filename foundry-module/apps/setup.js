@@ -1,17 +1,19 @@
 /**
  * @import { SetupForm } from "../protocol.js"
  * @import { Input, Json } from "../types.js"
- * @import { Link } from "../link/link.js"
- * @import { Child } from "../ui/dom.js"
+ * @import { Child } from "../ui/elements.js"
+ * @typedef {{draft?: Json, lines: string[], warnings: string[], tokens?: string}} Preview
  */
+
 import { actorFact, ourFlags, title } from "../foundry/facts.js";
 import { leave } from "../foundry/leave.js";
 import { checkpoint, store, t } from "../foundry/settings.js";
 import { world } from "../foundry/world.js";
 import { DEFAULT_ADDRESS } from "../link/address.js";
 import { knock, pair, reach, refused, StepFailed } from "../link/pairing.js";
-import { button, h, text } from "../ui/dom.js";
+import { button, h, text } from "../ui/elements.js";
 import { Draft } from "../ui/inputs.js";
+import { signal } from "../vendor/signals.js";
 import { SelfCheckWindow } from "./self-check.js";
 import { TableForm } from "./setup-form.js";
 import { Window } from "./window.js";
@@ -27,30 +29,20 @@ export class SetupWindow extends Window {
     position: { width: 580, left: 480, top: 40 },
   };
 
-  /** @type {(typeof STEPS)[number]} */
-  #step = "connect";
-  #entered = new Draft(() => this.redraw());
-  #reached = false;
-  /** @type {TableForm | null} */
-  #form = null;
-  /** @type {{draft?: Json, lines: string[], warnings: string[], tokens?: string}} */
-  #preview = { lines: [], warnings: [] };
-  #link;
-  #selfCheck;
-
-  /** @param {Link} link */
-  constructor(link) {
-    super();
-    this.#link = link;
-    this.#selfCheck = new SelfCheckWindow(link);
-  }
+  #step = signal(/** @type {(typeof STEPS)[number]} */ ("connect"));
+  #entered = new Draft();
+  /** The connection test has passed. */
+  #reached = signal(false);
+  #form = signal(/** @type {TableForm | null} */ (null));
+  #preview = signal(/** @type {Preview} */ ({ lines: [], warnings: [] }));
+  #selfCheck = new SelfCheckWindow(this.link);
 
   /** @override */
   async open() {
     const fresh = !this.rendered;
     if (fresh) this.#go("connect");
     await super.open();
-    if (fresh && this.#link.pairing) await this.attempt(() => this.#load());
+    if (fresh && this.link.pairing) await this.attempt(() => this.#load());
   }
 
   /**
@@ -65,26 +57,25 @@ export class SetupWindow extends Window {
   /** @override */
   draw() {
     const steps = STEPS.map((step) =>
-      h("li", { "aria-current": step === this.#step && "step" }, t(`setup.${step}`)),
+      h("li", { "aria-current": step === this.#step.value ? "step" : undefined }, t(`setup.${step}`)),
     );
     const page = {
       connect: () => this.#drawConnect(),
       choose: () => this.#drawChoose(),
       confirm: () => this.#drawConfirm(),
-    }[this.#step]();
+    }[this.#step.value]();
     return [h("div.tw-top", {}, h("ol.tw-steps", {}, steps)), page];
   }
 
   /** @param {(typeof STEPS)[number]} step */
   #go(step) {
-    this.#step = step;
-    this.#reached = false;
-    this.problem = "";
-    this.redraw();
+    this.#step.value = step;
+    this.#reached.value = false;
+    this.problem.value = "";
   }
 
   #drawConnect() {
-    const { lastPairing, mustPair } = this.#link;
+    const { lastPairing, mustPair } = this.link;
     /** @type {Input[]} */
     const inputs = [
       { name: "address", value: lastPairing?.address ?? DEFAULT_ADDRESS, required: true },
@@ -97,14 +88,14 @@ export class SetupWindow extends Window {
     }));
     const [address, code] = inputs.map((input) => String(this.#entered.get(input)).trim());
     const test = async () => {
-      this.#reached = false;
+      this.#reached.value = false;
       await knock(WebSocket, await reach(address, location));
-      this.#reached = true;
+      this.#reached.value = true;
     };
     const fields = [
       h("p", {}, t("setup.intro")),
       this.#entered.drawAll(inputs),
-      this.#reached && h("p.tw-notice.tw-good", { role: "status" }, t("setup.reached")),
+      this.#reached.value && h("p.tw-notice.tw-good", { role: "status" }, t("setup.reached")),
     ];
     const others = [button(t("setup.test"), () => this.attempt(test)), this.#extras()];
     return this.drawForm("connect", fields, () => this.#connect(address, code), t("setup.connect"), others);
@@ -113,11 +104,11 @@ export class SetupWindow extends Window {
   #drawChoose() {
     const preview = () => this.#showPreview();
     const others = [button(t("setup.connection"), () => this.#go("connect")), this.#extras()];
-    return this.drawForm("choose", this.#form?.draw(), preview, t("setup.preview"), others);
+    return this.drawForm("choose", this.#form.value?.draw(), preview, t("setup.preview"), others);
   }
 
   #drawConfirm() {
-    const { lines, warnings } = this.#preview;
+    const { lines, warnings } = this.#preview.value;
     const fields = [
       // Warnings come first, since a long list would push them out of sight while Confirm stays in it.
       warnings.map((warning) => text("p.tw-notice", warning)),
@@ -138,7 +129,7 @@ export class SetupWindow extends Window {
     const link = { class: "tw-link" };
     return [
       button(t("check.open"), () => this.#selfCheck.focus(), link),
-      this.#link.direct && button(t("leave.open"), () => this.attempt(() => this.#leave()), link),
+      this.link.direct && button(t("leave.open"), () => this.attempt(() => this.#leave()), link),
     ];
   }
 
@@ -147,19 +138,19 @@ export class SetupWindow extends Window {
    * @param {string} code Without one, the token that this browser has is kept.
    */
   async #connect(typed, code) {
-    this.#reached = false;
+    this.#reached.value = false;
     const address = await reach(typed, location);
     const label = title(t("setup.label", { name: game.user.name }));
-    const known = { table: checkpoint()?.table ?? null, token: this.#link.lastPairing?.token };
+    const known = { table: checkpoint()?.table ?? null, token: this.link.lastPairing?.token };
     const request = { code, label, world: world.describe(), ...known };
-    const token = code ? await pair(WebSocket, address, request) : this.#link.pairing?.token;
+    const token = code ? await pair(WebSocket, address, request) : this.link.pairing?.token;
     if (!token) throw new StepFailed("bad_code");
-    this.#entered = new Draft(() => this.redraw());
+    this.#entered.clear();
     store.set("quiet", null);
-    this.#link.connect({ address, token });
-    await this.#link.outcome();
-    if (this.#link.conflict)
-      await this.close(); // The panel puts the choice.
+    this.link.connect({ address, token });
+    await this.link.outcome();
+    // The panel asks the GM to resolve a conflict.
+    if (this.link.conflict) await this.close();
     else await this.#load();
   }
 
@@ -168,10 +159,8 @@ export class SetupWindow extends Window {
     const actors = game.actors.filter(
       (actor) => actor.hasPlayerOwner || pcTypes.includes(actor.type) || Boolean(ourFlags(actor).mirror),
     );
-    this.#form = new TableForm(
-      await this.#describe(actors),
-      () => this.redraw(),
-      (actor) => this.attempt(async () => (await this.#describe([actor])).characters[0].sheets),
+    this.#form.value = new TableForm(await this.#describe(actors), (actor) =>
+      this.attempt(async () => (await this.#describe([actor])).characters[0].sheets),
     );
     this.#go("choose");
   }
@@ -179,18 +168,18 @@ export class SetupWindow extends Window {
   /** @param {Actor.Implementation[]} actors */
   async #describe(actors) {
     const facts = actors.map((actor) => actorFact(actor, this.#reading()));
-    return /** @type {SetupForm} */ (await this.#link.ask({ kind: "setup", actors: facts }));
+    return /** @type {SetupForm} */ (await this.link.ask({ kind: "setup", actors: facts }));
   }
 
   #previewTokens() {
-    return this.#form?.tokenChoices.map((choice) => choice.preview()) ?? [];
+    return this.#form.value?.tokenChoices.map((choice) => choice.preview()) ?? [];
   }
 
   async #showPreview() {
-    const draft = this.#form?.result(this.#reading());
+    const draft = this.#form.value?.result(this.#reading());
     const tokens = this.#previewTokens();
-    const parts = [await this.#link.ask({ kind: "configure", draft, preview: true }), ...tokens];
-    this.#preview = {
+    const parts = [await this.link.ask({ kind: "configure", draft, preview: true }), ...tokens];
+    this.#preview.value = {
       draft,
       lines: parts.flatMap(({ lines }) => lines),
       warnings: parts.flatMap(({ warnings }) => warnings),
@@ -201,17 +190,17 @@ export class SetupWindow extends Window {
 
   /** Players can edit a token's sheet while the GM reads, and linking must discard only what was shown. */
   async #write() {
-    if (JSON.stringify(this.#previewTokens()) !== this.#preview.tokens) {
+    if (JSON.stringify(this.#previewTokens()) !== this.#preview.value.tokens) {
       await this.#showPreview();
       throw new Error(t("setup.changed"));
     }
-    for (const choice of this.#form?.tokenChoices ?? []) await choice.apply();
-    await this.#link.ask({ kind: "configure", draft: this.#preview.draft, preview: false });
+    for (const choice of this.#form.value?.tokenChoices ?? []) await choice.apply();
+    await this.link.ask({ kind: "configure", draft: this.#preview.value.draft, preview: false });
     await this.close();
   }
 
   #reading() {
-    const { direct, reading, refusal } = this.#link;
+    const { direct, reading, refusal } = this.link;
     if (direct && reading) return reading;
     throw refusal ? refused(refusal) : new StepFailed("down");
   }
@@ -220,7 +209,7 @@ export class SetupWindow extends Window {
     const window = { title: t("leave.title") };
     const content = `<p>${t("leave.question")}</p>`;
     if (!(await foundry.applications.api.DialogV2.confirm({ window, content }))) return;
-    await leave(this.#link);
+    await leave(this.link);
     store.set("quiet", true);
     ui.notifications.info(t("leave.done"));
     await this.close();

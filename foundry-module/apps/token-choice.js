@@ -13,11 +13,11 @@ export class TokenChoice {
 
   /**
    * @param {Actor.Implementation} actor
-   * @param {() => void} changed
+   * @param {() => void} onChange
    */
-  constructor(actor, changed) {
+  constructor(actor, onChange) {
     this.#actor = actor;
-    this.#entered = new Draft(changed);
+    this.#entered = new Draft(onChange);
   }
 
   /** The actor whose sheet the character will have. */

@@ -1,8 +1,13 @@
-/** @import { Child } from "../ui/dom.js" */
+/**
+ * @import { Link } from "../link/link.js"
+ * @import { Child } from "../ui/elements.js"
+ */
 import { ICON } from "../foundry/settings.js";
-import { h, mount, render, submit } from "../ui/dom.js";
+import { h, submit } from "../ui/elements.js";
+import { prepareRoot, renderLive, stopRendering } from "../ui/root.js";
+import { signal } from "../vendor/signals.js";
 
-/** A Foundry window whose content is drawn by `ui/dom.js`. */
+/** A Foundry window that shows what its `draw` returns, and follows the signals that `draw` reads. */
 export class Window extends foundry.applications.api.ApplicationV2 {
   /**
    * @override
@@ -11,10 +16,17 @@ export class Window extends foundry.applications.api.ApplicationV2 {
   static DEFAULT_OPTIONS = { tag: "section", classes: ["tw-window"], window: { icon: ICON } };
 
   /** What went wrong in the last `attempt`. */
-  problem = "";
-  busy = false;
+  problem = signal("");
+  /** An `attempt` is running. */
+  busy = signal(false);
   /** @type {HTMLElement | null} */
   #content = null;
+
+  /** @param {Link} link */
+  constructor(link, options = {}) {
+    super(options);
+    this.link = link;
+  }
 
   /** @returns {Child} */
   draw() {
@@ -31,10 +43,6 @@ export class Window extends foundry.applications.api.ApplicationV2 {
     this.#content?.focus();
   }
 
-  redraw() {
-    if (this.#content) render(this.#content, this.draw());
-  }
-
   /**
    * Runs one action at a time, and shows why it failed.
    * @template T
@@ -42,20 +50,17 @@ export class Window extends foundry.applications.api.ApplicationV2 {
    * @returns {Promise<T | undefined>} What the action gave, if it ran and succeeded.
    */
   async attempt(action) {
-    if (this.busy) return;
-    this.busy = true;
-    this.problem = "";
-    this.redraw();
-    let result;
+    if (this.busy.value) return;
+    this.busy.value = true;
+    this.problem.value = "";
     try {
-      result = await action();
+      return await action();
     } catch (error) {
-      this.problem = this.explain(/** @type {Error} */ (error));
+      this.problem.value = this.explain(/** @type {Error} */ (error));
+      this.#content?.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
+    } finally {
+      this.busy.value = false;
     }
-    this.busy = false;
-    this.redraw();
-    this.#content?.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
-    return result;
   }
 
   /** @param {Error} error */
@@ -64,7 +69,8 @@ export class Window extends foundry.applications.api.ApplicationV2 {
   }
 
   drawProblem() {
-    return this.problem && h("p.tw-notice", { role: "alert", dir: "auto" }, this.problem);
+    const problem = this.problem.value;
+    return problem && h("p.tw-notice", { role: "alert", dir: "auto" }, problem);
   }
 
   /**
@@ -77,14 +83,14 @@ export class Window extends foundry.applications.api.ApplicationV2 {
    */
   drawForm(name, fields, action, verb, others) {
     const id = `${this.id}-form`;
-    const onsubmit = (/** @type {Event} */ event) => {
+    const onSubmit = (/** @type {Event} */ event) => {
       event.preventDefault();
       event.stopPropagation();
       this.attempt(action);
     };
     return [
-      h("form.tw-body", { key: name, id, onsubmit, tabindex: 0 }, fields, this.drawProblem()),
-      h("div.tw-foot", {}, others, submit(verb, this.busy, { form: id, class: "tw-end" })),
+      h("form.tw-body", { key: name, id, onSubmit, tabindex: 0 }, fields, this.drawProblem()),
+      h("div.tw-foot", {}, others, submit(verb, this.busy.value, { form: id, class: "tw-end" })),
     ];
   }
 
@@ -97,7 +103,12 @@ export class Window extends foundry.applications.api.ApplicationV2 {
    * @param {HTMLElement} content
    */
   _replaceHTML(_result, content) {
-    if (content !== this.#content) this.#content = mount(content);
-    this.redraw();
+    if (content !== this.#content) this.#content = prepareRoot(content);
+    renderLive(content, () => this.draw());
+  }
+
+  /** @override */
+  _onClose() {
+    if (this.#content) stopRendering(this.#content);
   }
 }

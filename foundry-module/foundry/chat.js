@@ -4,9 +4,9 @@
  * @import { Host } from "../ui/offers.js"
  */
 import { CardButtons } from "../ui/card.js";
-import { mount, render } from "../ui/dom.js";
 import { OfferList } from "../ui/offers.js";
 import { characterChoices, partsOf } from "../ui/parts.js";
+import { prepareRoot, renderLive } from "../ui/root.js";
 import { drawNotes, undoOffer } from "./notes.js";
 import { ICON } from "./settings.js";
 import { watchSummaries } from "./summaries.js";
@@ -51,8 +51,9 @@ export class Chat {
     const earlier = this.#rendered.get(id)?.filter((reference) => reference.deref()) ?? [];
     this.#rendered.set(id, [new WeakRef(html), ...earlier]);
     const notes = message.isContentVisible ? drawNotes(message, this.#host.t) : [];
-    if (notes.length) render(slotIn(html, "tw-notes"), notes);
-    this.#cards.get(id)?.draw();
+    if (notes.length) renderLive(slotIn(html, "tw-notes"), () => notes);
+    const card = this.#cards.get(id);
+    if (card) renderLive(slotIn(html, "tw-buttons"), () => card.draw());
   }
 
   /** @param {Part[]} changed */
@@ -60,7 +61,7 @@ export class Chat {
     const ids = new Set(changed.flatMap((part) => (part.kind === "card" ? part.message : [])));
     const tests = ids.size ? partsOf(this.#link.view.parts, "card") : [];
     for (const id of ids) {
-      const card = this.#cards.get(id) ?? new CardButtons(this.#host, () => this.#slots(id));
+      const card = this.#cards.get(id) ?? this.#newCard(id);
       card.show(tests.filter((test) => test.message === id));
       if (card.tests.length) this.#cards.set(id, card);
       else this.#cards.delete(id);
@@ -68,6 +69,13 @@ export class Chat {
     // Buttons come a moment after their message, and would push themselves out of sight.
     const log = /** @type {ChatScroller | undefined} */ (/** @type {unknown} */ (ui.chat));
     if (ids.size && game.ready && log?.isAtBottom) log.scrollBottom();
+  }
+
+  /** @param {string} id */
+  #newCard(id) {
+    const card = new CardButtons(this.#host, () => this.#slots(id));
+    for (const slot of this.#slots(id)) renderLive(slot, () => card.draw());
+    return card;
   }
 
   /** @param {string} id */
@@ -87,10 +95,8 @@ export class Chat {
       const offer = offerAt(target);
       if (!offer) return;
       const roots = () => this.#slots(target.dataset.messageId ?? "", "tw-undo");
-      const draw = () => {
-        for (const root of roots()) render(root, list.engaged && list.draw([offer]));
-      };
-      const list = new OfferList(this.#host, roots, draw);
+      const list = new OfferList(this.#host, roots);
+      for (const root of roots()) renderLive(root, () => list.active && list.draw([offer]));
       list.press(offer);
     };
     return menuEntry(ICON, (target) => offerAt(target)?.label, choose);
@@ -123,7 +129,7 @@ export class Chat {
 function slotIn(html, name) {
   const found = html.querySelector(`:scope > .${name}`);
   if (found) return /** @type {HTMLElement} */ (found);
-  const slot = mount(html.appendChild(html.ownerDocument.createElement("div")));
+  const slot = prepareRoot(html.appendChild(html.ownerDocument.createElement("div")));
   slot.classList.add("tw-card", name);
   return slot;
 }

@@ -3,7 +3,7 @@
  * @import { Offer } from "../protocol.js"
  * @import { Translate } from "../types.js"
  */
-import { h, text } from "../ui/dom.js";
+import { h, text } from "../ui/elements.js";
 import { ourFlags } from "./facts.js";
 
 /** @param {ChatMessage.Implementation} message Its author can put anything in these flags. */

@@ -4,14 +4,15 @@
  * @import { Host } from "./offers.js"
  * @typedef {PartOf<"card"> & {key: string}} Test
  */
-import { button, h, render, text } from "./dom.js";
+import { signal } from "../vendor/signals.js";
+import { button, h, text } from "./elements.js";
 import { OfferList } from "./offers.js";
 
 /** The buttons of one chat message, which may be on screen in several places at once. */
 export class CardButtons {
-  /** @type {Test[]} */
-  tests = [];
-  #chosen = "";
+  #tests = signal(/** @type {Test[]} */ ([]));
+  /** The key of the test whose buttons show, if the message has several. */
+  #chosen = signal("");
   /** @type {Map<string, OfferList>} */
   #lists = new Map();
   #host;
@@ -26,15 +27,18 @@ export class CardButtons {
     this.#roots = roots;
   }
 
-  /** @param {Test[]} parts Named, and then numbered, if their labels do not tell them apart. */
+  get tests() {
+    return this.#tests.value;
+  }
+
+  /** @param {Test[]} parts They are named, and then numbered, if their labels do not tell them apart. */
   show(parts) {
     const shared = new Set(parts.map(({ roller }) => roller).filter(Boolean)).size > 1;
     const tests = shared ? parts.map((test) => ({ ...test, label: `${test.roller}: ${test.label}` })) : parts;
     const alike = new Set(tests.map(({ label }) => label)).size < tests.length;
-    this.tests = alike
+    this.#tests.value = alike
       ? tests.map((test, index) => ({ ...test, label: `${index + 1}. ${test.label}` }))
       : tests;
-    this.draw();
   }
 
   /**
@@ -42,41 +46,32 @@ export class CardButtons {
    * @param {Offer} offer
    */
   press(test, offer) {
-    this.#chosen = test.key;
+    this.#chosen.value = test.key;
     this.#list(test).press(offer);
   }
 
   draw() {
     const tests = this.tests.filter((test) => test.offers.length);
     const asks = this.tests.length > 1 && tests.length > 0;
-    const chosen = asks ? tests.find((test) => test.key === this.#chosen) : tests[0];
+    const chosen = asks ? tests.find((test) => test.key === this.#chosen.value) : tests[0];
     const question = this.#host.t("card.which");
     const choices = tests.map(({ key, label }) => {
       const choose = () => {
-        this.#chosen = key;
-        this.draw();
+        this.#chosen.value = key;
       };
       return button(label, choose, { key, dir: "auto", "aria-pressed": String(key === chosen?.key) });
     });
-    for (const root of this.#roots()) {
-      render(
-        root,
-        asks &&
-          h(
-            "div.tw-row",
-            { role: "group", "aria-label": question },
-            h("span.tw-muted", {}, question),
-            choices,
-          ),
-        text("p.tw-question", chosen?.question),
-        chosen && this.#list(chosen).draw(chosen.offers),
-      );
-    }
+    const group = { role: "group", "aria-label": question };
+    return [
+      asks && h("div.tw-row", group, h("span.tw-muted", {}, question), choices),
+      text("p.tw-question", chosen?.question),
+      chosen && this.#list(chosen).draw(chosen.offers),
+    ];
   }
 
   /** @param {Test} test */
   #list({ key }) {
-    const list = this.#lists.get(key) ?? new OfferList(this.#host, this.#roots, () => this.draw());
+    const list = this.#lists.get(key) ?? new OfferList(this.#host, this.#roots);
     this.#lists.set(key, list);
     return list;
   }

@@ -1,32 +1,28 @@
 /**
  * @import { PartOf } from "../types.js"
  * @import { Host } from "./offers.js"
- * @import { Child } from "./dom.js"
+ * @import { Child } from "./elements.js"
  * @typedef {PartOf<"entry">} Entry
  */
-import { button, h, text } from "./dom.js";
+import { signal } from "../vendor/signals.js";
+import { button, h, text } from "./elements.js";
 
 const FIRST_ENTRIES = 3;
 
 /** The panel's log: the latest entries, which are in the view, and for a GM pages of older ones. */
 export class History {
-  #expanded = false;
+  #expanded = signal(false);
+  /** The open page of older entries. */
+  #page = signal(/** @type {{entries: Entry[], more: boolean} | null} */ (null));
+  #problem = signal("");
   /** @type {number[]} For each page that was opened, the entry that it comes before. */
-  #trail = [];
-  /** @type {{entries: Entry[], more: boolean} | null} */
-  #page = null;
-  #problem = "";
+  #cursors = [];
   #latest = 0;
   #host;
-  #redraw;
 
-  /**
-   * @param {Host} host
-   * @param {() => void} redraw
-   */
-  constructor(host, redraw) {
+  /** @param {Host} host */
+  constructor(host) {
     this.#host = host;
-    this.#redraw = redraw;
   }
 
   /**
@@ -36,8 +32,8 @@ export class History {
    */
   draw(recent, offersOf) {
     const newestFirst = recent.toSorted((a, b) => b.number - a.number);
-    this.#followLatest(newestFirst[0]?.number ?? 0);
-    const shown = this.#page?.entries ?? newestFirst.slice(0, this.#expanded ? undefined : FIRST_ENTRIES);
+    const shown =
+      this.#page.value?.entries ?? newestFirst.slice(0, this.#expanded.value ? undefined : FIRST_ENTRIES);
     const entries = shown.map((entry) =>
       h(
         "div.tw-entry",
@@ -53,8 +49,8 @@ export class History {
     const links = this.#links(shown, recent.length);
     return [
       ...entries,
-      this.#page?.entries.length === 0 && h("p.tw-muted", {}, this.#host.t("panel.no_older")),
-      this.#problem && h("p.tw-notice", { role: "alert" }, this.#problem),
+      this.#page.value?.entries.length === 0 && h("p.tw-muted", {}, this.#host.t("panel.no_older")),
+      this.#problem.value && h("p.tw-notice", { role: "alert" }, this.#problem.value),
       links.length > 0 && h("div.tw-row", {}, links),
     ];
   }
@@ -71,15 +67,14 @@ export class History {
     const link = (name, action) =>
       button(this.#host.t(`panel.${name}`), action, { key: name, class: "tw-link" });
     const toggle = () => {
-      this.#expanded = !this.#expanded;
-      this.#redraw();
+      this.#expanded.value = !this.#expanded.value;
     };
     const oldest = shown.at(-1)?.number ?? Number.MAX_SAFE_INTEGER;
-    const hasOlder = this.#page ? this.#page.more : shown.length === inView && oldest > 1;
+    const hasOlder = this.#page.value ? this.#page.value.more : shown.length === inView && oldest > 1;
     return [
-      this.#page && link("newer", () => this.#open(this.#trail.slice(0, -1))),
-      !this.#page && inView > FIRST_ENTRIES && link(this.#expanded ? "fewer" : "more", toggle),
-      this.#host.gm && hasOlder && link("older", () => this.#open([...this.#trail, oldest])),
+      this.#page.value && link("newer", () => this.#open(this.#cursors.slice(0, -1))),
+      !this.#page.value && inView > FIRST_ENTRIES && link(this.#expanded.value ? "fewer" : "more", toggle),
+      this.#host.gm && hasOlder && link("older", () => this.#open([...this.#cursors, oldest])),
     ].filter(Boolean);
   }
 
@@ -88,28 +83,34 @@ export class History {
     return this.#open([entry + 1]);
   }
 
-  /** @param {number} latest A new entry may have undone one on the open page. */
-  #followLatest(latest) {
-    if (latest !== this.#latest && this.#page) this.#open(this.#trail);
+  /**
+   * Fetches the open page again after a new entry, which may have undone one on that page.
+   * @param {Entry[]} recent
+   */
+  refresh(recent) {
+    const latest = Math.max(0, ...recent.map(({ number }) => number));
+    if (latest !== this.#latest && this.#page.value) this.#open(this.#cursors);
     this.#latest = latest;
   }
 
-  /** @param {number[]} trail */
-  async #open(trail) {
-    const before = trail.at(-1);
+  /** @param {number[]} cursors */
+  async #open(cursors) {
+    const before = cursors.at(-1);
     try {
       const page = before && (await this.#host.ask({ kind: "history", before }));
-      this.#page = page ? { entries: page.entries, more: page.more } : null;
-      this.#trail = trail;
-      this.#problem = "";
+      this.#cursors = cursors;
+      this.#page.value = page ? { entries: page.entries, more: page.more } : null;
+      this.#problem.value = "";
     } catch (error) {
-      this.#problem = /** @type {Error} */ (error).message;
+      this.#problem.value = /** @type {Error} */ (error).message;
     }
-    this.#redraw();
   }
 
-  /** @param {string} key Whether it names an entry on the open page. */
+  /**
+   * Whether the open page has the entry with this part key.
+   * @param {string} key
+   */
   shows(key) {
-    return Boolean(this.#page?.entries.some(({ number }) => key === `entry:${number}`));
+    return Boolean(this.#page.value?.entries.some(({ number }) => key === `entry:${number}`));
   }
 }

@@ -1,20 +1,20 @@
 /**
  * Form controls for the inputs that the service describes.
  * @import { Input, Json } from "../types.js"
- * @import { Node } from "./dom.js"
+ * @import { Props } from "./elements.js"
  * @typedef {string | boolean | string[]} Entered What a control holds, before it is parsed.
  */
-import { h, text } from "./dom.js";
+import { signal } from "../vendor/signals.js";
+import { h, text } from "./elements.js";
 
 /** What a user has entered in a form. It lives outside the DOM, so no redraw can lose it. */
 export class Draft {
-  /** @type {Map<string, Entered>} */
-  #entered = new Map();
-  #changed;
+  #entered = signal(/** @type {Map<string, Entered>} */ (new Map()));
+  #onChange;
 
-  /** @param {() => void} changed */
-  constructor(changed) {
-    this.#changed = changed;
+  /** @param {() => void} [onChange] */
+  constructor(onChange) {
+    this.#onChange = onChange;
   }
 
   /**
@@ -22,11 +22,15 @@ export class Draft {
    * @returns {Entered}
    */
   get({ name, type, value }) {
-    const entered = this.#entered.get(name);
+    const entered = this.#entered.value.get(name);
     if (entered !== undefined) return entered;
     if (type === "boolean") return Boolean(value);
     if (type === "choices") return Array.isArray(value) ? value : [];
     return Array.isArray(value) ? value.join("\n") : String(value ?? "");
+  }
+
+  clear() {
+    this.#entered.value = new Map();
   }
 
   /**
@@ -34,10 +38,10 @@ export class Draft {
    * @param {Input[]} inputs
    * @param {Json} base
    */
-  over(inputs, base = {}) {
+  values(inputs, base = {}) {
     const merged = structuredClone(base);
     for (const input of inputs) {
-      const value = this.#entered.has(input.name) ? parse(input, this.get(input)) : undefined;
+      const value = this.#entered.value.has(input.name) ? parse(input, this.get(input)) : undefined;
       if (value === undefined) continue;
       const path = input.name.split(".");
       let holder = merged;
@@ -49,19 +53,18 @@ export class Draft {
 
   /**
    * @param {Input} input
-   * @returns {Node}
    */
   draw(input, hint = input.hint) {
     const { name, label, type, choices = [] } = input;
     const value = this.get(input);
     /** @param {Entered} entered */
     const set = (entered) => {
-      this.#entered.set(name, entered);
-      this.#changed();
+      this.#entered.value = new Map(this.#entered.value).set(name, entered);
+      this.#onChange?.();
     };
     const note = text("small.tw-muted", hint);
     if (typeof value === "boolean")
-      return h("div.tw-field", { key: name }, tick(label, value, set, { name }), note);
+      return h("div.tw-field", { key: name }, checkbox(label, value, set, { name }), note);
     if (typeof value === "string") {
       const caption = text("span.tw-caption", label);
       return h(
@@ -71,12 +74,12 @@ export class Draft {
         note,
       );
     }
-    const ticks = choices.map((choice) =>
-      tick(choice.label, value.includes(choice.value), (on) =>
+    const boxes = choices.map((choice) =>
+      checkbox(choice.label, value.includes(choice.value), (on) =>
         set(on ? [...value, choice.value] : value.filter((other) => other !== choice.value)),
       ),
     );
-    return h("fieldset.tw-field.tw-choices", { key: name }, text("legend.tw-caption", label), ticks, note);
+    return h("fieldset.tw-field.tw-choices", { key: name }, text("legend.tw-caption", label), boxes, note);
   }
 
   /** @param {Input[]} inputs */
@@ -96,14 +99,14 @@ export class Draft {
  * @param {string} label
  * @param {boolean} checked
  * @param {(checked: boolean) => void} set
- * @param {Node["props"]} props
+ * @param {Props} props
  */
-export function tick(label, checked, set, props = {}) {
+export function checkbox(label, checked, set, props = {}) {
   const box = h("input", {
     type: "checkbox",
     checked,
     ...props,
-    oninput: (event) => set(event.target.checked),
+    onInput: (event) => set(event.target.checked),
   });
   return h("label.tw-tick", {}, box, text("span", label));
 }
@@ -114,8 +117,8 @@ export function tick(label, checked, set, props = {}) {
  * @param {(value: string) => void} set
  */
 function control({ name, type, required, min, max, choices = [], value: initial }, value, set) {
-  /** @type {Node["props"]} */
-  const props = { name, required, value, dir: "auto", oninput: (event) => set(event.target.value) };
+  /** @type {Props} */
+  const props = { name, required, value, dir: "auto", onInput: (event) => set(event.target.value) };
   if (type === "paragraph" || type === "lines") return h("textarea", { rows: 2, ...props });
   if (type === "text") return h("input", { type: "text", autocomplete: "off", ...props });
   if (type !== "choice") {

@@ -1,5 +1,5 @@
 /** @import { Meter } from "../protocol.js" */
-import { h, text } from "./dom.js";
+import { h, text } from "./elements.js";
 
 const MOST_PIPS = 12;
 
@@ -13,7 +13,7 @@ function drawMeter({ label, value, max, details }) {
   const amount = String(value).replace("-", "−");
   return h(
     "li.tw-meter",
-    { key: label, "data-meter": label, class: value < 0 && "tw-negative" },
+    { "data-meter": label, class: value < 0 && "tw-negative" },
     text("span.tw-label", label),
     " ",
     h("span.tw-amount", {}, h("b", {}, amount), max != null && ` / ${max}`),
@@ -33,5 +33,5 @@ function gauge(value, max) {
     Array.from({ length }, (_, index) => h("span", { class: index < value && "tw-full" }));
   return max <= MOST_PIPS
     ? h("span.tw-pips", { "aria-hidden": "true" }, pips(max))
-    : h("span.tw-bar", { "aria-hidden": "true" }, h("span", { style: `width: ${percent}%` }));
+    : h("span.tw-bar", { "aria-hidden": "true" }, h("span", { style: { width: `${percent}%` } }));
 }

@@ -1,8 +1,10 @@
 /**
  * @import { Choice, Offer } from "../protocol.js"
  * @import { Answer, Json, Translate } from "../types.js"
- * @import { Node } from "./dom.js"
+ * @import { Child } from "./elements.js"
  * @typedef {{lines: string[], command: Json}} Preview
+ * @typedef {{offer: Offer, force: boolean, preview?: Preview}} OpenForm
+ * @typedef {{offer: Offer, answer: Answer}} Failure
  * @typedef {object} Host What the page around the drawing code supplies.
  * @property {Translate} t Looks up a key under `TABLEWARDEN` in the language file.
  * @property {(command: Json) => Promise<Answer>} send
@@ -10,63 +12,60 @@
  * @property {() => Choice[]} [characters] Those in this user's view, for a list too long to send.
  * @property {boolean} gm
  */
-import { button, h, submit, text } from "./dom.js";
+import { batch, signal } from "../vendor/signals.js";
+import { button, h, submit, text } from "./elements.js";
 import { Draft } from "./inputs.js";
 
-/** A pressed button rests this long, so that a double tap acts once however quick the answer. */
-const REST_MS = 400;
+/** A pressed button stays disabled this long, so that a double tap acts once however quick the answer. */
+const COOLDOWN_MS = 400;
 
 /** @param {Answer} answer */
 export const isAccepted = ({ result }) => result === "ok" || result === "pending";
 
-let lists = 0;
+let listCount = 0;
 
 /** One list of offers, with what the user has opened, typed and been told there. */
 export class OfferList {
-  #id = `tw-offers-${lists++}`;
-  /** @type {{offer: Offer, force: boolean, preview?: Preview} | null} The offer whose form is open. */
-  #form = null;
-  /** @type {Map<string, Draft>} */
+  #id = `tw-offers-${listCount++}`;
+  #form = signal(/** @type {OpenForm | null} */ (null));
+  /** Why the last press did nothing. */
+  #failure = signal(/** @type {Failure | null} */ (null));
+  /** The keys of the offers that are being sent. */
+  #busy = signal(/** @type {string[]} */ ([]));
+  #openGroup = signal("");
+  /** @type {Map<string, Draft>} By offer key. */
   #drafts = new Map();
-  /** @type {Set<string>} */
-  #busy = new Set();
-  /** @type {{answer: Answer, offer: Offer} | null} Why the last press did nothing. */
-  #setback = null;
-  #group = "";
   #host;
   #roots;
-  #redraw;
 
   /**
    * @param {Host} host
    * @param {() => Iterable<HTMLElement>} roots Where the list is drawn.
-   * @param {() => void} redraw
    */
-  constructor(host, roots, redraw) {
+  constructor(host, roots) {
     this.#host = host;
     this.#roots = roots;
-    this.#redraw = redraw;
   }
 
   /** @param {Offer[]} offers */
   draw(offers) {
     const shown = offers.filter((offer) => offer.prominent || !offer.group);
-    const tucked = offers.filter((offer) => !shown.includes(offer));
-    const opened = tucked.filter((offer) => offer.group === this.#group);
-    const headings = [...new Set(tucked.map((offer) => offer.group))].map((group) =>
-      button(group, () => this.#toggle(group), {
+    const folded = offers.filter((offer) => !shown.includes(offer));
+    const opened = folded.filter((offer) => offer.group === this.#openGroup.value);
+    const headings = [...new Set(folded.map((offer) => offer.group))].map((group) =>
+      button(group, () => this.#toggleGroup(group), {
         key: group,
         class: "tw-heading",
-        "aria-expanded": String(group === this.#group),
+        "aria-expanded": String(group === this.#openGroup.value),
       }),
     );
-    if (!offers.length && !this.#setback) return null;
+    if (!offers.length && !this.#failure.value) return null;
     return h(
       "div.tw-offers",
       { "data-list": this.#id },
       this.#row("shown", shown, headings),
       opened.length > 0 && h("div.tw-group", {}, this.#row("opened", opened)),
-      this.#drawSetback(),
+      this.#drawFailure(),
     );
   }
 
@@ -76,19 +75,20 @@ export class OfferList {
    */
   press(offer, force = false) {
     if (!offer.inputs.length && !offer.confirm) return this.#send(offer, force);
-    if (this.#form?.offer.key === offer.key && this.#form.force === force) return this.#close();
-    this.#form = { offer, force };
-    this.#setback = null;
-    if (!offer.prominent && offer.group) this.#group = offer.group;
-    this.#redraw();
+    if (this.#form.value?.offer.key === offer.key && this.#form.value.force === force) return this.#close();
+    batch(() => {
+      this.#form.value = { offer, force };
+      this.#failure.value = null;
+      if (!offer.prominent && offer.group) this.#openGroup.value = offer.group;
+    });
     this.#find("form :is(input, select, textarea, button)")?.focus();
     this.#find("form")?.scrollIntoView({ block: "nearest" });
     if (offer.preview) this.#loadPreview(offer, offer.preview);
   }
 
   /** A form is open, or the last press has something to say. */
-  get engaged() {
-    return Boolean(this.#form || this.#setback);
+  get active() {
+    return Boolean(this.#form.value || this.#failure.value);
   }
 
   /**
@@ -96,26 +96,24 @@ export class OfferList {
    * @param {Json} question
    */
   async #loadPreview(offer, question) {
-    const form = this.#form;
+    const form = this.#form.value;
     try {
       const preview = /** @type {Preview} */ (await this.#host.ask(question));
-      if (form) form.preview = preview;
+      if (form && form === this.#form.value) this.#form.value = { ...form, preview };
     } catch (error) {
-      if (form !== this.#form) return;
-      this.#form = null;
-      this.#setback = {
+      if (form !== this.#form.value) return;
+      this.#form.value = null;
+      this.#failure.value = {
         answer: { result: "unavailable", message: /** @type {Error} */ (error).message },
         offer,
       };
     }
-    this.#redraw();
     this.#find("form")?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {string} group */
-  #toggle(group) {
-    this.#group = group === this.#group ? "" : group;
-    this.#redraw();
+  #toggleGroup(group) {
+    this.#openGroup.value = group === this.#openGroup.value ? "" : group;
     this.#find(".tw-group")?.scrollIntoView({ block: "nearest" });
   }
 
@@ -123,23 +121,23 @@ export class OfferList {
    * Buttons, then each distinct reason why some are unavailable, then the open form.
    * @param {string} name
    * @param {Offer[]} offers
-   * @param {Node[]} headings
+   * @param {Child[]} headings
    */
   #row(name, offers, headings = []) {
     const reasons = [...new Set(offers.map((offer) => offer.unavailable))].filter(Boolean);
     /** @param {string} reason */
     const idOf = (reason) => reason && `${this.#id}-${name}-${reasons.indexOf(reason)}`;
     const buttons = offers.map((offer) => this.#button(offer, idOf(offer.unavailable)));
-    const open = offers.find((offer) => offer.key === this.#form?.offer.key);
+    const open = offers.find((offer) => offer.key === this.#form.value?.offer.key);
     return [
       h("div.tw-row", { key: name }, buttons, headings),
       reasons.map((reason) => {
-        const barred = offers.filter((offer) => offer.unavailable === reason);
-        const named = reasons.length > 1 && `${barred.map((offer) => offer.label).join(", ")}: `;
-        const forcible = barred.filter((offer) => offer.forcible);
+        const unavailable = offers.filter((offer) => offer.unavailable === reason);
+        const named = reasons.length > 1 && `${unavailable.map((offer) => offer.label).join(", ")}: `;
+        const forcible = unavailable.filter((offer) => offer.forcible);
         return h(
           "p.tw-reason",
-          { key: reason },
+          {},
           named,
           h("span", { id: idOf(reason), dir: "auto" }, reason),
           forcible.map((offer) => this.#forceButton(offer, () => this.press(offer, true))),
@@ -155,17 +153,17 @@ export class OfferList {
    */
   #button(offer, reasonId) {
     const { key, inputs, confirm } = offer;
-    const node = button("", () => this.press(offer), {
+    const aside = [offer.cost, offer.asks && this.#host.t("offer.asks")].filter(Boolean).join(" · ");
+    const label = [text("span", offer.label), aside && [" ", text("small", aside)]];
+    return button(label, () => this.press(offer), {
       key,
       class: offer.prominent ? "tw-offer tw-prominent" : "tw-offer",
-      title: offer.hint || null,
+      title: offer.hint || undefined,
       "data-offer": key,
-      "aria-disabled": String(Boolean(offer.unavailable) || this.#busy.has(key)),
+      "aria-disabled": String(Boolean(offer.unavailable) || this.#busy.value.includes(key)),
       "aria-describedby": reasonId || null,
-      "aria-expanded": inputs.length || confirm ? String(this.#form?.offer.key === key) : null,
+      "aria-expanded": inputs.length || confirm ? String(this.#form.value?.offer.key === key) : null,
     });
-    const aside = [offer.cost, offer.asks && this.#host.t("offer.asks")].filter(Boolean).join(" · ");
-    return h("button", node.props, text("span", offer.label), aside && [" ", text("small", aside)]);
   }
 
   /**
@@ -173,7 +171,7 @@ export class OfferList {
    * @param {() => unknown} action
    */
   #forceButton({ key, label }, action) {
-    const props = { key, class: "tw-link", "aria-disabled": String(this.#busy.has(key)) };
+    const props = { key, class: "tw-link", "aria-disabled": String(this.#busy.value.includes(key)) };
     return this.#host.gm && button(this.#host.t("offer.force", { label }), action, props);
   }
 
@@ -181,7 +179,7 @@ export class OfferList {
   #drawForm(offer) {
     const { t } = this.#host;
     const verb = offer.asks ? "offer.ask" : offer.confirm ? "offer.confirm" : "offer.send";
-    const [line, ...later] = this.#form?.preview?.lines ?? [];
+    const [line, ...later] = this.#form.value?.preview?.lines ?? [];
     const inputs = offer.inputs.map((input) =>
       input.characters ? { ...input, choices: this.#host.characters?.() } : input,
     );
@@ -190,12 +188,12 @@ export class OfferList {
       {
         key: offer.key,
         "aria-label": offer.label,
-        onsubmit: (event) => {
+        onSubmit: (event) => {
           event.preventDefault();
           event.stopPropagation();
-          this.#send(offer, this.#form?.force ?? false);
+          this.#send(offer, this.#form.value?.force ?? false);
         },
-        onkeydown: (event) => {
+        onKeyDown: (event) => {
           if (event.key !== "Escape") return;
           event.stopPropagation();
           this.#close();
@@ -217,18 +215,17 @@ export class OfferList {
       h(
         "div.tw-row",
         {},
-        submit(t(verb), this.#busy.has(offer.key) || !this.#command(offer)),
+        submit(t(verb), this.#busy.value.includes(offer.key) || !this.#command(offer)),
         button(t("offer.cancel"), () => this.#discard(offer)),
       ),
     );
   }
 
-  #drawSetback() {
-    if (!this.#setback) return null;
-    const { answer, offer } = this.#setback;
+  #drawFailure() {
+    if (!this.#failure.value) return null;
+    const { answer, offer } = this.#failure.value;
     const dismiss = () => {
-      this.#setback = null;
-      this.#redraw();
+      this.#failure.value = null;
     };
     return h(
       "p.tw-notice",
@@ -239,29 +236,28 @@ export class OfferList {
     );
   }
 
-  /** @param {Offer} offer One with a preview has no command until the user has been shown that. */
+  /** @param {Offer} offer An offer with a preview has no command until the preview has come. */
   #command(offer) {
-    return offer.preview ? this.#form?.preview?.command : offer.command;
+    return offer.preview ? this.#form.value?.preview?.command : offer.command;
   }
 
   /** @param {Offer} offer */
   #draft({ key }) {
-    const draft = this.#drafts.get(key) ?? new Draft(this.#redraw);
+    const draft = this.#drafts.get(key) ?? new Draft();
     this.#drafts.set(key, draft);
     return draft;
   }
 
   /** @param {Offer} offer */
   #discard({ key }) {
-    this.#drafts.delete(key);
-    if (this.#form?.offer.key === key) this.#close();
+    if (this.#form.value?.offer.key === key) this.#close();
+    this.#drafts.get(key)?.clear();
   }
 
   #close() {
-    const key = this.#form?.offer.key ?? "";
+    const key = this.#form.value?.offer.key ?? "";
     if (this.#find("form:focus-within")) this.#find(`[data-offer="${CSS.escape(key)}"]`)?.focus();
-    this.#form = null;
-    this.#redraw();
+    this.#form.value = null;
   }
 
   /**
@@ -270,18 +266,16 @@ export class OfferList {
    */
   async #send(offer, force) {
     const base = this.#command(offer);
-    if (!base || this.#busy.has(offer.key)) return;
-    const command = this.#draft(offer).over(offer.inputs, base);
-    const rested = new Promise((resolve) => setTimeout(resolve, REST_MS));
-    this.#busy.add(offer.key);
-    this.#setback = null;
-    this.#redraw();
+    if (!base || this.#busy.value.includes(offer.key)) return;
+    const command = this.#draft(offer).values(offer.inputs, base);
+    const cooldown = new Promise((resolve) => setTimeout(resolve, COOLDOWN_MS));
+    this.#busy.value = [...this.#busy.value, offer.key];
+    this.#failure.value = null;
     try {
       this.#answered(offer, await this.#host.send(force ? { ...command, force } : command));
     } finally {
-      await rested;
-      this.#busy.delete(offer.key);
-      this.#redraw();
+      await cooldown;
+      this.#busy.value = this.#busy.value.filter((key) => key !== offer.key);
     }
   }
 
@@ -291,14 +285,12 @@ export class OfferList {
    */
   #answered(offer, answer) {
     const accepted = isAccepted(answer);
-    this.#setback = accepted ? null : { answer, offer };
+    this.#failure.value = accepted ? null : { answer, offer };
     // A refused preview is out of date, and the next press fetches a new one.
     if (accepted || offer.preview) this.#discard(offer);
-    this.#redraw();
     answer.later?.then((real) => this.#answered(offer, real));
     answer.outdated?.then(() => {
-      if (this.#setback?.answer === answer) this.#setback = null;
-      this.#redraw();
+      if (this.#failure.value?.answer === answer) this.#failure.value = null;
     });
   }
 

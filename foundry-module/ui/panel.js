@@ -1,20 +1,20 @@
 /**
  * @import { Offer } from "../protocol.js"
  * @import { PartOf, Parts } from "../types.js"
- * @import { Child } from "./dom.js"
+ * @import { Child } from "./elements.js"
  * @import { Host } from "./offers.js"
  */
-import { h, mount, render, text } from "./dom.js";
+import { signal } from "../vendor/signals.js";
+import { h, text } from "./elements.js";
 import { History } from "./history.js";
 import { drawMeters } from "./meters.js";
 import { OfferList } from "./offers.js";
 import { characterChoices, partsOf, waitingCount } from "./parts.js";
+import { prepareRoot, renderLive } from "./root.js";
 
 /** One user's view of a table. Foundry's window and the web console both draw with this. */
 export class Panel {
-  /** @type {Parts} */
-  #parts = {};
-  #stale = false;
+  #view = signal({ parts: /** @type {Parts} */ ({}), stale: false });
   #history;
   /** @type {Map<string, OfferList>} */
   #lists = new Map();
@@ -26,10 +26,15 @@ export class Panel {
    * @param {Host} host
    */
   constructor(root, host) {
-    this.#root = mount(root);
+    this.#root = prepareRoot(root);
     this.#host = { ...host, characters: () => characterChoices(this.#parts) };
-    this.#history = new History(host, () => this.#draw());
+    this.#history = new History(host);
     root.classList.add("tw-panel");
+    renderLive(root, () => this.#draw());
+  }
+
+  get #parts() {
+    return this.#view.value.parts;
   }
 
   /**
@@ -37,12 +42,12 @@ export class Panel {
    * @param {boolean} stale The service cannot be reached, so these may be out of date.
    */
   show(parts, stale = false) {
-    this.#parts = parts;
-    this.#stale = stale;
     for (const key of this.#lists.keys()) {
       if (!stale && !parts[key] && !this.#history.shows(key)) this.#lists.delete(key);
     }
-    this.#draw();
+    this.#root.classList.toggle("tw-stale", stale);
+    this.#view.value = { parts, stale };
+    this.#history.refresh(partsOf(parts, "entry"));
   }
 
   /** @param {number} entry Brings the log into view, from this entry back. */
@@ -59,14 +64,12 @@ export class Panel {
     const table = this.#section("table", [this.#offersOf("table")]);
     const [queue, party] = [this.#queue(), this.#section("party", others)];
     const waiting = waitingCount(this.#parts);
-    this.#root.classList.toggle("tw-stale", this.#stale);
-    render(
-      this.#root,
+    return [
       this.#head(),
       h("p.tw-unseen", { role: "status" }, waiting > 0 && t("panel.waiting", { count: waiting })),
       gm ? [queue, table, party] : [mine, queue, table, party],
       this.#entries(),
-    );
+    ];
   }
 
   #head() {
@@ -81,7 +84,7 @@ export class Panel {
         {},
         text("span", table?.status),
         table?.paused && h("span.tw-tag.tw-warn", {}, t("panel.paused")),
-        table && this.#stale && h("span.tw-tag.tw-warn", {}, t("panel.stale")),
+        table && this.#view.value.stale && h("span.tw-tag.tw-warn", {}, t("panel.stale")),
       ),
       table && drawMeters(table.meters),
     );
@@ -105,7 +108,7 @@ export class Panel {
   #character({ key, name, caption, mine, meters, conditions, waiting }) {
     const size = mine ? "tw-mine" : this.#host.gm ? "tw-compact" : "tw-line";
     const tags = conditions.map(({ id, label, text: title }) =>
-      h("li.tw-tag.tw-warn", { key: id, title: title || null, dir: "auto" }, label),
+      h("li.tw-tag.tw-warn", { key: id, title: title || undefined, dir: "auto" }, label),
     );
     const armed = waiting.map((words) => text("li.tw-tag.tw-armed", words));
     return h(
@@ -144,8 +147,8 @@ export class Panel {
    */
   #offersOf(owner, compact = false) {
     const offers = partsOf(this.#parts, "offers").flatMap((part) => (part.of === owner ? part.offers : []));
-    const tuck = (/** @type {Offer} */ offer) => ({ ...offer, prominent: false });
-    return this.#offers(owner, compact ? offers.map(tuck) : offers);
+    const fold = (/** @type {Offer} */ offer) => ({ ...offer, prominent: false });
+    return this.#offers(owner, compact ? offers.map(fold) : offers);
   }
 
   /**
@@ -153,13 +156,7 @@ export class Panel {
    * @param {Offer[]} offers
    */
   #offers(key, offers) {
-    const list =
-      this.#lists.get(key) ??
-      new OfferList(
-        this.#host,
-        () => [this.#root],
-        () => this.#draw(),
-      );
+    const list = this.#lists.get(key) ?? new OfferList(this.#host, () => [this.#root]);
     this.#lists.set(key, list);
     return list.draw(offers);
   }

@@ -16,6 +16,7 @@ from tablewarden.service import bundle
 from tablewarden.service.app import create_app
 from tablewarden.service.service import Service, Settings
 from tests.harness import tablewarden
+from tests.install.project import ROOT
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it moves the home folder")
 
@@ -49,6 +50,23 @@ def test_the_zip_holds_every_file_that_the_module_loads():
     assert needed <= set(archive.namelist())
     assert manifest["version"] == version("tablewarden")
     assert {file.external_attr >> 16 & 0o777 for file in archive.infolist()} == {0o644}
+
+
+@pytest.mark.parametrize(
+    ("name", "package", "source"),
+    [
+        ("preact", "preact", "dist/preact.mjs"),
+        ("signals", "@preact/signals-core", "dist/signals-core.mjs"),
+    ],
+)
+def test_a_vendored_library_is_the_declared_package_with_its_licence(name, package, source):
+    archive = ZipFile(io.BytesIO(bundle.zipped()))
+    installed = ROOT / "node_modules" / package
+    declared = json.loads((ROOT / "package.json").read_bytes())["devDependencies"][package]
+
+    assert json.loads((installed / "package.json").read_bytes())["version"] == declared
+    for ours, theirs in {f"{name}.js": source, f"{name}.LICENSE": "LICENSE"}.items():
+        assert archive.read(f"vendor/{ours}") == (installed / theirs).read_bytes(), "npm run vendor"
 
 
 @pytest.mark.parametrize("host", ["localhost:30110", "192.168.1.20:8000", "[::1]:30110"])

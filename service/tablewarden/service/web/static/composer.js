@@ -1,5 +1,7 @@
 /** The export page: shows the recap as it is written, in parts that Discord accepts. */
-import { h, render } from "../foundry-module/ui/dom.js";
+import { h } from "../foundry-module/ui/elements.js";
+import { renderLive } from "../foundry-module/ui/root.js";
+import { signal } from "../foundry-module/vendor/signals.js";
 
 const TYPING_MS = 200;
 
@@ -8,41 +10,40 @@ const output = /** @type {HTMLElement} */ (document.getElementById("parts"));
 const fields = () => new URLSearchParams([...new FormData(form)].map(([key, value]) => [key, `${value}`]));
 const draftKey = `tablewarden.recap:${location.pathname}:${fields().get("chapter")}:${fields().get("audience")}`;
 
-let latest = 0;
+/** The recap's parts, or null if the service gave none, and the place of the one last copied. */
+const recap = signal(/** @type {{parts: string[] | null, copied?: number}} */ ({ parts: [] }));
+let latestRequest = 0;
 let timer = 0;
 
 async function preview() {
-  const mine = ++latest;
+  const request = ++latestRequest;
   const response = await fetch("preview", { method: "POST", body: fields() }).catch(() => null);
   const parts = response?.ok ? await response.json() : null;
-  if (mine === latest) draw(parts);
+  if (request === latestRequest) recap.value = { parts };
 }
 
-/**
- * @param {string[] | null} parts
- * @param {number} [copied]
- */
-function draw(parts, copied) {
+function draw() {
+  const { parts, copied } = recap.value;
   const cards = parts?.map((part, place) => {
     const title = `Part ${place + 1} of ${parts.length}`;
-    const onclick = async () => {
+    const onClick = async () => {
       await copy(output.querySelectorAll("pre")[place]);
-      draw(parts, place);
+      recap.value = { parts, copied: place };
     };
     return h(
       "div.card.part",
-      { key: title, role: "group", "aria-label": title },
+      { role: "group", "aria-label": title },
       h(
         "p.split",
         {},
         h("span.muted", {}, `${title} · ${part.length} characters`),
-        h("button", { onclick, "aria-live": "polite" }, place === copied ? "Copied" : "Copy"),
+        h("button", { onClick, "aria-live": "polite" }, place === copied ? "Copied" : "Copy"),
       ),
       h("pre", {}, part),
     );
   });
   const trouble = "The preview could not be made. Reload the page: what you wrote is kept.";
-  render(output, cards ?? h("p.warning", { role: "alert" }, trouble));
+  return cards ?? h("p.warning", { role: "alert" }, trouble);
 }
 
 /**
@@ -75,5 +76,6 @@ form.addEventListener("input", () => {
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
 });
+renderLive(output, draw);
 restoreDraft();
 preview();

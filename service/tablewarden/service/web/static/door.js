@@ -2,7 +2,8 @@
  * Trades a link's tickets for cookies, and lists the tables that this browser has opened.
  * Tickets travel after the `#`, so no proxy logs them and no link preview uses them up.
  */
-import { h, render } from "../foundry-module/ui/dom.js";
+import { h } from "../foundry-module/ui/elements.js";
+import { render } from "../foundry-module/vendor/preact.js";
 
 const KEY = `tablewarden.tables:${location.pathname}`;
 const element = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -37,7 +38,7 @@ async function followLink() {
   const tables = Object.entries(known()).map(([table, name]) =>
     h("li", { key: table }, h("a", { href: `t/${table}/console` }, h("b", { dir: "auto" }, name))),
   );
-  render(element("tables"), tables);
+  render(tables, element("tables"));
 }
 
 addEventListener("hashchange", followLink);
