@@ -1,11 +1,11 @@
 /** Puts the module together as Foundry starts. */
-import { addEntrances } from "./apps/entrances.js";
+import { addEntryPoints } from "./apps/entry-points.js";
 import { PanelWindow } from "./apps/panel.js";
 import { SetupWindow } from "./apps/setup.js";
 import { publishApi } from "./foundry/api.js";
 import { Chat } from "./foundry/chat.js";
 import { listen } from "./foundry/hooks.js";
-import { ID, registerCheckpoint, store, t } from "./foundry/settings.js";
+import { ID, registerSettings, store, t } from "./foundry/settings.js";
 import { TESTED_GENERATIONS } from "./foundry/versions.js";
 import { world } from "./foundry/world.js";
 import { Link } from "./link/link.js";
@@ -19,7 +19,7 @@ let panel;
 let setup;
 
 Hooks.once("init", () => {
-  registerCheckpoint(() => link.checkpointChanged());
+  registerSettings(() => link.checkpointChanged());
   const shift = /** @type {foundry.helpers.interaction.KeyboardManager.MODIFIER_KEYS} */ ("Shift");
   game.keybindings.register(ID, "panel", {
     name: "TABLEWARDEN.panel.key",
@@ -43,7 +43,7 @@ Hooks.once("setup", () => {
   setup = new SetupWindow(link);
   panel = new PanelWindow(link, host, () => setup.focus());
   new Chat(link, host);
-  addEntrances(link, panel, setup);
+  addEntryPoints(link, panel, setup);
 });
 
 Hooks.once("ready", async () => {

@@ -51,8 +51,8 @@ export class ConflictChoices {
   }
 
   #mirroredActors() {
-    const { reading } = this.#window.link;
+    const { watchList } = this.#window.link;
     const mirrored = allActors().filter((actor) => ourFlags(actor).mirror?.actor === actor.uuid);
-    return reading ? mirrored.map((actor) => actorFact(actor, reading)) : [];
+    return watchList ? mirrored.map((actor) => actorFact(actor, watchList)) : [];
   }
 }

@@ -46,9 +46,9 @@ export class EnlistWindow extends Window {
     };
     const inputs = this.#draft.get(role) === "companion" ? [role, master] : [role];
     const enlist = async () => {
-      const { reading, status } = this.link;
-      if (!reading) throw new Error(t(`status.${status}`));
-      const actor = actorFact(this.#actor, reading, true);
+      const { watchList, status } = this.link;
+      if (!watchList) throw new Error(t(`status.${status}`));
+      const actor = actorFact(this.#actor, watchList, true);
       await this.link.ask(this.#draft.values(inputs, { kind: "enlist", actor, role: role.value }));
       await this.close();
     };

@@ -5,17 +5,17 @@
  * @typedef {{draft?: Json, lines: string[], warnings: string[], tokens?: string}} Preview
  */
 
-import { actorFact, ourFlags, title } from "../foundry/facts.js";
+import { actorFact, clipTitle, ourFlags } from "../foundry/facts.js";
 import { leave } from "../foundry/leave.js";
 import { checkpoint, store, t } from "../foundry/settings.js";
 import { world } from "../foundry/world.js";
 import { DEFAULT_ADDRESS } from "../link/address.js";
-import { knock, pair, reach, refused, StepFailed } from "../link/pairing.js";
+import { failureOf, findService, pair, StepFailed, testHandshake } from "../link/pairing.js";
 import { button, h, text } from "../ui/elements.js";
 import { Draft } from "../ui/inputs.js";
 import { signal } from "../vendor/signals.js";
 import { SelfCheckWindow } from "./self-check.js";
-import { TableForm } from "./setup-form.js";
+import { TableForm } from "./table-form.js";
 import { Window } from "./window.js";
 
 const STEPS = /** @type {const} */ (["connect", "choose", "confirm"]);
@@ -89,7 +89,7 @@ export class SetupWindow extends Window {
     const [address, code] = inputs.map((input) => String(this.#entered.get(input)).trim());
     const test = async () => {
       this.#reached.value = false;
-      await knock(WebSocket, await reach(address, location));
+      await testHandshake(WebSocket, await findService(address, location));
       this.#reached.value = true;
     };
     const fields = [
@@ -139,8 +139,8 @@ export class SetupWindow extends Window {
    */
   async #connect(typed, code) {
     this.#reached.value = false;
-    const address = await reach(typed, location);
-    const label = title(t("setup.label", { name: game.user.name }));
+    const address = await findService(typed, location);
+    const label = clipTitle(t("setup.label", { name: game.user.name }));
     const known = { table: checkpoint()?.table ?? null, token: this.link.lastPairing?.token };
     const request = { code, label, world: world.describe(), ...known };
     const token = code ? await pair(WebSocket, address, request) : this.link.pairing?.token;
@@ -148,14 +148,14 @@ export class SetupWindow extends Window {
     this.#entered.clear();
     store.set("quiet", null);
     this.link.connect({ address, token });
-    await this.link.outcome();
+    await this.link.attemptFinished();
     // The panel asks the GM to resolve a conflict.
     if (this.link.conflict) await this.close();
     else await this.#load();
   }
 
   async #load() {
-    const { pcTypes } = this.#reading();
+    const { pcTypes } = this.#watchList();
     const actors = game.actors.filter(
       (actor) => actor.hasPlayerOwner || pcTypes.includes(actor.type) || Boolean(ourFlags(actor).mirror),
     );
@@ -167,7 +167,7 @@ export class SetupWindow extends Window {
 
   /** @param {Actor.Implementation[]} actors */
   async #describe(actors) {
-    const facts = actors.map((actor) => actorFact(actor, this.#reading()));
+    const facts = actors.map((actor) => actorFact(actor, this.#watchList()));
     return /** @type {SetupForm} */ (await this.link.ask({ kind: "setup", actors: facts }));
   }
 
@@ -176,7 +176,7 @@ export class SetupWindow extends Window {
   }
 
   async #showPreview() {
-    const draft = this.#form.value?.result(this.#reading());
+    const draft = this.#form.value?.result(this.#watchList());
     const tokens = this.#previewTokens();
     const parts = [await this.link.ask({ kind: "configure", draft, preview: true }), ...tokens];
     this.#preview.value = {
@@ -199,10 +199,10 @@ export class SetupWindow extends Window {
     await this.close();
   }
 
-  #reading() {
-    const { direct, reading, refusal } = this.link;
-    if (direct && reading) return reading;
-    throw refusal ? refused(refusal) : new StepFailed("down");
+  #watchList() {
+    const { direct, watchList, refusal } = this.link;
+    if (direct && watchList) return watchList;
+    throw refusal ? failureOf(refusal) : new StepFailed("down");
   }
 
   async #leave() {

@@ -4,7 +4,7 @@ import { differences, linkTokens, needsLinking, unlinkedTokens } from "../foundr
 import { Draft } from "../ui/inputs.js";
 
 const LEAVE = "leave";
-const MOST_DIFFERENCES = 12;
+const MAX_DIFFERENCES = 12;
 
 /** Set-up's question about one PC whose tokens are not linked: whether to link them, and which sheet stays. */
 export class TokenChoice {
@@ -40,8 +40,8 @@ export class TokenChoice {
     const warnings = [actor, ...this.#tokenActors()].flatMap((lost) => {
       const all = differences(lost, kept);
       if (!all.length) return [];
-      const count = all.length - MOST_DIFFERENCES;
-      const listed = [...all.slice(0, MOST_DIFFERENCES), ...(count > 0 ? [t("tokens.more", { count })] : [])];
+      const count = all.length - MAX_DIFFERENCES;
+      const listed = [...all.slice(0, MAX_DIFFERENCES), ...(count > 0 ? [t("tokens.more", { count })] : [])];
       const heading = t(lost.token ? "tokens.token_changes" : "tokens.sidebar_changes", place(lost));
       return [heading, ...listed].join("\n");
     });

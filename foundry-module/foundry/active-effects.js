@@ -2,8 +2,8 @@
  * The Active Effects that show a character's conditions.
  * @import { ActiveEffectData, Json } from "../types.js"
  */
-import { present } from "../link/effects.js";
-import { ourEffects, ourFlags, resolve } from "./facts.js";
+import { orFail } from "../link/effects.js";
+import { findDocument, ourEffects, ourFlags } from "./facts.js";
 import { ID } from "./settings.js";
 import { lastingEffect } from "./versions.js";
 
@@ -23,14 +23,14 @@ export const isOwnEffectChange = ({ uuid }, userId) => userId === game.user.id &
  * @param {ActiveEffectData[]} wanted
  */
 export async function matchEffects(uuid, wanted) {
-  const actor = present(resolve(uuid));
+  const actor = orFail(findDocument(uuid));
   underWay.add(uuid);
   try {
     const kept = wanted.map(({ key }) => find(actor, key));
     const unwanted = ourEffects(actor).flatMap((effect) => (kept.includes(effect) ? [] : (effect.id ?? [])));
     if (unwanted.length) await actor.deleteEmbeddedDocuments("ActiveEffect", unwanted);
     for (const effect of wanted) await write(actor, effect);
-    present(ourEffects(actor).length === wanted.length, "vetoed");
+    orFail(ourEffects(actor).length === wanted.length, "vetoed");
   } finally {
     underWay.delete(uuid);
   }
@@ -54,7 +54,7 @@ async function write(actor, { key, changes, ...shown }) {
     await actor.createEmbeddedDocuments("ActiveEffect", [{ ...data, flags: firstFlags(key) }]);
   } else if (!holds(existing.toObject(), data)) await existing.update(data);
   const written = find(actor, key);
-  present(written?.name === data.name && !written.disabled, "vetoed");
+  orFail(written?.name === data.name && !written.disabled, "vetoed");
 }
 
 /**

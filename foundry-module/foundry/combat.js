@@ -1,8 +1,8 @@
 /**
- * Reading combats, and moving a character in one.
+ * Reads combats, and moves a character in one.
  * @import { Watch } from "../protocol.js"
  * @import { CombatFact } from "../types.js"
- * @import { Seat } from "../link/world.js"
+ * @import { CombatantTarget } from "../link/world.js"
  */
 import { originalOf } from "./originals.js";
 import { target } from "./writes.js";
@@ -43,29 +43,29 @@ export function combatFacts(watch) {
 }
 
 /**
- * A character's places in every combat, the likeliest first.
+ * A character's combatants, with that of the combat being played first.
  * @param {string} character
  * @param {Watch} watch
- * @returns {Seat[]}
+ * @returns {CombatantTarget[]}
  */
-export function seats(character, watch) {
+export function combatants(character, watch) {
   /** @param {Combatant.Implementation} combatant */
   const isTheirs = ({ actor }) => !!actor && [actor.uuid, originalOf(actor, watch)].includes(character);
   return combatsInOrder().flatMap((combat) =>
-    combat.combatants.filter(isTheirs).map((combatant) => seat(combat, combatant)),
+    combat.combatants.filter(isTheirs).map((combatant) => combatantTarget(combat, combatant)),
   );
 }
 
 /**
  * @param {Combat.Stored} combat
  * @param {Combatant.Implementation} combatant
- * @returns {Seat}
+ * @returns {CombatantTarget}
  */
-function seat(combat, combatant) {
+function combatantTarget(combat, combatant) {
   return {
     ...target(combatant),
     started: combat.started,
-    makeRoom: () => makeRoom(combat, combatant),
+    initiativeBeforeTurn: () => initiativeBeforeTurn(combat, combatant),
     async takeTurn() {
       await combat.update({ turn: combat.turns.findIndex(({ id }) => id === combatant.id) });
     },
@@ -73,12 +73,12 @@ function seat(combat, combatant) {
 }
 
 /**
- * Those who tie with the acting combatant and have had their turn are raised a little, in their
+ * Combatants who tie with the acting one and have had their turn are raised a little, in their
  * order, since no number lies between two equal ones.
  * @param {Combat.Stored} combat
  * @param {Combatant.Implementation} mover
  */
-async function makeRoom(combat, mover) {
+async function initiativeBeforeTurn(combat, mover) {
   const earlier = combat.turns.slice(0, combat.turn ?? 0).filter(({ id }) => id !== mover.id);
   const acting = combat.combatant?.initiative ?? null;
   const tied = earlier.filter(({ initiative }) => initiative === acting);

@@ -1,19 +1,19 @@
 /**
  * Foundry's actors, read into the protocol's facts.
  * @import { ActorFact, Json } from "../types.js"
- * @import { Reading } from "../link/world.js"
+ * @import { WatchList } from "../link/world.js"
  */
 import { ID } from "./settings.js";
 import { additions } from "./versions.js";
 
-const LONGEST_TITLE = 200;
+const MAX_TITLE_LENGTH = 200;
 // An owner can store anything on an actor, and a frame has limits of depth and size.
-const DEEPEST_VALUE = 6;
-const LONGEST_VALUE = 100_000;
-const MOST_KEYS = 50;
+const MAX_DEPTH = 6;
+const MAX_VALUE_LENGTH = 100_000;
+const MAX_KEYS = 50;
 
 /** @param {string | null} text */
-export const title = (text) => [...(text ?? "")].slice(0, LONGEST_TITLE).join("");
+export const clipTitle = (text) => [...(text ?? "")].slice(0, MAX_TITLE_LENGTH).join("");
 
 /**
  * @param {{flags: object}} document
@@ -38,7 +38,7 @@ export function allActors() {
  * An actor or item, or null. Foundry throws for the actor of a token that has since been linked.
  * @param {string} uuid
  */
-export function resolve(uuid) {
+export function findDocument(uuid) {
   try {
     const found = /** @type {Actor.Implementation | null} */ (fromUuidSync(uuid));
     return found?.uuid === uuid && "update" in found ? found : null;
@@ -49,7 +49,7 @@ export function resolve(uuid) {
 
 /**
  * @param {Actor.Implementation} actor
- * @param {Reading} reading
+ * @param {WatchList} watchList
  * @returns {ActorFact}
  */
 export function actorFact(actor, { watch, pcTypes }, withItems = false) {
@@ -59,16 +59,16 @@ export function actorFact(actor, { watch, pcTypes }, withItems = false) {
   const items = detailed ? actor.items.filter((item) => watch.item_types.includes(item.type)) : [];
   const effects = ourEffects(actor)
     .filter(({ disabled }) => !disabled)
-    .slice(0, MOST_KEYS);
+    .slice(0, MAX_KEYS);
   return {
     ...describe(actor, watch.paths),
     // Unlinked tokens of one actor share its name, and the table knows them by their own.
-    name: title(actor.token?.name || actor.name),
+    name: clipTitle(actor.token?.name || actor.name),
     owners: owners.map((user) => user.id),
     flags,
     items: items.map((item) => describe(item, watch.item_paths)),
     applied: totals(effects),
-    effects: effects.map((effect) => title(String(ourFlags(effect).key))),
+    effects: effects.map((effect) => clipTitle(String(ourFlags(effect).key))),
   };
 }
 
@@ -78,10 +78,10 @@ export function actorFact(actor, { watch, pcTypes }, withItems = false) {
  */
 function boundedFlags(actor) {
   const { mirror, marker, ...others } = ourFlags(actor);
-  const strays = Object.keys(others).slice(0, MOST_KEYS);
+  const strays = Object.keys(others).slice(0, MAX_KEYS);
   const ours = Object.entries({ mirror, marker }).filter(([, value]) => value !== undefined);
   return Object.fromEntries([
-    ...strays.map((key) => [title(key), null]),
+    ...strays.map((key) => [clipTitle(key), null]),
     ...ours.map(([key, value]) => [key, bounded(value)]),
   ]);
 }
@@ -93,11 +93,9 @@ function boundedFlags(actor) {
 function totals(effects) {
   /** @type {Record<string, number>} */
   const sums = {};
-  for (const { key, value } of effects.flatMap((effect) =>
-    additions(effect.toObject()).slice(0, MOST_KEYS),
-  )) {
-    const sum = (sums[title(key)] ?? 0) + Number(value);
-    if (Number.isFinite(sum)) sums[title(key)] = sum;
+  for (const { key, value } of effects.flatMap((effect) => additions(effect.toObject()).slice(0, MAX_KEYS))) {
+    const sum = (sums[clipTitle(key)] ?? 0) + Number(value);
+    if (Number.isFinite(sum)) sums[clipTitle(key)] = sum;
   }
   return sums;
 }
@@ -109,7 +107,7 @@ function totals(effects) {
 function describe(document, paths) {
   const found = paths.map((path) => [path, valueAt(document, path)]);
   const values = Object.fromEntries(found.filter(([, value]) => value !== undefined));
-  return { uuid: document.uuid, name: title(document.name), type: document.type, values };
+  return { uuid: document.uuid, name: clipTitle(document.name), type: document.type, values };
 }
 
 /**
@@ -122,7 +120,7 @@ export const valueAt = (document, path) => bounded(foundry.utils.getProperty(doc
 /** @param {unknown} value */
 function bounded(value) {
   const data = plain(value);
-  return (JSON.stringify(data) ?? "").length > LONGEST_VALUE ? null : data;
+  return (JSON.stringify(data) ?? "").length > MAX_VALUE_LENGTH ? null : data;
 }
 
 /**
@@ -130,7 +128,7 @@ function bounded(value) {
  * @param {unknown} value
  * @returns {unknown}
  */
-function plain(value, depth = DEEPEST_VALUE) {
+function plain(value, depth = MAX_DEPTH) {
   if (typeof value === "function") return undefined;
   if (typeof value !== "object" || !value) return value;
   if (!depth || "documentName" in value) return null;

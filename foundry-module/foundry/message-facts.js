@@ -1,17 +1,17 @@
 /**
  * Foundry's chat messages, read into the protocol's facts.
  * @import { MessageFact } from "../types.js"
- * @import { Reading } from "../link/world.js"
+ * @import { WatchList } from "../link/world.js"
  */
 import { actorFact, ourFlags } from "./facts.js";
 import { originalOf } from "./originals.js";
 
 /**
  * @param {ChatMessage.Implementation} message
- * @param {Reading} reading
+ * @param {WatchList} watchList
  * @returns {MessageFact | null}
  */
-export function messageFact(message, reading) {
+export function messageFact(message, watchList) {
   const { scene, token: tokenId, actor: actorId } = message.speaker;
   const token = game.scenes.get(scene ?? "")?.tokens.get(tokenId ?? "");
   // The base actor must not answer for an unlinked token that has been deleted since.
@@ -21,7 +21,7 @@ export function messageFact(message, reading) {
   const targets = [...(message.author?.targets ?? [])].map((target) => target.actor?.uuid);
   return {
     message: message.toObject(),
-    actor: actor && { ...actorFact(actor, reading), original: originalOf(actor, reading.watch) },
+    actor: actor && { ...actorFact(actor, watchList), original: originalOf(actor, watchList.watch) },
     hidden: token?.hidden ?? false,
     targets: targets.filter((uuid) => uuid !== undefined),
   };

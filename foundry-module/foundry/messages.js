@@ -3,8 +3,8 @@
  * @import { Die } from "../protocol.js"
  * @import { EffectOf, Json } from "../types.js"
  */
-import { present } from "../link/effects.js";
-import { ourFlags, resolve } from "./facts.js";
+import { orFail } from "../link/effects.js";
+import { findDocument, ourFlags } from "./facts.js";
 import { ID } from "./settings.js";
 import { ownUpdate } from "./writes.js";
 
@@ -13,13 +13,13 @@ export async function post({ message: _id, content, speaker, whisper, dice, entr
   if (game.messages.has(_id)) return;
   const flags = { [ID]: { card: true, entry: entry ?? null } };
   const data = { _id, content, whisper, flags, speaker: speakerOf(speaker) };
-  present(await ChatMessage.create(data, { keepId: true }), "vetoed");
+  orFail(await ChatMessage.create(data, { keepId: true }), "vetoed");
   showDice(dice, whisper.length ? whisper : null);
 }
 
 /** @param {string | null} uuid */
 function speakerOf(uuid) {
-  const actor = uuid ? resolve(uuid) : null;
+  const actor = uuid ? findDocument(uuid) : null;
   if (!actor) return { alias: "Tablewarden" };
   const { token } = actor;
   return { actor: actor.id, token: token?.id, scene: token?.parent?.id, alias: (token ?? actor).name };
@@ -30,7 +30,7 @@ function speakerOf(uuid) {
  * @param {Json} update
  */
 export async function amend({ message: id, dice }, update) {
-  const message = present(game.messages.get(id), "no_message");
+  const message = orFail(game.messages.get(id), "no_message");
   if (!Object.keys(update).length) return;
   const notes = () => JSON.stringify(ourFlags(message).notes);
   const before = notes();
@@ -38,7 +38,7 @@ export async function amend({ message: id, dice }, update) {
   /** @type {Json} */
   const { flags } = foundry.utils.expandObject(update);
   const written = Object.keys(flags?.[ID]?.notes ?? {}).filter((key) => /^\d+$/.test(key));
-  present(
+  orFail(
     written.every((key) => key in (ourFlags(message).notes ?? {})),
     "vetoed",
   );

@@ -6,7 +6,7 @@
  * @import { Link } from "../link/link.js"
  */
 import { newId } from "../link/ids.js";
-import { addOnce, CannotLand } from "../link/markers.js";
+import { addOnce, EffectFailed } from "../link/markers.js";
 import { matchEffects } from "./active-effects.js";
 import { actorFact, ourEffects, ourFlags, valueAt } from "./facts.js";
 import { createdTime } from "./message-facts.js";
@@ -17,7 +17,7 @@ import { CHANNEL, world } from "./world.js";
 import { target } from "./writes.js";
 
 const ECHO_MS = 1_500;
-const LONGEST_CHECK_MS = 120_000;
+const MAX_CHECK_MS = 120_000;
 const SCRATCH = "flags.world.tablewardenCheck";
 
 /** A check that this world cannot run just now. */
@@ -34,7 +34,7 @@ function expect(found, wanted) {
 
 /** @param {Error} error */
 const explain = (error) =>
-  error instanceof CannotLand ? t(`effect.${error.message}`, { path: error.path }) : error.message;
+  error instanceof EffectFailed ? t(`effect.${error.reason}`, { path: error.path }) : error.message;
 
 /**
  * @param {Link} link
@@ -46,7 +46,7 @@ export async function selfCheck(link) {
     `${game.system.id} ${game.system.version}, ${navigator.userAgent}`,
     "",
   ];
-  const type = link.reading?.pcTypes[0] ?? game.actors.contents[0]?.type ?? "character";
+  const type = link.watchList?.pcTypes[0] ?? game.actors.contents[0]?.type ?? "character";
   const actor = await Actor.create({ name: t("check.scratch"), type: /** @type {"base"} */ (type) });
   if (!actor) throw new Error(t("effect.vetoed"));
   const message = foundry.utils.randomID();
@@ -127,7 +127,7 @@ async function effects(actor) {
       await matchEffects(actor.uuid, [{ ...effect, changes: [{ key: SCRATCH, type: "add", value }] }]);
     }
   } catch (error) {
-    if (error instanceof CannotLand && (await refusesEffects(actor)))
+    if (error instanceof EffectFailed && (await refusesEffects(actor)))
       throw new Skipped(t("check.no_effects"));
     throw error;
   }
@@ -157,7 +157,7 @@ async function card(id, scratch) {
   await post({ kind: "card", id, message: id, content, whisper, speaker: null, dice: [], entry: null });
   const message = game.messages.get(id);
   const later = message ? createdTime(message) - (scratch._stats.createdTime ?? 0) : -1;
-  const recent = later >= 0 && later < LONGEST_CHECK_MS;
+  const recent = later >= 0 && later < MAX_CHECK_MS;
   expect({ whisper: message?.whisper, recent }, { whisper, recent: true });
 }
 
@@ -179,16 +179,16 @@ async function amendment(id) {
  * @param {Link} link
  */
 async function paths(link) {
-  const { direct, reading } = link;
-  if (!direct || !reading?.watch.paths.length) throw new Skipped(t("check.no_paths"));
+  const { direct, watchList } = link;
+  if (!direct || !watchList?.watch.paths.length) throw new Skipped(t("check.no_paths"));
   const actors = game.actors
     .filter((actor) => actor.hasPlayerOwner)
-    .map((actor) => actorFact(actor, reading));
+    .map((actor) => actorFact(actor, watchList));
   const anonymous = actors.map((actor, index) => ({ ...actor, name: `#${index + 1}` }));
   const form = /** @type {SetupForm} */ (await link.ask({ kind: "setup", actors: anonymous }));
   const sample = actors[form.characters.findIndex(({ kind }) => kind === "pc")];
   if (!sample) throw new Skipped(t("check.no_pc"));
-  const values = reading.watch.paths.map(
+  const values = watchList.watch.paths.map(
     (path) => `${path} = ${JSON.stringify(sample.values[path])?.slice(0, 60)}`,
   );
   const report = ["", ...form.missing.map(({ message }) => message), ...values].join("\n      ");

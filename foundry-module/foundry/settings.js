@@ -1,9 +1,9 @@
 /**
- * What the module keeps, and its words.
+ * The module's settings, browser storage and translations.
  * @import { Checkpoint } from "../protocol.js"
  * @import { Translate } from "../types.js"
- * @import { Store } from "../link/world.js"
  */
+import { jsonStore } from "../link/store.js";
 
 export const ID = "tablewarden";
 export const ICON = "fa-solid fa-scale-balanced";
@@ -19,21 +19,10 @@ export function t(key, data = {}) {
  */
 export const storageKey = (key) => `${ID}.${game.world.id}.${game.user.id}.${key}`;
 
-/** @type {Store} */
-export const store = {
-  get: (key) => JSON.parse(localStorage.getItem(storageKey(key)) ?? "null"),
-  set(key, value) {
-    try {
-      if (value === null) localStorage.removeItem(storageKey(key));
-      else localStorage.setItem(storageKey(key), JSON.stringify(value));
-    } catch (error) {
-      console.warn("Tablewarden | This browser's storage is full.", error);
-    }
-  },
-};
+export const store = jsonStore(localStorage, storageKey);
 
 /** @param {() => void} onChange */
-export function registerCheckpoint(onChange) {
+export function registerSettings(onChange) {
   game.settings.register(ID, "checkpoint", { scope: "world", config: false, default: {}, onChange });
   game.settings.register(ID, "left", { scope: "world", config: false, default: false, onChange });
 }

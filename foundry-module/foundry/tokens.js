@@ -5,7 +5,7 @@
 import { ourFlags } from "./facts.js";
 import { ID, t } from "./settings.js";
 
-const LONGEST_VALUE = 40;
+const MAX_VALUE_LENGTH = 40;
 
 /**
  * @param {Actor.Implementation} actor
@@ -68,7 +68,7 @@ function sheetOf(actor) {
  */
 function changedFields(from, to) {
   /** @param {unknown} value */
-  const shown = (value) => JSON.stringify(value)?.slice(0, LONGEST_VALUE) ?? "—";
+  const shown = (value) => JSON.stringify(value)?.slice(0, MAX_VALUE_LENGTH) ?? "—";
   return Object.keys({ ...from, ...to })
     .filter((path) => JSON.stringify(from[path]) !== JSON.stringify(to[path]))
     .map((path) =>

@@ -1,10 +1,10 @@
 /** @import { World } from "../link/world.js" */
 import { matchEffects } from "./active-effects.js";
-import { combatFacts, seats } from "./combat.js";
-import { actorFact, resolve, title } from "./facts.js";
-import { behind } from "./gaps.js";
+import { combatants, combatFacts } from "./combat.js";
+import { actorFact, clipTitle, findDocument } from "./facts.js";
 import { createdTime, messageFact } from "./message-facts.js";
 import { amend, post } from "./messages.js";
+import { behind } from "./missed-writes.js";
 import { removeOldMirrors } from "./old-mirrors.js";
 import { checkpoint, ID, saveCheckpoint, store, t } from "./settings.js";
 import { grant, target } from "./writes.js";
@@ -20,7 +20,7 @@ export const world = {
   t,
   describe: () => ({
     id: game.world.id,
-    title: title(game.world.title),
+    title: clipTitle(game.world.title),
     system: game.system.id,
     system_version: game.system.version,
     generation: game.release.generation,
@@ -35,14 +35,15 @@ export const world = {
   left: () => game.settings.get(ID, "left"),
   setLeft: (left) => game.settings.set(ID, "left", left),
 
-  users: () => game.users.map(({ id, name, isGM, active }) => ({ id, name: title(name), gm: isGM, active })),
-  actor(uuid, reading) {
-    const actor = resolve(uuid);
-    return actor instanceof Actor ? actorFact(actor, reading) : null;
+  users: () =>
+    game.users.map(({ id, name, isGM, active }) => ({ id, name: clipTitle(name), gm: isGM, active })),
+  actor(uuid, watchList) {
+    const actor = findDocument(uuid);
+    return actor instanceof Actor ? actorFact(actor, watchList) : null;
   },
-  message(id, reading) {
+  message(id, watchList) {
     const message = game.messages.get(id);
-    return message ? messageFact(message, reading) : null;
+    return message ? messageFact(message, watchList) : null;
   },
   messagesSince: (cursor) =>
     game.messages
@@ -53,15 +54,15 @@ export const world = {
   combats: ({ watch }) => combatFacts(watch),
   scene() {
     const scene = game.scenes.active;
-    return scene?.id ? { id: scene.id, name: title(scene.name) } : null;
+    return scene?.id ? { id: scene.id, name: clipTitle(scene.name) } : null;
   },
   time: () => game.time.worldTime,
 
   target(uuid) {
-    const document = resolve(uuid);
+    const document = findDocument(uuid);
     return document && target(document);
   },
-  seats,
+  combatants,
   matchEffects,
   removeOldMirrors,
   post,

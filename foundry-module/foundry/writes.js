@@ -3,8 +3,8 @@
  * @import { EffectOf, Json } from "../types.js"
  * @import { Target } from "../link/world.js"
  */
-import { present } from "../link/effects.js";
-import { ourFlags, resolve } from "./facts.js";
+import { orFail } from "../link/effects.js";
+import { findDocument, ourFlags } from "./facts.js";
 import { ID } from "./settings.js";
 import { deleting, replacing } from "./versions.js";
 
@@ -52,12 +52,12 @@ export function target(document) {
 
 /** @param {EffectOf<"grant">} effect */
 export async function grant({ document, source, item, present: wanted }) {
-  const actor = present(resolve(document));
+  const actor = orFail(findDocument(document));
   if (actor.items.has(item) === wanted) return;
   if (wanted) {
     const original = await fromUuid(source);
-    const data = present(original instanceof Item ? original : null, "no_item").toObject();
+    const data = orFail(original instanceof Item ? original : null, "no_item").toObject();
     await actor.createEmbeddedDocuments("Item", [{ ...data, _id: item }], { keepId: true });
   } else await actor.deleteEmbeddedDocuments("Item", [item]);
-  present(actor.items.has(item) === wanted, "vetoed");
+  orFail(actor.items.has(item) === wanted, "vetoed");
 }

@@ -36,7 +36,7 @@ export class Checkpoints {
     return note && note.stored.entry === stored?.entry ? note.seen : null;
   }
 
-  /** The latest one, if the world no longer has it. */
+  /** The latest checkpoint, if the world no longer has it. */
   overwritten() {
     const latest = this.latest();
     return latest?.entry === this.#world.checkpoint()?.entry ? null : latest;

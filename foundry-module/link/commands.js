@@ -4,7 +4,7 @@
  * @typedef {object} Channel
  * @property {() => string} obstacle Why nothing can be sent now, or the empty string.
  * @property {(frame: Json) => void} send
- * @property {() => void} doubted A command has just become unconfirmed.
+ * @property {() => void} overdue A command has just become unconfirmed.
  * @property {(answer: Answer, command: Json, late: boolean) => void} answered
  * @typedef {object} Pending
  * @property {string} text The command as JSON, which is what makes two tries the same.
@@ -28,18 +28,18 @@ export class Commands {
   #pending = new Map();
   /** @type {((value?: unknown) => void)[]} */
   #onResume = [];
-  #world;
+  #page;
   #channel;
 
   /**
-   * @param {World} world
+   * @param {Pick<World, "t" | "store">} page
    * @param {Channel} channel
    */
-  constructor(world, channel) {
-    this.#world = world;
+  constructor(page, channel) {
+    this.#page = page;
     this.#channel = channel;
     for (const [id, text] of Object.entries(this.#stored())) {
-      Object.assign(this.#open(id, text), { unconfirmed: true, tries: 1 });
+      Object.assign(this.#addPending(id, text), { unconfirmed: true, tries: 1 });
     }
   }
 
@@ -51,8 +51,8 @@ export class Commands {
    * Sends now or not at all, and resolves within three seconds. An equal command that is
    * unconfirmed is tried again under its own id, so that it is charged once.
    * @param {Json} command
-   * @param {{separate?: boolean}} options Without `separate`, so is one that has only just been
-   *   sent, as by a double click.
+   * @param {{separate?: boolean}} options Without `separate`, an equal command that has only just
+   *   been sent, as by a double click, also counts as the same one.
    * @returns {Promise<Answer>}
    */
   async send(command, { separate = false } = {}) {
@@ -61,21 +61,21 @@ export class Commands {
       .filter(([, pending]) => pending.text === text && (pending.unconfirmed || !separate))
       .sort(([, a], [, b]) => a.tries - b.tries);
     const obstacle = this.#channel.obstacle();
-    if (obstacle && earlier) return this.#doubt(earlier[1]);
+    if (obstacle && earlier) return this.#markUnconfirmed(earlier[1]);
     if (obstacle) {
-      const message = this.#world.t("command.unsent", { obstacle });
+      const message = this.#page.t("command.unsent", { obstacle });
       const outdated = new Promise((resolve) => this.#onResume.push(resolve));
       return { result: "unavailable", message, outdated };
     }
 
     const id = earlier?.[0] ?? newId();
-    const pending = earlier?.[1] ?? this.#open(id, text);
-    this.#world.store.set("commands", { ...this.#stored(), [id]: text });
+    const pending = earlier?.[1] ?? this.#addPending(id, text);
+    this.#page.store.set("commands", { ...this.#stored(), [id]: text });
     pending.tries++;
     this.#channel.send({ type: "command", id, command });
     return new Promise((resolve) => {
       pending.answer.then(resolve);
-      pending.timers.push(setTimeout(() => resolve(this.#doubt(pending)), UNCONFIRMED_MS));
+      pending.timers.push(setTimeout(() => resolve(this.#markUnconfirmed(pending)), UNCONFIRMED_MS));
     });
   }
 
@@ -86,7 +86,7 @@ export class Commands {
   }
 
   /**
-   * Asks what became of commands. One that never arrived can then never arrive.
+   * Asks what became of commands. The service then refuses any of them that has yet to arrive.
    * @param {string[]} ids
    */
   #lookUp(ids) {
@@ -121,7 +121,7 @@ export class Commands {
     const pending = this.#pending.get(id);
     if (!pending) return;
     this.#pending.delete(id);
-    this.#world.store.set("commands", { ...this.#stored(), [id]: undefined });
+    this.#page.store.set("commands", { ...this.#stored(), [id]: undefined });
     pending.timers.forEach(clearTimeout);
     const outcome = answer.result === "expired" ? (pending.fault ?? answer) : answer;
     pending.settle(outcome);
@@ -132,14 +132,14 @@ export class Commands {
    * @param {string} id
    * @param {string} text
    */
-  #open(id, text) {
+  #addPending(id, text) {
     const pending = /** @type {Pending} */ ({ text, unconfirmed: false, tries: 0 });
     pending.timers = [];
     pending.answer = new Promise((resolve) => {
       pending.settle = resolve;
     });
     this.#pending.set(id, pending);
-    this.#chase(id, pending);
+    this.#lookUpLater(id, pending);
     return pending;
   }
 
@@ -148,24 +148,24 @@ export class Commands {
    * @param {string} id
    * @param {Pending} pending
    */
-  #chase(id, pending) {
+  #lookUpLater(id, pending) {
     const again = () => {
-      this.#chase(id, pending);
+      this.#lookUpLater(id, pending);
       this.#lookUp([id]);
     };
     pending.timers[0] = setTimeout(again, COMMAND_LIFE_MS);
   }
 
   /** @param {Pending} pending */
-  #doubt(pending) {
+  #markUnconfirmed(pending) {
     pending.unconfirmed = true;
-    this.#channel.doubted();
-    const message = this.#world.t("command.unconfirmed");
+    this.#channel.overdue();
+    const message = this.#page.t("command.unconfirmed");
     return { result: "unconfirmed", message, later: pending.answer };
   }
 
   /** @returns {Record<string, string>} Read anew each time: the user's other tabs share it. */
   #stored() {
-    return this.#world.store.get("commands") ?? {};
+    return this.#page.store.get("commands") ?? {};
   }
 }

@@ -3,9 +3,9 @@
 export const PROTOCOL = 1;
 
 const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 5_000;
-const PATIENCE_MS = 10_000;
-const QUIET_MS = 60_000;
+const MAX_RETRY_MS = 5_000;
+const TIMEOUT_MS = 10_000;
+const IDLE_MS = 60_000;
 
 /** The websocket to the service, which never stops trying to come back. */
 export class Connection {
@@ -74,14 +74,14 @@ export class Connection {
   check() {
     if (this.open) {
       this.send({ type: "refresh", user: this.#target?.hello?.user });
-      this.#after(PATIENCE_MS, () => this.#drop());
+      this.#after(TIMEOUT_MS, () => this.#drop());
     } else if (!this.#socket) this.#connect();
   }
 
   #connect() {
     if (!this.#target) return;
     const { url, hello } = this.#target;
-    this.#after(PATIENCE_MS, () => this.#drop());
+    this.#after(TIMEOUT_MS, () => this.#drop());
     try {
       const socket = new this.#Socket(url);
       socket.onopen = () => hello && socket.send(JSON.stringify(hello));
@@ -103,7 +103,7 @@ export class Connection {
     } else if (frame.type === "error" && (!this.open || frame.code === "unauthenticated")) {
       this.refusal = frame;
     }
-    if (this.open) this.#after(QUIET_MS, () => this.check());
+    if (this.open) this.#after(IDLE_MS, () => this.check());
     this.#listener.frame(frame);
   }
 
@@ -117,8 +117,8 @@ export class Connection {
       socket.close();
     }
     if (this.#target) {
-      const backoff = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS);
-      const wait = this.mustPair ? QUIET_MS : backoff;
+      const backoff = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, MAX_RETRY_MS);
+      const wait = this.mustPair ? IDLE_MS : backoff;
       this.#after(wait * (0.5 + Math.random() / 2), () => this.#connect());
     }
     if (socket) this.#listener.closed();

@@ -2,98 +2,101 @@
  * Carrying out one effect, in a way that is harmless to repeat.
  * @import { Watch } from "../protocol.js"
  * @import { Effect, EffectOf } from "../types.js"
- * @import { Term } from "./term.js"
- * @import { Seat, World } from "./world.js"
+ * @import { Lease } from "./lease.js"
+ * @import { CombatantTarget, World } from "./world.js"
  */
-import { addOnce, CannotLand, reached, unforged, withoutJunk, writeMarked } from "./markers.js";
-import { LONGEST_MESSAGE } from "./reporter.js";
+import { addOnce, EffectFailed, flagRepairs, hasApplied, withValidMarker, writeMarked } from "./markers.js";
+import { MAX_MESSAGE_LENGTH } from "./reporter.js";
 
 /**
  * @param {World} world
  * @param {Effect} effect
- * @param {Term} term
+ * @param {Lease} lease
  * @param {Watch} watch
  * @returns {Promise<Record<string, number> | void>} What a change landed.
  */
-export async function carryOut(world, effect, term, watch) {
-  // A second card has the first one's id, and the service sends a mirror again if it is overwritten.
-  if (effect.kind !== "card" && effect.kind !== "mirror") await term.confirmAlone();
+export async function applyEffect(world, effect, lease, watch) {
+  // Cards and mirrors need not wait for a former writer: a repeated card has the first one's id,
+  // and the service sends a mirror again if it is overwritten.
+  if (effect.kind !== "card" && effect.kind !== "mirror") await lease.confirmAfterHandover();
   switch (effect.kind) {
     case "change": {
-      const target = unforged(present(world.target(effect.document)), term.latest);
-      return addOnce(target, effect.marker, effect.deltas, () => term.confirm());
+      const target = withValidMarker(orFail(world.target(effect.document)), lease.latestEntry);
+      return addOnce(target, effect.marker, effect.deltas, () => lease.confirm());
     }
     case "mirror":
-      return mirror(world, effect, term);
+      return mirror(world, effect, lease);
     case "card":
       return world.post(effect);
     case "amend": {
-      const message = present(world.messageSource(effect.message), "no_message");
-      if (JSON.stringify(message).length > LONGEST_MESSAGE) throw new CannotLand("too_large");
-      const { update } = await term.ask({ kind: "amendment", effect: effect.id, message });
-      await term.confirm();
+      const message = orFail(world.messageSource(effect.message), "no_message");
+      if (JSON.stringify(message).length > MAX_MESSAGE_LENGTH) throw new EffectFailed("too_large");
+      const { update } = await lease.ask({ kind: "amendment", effect: effect.id, message });
+      await lease.confirm();
       return world.amend(effect, update);
     }
     case "initiative":
-      return move(world.seats(effect.document, watch), effect);
+      return changeInitiative(world.combatants(effect.document, watch), effect);
     case "grant":
       return world.grant(effect);
   }
 }
 
 /**
+ * Fails the effect for this reason unless something was found.
  * @template T
  * @param {T | null | undefined} found
  * @returns {T}
  */
-export function present(found, reason = "gone") {
-  if (!found) throw new CannotLand(reason);
+export function orFail(found, reason = "gone") {
+  if (!found) throw new EffectFailed(reason);
   return found;
 }
 
 /**
  * @param {World} world
  * @param {EffectOf<"mirror">} effect
- * @param {Term} term
+ * @param {Lease} lease
  */
-async function mirror(world, { document, marker, flag, fields, effects }, term) {
-  await term.confirm();
-  const target = present(world.target(document));
-  const standing = () => {
+async function mirror(world, { document, marker, flag, fields, effects }, lease) {
+  await lease.confirm();
+  const target = orFail(world.target(document));
+  const storedEntry = () => {
     const found = target.flags().mirror;
     const own = found?.epoch === marker.epoch && found.actor === document;
     return own && Number.isSafeInteger(found.entry) ? found.entry : -1;
   };
-  if (standing() > marker.entry) return;
+  if (storedEntry() > marker.entry) return;
 
-  const repairs = withoutJunk(target);
+  const repairs = flagRepairs(target);
   const matches =
     !Object.keys(repairs).length &&
     JSON.stringify(target.flags().mirror) === JSON.stringify(flag) &&
     Object.entries(fields).every(([path, value]) => target.stored(path) === value);
   if (!matches) await target.update(fields, { ...repairs, mirror: flag });
-  if (standing() !== flag.entry) throw new CannotLand("vetoed");
-  await term.confirm();
+  if (storedEntry() !== flag.entry) throw new EffectFailed("vetoed");
+  await lease.confirm();
   await world.matchEffects(document, effects);
 }
 
 /**
- * @param {Seat[]} seats
+ * @param {CombatantTarget[]} combatants
  * @param {EffectOf<"initiative">} effect
  */
-async function move(seats, { marker, add, rolled }) {
-  if (seats.some((seat) => reached(seat, marker))) return;
+async function changeInitiative(combatants, { marker, add, rolled }) {
+  if (combatants.some((combatant) => hasApplied(combatant, marker))) return;
   if (add === null) {
-    const seat = present(
-      seats.find(({ started }) => started),
+    const combatant = orFail(
+      combatants.find(({ started }) => started),
       "no_combat",
     );
-    await writeMarked(seat, marker, { initiative: await seat.makeRoom() });
-    await seat.takeTurn();
+    await writeMarked(combatant, marker, { initiative: await combatant.initiativeBeforeTurn() });
+    await combatant.takeTurn();
     return;
   }
-  /** @param {Seat} seat A game system may add a fraction to break ties. */
-  const hasTheRoll = (seat) => Math.trunc(Number(seat.stored("initiative"))) === Math.trunc(rolled ?? NaN);
-  const seat = present(seats.find(hasTheRoll) ?? seats[0], "no_combat");
-  await writeMarked(seat, marker, { initiative: Number(seat.stored("initiative")) + add });
+  /** @param {CombatantTarget} combatant A game system may add a fraction to break ties. */
+  const hasTheRoll = (combatant) =>
+    Math.trunc(Number(combatant.stored("initiative"))) === Math.trunc(rolled ?? NaN);
+  const combatant = orFail(combatants.find(hasTheRoll) ?? combatants[0], "no_combat");
+  await writeMarked(combatant, marker, { initiative: Number(combatant.stored("initiative")) + add });
 }

@@ -1,56 +1,33 @@
 /**
  * @import { View } from "../protocol.js"
- * @import { Frame, FrameOf, Json } from "../types.js"
- * @import { GmState, Status } from "./status.js"
- * @import { Reading, World } from "./world.js"
+ * @import { Frame, Json } from "../types.js"
+ * @import { World } from "./world.js"
  * @typedef {{address: string, token: string}} Pairing
+ * @typedef {"status" | "view" | "answer"} LinkEvent
  */
 import { socketUrl } from "./address.js";
-import { Checkpoints } from "./checkpoints.js";
-import { Commands } from "./commands.js";
+import { LeaseClaim } from "./claim.js";
 import { Connection } from "./connection.js";
-import { deliverOutcome } from "./outcomes.js";
-import { Questions } from "./questions.js";
 import { Relay } from "./relay.js";
-import { playerStatus } from "./status.js";
-import { ViewCache } from "./view.js";
+import { Requests } from "./requests.js";
+import { StatusMonitor } from "./status.js";
+import { ViewCache } from "./view-cache.js";
 import { Writer } from "./writer.js";
 
-/** How long a tab that has just opened says "connecting" rather than what is wrong. */
-const GRACE_MS = 2_000;
-/** How often a tab without a connection asks again for a writer. Foundry's socket can lose packets. */
-const SEEK_MS = 5_000;
-const DISPUTE_MS = 1_000;
-
 /**
- * One tab's way to the service: its own connection if it has one, and the writer's if not.
+ * Routes frames between one tab and the service: over the tab's own connection if it has one, and
+ * through the writer's tab if not.
  *
  * Events: `status`; `view`, with the changed parts; `answer`, with `{answer, command, late}`.
  */
 export class Link extends EventTarget {
-  /** @type {FrameOf<"conflict"> | null} */
-  conflict = null;
-  /** @type {Reading | null} */
-  #reading = null;
-  /** The service has answered this connection's claim. */
-  #settled = false;
-  #starting = true;
-  #closing = false;
-  /** @type {"current" | "unknown" | "behind"} This tab's copy of the world. Only a current one writes. */
-  #copy = "current";
-  /** @type {Status} */
-  #announced = "connecting";
-  /** @type {GmState} What the other tabs were last told of this one's connection. */
-  #toldState = "connecting";
   #world;
   #connection;
-  #questions;
+  #requests;
   #writer;
-  #checkpoints;
-  /** @type {FrameOf<"conflict"> | null} A conflict that may still clear up by itself. */
-  #dispute = null;
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #seeking;
+  #claim;
+  /** @type {StatusMonitor} */
+  #monitor;
 
   /**
    * @param {World} world
@@ -59,61 +36,50 @@ export class Link extends EventTarget {
   constructor(world, Socket) {
     super();
     this.#world = world;
-    this.#checkpoints = new Checkpoints(world);
     this.view = new ViewCache(world.store);
     this.#connection = new Connection(Socket, {
       frame: (frame) => this.#fromService(frame),
       closed: () => this.#closed(),
     });
-    this.#questions = new Questions(
-      (frame) => this.#send(frame),
-      () => world.t("status.no_service"),
-    );
+    const sendDirect = this.#connection.send.bind(this.#connection);
+    this.#requests = new Requests(world, {
+      obstacle: () => (this.status === "live" ? "" : world.t(`status.${this.status}`)),
+      send: (frame) => (this.direct ? sendDirect(frame) : this.relay.up(frame)),
+      overdue: () => this.#checkRoute(),
+      answered: (answer, command, late) => this.emit("answer", { answer, command, late }),
+    });
+    this.commands = this.#requests.commands;
     this.#writer = new Writer(world, {
-      send: (frame) => this.#connection.send(frame),
-      ask: (question) => this.#questions.ask(question),
+      send: sendDirect,
+      ask: (question) => this.#requests.questions.ask(question),
       restart: () => this.connect(),
     });
-    this.commands = new Commands(world, {
-      obstacle: () => (this.status === "live" ? "" : world.t(`status.${this.status}`)),
-      send: (frame) => this.#send(frame),
-      doubted: () => this.#doubt(),
-      answered: (answer, command, late) => this.#emit("answer", { answer, command, late }),
+    this.#claim = new LeaseClaim(world, this.#writer, {
+      send: sendDirect,
+      roleChanged: () => this.relay.announce(),
+      changed: () => this.#changed(),
     });
+    this.#monitor = new StatusMonitor(world, this, this.#connection, this.#claim);
     this.relay = new Relay(world, {
-      writing: () => (this.reporter ? this.#reading : null),
-      state: () => this.#ownState(),
+      writing: () => (this.reporter ? this.#claim.watchList : null),
+      state: () => this.#monitor.gmState,
       forward: (frame) => {
         this.reporter?.users(); // The service must know of a user before it hears from them.
-        this.#connection.send(frame);
+        sendDirect(frame);
       },
       receive: (frame, current) => this.#deliver(frame, current && !this.direct),
-      moved: () => this.#writerMoved(),
-      learnt: () => this.#changed(),
-      dismissed: () => this.#forget(),
+      writerChanged: () => this.#writerChanged(),
+      changed: () => this.#changed(),
+      dismissed: () => this.#unpair(),
     });
   }
 
-  /** @returns {Status} */
   get status() {
-    if (!this.#world.online()) return "no_foundry";
-    if (this.#copy === "behind") return "behind";
-    if (this.conflict) return "conflict";
-    if (this.view.fresh && (this.direct ? this.#settled : this.relay.writer)) return "live";
-    if (this.direct || this.relay.writer) return "connecting";
-    if (this.#world.left() && !this.pairing) return "left";
-    if (this.relay.check.fault && !this.pairing) return this.relay.check.fault;
-    if (this.#world.user.gm) return this.#ownState();
-    return playerStatus(this.relay.gmStates(), Boolean(this.#world.checkpoint() ?? this.view.parts.table));
+    return this.#monitor.status;
   }
 
-  /** @returns {GmState} */
-  #ownState() {
-    if (this.#copy === "behind") return "behind";
-    if (this.conflict) return "conflict";
-    if (this.#starting || this.#closing || this.direct || this.#connection.firstTry) return "connecting";
-    if (!this.pairing) return "unpaired";
-    return this.refusal ? "refused" : "no_service";
+  get conflict() {
+    return this.#claim.conflict;
   }
 
   /** @returns {Pairing | null} */
@@ -121,7 +87,7 @@ export class Link extends EventTarget {
     return this.#world.user.gm ? this.#world.store.get("pairing") : null;
   }
 
-  /** @returns {Pairing | null} Also after leaving: its token shows that this browser may come back. */
+  /** @returns {Pairing | null} The pairing, even after leaving. Its token lets this browser pair again. */
   get lastPairing() {
     return this.pairing ?? this.#world.store.get("former_pairing");
   }
@@ -139,22 +105,19 @@ export class Link extends EventTarget {
     return this.#connection.refusal;
   }
 
-  /** Where facts go. Only the writer has one. */
+  /** Sends the world's facts to the service. Only the writer's tab has one. */
   get reporter() {
     return this.#writer.reporter;
   }
 
-  get reading() {
-    return this.direct ? this.#reading : (this.relay.writer?.reading ?? null);
+  get watchList() {
+    return this.direct ? this.#claim.watchList : (this.relay.writer?.watchList ?? null);
   }
 
   start() {
-    setTimeout(() => {
-      this.#starting = false;
-      this.#changed();
-    }, GRACE_MS);
-    this.relay.seek();
-    if (this.#world.left()) this.#forget();
+    this.#monitor.start();
+    this.relay.findWriter();
+    if (this.#world.left()) this.#unpair();
     else this.connect();
   }
 
@@ -170,8 +133,8 @@ export class Link extends EventTarget {
     this.#changed();
   }
 
-  /** Resolves once the attempt to connect that is under way has come to something. */
-  async outcome() {
+  /** Resolves once the attempt to connect that is under way has succeeded or failed. */
+  async attemptFinished() {
     while (this.#connection.trying || (this.direct && this.status === "connecting")) {
       await new Promise((resolve) => this.addEventListener("status", resolve, { once: true }));
     }
@@ -179,7 +142,7 @@ export class Link extends EventTarget {
 
   /** The tab is closing. The others learn at once that they must find another writer. */
   close() {
-    this.#closing = true;
+    this.#monitor.closing = true;
     this.#connection.stop();
   }
 
@@ -192,16 +155,11 @@ export class Link extends EventTarget {
   /** Foundry's own socket has dropped or come back. */
   foundryChanged() {
     if (this.#world.online()) {
-      this.#compareCopy();
+      this.#claim.onFoundryBack();
       this.#connection.check();
-    } else {
-      if (this.pairing && this.#copy === "current") this.#copy = "unknown";
-      this.#connection.send({ type: "release" });
-      this.conflict = null;
-      this.#resign();
-    }
+    } else this.#claim.onFoundryLost(Boolean(this.pairing));
     if (!this.direct) this.view.fresh = false;
-    this.relay.seek();
+    this.relay.findWriter();
     this.#changed();
   }
 
@@ -212,16 +170,14 @@ export class Link extends EventTarget {
   }
 
   checkpointChanged() {
-    const overwritten = this.#checkpoints.overwritten();
-    if (overwritten) this.#writer.save(overwritten);
-    if (!this.#writer.leased) this.#claim();
+    this.#claim.onCheckpointChanged();
     this.#changed();
   }
 
   /** @param {Json} question */
   async ask(question) {
     if (!this.direct && !this.relay.writer) throw new Error(this.#world.t(`status.${this.status}`));
-    return this.#questions.ask(question);
+    return this.#requests.questions.ask(question);
   }
 
   /**
@@ -239,126 +195,60 @@ export class Link extends EventTarget {
   /** Makes every open tab forget the service, and resolves once this one has stopped writing. */
   async leave() {
     this.relay.dismiss();
-    this.#forget();
+    this.#unpair();
     await this.#writer.idle();
     await this.#world.setLeft(true);
   }
 
   /** An answer is overdue, so the connection or the writer must show that it is still there. */
-  #doubt() {
-    if (!this.direct) this.relay.seek();
+  #checkRoute() {
+    if (!this.direct) this.relay.findWriter();
     this.wake();
   }
 
-  #forget() {
+  #unpair() {
     this.#world.store.set("former_pairing", this.lastPairing);
     this.connect(null);
     this.#world.store.set("commands", null);
-    this.#emit("view", this.view.apply({ whole: true, parts: {} }));
+    this.emit("view", this.view.apply({ whole: true, parts: {} }));
     this.view.fresh = false;
     this.#changed();
   }
 
-  /** @param {Json} frame */
-  #send(frame) {
-    if (this.direct) this.#connection.send(frame);
-    else this.relay.up(frame);
-  }
-
-  async #compareCopy() {
-    if (this.#copy === "unknown") {
-      const behind = await this.#world.behind().catch(() => true);
-      if (!this.#world.online()) return;
-      this.#copy = behind ? "behind" : "current";
-    }
-    this.#claim();
-    this.#changed();
-  }
-
-  #claim() {
-    if (!this.#world.online() || this.#copy !== "current") return;
-    this.#connection.send({ type: "claim", checkpoint: this.#checkpoints.latest() });
-  }
-
   /** @param {Frame} frame */
   #fromService(frame) {
-    if (frame.type === "welcome") {
-      this.#reading = { watch: frame.watch, pcTypes: frame.pc_types };
-      this.#claim();
-    } else if (frame.type === "lease") this.#leased(frame);
-    else if (frame.type === "conflict") this.#disputed(frame);
-    else if (frame.type === "effects") this.#writer.take(frame);
+    if (frame.type === "welcome") this.#claim.onWelcome(frame);
+    else if (frame.type === "lease") this.#claim.onLease(frame);
+    else if (frame.type === "conflict") this.#claim.onConflict(frame);
+    else if (frame.type === "effects") this.#writer.onEffects(frame);
     else {
-      if (this.#writer.leased) this.#passOn(frame);
+      if (this.#writer.leased) this.#relayDown(frame);
       this.#deliver(frame, true);
     }
     if (frame.type !== "effects") this.#changed();
   }
 
-  /**
-   * The writer's latest checkpoint may not have reached this tab, which claims again when it does.
-   * So a conflict is shown only once it has lasted, and Foundry's server has been heard from.
-   * @param {FrameOf<"conflict">} conflict
-   */
-  async #disputed(conflict) {
-    this.#resign();
-    this.#dispute = conflict;
-    await this.#world.behind().catch(() => {});
-    await new Promise((resolve) => setTimeout(resolve, DISPUTE_MS));
-    if (this.#dispute !== conflict) return;
-    this.conflict = conflict;
-    this.#changed();
-  }
-
-  /** @param {FrameOf<"lease">} lease */
-  #leased(lease) {
-    this.conflict = this.#dispute = null;
-    if (!this.#reading || this.#copy !== "current") return;
-    if (!lease.held) {
-      this.#resign();
-      this.#settled = true;
-      return;
-    }
-    this.#reading = { ...this.#reading, watch: lease.watch };
-    if (!this.reporter) this.#settled = false;
-    this.#writer.begin(lease, this.#reading, () => {
-      this.#settled = true;
-      this.relay.announce();
-      if (this.#world.left()) this.#world.setLeft(false);
-      this.#changed();
-    });
-  }
-
-  #resign() {
-    const wrote = this.reporter;
-    this.#writer.end();
-    this.#dispute = null;
-    this.#settled = false;
-    if (wrote) this.relay.announce();
-  }
-
   #closed() {
-    const wasOpen = this.#reading;
-    this.#resign();
-    this.conflict = this.#reading = null;
+    const wasOpen = Boolean(this.#claim.watchList);
+    this.#claim.onConnectionClosed();
     if (wasOpen) {
       this.view.fresh = false;
-      this.#questions.abandon();
-      this.relay.seek();
+      this.#requests.questions.abandon();
+      this.relay.findWriter();
     }
     this.#changed();
   }
 
-  #writerMoved() {
+  #writerChanged() {
     if (this.direct) return;
     this.view.fresh = false;
     if (this.relay.writer) this.relay.up({ type: "refresh" });
-    else this.#questions.abandon();
+    else this.#requests.questions.abandon();
     this.#changed();
   }
 
   /** @param {Frame} frame */
-  #passOn(frame) {
+  #relayDown(frame) {
     if (frame.type === "views") {
       for (const view of frame.views) this.relay.down({ type: "views", views: [view] }, view.to);
     } else if ("user" in frame && frame.user) this.relay.down(frame, [frame.user]);
@@ -366,56 +256,37 @@ export class Link extends EventTarget {
 
   /**
    * @param {Frame} frame
-   * @param {boolean} withViews Views come by one way only, or an older one could come last.
+   * @param {boolean} withViews Views must come by one route only, or an older one could come last.
    */
   #deliver(frame, withViews) {
     const me = this.#world.user.id;
     if (frame.type === "views" && withViews) {
-      for (const view of frame.views) if (view.to.includes(me)) this.#show(view);
+      for (const view of frame.views) if (view.to.includes(me)) this.#applyView(view);
     }
-    if ("id" in frame && (frame.user ?? me) === me) deliverOutcome(frame, this.commands, this.#questions);
+    if ("id" in frame && (frame.user ?? me) === me) this.#requests.receive(frame);
   }
 
   /** @param {View} view */
-  #show(view) {
+  #applyView(view) {
     const changed = this.view.apply(view);
-    if (changed.length) this.#emit("view", changed);
+    if (changed.length) this.emit("view", changed);
     this.#changed();
   }
 
   #changed() {
-    const [before, status] = [this.#announced, this.status];
-    this.#announced = status;
-    if (status === "live" && before !== "live") {
-      this.#starting = false;
-      this.commands.resume();
-    }
-    if (this.#world.user.gm && this.#toldState !== this.#ownState()) {
-      this.#toldState = this.#ownState();
-      if (!this.reporter) this.relay.announce();
-    }
-    this.#seeking ??= status === "live" || this.direct ? undefined : this.#seekLater();
-    this.#emit("status", status);
-  }
-
-  #seekLater() {
-    return setTimeout(() => {
-      this.#seeking = undefined;
-      if (this.status !== "live" && !this.direct) this.relay.seek();
-      this.#changed();
-    }, SEEK_MS);
+    this.#monitor.update();
   }
 
   /**
-   * @param {string} type
+   * @param {LinkEvent} type
    * @param {unknown} detail
    */
-  #emit(type, detail) {
+  emit(type, detail) {
     this.dispatchEvent(new CustomEvent(type, { detail }));
   }
 
   /**
-   * @param {"status" | "view" | "answer"} type
+   * @param {LinkEvent} type
    * @param {(detail: Json[string]) => void} listener
    */
   on(type, listener) {

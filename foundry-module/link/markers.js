@@ -3,7 +3,7 @@
  * @import { Delta, Marker } from "../protocol.js"
  * @import { Json } from "../types.js"
  * @import { Target } from "./world.js"
- * @typedef {Record<string, number>} Landed
+ * @typedef {Record<string, number>} Landed What a change really added, by each delta's name.
  * @typedef {object} Write One change, as its marker remembers it.
  * @property {number} entry
  * @property {Landed} landed
@@ -13,25 +13,26 @@
  */
 import { newId } from "./ids.js";
 
-const REMEMBERED = 8;
-const LONGEST_ID = 200;
+const REMEMBERED_WRITES = 8;
+const MAX_ID_LENGTH = 200;
 
-/** An effect that cannot land. Its message is a key under `effect` in the language file. */
-export class CannotLand extends Error {
-  /** @param {string} reason */
+/** An effect could not be applied. */
+export class EffectFailed extends Error {
+  /** @param {string} reason A key under `effect` in the language file. */
   constructor(reason, path = "") {
     super(reason);
+    this.reason = reason;
     this.path = path;
   }
 }
 
 /** @param {Json | undefined} amounts */
-const isLanded = (amounts) =>
+const isAmounts = (amounts) =>
   amounts?.constructor === Object &&
   Object.entries(amounts).every(([name, amount]) => isShort(name) && Number.isFinite(amount));
 
 /** @param {unknown} text */
-const isShort = (text) => typeof text === "string" && text.length <= LONGEST_ID;
+const isShort = (text) => typeof text === "string" && text.length <= MAX_ID_LENGTH;
 
 /**
  * A marker with nothing in it but what a writer leaves, if it is one at all. An owner can edit
@@ -39,16 +40,16 @@ const isShort = (text) => typeof text === "string" && text.length <= LONGEST_ID;
  * @param {Json | null | undefined} marker
  * @param {number} latest The ledger's latest entry.
  */
-function cleaned(marker, latest) {
+function validMarker(marker, latest) {
   const { epoch, entry, uuid, recent } = marker ?? {};
   if (!(isShort(epoch) && isShort(uuid) && Number.isInteger(entry) && entry <= latest)) return undefined;
   if (!Array.isArray(recent)) return undefined;
   const writes = recent
-    .filter((write) => Number.isInteger(write?.entry) && isLanded(write.landed))
+    .filter((write) => Number.isInteger(write?.entry) && isAmounts(write.landed))
     .map(({ entry, landed, before, id }) =>
-      isLanded(before) && isShort(id) ? { entry, landed, before, id } : { entry, landed },
+      isAmounts(before) && isShort(id) ? { entry, landed, before, id } : { entry, landed },
     );
-  return { epoch, entry, uuid, recent: writes.slice(-REMEMBERED) };
+  return { epoch, entry, uuid, recent: writes.slice(-REMEMBERED_WRITES) };
 }
 
 /**
@@ -56,23 +57,23 @@ function cleaned(marker, latest) {
  * @param {Target} target
  * @returns {Json}
  */
-export function withoutJunk(target) {
+export function flagRepairs(target) {
   const { mirror: _, marker, ...strays } = target.flags();
   const removals = Object.fromEntries(Object.keys(strays).map((key) => [key, undefined]));
   // A marker may be ahead of what this tab has heard of, and still be a writer's.
-  const clean = cleaned(marker, Infinity);
+  const clean = validMarker(marker, Infinity);
   const wasClean = JSON.stringify(clean)?.length === JSON.stringify(marker)?.length;
   return wasClean ? removals : { ...removals, marker: clean };
 }
 
 /**
- * Hides whatever of the target's marker no writer can have left.
+ * The same target, without any part of its marker that a writer cannot have written.
  * @param {Target} target
  * @param {number} latest The ledger's latest entry.
  * @returns {Target}
  */
-export function unforged(target, latest) {
-  const flags = () => ({ ...target.flags(), marker: cleaned(target.flags().marker, latest) });
+export function withValidMarker(target, latest) {
+  const flags = () => ({ ...target.flags(), marker: validMarker(target.flags().marker, latest) });
   return { ...target, flags };
 }
 
@@ -91,7 +92,7 @@ function ownMarker(target, { epoch }) {
  * @param {Target} target
  * @param {Marker} marker
  */
-export const reached = (target, marker) => (ownMarker(target, marker)?.entry ?? -1) >= marker.entry;
+export const hasApplied = (target, marker) => (ownMarker(target, marker)?.entry ?? -1) >= marker.entry;
 
 /**
  * @param {Target} target
@@ -102,9 +103,9 @@ export const reached = (target, marker) => (ownMarker(target, marker)?.entry ?? 
 export async function writeMarked(target, marker, values, write = { landed: {} }) {
   const { entry } = marker;
   const earlier = (ownMarker(target, marker)?.recent ?? []).filter((past) => past.entry !== entry);
-  const recent = [...earlier, { entry, ...write }].slice(-REMEMBERED);
+  const recent = [...earlier, { entry, ...write }].slice(-REMEMBERED_WRITES);
   await target.update(values, { marker: { ...marker, uuid: target.uuid, recent } });
-  if (!reached(target, marker)) throw new CannotLand("vetoed");
+  if (!hasApplied(target, marker)) throw new EffectFailed("vetoed");
 }
 
 /**
@@ -115,7 +116,7 @@ export async function writeMarked(target, marker, values, write = { landed: {} }
  * @returns {Promise<Landed>} What landed, now or the first time.
  */
 export async function addOnce(target, marker, deltas, confirm = async () => {}) {
-  if (reached(target, marker)) return landedBefore(target, marker, deltas);
+  if (hasApplied(target, marker)) return landedBefore(target, marker, deltas);
 
   /** @type {Record<string, number>} */
   const values = {};
@@ -124,11 +125,11 @@ export async function addOnce(target, marker, deltas, confirm = async () => {}) 
   /** @type {Landed} */
   const shown = {};
   for (const delta of deltas) {
-    const before = values[delta.path] ?? starting(target, delta);
-    if (before === null) throw new CannotLand("no_number", delta.path);
+    const before = values[delta.path] ?? startingValue(target, delta);
+    if (before === null) throw new EffectFailed("no_number", delta.path);
     values[delta.path] = bounded(target, delta, before);
     landed[delta.name] = values[delta.path] - before;
-    shown[delta.name] = number(target.prepared(delta.path)) ?? before;
+    shown[delta.name] = toNumber(target.prepared(delta.path)) ?? before;
   }
   const write = { landed, before: shown, id: newId() };
   await writeMarked(target, marker, values, write);
@@ -156,7 +157,7 @@ export async function addOnce(target, marker, deltas, confirm = async () => {}) 
 function landedBefore(target, marker, deltas) {
   const recent = ownMarker(target, marker)?.recent ?? [];
   const past = recent.find(({ entry }) => entry === marker.entry);
-  const forgotten = recent.length >= REMEMBERED && marker.entry < recent[0].entry;
+  const forgotten = recent.length >= REMEMBERED_WRITES && marker.entry < recent[0].entry;
   return past?.landed ?? Object.fromEntries(deltas.map(({ name, amount }) => [name, forgotten ? amount : 0]));
 }
 
@@ -167,7 +168,7 @@ function landedBefore(target, marker, deltas) {
  * @param {number} before
  */
 function bounded(target, { amount, floor, ceiling_path }, before) {
-  const ceiling = (ceiling_path ? number(target.prepared(ceiling_path)) : null) ?? Infinity;
+  const ceiling = (ceiling_path ? toNumber(target.prepared(ceiling_path)) : null) ?? Infinity;
   const highest = amount > 0 ? Math.max(ceiling, before) : ceiling;
   return Math.max(Math.min(before + amount, highest), Math.min(floor ?? -Infinity, before));
 }
@@ -177,7 +178,7 @@ function bounded(target, { amount, floor, ceiling_path }, before) {
  * @param {Target} target
  * @param {string} path
  */
-const current = (target, path) => number(target.stored(path)) ?? number(target.prepared(path));
+const current = (target, path) => toNumber(target.stored(path)) ?? toNumber(target.prepared(path));
 
 /**
  * A game system may go on storing a number above a lowered maximum, and show the maximum. A loss
@@ -185,15 +186,15 @@ const current = (target, path) => number(target.stored(path)) ?? number(target.p
  * @param {Target} target
  * @param {Delta} delta
  */
-function starting(target, { path, amount }) {
-  const [stored, shown] = [current(target, path), number(target.prepared(path))];
+function startingValue(target, { path, amount }) {
+  const [stored, shown] = [current(target, path), toNumber(target.prepared(path))];
   if (amount >= 0 || stored === null || shown === null || shown >= stored) return stored;
   const beside = Object.entries(target.prepared(path.replace(/\.[^.]*$/, "")) ?? {});
   return beside.some(([key, value]) => /max$/i.test(key) && value === shown) ? shown : stored;
 }
 
 /** @param {unknown} value Some game systems keep numbers as text. */
-function number(value) {
+function toNumber(value) {
   const parsed = typeof value === "string" && value.trim() ? Number(value) : value;
   return typeof parsed === "number" && Number.isFinite(parsed) ? parsed : null;
 }

@@ -7,7 +7,7 @@ import { isLocal, isLoopback, parseAddress, socketUrl } from "./address.js";
 import { PROTOCOL } from "./connection.js";
 
 /** Long enough to answer the browser's local-network prompt. */
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 const MISDIRECTED = 421;
 const NAMED_REFUSALS = ["origin", "version"];
 
@@ -25,10 +25,10 @@ export class StepFailed extends Error {
  * @param {string} typed
  * @param {Page} page
  */
-export async function reach(typed, page) {
+export async function findService(typed, page) {
   const address = parseAddress(typed, page.protocol);
   if (!address) throw new StepFailed("address");
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   const response = await fetch(`${address}healthz`, { signal, cache: "no-store" }).catch(() => {});
   if (!response) throw new StepFailed(await whyUnreachable(new URL(address), page));
   if (response.status === MISDIRECTED) throw new StepFailed("refused", await response.text());
@@ -61,9 +61,9 @@ async function whyUnreachable(service, page) {
  * @param {typeof WebSocket} Socket
  * @param {string} address
  */
-export async function knock(Socket, address) {
+export async function testHandshake(Socket, address) {
   const frame = await exchange(Socket, address, { type: "hello", token: "connection-test" });
-  if (frame.type !== "error" || frame.code !== "unauthenticated") throw refused(frame);
+  if (frame.type !== "error" || frame.code !== "unauthenticated") throw failureOf(frame);
 }
 
 /**
@@ -74,12 +74,12 @@ export async function knock(Socket, address) {
  */
 export async function pair(Socket, address, request) {
   const frame = await exchange(Socket, address, { type: "pair", ...request });
-  if (frame.type !== "paired") throw refused(frame);
+  if (frame.type !== "paired") throw failureOf(frame);
   return frame.token;
 }
 
 /** @param {Frame} frame */
-export function refused(frame) {
+export function failureOf(frame) {
   if (frame.type !== "error") return new StepFailed("stranger");
   if (frame.code === "bad_code") return new StepFailed("bad_code");
   return new StepFailed(NAMED_REFUSALS.includes(frame.code) ? frame.code : "refused", frame.message);
@@ -100,7 +100,7 @@ async function exchange(Socket, address, frame) {
       opened.onopen = () => opened.send(JSON.stringify({ ...frame, protocol: PROTOCOL }));
       opened.onmessage = (event) => resolve(event.data);
       opened.onerror = opened.onclose = reject;
-      deadline = setTimeout(reject, PATIENCE_MS);
+      deadline = setTimeout(reject, TIMEOUT_MS);
     });
     return JSON.parse(text);
   } catch {

@@ -1,7 +1,7 @@
 /** @import { Json } from "../types.js" */
 import { newId } from "./ids.js";
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 /** No reply came, so the question may be worth asking again. */
 export class Unanswered extends Error {}
@@ -11,15 +11,15 @@ export class Questions {
   /** @type {Map<string, (outcome: Json | Error) => void>} */
   #waiting = new Map();
   #send;
-  #silence;
+  #noReplyText;
 
   /**
    * @param {(frame: Json) => void} send
-   * @param {() => string} silence What to say when no reply comes.
+   * @param {() => string} noReplyText What to say when no reply comes.
    */
-  constructor(send, silence) {
+  constructor(send, noReplyText) {
     this.#send = send;
-    this.#silence = silence;
+    this.#noReplyText = noReplyText;
   }
 
   /**
@@ -29,7 +29,7 @@ export class Questions {
   ask(question) {
     const id = newId();
     return new Promise((resolve, reject) => {
-      const deadline = setTimeout(() => this.abandon([id]), PATIENCE_MS);
+      const deadline = setTimeout(() => this.abandon([id]), TIMEOUT_MS);
       this.#waiting.set(id, (outcome) => {
         clearTimeout(deadline);
         this.#waiting.delete(id);
@@ -49,6 +49,6 @@ export class Questions {
   }
 
   abandon(ids = [...this.#waiting.keys()]) {
-    for (const id of ids) this.settle(id, new Unanswered(this.#silence()));
+    for (const id of ids) this.settle(id, new Unanswered(this.#noReplyText()));
   }
 }

@@ -1,37 +1,37 @@
 /**
  * @import { FrameOf, Json } from "../types.js"
- * @import { Reading, World } from "./world.js"
+ * @import { WatchList, World } from "./world.js"
  */
 
 /** Pasted images can make a message larger than a frame may be. No roll is this long. */
-export const LONGEST_MESSAGE = 500_000;
+export const MAX_MESSAGE_LENGTH = 500_000;
 const REMEMBERED_EDITS = 500;
 
 /** Tells the service what happens in the world, for as long as one lease lasts. */
 export class Reporter {
-  /** @type {Map<string, string>} What was last said about each subject. */
-  #said = new Map();
+  /** @type {Map<string, string>} The last fact that was sent about each subject. */
+  #lastSent = new Map();
   /** @type {Map<string, Json | undefined>} The watched actors, each with its last mirror flag. */
   #mirrors = new Map();
   /** @type {string[]} */
   #combats = [];
   #world;
   #send;
-  #reading;
+  #watchList;
   #editors;
 
   /**
    * @param {World} world
    * @param {(frame: Json) => void} send
-   * @param {Reading} reading
+   * @param {WatchList} watchList
    * @param {Map<string, string | undefined>} editors The messages that others may have changed,
    *   each with who last did, if that is known.
    */
-  constructor(world, send, reading, editors) {
+  constructor(world, send, watchList, editors) {
     this.#editors = editors;
     this.#world = world;
     this.#send = send;
-    this.#reading = reading;
+    this.#watchList = watchList;
   }
 
   /** @param {FrameOf<"lease">} lease */
@@ -53,7 +53,7 @@ export class Reporter {
 
   users() {
     const users = this.#world.users();
-    if (!this.#say("users", { type: "users", users })) return;
+    if (!this.#sendIfChanged("users", { type: "users", users })) return;
     for (const uuid of this.#mirrors.keys()) this.#actor(uuid); // A role decides who is an owner.
   }
 
@@ -62,9 +62,9 @@ export class Reporter {
    * @param {Json} about The fields of the protocol's `Message` that say why it is sent.
    */
   message(id, about = {}) {
-    const fact = this.#world.message(id, this.#reading);
+    const fact = this.#world.message(id, this.#watchList);
     if (!fact) return;
-    if (JSON.stringify(fact.message).length <= LONGEST_MESSAGE) {
+    if (JSON.stringify(fact.message).length <= MAX_MESSAGE_LENGTH) {
       this.#send({ type: "message", ...fact, ...about });
     } else if (fact.message.rolls?.length) {
       const { _id, author, whisper, blind } = fact.message;
@@ -85,7 +85,10 @@ export class Reporter {
     this.message(id, { edited: true, editor, ...age });
   }
 
-  /** @param {string[]} ids This tab may only lack one as yet. An answer from Foundry's server ends that. */
+  /**
+   * A missing message may only be late, so it counts as deleted once Foundry's server has answered.
+   * @param {string[]} ids
+   */
   async #confirmDeleted(ids) {
     const missing = () => ids.filter((id) => !this.#world.messageSource(id));
     if (!missing().length) return;
@@ -100,7 +103,7 @@ export class Reporter {
   }
 
   /**
-   * The service ignores a card's dice while it has yet to show a spend, so it is told again.
+   * The service ignores edits of a message while an amendment is pending, so they are reported again.
    * @param {string} id
    * @param {boolean} landed
    */
@@ -127,20 +130,21 @@ export class Reporter {
   }
 
   combats() {
-    const combats = this.#world.combats(this.#reading);
+    const combats = this.#world.combats(this.#watchList);
     const ids = combats.map(({ id }) => id);
     const ended = this.#combats.filter((id) => !ids.includes(id)).map((id) => ({ id, round: 0 }));
     this.#combats = ids;
-    for (const combat of [...ended, ...combats]) this.#say(combat.id, { type: "combat", ...combat });
+    for (const combat of [...ended, ...combats])
+      this.#sendIfChanged(combat.id, { type: "combat", ...combat });
   }
 
   scene() {
     const scene = this.#world.scene();
-    if (scene) this.#say("scene", { type: "scene", ...scene });
+    if (scene) this.#sendIfChanged("scene", { type: "scene", ...scene });
   }
 
   clock() {
-    this.#say("clock", { type: "clock", time: this.#world.time() });
+    this.#sendIfChanged("clock", { type: "clock", time: this.#world.time() });
   }
 
   /**
@@ -148,7 +152,7 @@ export class Reporter {
    * @param {string} [editor]
    */
   #actor(uuid, editor) {
-    const actor = this.#world.actor(uuid, this.#reading);
+    const actor = this.#world.actor(uuid, this.#watchList);
     const [before, after] = [this.#mirrors.get(uuid), actor?.flags.mirror];
     this.#mirrors.set(uuid, after);
     // A GM's update that moves the entry on is a former writer's last mirror, not a hand edit.
@@ -156,18 +160,18 @@ export class Reporter {
     const mirrored = gm && after && after.entry !== before?.entry;
     const edited = editor && !mirrored && JSON.stringify(before) !== JSON.stringify(after);
     const fact = { type: "actors", actors: actor ? [actor] : [], gone: actor ? [] : [uuid] };
-    this.#say(uuid, fact, { editor, flag_editor: edited ? editor : undefined });
+    this.#sendIfChanged(uuid, fact, { editor, flag_editor: edited ? editor : undefined });
   }
 
   /**
-   * Sends a fact unless it is what was last said about its subject.
+   * Sends a fact unless it equals the last one about its subject.
    * @param {string} subject
    * @param {Json} fact
    */
-  #say(subject, fact, extra = {}) {
+  #sendIfChanged(subject, fact, extra = {}) {
     const text = JSON.stringify(fact);
-    if (this.#said.get(subject) === text) return false;
-    this.#said.set(subject, text);
+    if (this.#lastSent.get(subject) === text) return false;
+    this.#lastSent.set(subject, text);
     this.#send({ ...fact, ...extra });
     return true;
   }

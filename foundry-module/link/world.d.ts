@@ -12,7 +12,7 @@ import type {
 } from "../types.js";
 
 /** What to read from an actor: the watched paths, and which actor types are player characters. */
-export type Reading = { watch: Watch; pcTypes: string[] };
+export type WatchList = { watch: Watch; pcTypes: string[] };
 
 /** An actor, item or combatant that effects write to. */
 export interface Target {
@@ -25,11 +25,12 @@ export interface Target {
   update(values: Json, flags: Json): Promise<void>;
 }
 
-/** An actor's place in a combat. */
-export interface Seat extends Target {
+/** An actor's combatant in one combat. */
+export interface CombatantTarget extends Target {
+  /** Its combat has started. */
   started: boolean;
   /** Gives an initiative that is just before the acting combatant, and after all who have acted. */
-  makeRoom(): Promise<number>;
+  initiativeBeforeTurn(): Promise<number>;
   takeTurn(): Promise<void>;
 }
 
@@ -62,20 +63,20 @@ export interface World {
   setLeft(left: boolean): Promise<unknown>;
 
   users(): User[];
-  actor(uuid: string, reading: Reading): ActorFact | null;
+  actor(uuid: string, watchList: WatchList): ActorFact | null;
   /** Null for our own cards, and for plain chat that no actor speaks. */
-  message(id: string, reading: Reading): MessageFact | null;
+  message(id: string, watchList: WatchList): MessageFact | null;
   /** Ids, oldest first. */
   messagesSince(cursor: number): string[];
   /** A time after that of every message. */
   messagesEnd(): number;
-  combats(reading: Reading): CombatFact[];
+  combats(watchList: WatchList): CombatFact[];
   scene(): { id: string; name: string } | null;
   time(): number;
 
   target(uuid: string): Target | null;
-  /** The likeliest first. */
-  seats(character: string, watch: Watch): Seat[];
+  /** A character's combatants, with that of the combat being played first. */
+  combatants(character: string, watch: Watch): CombatantTarget[];
   /** Gives the actor these Active Effects of ours, and no others of ours. */
   matchEffects(actor: string, effects: ActiveEffectData[]): Promise<void>;
   /** Removes the private balances that release 0.1.0 left on other actors than these. */

@@ -1,38 +1,38 @@
 /**
  * @import { Checkpoint } from "../protocol.js"
  * @import { Effect, FrameOf, Json } from "../types.js"
- * @import { Reading, World } from "./world.js"
+ * @import { WatchList, World } from "./world.js"
  * @typedef {object} Service
  * @property {(frame: Json) => void} send
  * @property {(question: Json) => Promise<Json>} ask
  * @property {() => void} restart Reconnects, so that unacknowledged effects come again.
  */
-import { carryOut } from "./effects.js";
-import { CannotLand } from "./markers.js";
+import { applyEffect } from "./effects.js";
+import { Lease } from "./lease.js";
+import { EffectFailed } from "./markers.js";
 import { Unanswered } from "./questions.js";
 import { Reporter } from "./reporter.js";
-import { Term } from "./term.js";
 
 const CHECKPOINT_MS = 3_000;
 /** How long Foundry may leave a write unanswered before it is tried anew. */
-const PATIENCE_MS = 30_000;
-const LONGEST_ERROR = 500;
+const TIMEOUT_MS = 30_000;
+const MAX_ERROR_LENGTH = 500;
 
 /** The work of the one tab that holds the lease: catch up, report facts, carry out effects. */
 export class Writer {
   /** @type {Reporter | null} Present while this tab holds the lease and has caught up. */
   reporter = null;
 
-  /** @type {Term | null} A job of an older one is dropped. */
-  #term = null;
-  /** @type {Reading | null} */
-  #reading = null;
+  /** @type {Lease | null} The current lease. Jobs that were queued under an older one are dropped. */
+  #lease = null;
+  /** @type {WatchList | null} */
+  #watchList = null;
   #queue = Promise.resolve();
   /** @type {Checkpoint | null} */
   #unsaved = null;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #rest;
-  /** @type {Map<string, string | undefined>} Outlasts a reporter, as the effects in the queue do. */
+  #saveTimer;
+  /** @type {Map<string, string | undefined>} Who last edited each message. It outlasts a reporter, as queued effects do. */
   #editors = new Map();
   #world;
   #service;
@@ -47,36 +47,36 @@ export class Writer {
   }
 
   /**
-   * @param {FrameOf<"lease">} lease
-   * @param {Reading} reading
+   * @param {FrameOf<"lease">} frame
+   * @param {WatchList} watchList
    * @param {() => void} caughtUp
    */
-  begin(lease, reading, caughtUp) {
-    this.#term ??= new Term(this.#service.ask);
-    this.#reading = reading;
+  begin(frame, watchList, caughtUp) {
+    this.#lease ??= new Lease(this.#service.ask);
+    this.#watchList = watchList;
     const catchUp = () => {
-      this.reporter = new Reporter(this.#world, this.#service.send, reading, this.#editors);
-      this.reporter.catchUp(lease);
+      this.reporter = new Reporter(this.#world, this.#service.send, watchList, this.#editors);
+      this.reporter.catchUp(frame);
       caughtUp();
     };
     // A write from an earlier lease may still be on its way, and the catch-up must see it.
     if (this.reporter) catchUp();
     else {
       this.#enqueue(catchUp);
-      this.#enqueue(() => this.#world.removeOldMirrors(lease.actors));
+      this.#enqueue(() => this.#world.removeOldMirrors(frame.actors));
     }
   }
 
-  /** It holds the lease, though it may not have caught up yet. */
+  /** This tab holds the lease, though it may not have caught up yet. */
   get leased() {
-    return Boolean(this.#term);
+    return Boolean(this.#lease);
   }
 
   end() {
-    if (this.#term) this.#term.over = true;
-    this.#term = this.reporter = this.#unsaved = null;
-    clearTimeout(this.#rest);
-    this.#rest = undefined;
+    if (this.#lease) this.#lease.ended = true;
+    this.#lease = this.reporter = this.#unsaved = null;
+    clearTimeout(this.#saveTimer);
+    this.#saveTimer = undefined;
     // A write that Foundry's socket took down with it is never answered.
     if (!this.#world.online()) this.#queue = Promise.resolve();
   }
@@ -87,9 +87,9 @@ export class Writer {
   }
 
   /** @param {FrameOf<"effects">} frame */
-  take({ effects, checkpoint }) {
-    if (this.#term) this.#term.latest = Math.max(this.#term.latest, checkpoint.entry);
-    for (const effect of effects) this.#enqueue((term) => this.#land(effect, term));
+  onEffects({ effects, checkpoint }) {
+    if (this.#lease) this.#lease.latestEntry = Math.max(this.#lease.latestEntry, checkpoint.entry);
+    for (const effect of effects) this.#enqueue((lease) => this.#applyAndAck(effect, lease));
     this.save(checkpoint);
   }
 
@@ -98,33 +98,33 @@ export class Writer {
    * @param {Checkpoint} checkpoint
    */
   save(checkpoint) {
-    this.#enqueue((term) => {
+    this.#enqueue((lease) => {
       if (checkpoint.entry >= (this.#unsaved?.entry ?? 0)) this.#unsaved = checkpoint;
-      return this.#rest ? undefined : this.#save(term);
+      return this.#saveTimer ? undefined : this.#save(lease);
     });
   }
 
-  /** @param {(term: Term) => unknown} job */
+  /** @param {(lease: Lease) => unknown} job */
   #enqueue(job) {
-    const term = this.#term;
-    if (term) this.#queue = this.#queue.then(() => (term.over ? undefined : this.#run(job, term)));
+    const lease = this.#lease;
+    if (lease) this.#queue = this.#queue.then(() => (lease.ended ? undefined : this.#run(job, lease)));
   }
 
   /**
    * If the service or Foundry leaves a job waiting, a new lease brings all that is undone again.
-   * @param {(term: Term) => unknown} job
-   * @param {Term} term
+   * @param {(lease: Lease) => unknown} job
+   * @param {Lease} lease
    */
-  async #run(job, term) {
+  async #run(job, lease) {
     let deadline;
     const overdue = new Promise((_, reject) => {
-      deadline = setTimeout(() => reject(new Unanswered()), PATIENCE_MS);
+      deadline = setTimeout(() => reject(new Unanswered()), TIMEOUT_MS);
     });
     try {
-      await Promise.race([overdue, job(term)]);
+      await Promise.race([overdue, job(lease)]);
     } catch (error) {
       if (!(error instanceof Unanswered)) console.error("Tablewarden |", error);
-      else if (!term.over) this.#service.restart();
+      else if (!lease.ended) this.#service.restart();
     } finally {
       clearTimeout(deadline);
     }
@@ -132,20 +132,20 @@ export class Writer {
 
   /**
    * @param {Effect} effect
-   * @param {Term} term
+   * @param {Lease} lease
    */
-  async #land(effect, term) {
+  async #applyAndAck(effect, lease) {
     /** @type {Json} */
     const ack = { type: "ack", id: effect.id };
     if (effect.kind === "mirror") this.reporter?.watch(effect.document);
     try {
-      ack.landed = await this.#tryTwice(effect, term);
+      ack.landed = await this.#tryTwice(effect, lease);
     } catch (error) {
       if (error instanceof Unanswered) throw error;
-      ack.error = this.#explain(error).slice(0, LONGEST_ERROR);
+      ack.error = this.#explain(error).slice(0, MAX_ERROR_LENGTH);
     }
-    if (term.over || !this.#reading) return;
-    if (effect.kind === "change") ack.actor = this.#world.actor(effect.document, this.#reading);
+    if (lease.ended || !this.#watchList) return;
+    if (effect.kind === "change") ack.actor = this.#world.actor(effect.document, this.#watchList);
     this.#service.send(ack);
     if (effect.kind === "amend") this.reporter?.amended(effect.message, !ack.error);
   }
@@ -154,36 +154,36 @@ export class Writer {
    * A failure may only mean that this tab's copy of the world lags: it lacks a message, or a card
    * that a former writer has just posted. An answer from Foundry's server ends the lag.
    * @param {Effect} effect
-   * @param {Term} term
+   * @param {Lease} lease
    */
-  async #tryTwice(effect, term) {
-    const { watch } = /** @type {Reading} */ (this.#reading);
+  async #tryTwice(effect, lease) {
+    const { watch } = /** @type {WatchList} */ (this.#watchList);
     try {
-      return await carryOut(this.#world, effect, term, watch);
+      return await applyEffect(this.#world, effect, lease, watch);
     } catch (error) {
-      if (error instanceof Unanswered || (error instanceof CannotLand && error.message === "vetoed"))
+      if (error instanceof Unanswered || (error instanceof EffectFailed && error.reason === "vetoed"))
         throw error;
       await this.#world.behind();
-      await term.confirm();
-      return carryOut(this.#world, effect, term, watch);
+      await lease.confirm();
+      return applyEffect(this.#world, effect, lease, watch);
     }
   }
 
   /** @param {unknown} error */
   #explain(error) {
-    if (!(error instanceof CannotLand)) return String(error);
-    return this.#world.t(`effect.${error.message}`, { path: error.path });
+    if (!(error instanceof EffectFailed)) return String(error);
+    return this.#world.t(`effect.${error.reason}`, { path: error.path });
   }
 
-  /** @param {Term} term */
-  async #save(term) {
+  /** @param {Lease} lease */
+  async #save(lease) {
     const checkpoint = this.#unsaved;
     this.#unsaved = null;
-    this.#rest = undefined;
+    this.#saveTimer = undefined;
     if (!checkpoint) return;
-    this.#rest = setTimeout(() => this.#enqueue(() => this.#save(term)), CHECKPOINT_MS);
-    await term.confirm();
+    this.#saveTimer = setTimeout(() => this.#enqueue(() => this.#save(lease)), CHECKPOINT_MS);
+    await lease.confirm();
     await this.#world.saveCheckpoint(checkpoint);
-    if (!term.over) this.#service.send({ type: "saved", checkpoint });
+    if (!lease.ended) this.#service.send({ type: "saved", checkpoint });
   }
 }

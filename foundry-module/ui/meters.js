@@ -1,7 +1,7 @@
 /** @import { Meter } from "../protocol.js" */
 import { h, text } from "./elements.js";
 
-const MOST_PIPS = 12;
+const MAX_PIPS = 12;
 
 /** @param {Meter[]} meters */
 export function drawMeters(meters) {
@@ -31,7 +31,7 @@ function gauge(value, max) {
   const percent = Math.max(0, Math.min(100, (100 * value) / max));
   const pips = (/** @type {number} */ length) =>
     Array.from({ length }, (_, index) => h("span", { class: index < value && "tw-full" }));
-  return max <= MOST_PIPS
+  return max <= MAX_PIPS
     ? h("span.tw-pips", { "aria-hidden": "true" }, pips(max))
     : h("span.tw-bar", { "aria-hidden": "true" }, h("span", { style: { width: `${percent}%` } }));
 }

@@ -291,9 +291,9 @@ def test_under_https_the_address_is_used_as_typed_and_a_blocked_one_is_explained
     page = context.new_page()
     page.goto("https://foundry.test/")
     test = """async (typed) => {
-      const { reach, knock } = await import("/link/pairing.js");
-      const found = async (address) => (await knock(WebSocket, address), address);
-      return reach(typed, location).then(found).catch((failed) => failed.step);
+      const { findService, testHandshake } = await import("/link/pairing.js");
+      const found = async (address) => (await testHandshake(WebSocket, address), address);
+      return findService(typed, location).then(found).catch((failed) => failed.step);
     }"""
     local = table.service.address
     assert page.evaluate(test, f"http://{INSECURE_HOST}:{table.service.port}") == "mixed"

@@ -72,7 +72,7 @@ class Evening {
 
   async #setUp(pairing) {
     const { gm, cogm } = this.tabs;
-    for (const tab of [gm, cogm]) tab.storage.set("pairing", JSON.stringify(pairing));
+    for (const tab of [gm, cogm]) tab.store.set("pairing", pairing);
     for (const tab of Object.values(this.tabs)) tab.open();
     await this.clock.wait(2_000);
     const set = { surges: { pool: 10 } };

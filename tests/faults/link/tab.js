@@ -1,13 +1,23 @@
 /** One user's browser tab: the module's real link, wired as `foundry/hooks.js` wires it. */
 import { isDeepStrictEqual } from "node:util";
 import { Link } from "../../../foundry-module/link/link.js";
+import { jsonStore } from "../../../foundry-module/link/store.js";
 import { MARKER } from "./foundry.js";
 import { FaultySocket, PING_TIMEOUT_MS } from "./wire.js";
 import { worldOf } from "./world.js";
 
+function memoryStorage() {
+  const items = new Map();
+  return {
+    getItem: (key) => items.get(key) ?? null,
+    setItem: (key, text) => items.set(key, text),
+    removeItem: (key) => items.delete(key),
+  };
+}
+
 export class Tab {
   /** The browser's storage, which outlives a reload. */
-  storage = new Map();
+  store = jsonStore(memoryStorage(), (key) => key);
   online = false;
   /** @type {Link | null} */
   link = null;

@@ -42,10 +42,7 @@ export function worldOf(tab) {
 
   return {
     user: tab.user,
-    store: {
-      get: (key) => JSON.parse(tab.storage.get(key) ?? "null"),
-      set: (key, value) => tab.storage.set(key, JSON.stringify(value)),
-    },
+    store: tab.store,
     t: (key) => key,
     describe: () => ({ id: "vale", title: "The Vale", system: "core", generation: 13 }),
     now: () => Date.now(),

@@ -42,8 +42,8 @@ function draw() {
       h("pre", {}, part),
     );
   });
-  const trouble = "The preview could not be made. Reload the page: what you wrote is kept.";
-  return cards ?? h("p.warning", { role: "alert" }, trouble);
+  const problem = "The preview could not be made. Reload the page: what you wrote is kept.";
+  return cards ?? h("p.warning", { role: "alert" }, problem);
 }
 
 /**

@@ -1,13 +1,11 @@
 /**
  * The GM's panel in a page of its own, drawn and sent by the module's code.
  * @import { Frame, Json, Translate } from "../foundry-module/types.js"
- * @import { Store, World } from "../foundry-module/link/world.js"
  */
-import { Commands } from "../foundry-module/link/commands.js";
 import { Connection } from "../foundry-module/link/connection.js";
-import { deliverOutcome } from "../foundry-module/link/outcomes.js";
-import { Questions } from "../foundry-module/link/questions.js";
-import { ViewCache } from "../foundry-module/link/view.js";
+import { Requests } from "../foundry-module/link/requests.js";
+import { jsonStore } from "../foundry-module/link/store.js";
+import { ViewCache } from "../foundry-module/link/view-cache.js";
 import { Panel } from "../foundry-module/ui/panel.js";
 import { partsOf, waitingCount } from "../foundry-module/ui/parts.js";
 
@@ -20,31 +18,30 @@ const t = (key, data = {}) =>
     String(data[name]),
   );
 
-/** @type {Store} It lasts as long as the tab, so that a reload still learns a command's fate. */
-const store = {
-  get: (key) => JSON.parse(sessionStorage.getItem(`${location.pathname}:${key}`) ?? "null"),
-  set: (key, value) => sessionStorage.setItem(`${location.pathname}:${key}`, JSON.stringify(value)),
-};
+/** Session storage lasts as long as the tab, so a reloaded page still learns what became of a command. */
+const store = jsonStore(sessionStorage, (key) => `${location.pathname}:${key}`);
 
 /** The service's last error about the connection itself, which explains it if it then closes. */
 let lastError = "";
-let trouble = "";
+let offlineReason = "";
 
 const title = document.title;
 const status = /** @type {HTMLElement} */ (document.getElementById("status"));
 const view = new ViewCache({ get: () => null, set: () => {} });
 const connection = new Connection(WebSocket, { frame: receive, closed });
-const send = connection.send.bind(connection);
-const questions = new Questions(send, () => t("status.no_service"));
-const commands = new Commands(/** @type {World} */ ({ t, store }), {
-  obstacle: () => (view.fresh ? "" : t("status.no_service")),
-  send,
-  doubted() {
-    connection.check();
-    draw();
+const requests = new Requests(
+  { t, store },
+  {
+    obstacle: () => (view.fresh ? "" : t("status.no_service")),
+    send: (frame) => connection.send(frame),
+    overdue() {
+      connection.check();
+      draw();
+    },
+    answered: draw,
   },
-  answered: draw,
-});
+);
+const { commands, questions } = requests;
 const host = { t, gm: true, send: commands.send.bind(commands), ask };
 const panel = new Panel(/** @type {HTMLElement} */ (document.getElementById("panel")), host);
 
@@ -57,7 +54,7 @@ async function ask(question) {
 function draw() {
   const { unconfirmed: count } = commands;
   const unready = partsOf(view.parts, "table")[0]?.ready === false;
-  const notices = [trouble, count && t("panel.unconfirmed", { count }), unready && t("panel.unready")];
+  const notices = [offlineReason, count && t("panel.unconfirmed", { count }), unready && t("panel.unready")];
   status.textContent = notices.filter(Boolean).join(" ");
   const waiting = waitingCount(view.parts);
   document.title = waiting ? `(${waiting}) ${title}` : title;
@@ -67,14 +64,14 @@ function draw() {
 /** @param {Frame} frame */
 function receive(frame) {
   lastError = frame.type === "error" && !frame.id ? frame.message : "";
-  deliverOutcome(frame, commands, questions);
+  requests.receive(frame);
   if (frame.type !== "views") return;
-  const returning = !view.fresh;
+  const reconnected = !view.fresh;
   for (const each of frame.views) view.apply(each);
-  if (returning) commands.resume();
-  trouble = "";
+  if (reconnected) commands.resume();
+  offlineReason = "";
   draw();
-  if (returning) followLink();
+  if (reconnected) followLink();
 }
 
 /** The review's “Undo…” links name an entry after the `#`. */
@@ -87,7 +84,7 @@ function followLink() {
 
 async function closed() {
   view.fresh = false;
-  trouble = lastError || t("status.no_service");
+  offlineReason = lastError || t("status.no_service");
   lastError = "";
   questions.abandon();
   draw();

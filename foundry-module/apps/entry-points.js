@@ -1,5 +1,6 @@
 /**
- * The ways in: settings, scene controls, actor sheets, and word of the queue while the panel is shut.
+ * Where users open our windows: settings, scene controls and actor sheets. Also the notification of a
+ * new task while the panel is closed.
  * @import { Json } from "../types.js"
  * @import { Link } from "../link/link.js"
  * @import { PanelWindow } from "./panel.js"
@@ -14,7 +15,7 @@ import { EnlistWindow } from "./enlist.js";
  * @param {PanelWindow} panel
  * @param {SetupWindow} setup
  */
-export function addEntrances(link, panel, setup) {
+export function addEntryPoints(link, panel, setup) {
   game.settings.registerMenu(ID, "setup", {
     name: "TABLEWARDEN.setup.title",
     label: "TABLEWARDEN.panel.start",
@@ -61,11 +62,11 @@ export function addEntrances(link, panel, setup) {
   });
 
   const waiting = () => partsOf(link.view.parts, "task").filter((task) => task.yours);
-  let told = new Set(waiting().map(({ key }) => key));
+  let notified = new Set(waiting().map(({ key }) => key));
   link.on("view", () => {
     const tasks = waiting();
-    const news = tasks.some(({ key }) => !told.has(key));
+    const news = tasks.some(({ key }) => !notified.has(key));
     if (news && !panel.rendered) ui.notifications.info(t("panel.news", { count: tasks.length }));
-    told = new Set(tasks.map(({ key }) => key));
+    notified = new Set(tasks.map(({ key }) => key));
   });
 }

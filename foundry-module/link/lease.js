@@ -1,22 +1,22 @@
 /** @import { Json } from "../types.js" */
 import { Unanswered } from "./questions.js";
 
-/** For how long the service's word that this tab is the writer may be trusted. */
+/** For how long a confirmation that this tab holds the lease may be trusted. */
 const TRUSTED_MS = 2_000;
-/** That, and the time for a last write to land. */
+/** How long a new writer waits: the last writer's trust, and the time for its last write to land. */
 const HANDOVER_MS = TRUSTED_MS + 1_000;
 
 /**
- * One tab's time as the writer.
+ * One tab's right to write to the world, from when the service grants it until it ends.
  *
  * Foundry lets the last write win, and a tab that slept or lost its network does not know that
- * it was replaced. So a writer needs the service's recent word for each write, and a new writer
- * outwaits any word that the last one had.
+ * it was replaced. So each write needs a recent confirmation from the service, and a new writer
+ * waits until the last writer's confirmation has run out.
  */
-export class Term {
-  over = false;
+export class Lease {
+  ended = false;
   /** The ledger's latest entry, as far as this tab has been told. */
-  latest = 0;
+  latestEntry = 0;
   #began = Date.now();
   #confirmed = -Infinity;
   #ask;
@@ -27,7 +27,7 @@ export class Term {
   }
 
   /**
-   * Asks a question that only the writer gets a reply to.
+   * Asks a question that only the writer gets a reply to, so a reply confirms the lease.
    * @param {Json} question
    */
   async ask(question) {
@@ -39,16 +39,16 @@ export class Term {
 
   /** Await this just before a write. It throws `Unanswered` if the tab may no longer write. */
   async confirm() {
-    while (!this.over && Math.abs(Date.now() - this.#confirmed) > TRUSTED_MS) {
+    while (!this.ended && Math.abs(Date.now() - this.#confirmed) > TRUSTED_MS) {
       await this.ask({ kind: "lease" }).catch((error) => {
         throw new Unanswered(error.message);
       });
     }
-    if (this.over) throw new Unanswered();
+    if (this.ended) throw new Unanswered();
   }
 
   /** Like `confirm`, for a write that builds on what a former writer may still be changing. */
-  async confirmAlone() {
+  async confirmAfterHandover() {
     const wait = Math.min(this.#began - Date.now(), 0) + HANDOVER_MS;
     if (wait > 0) await new Promise((resolve) => setTimeout(resolve, wait));
     await this.confirm();

@@ -1,12 +1,12 @@
 /**
  * @import { SetupForm } from "../protocol.js"
  * @import { Input, Json } from "../types.js"
- * @import { Reading } from "../link/world.js"
+ * @import { WatchList } from "../link/world.js"
  * @import { Signal } from "../vendor/signals.js"
  * @import { Child } from "../ui/elements.js"
  */
 
-import { actorFact, resolve, valueAt } from "../foundry/facts.js";
+import { actorFact, findDocument, valueAt } from "../foundry/facts.js";
 import { t } from "../foundry/settings.js";
 import { button, h, text } from "../ui/elements.js";
 import { checkbox, Draft } from "../ui/inputs.js";
@@ -36,7 +36,7 @@ export class TableForm {
     this.#rulesets = signal(form.rulesets.filter(({ on }) => on).map(({ name }) => name));
     this.#openingBalances = openingBalances;
     this.#characters = form.characters.map((described) => {
-      const actor = described.kind === "pc" ? resolve(described.uuid) : null;
+      const actor = described.kind === "pc" ? findDocument(described.uuid) : null;
       const tokens = actor && new TokenChoice(actor, () => this.#followSheet(character));
       const [chosen, sheets] = [signal(described.chosen), signal(described.sheets)];
       /** @type {Character} */
@@ -51,23 +51,23 @@ export class TableForm {
 
   /**
    * The protocol's `Draft`.
-   * @param {Reading} reading
+   * @param {WatchList} watchList
    * @returns {Json}
    */
   result({ watch, pcTypes }) {
     const { house, paths } = this.#form;
     const on = this.#enabledRulesets();
     const typed = paths.map((input) => this.#path(input)).filter(Boolean);
-    const reading = { pcTypes, watch: { ...watch, paths: [...watch.paths, ...typed] } };
+    const watchList = { pcTypes, watch: { ...watch, paths: [...watch.paths, ...typed] } };
     return {
       rulesets: on.map(({ name }) => name),
       settings: this.#settings.values([...on.flatMap(({ inputs }) => inputs), ...house, ...paths]),
       characters: this.#characters.flatMap(({ uuid, chosen, sheets, draft, tokens }) => {
-        const actor = chosen.value && resolve(uuid);
+        const actor = chosen.value && findDocument(uuid);
         if (!actor) return [];
-        const { values, items } = actorFact(tokens?.sheet ?? actor, reading, true);
+        const { values, items } = actorFact(tokens?.sheet ?? actor, watchList, true);
         return {
-          actor: { ...actorFact(actor, reading), values, items },
+          actor: { ...actorFact(actor, watchList), values, items },
           set: draft.values(this.#balances(sheets.value)),
         };
       }),
@@ -163,7 +163,7 @@ export class TableForm {
   #pathHint(input) {
     const path = this.#path(input);
     const sample = this.#characters.find(({ chosen }) => chosen.value) ?? this.#characters[0];
-    const actor = sample && resolve(sample.uuid);
+    const actor = sample && findDocument(sample.uuid);
     if (!path || !actor) return input.hint;
     const value = JSON.stringify(valueAt(actor, path))?.slice(0, 80);
     return t(value ? "setup.found" : "setup.not_found", { name: actor.name, value });
