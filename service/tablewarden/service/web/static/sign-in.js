@@ -9,33 +9,33 @@ const KEY = `tablewarden.tables:${location.pathname}`;
 const element = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @returns {Record<string, string>} Names, by table. */
-const known = () => JSON.parse(localStorage.getItem(KEY) ?? "{}");
+const knownTables = () => JSON.parse(localStorage.getItem(KEY) ?? "{}");
 
 /**
  * @param {string} table
  * @param {string} ticket
  */
-async function enter(table, ticket) {
+async function signIn(table, ticket) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const body = new URLSearchParams({ ticket, zone });
   const response = await fetch(`t/${encodeURIComponent(table)}/enter`, { method: "POST", body });
   const { name, problem } = await response.json();
   if (problem) throw new Error(problem);
-  localStorage.setItem(KEY, JSON.stringify({ ...known(), [table]: name }));
+  localStorage.setItem(KEY, JSON.stringify({ ...knownTables(), [table]: name }));
 }
 
 async function followLink() {
   const { page, ...tickets } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   history.replaceState(null, "", location.pathname);
   try {
-    for (const [table, ticket] of Object.entries(tickets)) await enter(table, ticket);
+    for (const [table, ticket] of Object.entries(tickets)) await signIn(table, ticket);
     const [first] = Object.keys(tickets);
     const path = `t/${encodeURIComponent(first)}/${page === "review" ? "review" : "console"}`;
     if (first && page) location.replace(path);
   } catch (error) {
     element("problem").textContent = /** @type {Error} */ (error).message;
   }
-  const tables = Object.entries(known()).map(([table, name]) =>
+  const tables = Object.entries(knownTables()).map(([table, name]) =>
     h("li", { key: table }, h("a", { href: `t/${table}/console` }, h("b", { dir: "auto" }, name))),
   );
   render(tables, element("tables"));
