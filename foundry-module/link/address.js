@@ -1,4 +1,7 @@
-/** The service's address, as a GM types it. */
+/**
+ * The service's address as a GM types it, and whether a browser may reach it. `tablewarden doctor`
+ * needs the same answers without a browser, so it has a Python twin that tests compare with this.
+ */
 
 export const DEFAULT_ADDRESS = "localhost:30110";
 
@@ -27,6 +30,19 @@ export function parseAddress(typed, pageProtocol = "http:") {
   } catch {
     return null;
   }
+}
+
+/**
+ * What browsers are known to do about a page's request to the service, if anything: block it as
+ * `mixed` content or as coming from an `insecure` public page, or ask the user's `permission`.
+ * @param {URL} service
+ * @param {{protocol: string, hostname: string}} page
+ */
+export function browserRestriction(service, page) {
+  const secure = page.protocol === "https:";
+  if (secure && service.protocol === "http:" && !isLoopback(service.hostname)) return "mixed";
+  if (!isLocal(service.hostname) || isLocal(page.hostname)) return null;
+  return secure ? "permission" : "insecure";
 }
 
 /** @param {string} base */

@@ -3,7 +3,7 @@
  * @import { Frame, Json } from "../types.js"
  * @typedef {{protocol: string, hostname: string}} Page
  */
-import { isLocal, isLoopback, parseAddress, socketUrl } from "./address.js";
+import { browserRestriction, isLoopback, parseAddress, socketUrl } from "./address.js";
 import { PROTOCOL } from "./connection.js";
 
 /** Long enough to answer the browser's local-network prompt. */
@@ -42,10 +42,8 @@ export async function findService(typed, page) {
  * @param {Page} page
  */
 async function whyUnreachable(service, page) {
-  const secure = page.protocol === "https:";
-  if (secure && service.protocol === "http:" && !isLoopback(service.hostname)) return "mixed";
-  if (!isLocal(service.hostname) || isLocal(page.hostname)) return "down";
-  if (!secure) return "insecure";
+  const restriction = browserRestriction(service, page);
+  if (restriction !== "permission") return restriction ?? "down";
   const own = isLoopback(service.hostname) ? "loopback-network" : "local-network";
   for (const name of [own, "local-network-access"]) {
     const permission = await navigator.permissions

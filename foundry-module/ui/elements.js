@@ -27,11 +27,12 @@ export function h(selector, props = {}, ...children) {
 export const flatten = (children) => toChildArray(children).filter((child) => child !== "");
 
 /**
- * An element for text that a user may have written, in any direction.
+ * An element for text that a user may have written, in any direction. It may come from an actor's
+ * flags, where an owner can store an object, and Preact would write its own fields into that.
  * @param {string} selector
  * @param {string | undefined} content
  */
-export const text = (selector, content) => content && h(selector, { dir: "auto" }, content);
+export const text = (selector, content) => content && h(selector, { dir: "auto" }, String(content));
 
 /**
  * @param {Child} label
