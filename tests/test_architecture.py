@@ -15,11 +15,14 @@ MODULE = ROOT / "foundry-module"
 
 NAMES_RULESETS = {
     "demo",
+    "protocol.d.ts",
+    "storage/format1.py",
     "systems/dnd4e_cards.py",
     "systems/trinity.py",
     "systems/trinity_cards.py",
 }
-"""The sample campaigns, and the game systems whose sheets or cards feed one ruleset."""
+"""The sample campaigns, an example in the generated types, the first ledger format's records, and
+the game systems whose sheets or cards feed one ruleset."""
 
 SYSTEMS_OWN = re.compile(
     r"healing.surges?|details\.surges|own hero points|halfling.s luck", re.IGNORECASE

@@ -86,7 +86,7 @@ def test_the_service_may_open_files_for_1000_tables(tmp_path):
         assert resource.prlimit(service.process.pid, resource.RLIMIT_NOFILE) == (6_000, 6_000)
 
 
-async def test_a_quick_table_never_meets_the_ration(gm, monkeypatch):
+async def test_a_quick_table_never_meets_the_rate_limit(gm, monkeypatch):
     monkeypatch.setattr(limits, "BURST", 5)
     for _ in range(30):
         assert (await gm.command("surges.mythic", "alice", who=ANA))["result"] == "ok"
@@ -182,7 +182,7 @@ async def test_strangers_cannot_keep_a_gm_out(gm, open_tab, monkeypatch):
     assert await still_plays(tab)
 
 
-async def test_a_table_has_only_so_many_seats(gm, open_tab):
+async def test_a_table_has_only_so_many_connections(gm, open_tab):
     tabs = [await open_tab() for _ in range(registry.MAX_CONNECTIONS)]
     for tab in tabs[1:]:
         await tab.hello(gm.token)

@@ -12,12 +12,12 @@ from tablewarden.service.views.sections import ViewContext
 from tests.rules import strategies
 from tests.rules.table import Table, filled_in
 
-COMPANY = ViewContext("The Vale", (), session_is_stale=False)
+CONTEXT = ViewContext("The Vale", (), session_is_stale=False)
 VIEWERS = (GM, *map(Viewer, strategies.PCS), Viewer("stranger"))
 
 
-def refreshed(board, table):
-    steps = board.refresh(table.state)
+def refreshed(cache, table):
+    steps = cache.refresh(table.state)
     try:
         while True:
             next(steps)
@@ -27,9 +27,9 @@ def refreshed(board, table):
 
 def fresh(table):
     """With no block drawn for one viewer and reused for another."""
-    board = ViewCache(COMPANY, table.history)
-    refreshed(board, table)
-    blocks = [built.draw for built in board._built.values()]
+    cache = ViewCache(CONTEXT, table.history)
+    refreshed(cache, table)
+    blocks = [built.draw for built in cache._built.values()]
     return {v: {k: p for block in blocks for k, p in block._draw(v).items()} for v in VIEWERS}
 
 
@@ -42,11 +42,11 @@ def fresh(table):
 )
 @given(setup=strategies.setups(), data=st.data(), seed=st.integers())
 def test_patches_add_up_to_a_fresh_view(setup, data, seed):
-    table, board, chance = Table(setup), ViewCache(COMPANY, []), random.Random(seed)
+    table, cache, chance = Table(setup), ViewCache(CONTEXT, []), random.Random(seed)
     views = {viewer: {} for viewer in VIEWERS}
     for step in range(30):
-        board.hear(table.history[-1])
-        changes = refreshed(board, table)
+        cache.hear(table.history[-1])
+        changes = refreshed(cache, table)
         for viewer, view in views.items():
             views[viewer] = {key: part for key, part in (view | changes(viewer)).items() if part}
         assert views == fresh(table)

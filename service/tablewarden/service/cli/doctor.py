@@ -115,7 +115,7 @@ def check_browser(service: URL, foundry: URL | None) -> str:
 
 def reach(service: URL) -> str:
     """The version of the service that answers there."""
-    stranger = StepFailed(
+    other_program = StepFailed(
         "Service",
         f"what answers at {service} is not Tablewarden.",
         "Check the port and the path, and that any proxy strips the path before passing it on.",
@@ -133,7 +133,7 @@ def reach(service: URL) -> str:
                 f"Start it with --url {service} (or set TABLEWARDEN_URL).",
             ) from None
         if error.code < HTTPStatus.INTERNAL_SERVER_ERROR:
-            raise stranger from None
+            raise other_program from None
         raise StepFailed(
             "Service down",
             f"a proxy answers ({error.code}), but cannot reach the service.",
@@ -142,7 +142,7 @@ def reach(service: URL) -> str:
     except OSError as error:
         raise _unreachable(service, getattr(error, "reason", error)) from None
     except (HTTPException, ValueError, KeyError, TypeError):
-        raise stranger from None
+        raise other_program from None
     if protocol != PROTOCOL:
         raise StepFailed(
             "Versions",

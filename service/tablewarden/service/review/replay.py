@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from tablewarden.rules import (
     CURRENCIES,
     D20,
-    KINDS,
     RULESETS,
     Audience,
     Changed,
@@ -15,72 +14,52 @@ from tablewarden.rules import (
     Currency,
     Entry,
     Moved,
-    Record,
     Roll,
     Ruleset,
-    State,
     Transaction,
     Viewer,
-    apply,
 )
 from tablewarden.service.review.model import THE_TABLE, Move, Person
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.replay import Replay, Step, record_type
 
 
-class Step(NamedTuple):
-    old: Record | None
-    new: Record | None
-
-
-class Replay:
-    """Applies each change to its one record, so that a long chapter never copies its state."""
+class ChapterReplay(Replay):
+    """Starts from a chapter's opening, which leaves out archived records."""
 
     def __init__(self, ledger: Ledger, chapter: int) -> None:
-        self._ledger = ledger
-        self._records: dict[str, dict[str, Record]] = {}
-        self.tx = Transaction(State(self._records), trial=True)
-        for record in ledger.opening(chapter):
-            self._put(record)
+        super().__init__(ledger.opening(chapter))
+        self._ledger, self.tx = ledger, Transaction(self.state, trial=True)
 
     def advance(self, entry: Entry) -> list[Step]:
-        return [self._apply(event) for event in entry.events if isinstance(event, Changed)]
+        steps = [self.apply(change) for change in entry.changes if self._prepare(change)]
+        for old, new in steps:
+            if isinstance(old, Character) and new is None:
+                self.put(old)  # Sentences about one that an undo removed still need it.
+        return steps
 
     def character(self, who: str) -> Character:
         """One that was not in memory when the chapter began can only have been a minor NPC."""
-        if known := self.tx.state.get(Character, who):
+        if known := self.state.get(Character, who):
             return known
         stored = self._ledger.recall((Character.record, who))
         npc = Character(id=who, name=stored.name if isinstance(stored, Character) else "An NPC")
         npc = npc.but({"kind": "npc"})
-        self._put(npc)
+        self.put(npc)
         return npc
 
-    def _apply(self, change: Changed) -> Step:
-        kind, old = KINDS[change.record], self._before(change)
-        if old is None and change.before is not None:
-            return Step(None, None)  # It was archived when the chapter began, and is gone today.
-        new = apply(State.of([old] if old else []), change).get(kind, change.id)
-        if new:
-            self._put(new)
-        elif kind is not Character:  # Sentences about one that an undo removed still need it.
-            self._records.get(change.record, {}).pop(change.id, None)
-        return Step(old, new)
-
-    def _before(self, change: Changed) -> Record | None:
-        kind = KINDS[change.record]
-        if change.before is None:
-            return None
-        if change.after is None:
-            return kind.of(change.before)
-        if kind is Character:
-            return self.character(change.id)
-        if record := self.tx.state.get(kind, change.id):
-            return record
-        stored = self._ledger.recall((change.record, change.id))
-        return stored and stored.but(change.before)
-
-    def _put(self, record: Record) -> None:
-        self._records.setdefault(record.record, {})[record.id] = record
+    def _prepare(self, change: Changed) -> bool:
+        """Brings back the record that is to change. False if it was archived and is gone today."""
+        key = (change.record, change.id)
+        if change.before is None or self.get(key):
+            return True
+        if change.record == Character.record:
+            self.character(change.id)
+        elif change.after is None:
+            self.put(record_type(change.record).of(change.before))
+        elif stored := self._ledger.recall(key):
+            self.put(stored.but(change.before))
+        return key in self.state
 
 
 class ViewerFilter:
@@ -94,7 +73,7 @@ class ViewerFilter:
     def __init__(
         self,
         viewer: Viewer,
-        then: Replay,
+        then: ChapterReplay,
         today: Transaction | None,
         audiences: Mapping[str, Audience],
     ) -> None:

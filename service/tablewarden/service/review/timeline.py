@@ -32,8 +32,9 @@ from tablewarden.rules import (
     records_rolls,
 )
 from tablewarden.service.review.model import Kind, Moment, Move, Place, RequestRow, RollChange
-from tablewarden.service.review.replay import Replay, Step, ViewerFilter
+from tablewarden.service.review.replay import ChapterReplay, ViewerFilter
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.replay import Step
 
 
 class Timeline:
@@ -48,7 +49,7 @@ class Timeline:
         undone: Container[int] = (),
         audiences: Mapping[str, Audience] = {},
     ) -> None:
-        self.replay = Replay(ledger, chapter)
+        self.replay = ChapterReplay(ledger, chapter)
         self.visible = ViewerFilter(viewer, self.replay, today, audiences)
         self.requests: dict[int, RequestRow] = {}
         """By the entry that asked."""
@@ -118,7 +119,7 @@ class Timeline:
         ]
 
     def _exists(self, who: str) -> bool:
-        return (Character.record, who) in self.replay.tx.state
+        return (Character.record, who) in self.replay.state
 
     def _kind(self, entry: Entry, command: type[Command], moves: list[Move], quiet: bool) -> Kind:
         if not entry.accepted:
@@ -162,7 +163,7 @@ class Timeline:
 
     def _link_roll(self, entry: Entry, steps: list[Step], moment: Moment) -> None:
         about = next((e.roll for e in entry.events if isinstance(e, Said) and e.roll), "")
-        new = self.replay.tx.state.get(D20, about)
+        new = self.replay.state.get(D20, about)
         if new is None or not self.visible.sees_roll(new):
             return
         if new.entry != entry.number:

@@ -11,6 +11,12 @@ from tablewarden.service.web import SERVICE
 
 NO_STORE = {"Cache-Control": "no-store"}
 """The manifest and the zip name the address that one client used, so no cache may share them."""
+STATIC = Path(__file__).with_name("static")
+REVALIDATE = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
+TYPES = {"js": "text/javascript", "css": "text/css", "json": "application/json"}
+TYPES |= {"svg": "image/svg+xml"}
+"""Stated, since Windows guesses types from a registry that other programs get wrong."""
+_FILE = f"{{name:[a-z-]+}}.{{suffix:{'|'.join(TYPES)}}}"
 
 routes = web.RouteTableDef()
 
@@ -33,16 +39,6 @@ async def manifest(request: web.Request) -> web.Response:
 async def download(request: web.Request) -> web.Response:
     body = await asyncio.to_thread(bundle.zipped, asked_address(request))
     return web.Response(body=body, content_type="application/zip", headers=NO_STORE)
-
-
-STATIC = Path(__file__).with_name("static")
-REVALIDATE = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
-TYPES = {"js": "text/javascript", "css": "text/css", "json": "application/json"}
-TYPES |= {"svg": "image/svg+xml"}
-"""Stated, since Windows guesses types from a registry that other programs get wrong."""
-
-
-_FILE = f"{{name:[a-z-]+}}.{{suffix:{'|'.join(TYPES)}}}"
 
 
 @routes.get(f"/static/{_FILE}")

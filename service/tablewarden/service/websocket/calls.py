@@ -83,7 +83,7 @@ def writer(call: Call) -> None:
 
 def foundry_tab(call: Call) -> None:
     if not call.peer.world:
-        raise LinkError("malformed", "“claim” makes no sense on this connection.")
+        raise LinkError("malformed", "Only a Foundry tab can send that. Name its world in “hello”.")
 
 
 def no_conflict(call: Call) -> None:
