@@ -15,14 +15,13 @@ MODULE = ROOT / "foundry-module"
 
 NAMES_RULESETS = {
     "demo",
-    "protocol.d.ts",
     "storage/format1.py",
     "systems/dnd4e_cards.py",
     "systems/trinity.py",
     "systems/trinity_cards.py",
 }
-"""The sample campaigns, an example in the generated types, the first ledger format's records, and
-the game systems whose sheets or cards feed one ruleset."""
+"""The sample campaigns, the first ledger format's records, and the game systems whose sheets or
+cards feed one ruleset."""
 
 SYSTEMS_OWN = re.compile(
     r"healing.surges?|details\.surges|own hero points|halfling.s luck", re.IGNORECASE
@@ -64,6 +63,7 @@ def test_a_ruleset_is_named_outside_the_rules_only_where_listed(graph):
         re.sub(r"^demo/.*", "demo", path.relative_to(root).as_posix())
         for root in (MODULE, ROOT / "service/tablewarden/service")
         for path in root.rglob("*.*")
+        if path.name != "protocol.d.ts"  # Generated, with the examples in the rules' docstrings.
         if path.suffix != ".pyc" and named.search(SYSTEMS_OWN.sub("", path.read_text("utf-8")))
     }
 
