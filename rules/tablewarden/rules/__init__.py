@@ -3,12 +3,11 @@
 Nothing here reads a clock, rolls its own dice, does I/O or knows Foundry.
 """
 
-from tablewarden.rules import commands, rulesets
 from tablewarden.rules.audience import EVERYONE, GM, GM_ONLY, PLAYERS, Audience, Viewer
-from tablewarden.rules.command import COMMANDS, Command, parse
+from tablewarden.rules.command import Command, Rule
 from tablewarden.rules.commands.adjust import Adjust
 from tablewarden.rules.commands.cards import (
-    CardCommand,
+    follows_a_card,
     CardTest,
     DeleteCard,
     MoveRoll,
@@ -23,11 +22,11 @@ from tablewarden.rules.commands.history import (
     records_rolls,
 )
 from tablewarden.rules.commands.notices import Report, WriteNote
-from tablewarden.rules.commands.recorded_rolls import TERMS, RollD20, RollSeveral
+from tablewarden.rules.commands.recorded_rolls import RollDice, RollSeveral
 from tablewarden.rules.commands.requests import Approve, Deny, Withdraw, requests_about
 from tablewarden.rules.commands.sessions import AdvanceTime, CombatRound, StartSession
 from tablewarden.rules.commands.undo import Undo
-from tablewarden.rules.dice import Group, Sides, faces_of, total_of
+from tablewarden.rules.dice import Dice, Group, Sides, faces_of, throws_of, total_of
 from tablewarden.rules.display import Choice, Condition, Input, Meter, Offer
 from tablewarden.rules.engine import Decision, decide
 from tablewarden.rules.events import (
@@ -44,15 +43,15 @@ from tablewarden.rules.events import (
 )
 from tablewarden.rules.menus import Menu, menu
 from tablewarden.rules.model import (
-    D20,
     KINDS,
+    RulesetFile,
+    record_type,
     STATS,
     Character,
     Combat,
     Key,
     Mode,
     Notice,
-    Pool,
     Record,
     Request,
     Roll,
@@ -72,154 +71,25 @@ from tablewarden.rules.offers import (
     roll_task,
     table_proposals,
 )
-from tablewarden.rules.points import Points
+from tablewarden.rules.library import parse, read_only, read_ruleset, rulebook_of, shipped
+from tablewarden.rules.rulebook import Rulebook
+from tablewarden.rules.files.awards import Accept, Decline
+from tablewarden.rules.commands.settings import Define
 from tablewarden.rules.proposals import Proposal, Task, form, pick
 from tablewarden.rules.refusals import FORCIBLE, Refusal, invalid
 from tablewarden.rules.retention import cold_records
-from tablewarden.rules.rolls import find_roll, rolls_on_card
+from tablewarden.rules.rolls import rolls_on_card
 from tablewarden.rules.ruleset import (
-    RULESETS,
     Gauge,
     Ruleset,
-    active_rulesets,
     from_rulesets,
-    from_sheets,
-    sheets_of,
+    rulesets_of,
 )
 from tablewarden.rules.scenario import BadScenarioError, Outcome, Scenario, report
-from tablewarden.rules.sheets import CURRENCIES, Currency, Sheet
+from tablewarden.rules.sheets import TABLE, Currency
 from tablewarden.rules.state import State, apply
-from tablewarden.rules.transaction import ALL, Dice, Transaction, any_face, stale_reads
+from tablewarden.rules.transaction import ALL, Transaction, any_face, stale_reads
 from tablewarden.rules.values import MAX_NAME, MAX_NOTE, MAX_NUMBER, Id, Label, Note, Value
 from tablewarden.rules.words import duration, listed, several, shown, titled
 
-__all__ = [
-    "ALL",
-    "COMMANDS",
-    "CURRENCIES",
-    "D20",
-    "EVERYONE",
-    "FORCIBLE",
-    "GM",
-    "GM_ONLY",
-    "KINDS",
-    "MAX_NAME",
-    "MAX_NOTE",
-    "MAX_NUMBER",
-    "PLAYERS",
-    "REACH",
-    "RULESETS",
-    "STATS",
-    "TERMS",
-    "Action",
-    "Adjust",
-    "AdvanceTime",
-    "Approve",
-    "Audience",
-    "BadScenarioError",
-    "CardCommand",
-    "CardTest",
-    "Changed",
-    "Character",
-    "Choice",
-    "Combat",
-    "CombatRound",
-    "Command",
-    "Condition",
-    "Currency",
-    "Decision",
-    "DeleteCard",
-    "Deny",
-    "Dice",
-    "Entry",
-    "Event",
-    "Gauge",
-    "Group",
-    "Id",
-    "Input",
-    "Key",
-    "Label",
-    "Menu",
-    "Meter",
-    "Mode",
-    "MoveRoll",
-    "Moved",
-    "Note",
-    "Notice",
-    "Offer",
-    "Outcome",
-    "Points",
-    "Pool",
-    "Proposal",
-    "Record",
-    "Refusal",
-    "Report",
-    "Request",
-    "Roll",
-    "RollD20",
-    "RollKind",
-    "RollSeveral",
-    "Rolled",
-    "Ruleset",
-    "Said",
-    "Scenario",
-    "Scene",
-    "Secret",
-    "Session",
-    "Sheet",
-    "Shifted",
-    "Sides",
-    "Source",
-    "StartSession",
-    "State",
-    "TableSettings",
-    "Task",
-    "Topic",
-    "Transaction",
-    "Undid",
-    "Undo",
-    "UpdateCard",
-    "Value",
-    "Viewer",
-    "Withdraw",
-    "WriteNote",
-    "active_rulesets",
-    "any_face",
-    "apply",
-    "character_proposals",
-    "character_tasks",
-    "cold_records",
-    "commands",
-    "decide",
-    "duration",
-    "entry_title",
-    "faces_of",
-    "find_roll",
-    "form",
-    "from_rulesets",
-    "from_sheets",
-    "invalid",
-    "listed",
-    "menu",
-    "new_audiences",
-    "notice_task",
-    "offers_undo",
-    "parse",
-    "pick",
-    "plan_undo",
-    "records_rolls",
-    "report",
-    "request_task",
-    "requests_about",
-    "roll_proposals",
-    "roll_task",
-    "rolls_on_card",
-    "rulesets",
-    "several",
-    "sheets_of",
-    "shown",
-    "stale_reads",
-    "table_proposals",
-    "titled",
-    "total_of",
-]
+__all__ = ['ALL', 'Accept', 'Action', 'Adjust', 'AdvanceTime', 'Approve', 'Audience', 'BadScenarioError', 'CardTest', 'Changed', 'Character', 'Choice', 'Combat', 'CombatRound', 'Command', 'Condition', 'Currency', 'Decision', 'Decline', 'Define', 'DeleteCard', 'Deny', 'Dice', 'EVERYONE', 'Entry', 'Event', 'FORCIBLE', 'GM', 'GM_ONLY', 'Gauge', 'Group', 'Id', 'Input', 'KINDS', 'Key', 'Label', 'MAX_NAME', 'MAX_NOTE', 'MAX_NUMBER', 'Menu', 'Meter', 'Mode', 'MoveRoll', 'Moved', 'Note', 'Notice', 'Offer', 'Outcome', 'PLAYERS', 'Proposal', 'REACH', 'Record', 'Refusal', 'Report', 'Request', 'Roll', 'RollDice', 'RollKind', 'RollSeveral', 'Rolled', 'Rule', 'Rulebook', 'Ruleset', 'RulesetFile', 'STATS', 'Said', 'Scenario', 'Scene', 'Secret', 'Session', 'Shifted', 'Sides', 'Source', 'StartSession', 'State', 'TABLE', 'TableSettings', 'Task', 'Topic', 'Transaction', 'Undid', 'Undo', 'UpdateCard', 'Value', 'Viewer', 'Withdraw', 'WriteNote', 'any_face', 'apply', 'character_proposals', 'character_tasks', 'cold_records', 'decide', 'duration', 'entry_title', 'faces_of', 'follows_a_card', 'form', 'from_rulesets', 'invalid', 'listed', 'menu', 'new_audiences', 'notice_task', 'offers_undo', 'parse', 'pick', 'plan_undo', 'read_only', 'read_ruleset', 'record_type', 'records_rolls', 'report', 'request_task', 'requests_about', 'roll_proposals', 'roll_task', 'rolls_on_card', 'rulebook_of', 'rulesets_of', 'several', 'shipped', 'shown', 'stale_reads', 'table_proposals', 'throws_of', 'titled', 'total_of']

@@ -1,31 +1,27 @@
-"""The base of every command, and the one way in from untrusted data."""
+"""The base of every command, and its line in a rulebook."""
 
-from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from collections.abc import Iterable
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
-from pydantic import Field, JsonValue, ValidationError
+from pydantic import Field, JsonValue
 
 from tablewarden.rules.model import TableSettings
-from tablewarden.rules.refusals import Misspelt, Refusal, invalid
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_NAME, Id, Note, Value
-from tablewarden.rules.words import unknown
 
 May = Literal["player", "request", "gm"]
 """`player`: the owner does it at once. `request`: the owner asks the GM. `gm`: the GM or Foundry
 only. The GM does any of them at once."""
 
-COMMANDS: dict[str, type["Command"]] = {}
-
 Party = Annotated[tuple[Id, ...], Field(max_length=2_000)]
 
 
 class Command(Value):
-    """Something that someone does. Its fields are its input and `play` is its rule."""
+    """Something that someone does. Its fields are its input; `check` and `apply` are its rule."""
 
     do: ClassVar[str]
-    may: ClassVar[May]
-    label: ClassVar[str]
+    may: ClassVar[May] = "gm"
+    label: ClassVar[str] = "Unknown command"
     terms: ClassVar[tuple[str, ...]] = ()
     """The fields of `approve` that the GM fills in for this kind of request."""
 
@@ -38,34 +34,49 @@ class Command(Value):
         super().__init_subclass__(**kwargs)
         if do:
             cls.do, cls.may, cls.label = do, may, label
-            COMMANDS[do] = cls
 
-    @classmethod
-    def ruleset(cls) -> str:
-        """The ruleset that must be on, named like its module or package. Empty if common."""
-        return cls.__module__.partition(".rulesets.")[2].partition(".")[0]
+    @property
+    def rule_name(self) -> str:
+        return self.do
+
+    def rule(self, tx: Transaction) -> "Rule":
+        return tx.rulebook.rule(self.rule_name)
 
     def subject(self, tx: Transaction) -> str:
         """The character whose owner may issue it, and may read its note. Empty if there is none."""
         return ""
 
+    def others(self, tx: Transaction) -> Iterable[str]:
+        """The other characters that it names, whom a player must know of."""
+        target = getattr(self, "target", None)
+        return [target] if target else []
+
+    def check(self, tx: Transaction) -> None:
+        """Raises a `Refusal`, and changes nothing. An offer and a request call only this."""
+
     def apply(self, tx: Transaction) -> None:
+        """Carries out a command that has passed its check."""
         raise NotImplementedError
 
-    def repriced(self, cost: int) -> Self:
-        """At the GM's price, for a request that has `cost` among its terms and holds nothing."""
-        return self
+    def run(self, tx: Transaction) -> None:
+        self.check(tx)
+        self.apply(tx)
 
     def asks_gm(self, tx: Transaction) -> bool:
-        return self.may == "request" or self.do in tx.the(TableSettings).needs_approval
+        """Whether it becomes a request when a player issues it."""
+        needs_approval = tx.the(TableSettings).needs_approval
+        return self.rule(tx).may == "request" or self.rule_name in needs_approval
 
-    def check_is_on(self, tx: Transaction) -> None:
-        ruleset = self.ruleset()
-        if ruleset and ruleset not in tx.the(TableSettings).rulesets:
-            raise Refusal("unknown", f"The {ruleset} rules are not on at this table.")
+    def may_repeat(self, tx: Transaction) -> bool:
+        """Whether it may be asked for twice on one roll."""
+        return False
+
+    def details(self, tx: Transaction) -> dict[str, Any]:
+        """The fields that the summary of a request shows, if they have a title."""
+        return {name: value for name, value in self if name not in ("note", "target")}
 
     def as_data(self) -> dict[str, JsonValue]:
-        return {"do": self.do, **self.model_dump(mode="json", exclude_defaults=True)}
+        return {"do": self.rule_name, **self.model_dump(mode="json", exclude_defaults=True)}
 
 
 class CharacterCommand(Command):
@@ -75,15 +86,29 @@ class CharacterCommand(Command):
         return self.who
 
 
-def parse(data: Mapping[str, Any], also: Iterable[str] = ()) -> Command:
-    """Raises a `Refusal` that names what is wrong. A misspelt key may `also` be one of these."""
-    fields = dict(data)
-    name = fields.pop("do", None)
-    if not isinstance(name, str):
-        raise Misspelt("“do” must name a command.")
-    if name not in COMMANDS:
-        raise Misspelt(unknown("command", name, COMMANDS))
-    try:
-        return COMMANDS[name].model_validate(fields)
-    except ValidationError as error:
-        raise invalid(error, [*COMMANDS[name].model_fields, *also]) from None
+class FileCommand(Command):
+    """A command of a ruleset file. Many share a class, so each instance knows its own name."""
+
+    ruleset: str = Field(exclude=True)
+    verb: str = Field(exclude=True)
+
+    @property
+    def rule_name(self) -> str:
+        return f"{self.ruleset}.{self.verb}"
+
+
+class Rule(NamedTuple):
+    """A command that a rulebook has."""
+
+    name: str
+    model: type[Command]
+    label: str
+    may: May
+    terms: tuple[str, ...] = ()
+    ruleset: str = ""
+    """The ruleset that must be on. Empty for a common command."""
+
+    @classmethod
+    def of(cls, model: type[Command], ruleset: str = "") -> "Rule":
+        name = f"{ruleset}.{model.do}" if issubclass(model, FileCommand) else model.do
+        return cls(name, model, model.label, model.may, model.terms, ruleset)

@@ -52,6 +52,8 @@ class Group(Value):
     @property
     def dice(self) -> tuple[tuple[int, ...], ...]:
         """The throws of each die."""
+        if not self.explodes and self.again_up_to is None and len(self.faces) == self.number:
+            return tuple(zip(self.faces))
         faces, lowest = iter(self.faces), faces_of(self.sides)[0]
         return tuple(self._throw(lambda _: next(faces, lowest), self.number))
 
@@ -112,3 +114,7 @@ def total_of(groups: Iterable[Group], best: bool) -> int:
     """What the dice that count add up to: those of every group, or of the best one."""
     totals = [group.total for group in groups]
     return max(totals) if best else sum(totals)
+
+
+def throws_of(groups: Iterable[Group]) -> tuple[int, ...]:
+    return tuple(face for group in groups for face in group.faces)

@@ -1,23 +1,23 @@
-"""`decide`: the one path by which any command is checked and played."""
+"""`decide`: the one path by which any command is checked and carried out."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from tablewarden.rules.audience import GM, GM_ONLY, Viewer
 from tablewarden.rules.command import Command
-from tablewarden.rules.commands.requests import ask
+from tablewarden.rules.commands.requests import ask, check_can_ask
+from tablewarden.rules.dice import Dice
 from tablewarden.rules.events import Entry, Event
+from tablewarden.rules.library import rulebook_of
 from tablewarden.rules.model import Character, TableSettings
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.ruleset import sheets_of
+from tablewarden.rules.ruleset import rulesets_of
 from tablewarden.rules.state import State
-from tablewarden.rules.transaction import Dice, Transaction
-
-Result = Literal["ok", "pending"]
+from tablewarden.rules.transaction import Transaction
 
 
 class Decision(NamedTuple):
-    result: Result
+    result: Literal["ok", "pending"]
     events: tuple[Event, ...]
     state: State
     """What applying the events gives."""
@@ -33,25 +33,34 @@ def decide(
     history: Iterable[Entry] = (),
 ) -> Decision | Refusal:
     """Pure: time, dice and history (newest first, for undo) all arrive as arguments."""
-    tx = Transaction(state, dice, by, entry, history)
+    tx = Transaction(state, rulebook_of, dice, by, entry, history)
     try:
-        result = run(tx, command)
+        check(tx, command)
+        _carry_out(tx, command)
     except Refusal as refusal:
         return refusal
-    return Decision(result, tuple(tx.events), tx.state)
+    return Decision("pending" if tx.asked else "ok", tuple(tx.events), tx.state)
 
 
-def run(tx: Transaction, command: Command) -> Result:
-    """Raises a `Refusal`. Offers call this too, on a trial, so they cannot disagree with it."""
-    subject = _authorise(tx, command)
+def check(tx: Transaction, command: Command) -> None:
+    """Raises a `Refusal`. Offers call this too, so they cannot disagree with `decide`."""
+    _authorise(tx, command)
     tx.force = command.force
-    result: Result = "ok"
+    command.check(tx)
+    if not tx.by.gm and command.asks_gm(tx):
+        check_can_ask(tx, command)
+
+
+def _carry_out(tx: Transaction, command: Command) -> None:
+    subject = command.subject(tx)
     if not tx.by.gm and command.asks_gm(tx):
         ask(tx, command)
-        result = "pending"
     else:
         command.apply(tx)
-        _settle(tx)
+        for who in list(tx.touched):
+            character = tx.get(Character, who)
+            for ruleset in rulesets_of(tx, character) if character else ():
+                ruleset.on_change(tx, who)
 
     if command.force:
         tx.log(subject, "The GM overrode the usual limits for this", to=GM_ONLY)
@@ -59,35 +68,24 @@ def run(tx: Transaction, command: Command) -> Result:
         audience = tx.character(subject).private if subject else GM_ONLY
         writer = "GM’s note" if tx.by.gm else "Player’s note"
         tx.log(subject, f"{writer}: “{command.note}”", to=audience)
-    return result
 
 
-def _authorise(tx: Transaction, command: Command) -> str:
-    """Returns the command's subject, if whoever issued it may do so."""
+def _authorise(tx: Transaction, command: Command) -> None:
+    rule = tx.rulebook.rule_for(command)
     if not tx.by.gm:
-        if command.may == "gm":
+        if rule.may == "gm":
             raise Refusal("forbidden", "Only the GM can do that.")
         if command.force:
             raise Refusal("forbidden", "Only the GM can override a limit.")
         if tx.the(TableSettings).paused:
             raise Refusal("not_allowed", "The GM has paused Tablewarden.")
-    command.check_is_on(tx)
+    if rule.ruleset:
+        tx.rulebook.check_is_on(rule.ruleset)
     subject = command.subject(tx)
-    if not tx.by.gm and tx.by.user not in tx.character(subject).owners:
+    if tx.by.gm:
+        return
+    if not subject or tx.by.user not in tx.character(subject).owners:
         raise Refusal("forbidden", "Only that character’s owner or the GM can do that.")
-    if not tx.by.gm and (target := getattr(command, "target", None)):
-        _check_knows_of(tx, target)
-    return subject
-
-
-def _check_knows_of(tx: Transaction, who: str) -> None:
-    """Comes before a rule's own checks, whose refusals would name the character."""
-    if not tx.character(who).public.admits(tx.by):
+    # This comes before a rule's own checks, whose refusals would name the character.
+    if not all(tx.character(who).public.admits(tx.by) for who in command.others(tx)):
         raise Refusal("not_allowed", "Only the GM can do that for someone outside the party.")
-
-
-def _settle(tx: Transaction) -> None:
-    for who in list(tx.touched):
-        if character := tx.get(Character, who):
-            for ruleset, sheet in sheets_of(tx, character):
-                ruleset.settle(tx, sheet)

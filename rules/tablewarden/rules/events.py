@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, JsonValue
 
 from tablewarden.rules.audience import EVERYONE, Audience, Viewer
+from tablewarden.rules.dice import Sides
 from tablewarden.rules.values import Value
 
 
@@ -93,7 +94,7 @@ class Rolled(Value):
     """The service rolled a die."""
 
     event: Literal["rolled"]
-    sides: int
+    sides: Sides
     face: int
 
 

@@ -1,4 +1,4 @@
-"""Turns proposals into offers by trying each one, so that an offer never disagrees with a rule."""
+"""Turns proposals into offers by checking each one, so that an offer never disagrees with a rule."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,11 +7,15 @@ from typing import NamedTuple
 
 from tablewarden.rules.audience import GM, Viewer
 from tablewarden.rules.display import Input, Offer
-from tablewarden.rules.engine import run
+from tablewarden.rules.engine import check
 from tablewarden.rules.model import Character, TableSettings
 from tablewarden.rules.proposals import LONGEST_LIST, Proposal, inputs_of
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
+
+
+SETS_PRICE = ("cost", "amount", "count", "power")
+"""An offer that asks for one of these fields shows no price, since that depends on the answer."""
 
 
 class Menu(NamedTuple):
@@ -31,13 +35,15 @@ def menu(tx: Transaction, proposals: Iterable[Proposal]) -> Menu:
     seen = Counter[str]()
     for proposal in proposals:
         command, offer = proposal.command, None
-        key = f"{command.do}/{proposal.label or command.label}"
+        rule = command.rule(tx)
+        proposal.label = proposal.label or rule.label
+        key = f"{rule.name}/{proposal.label}"
         seen[key] += 1  # Labels repeat when two characters share a name.
         key = f"{seen[key]}/{key}" if seen[key] > 1 else key
         if proposal.only != "player":
             offer = _try(tx, proposal, key, GM)
             for_gm.append(offer)
-        if proposal.only == "gm" or command.may == "gm":
+        if proposal.only == "gm" or rule.may == "gm":
             continue
         character = tx.character(command.subject(tx))
         if character.owners:
@@ -53,21 +59,21 @@ def menu(tx: Transaction, proposals: Iterable[Proposal]) -> Menu:
 def _try(tx: Transaction, proposal: Proposal, key: str, by: Viewer) -> Offer:
     command, trial, forcible = proposal.command, tx.trying(by), False
     unavailable = "A fault in Tablewarden keeps this from working."
-    with tx.containing(command.label):
+    with tx.containing(command.rule(tx).label):
         try:
-            run(trial, command)
+            check(trial, command)
             unavailable = ""
         except Refusal as refusal:
             unavailable, forcible = refusal.message, by.gm and refusal.forcible
     data = command.as_data()
     for name in proposal.blank:
-        del data[name]
+        data.pop(name, None)
     return Offer(
         key=key,
-        label=proposal.label or command.label,
+        label=proposal.label,
         command=data,
         inputs=tuple(_control(tx, proposal, asked, by) for asked in proposal.ask),
-        cost="" if "cost" in proposal.ask else trial.price,
+        cost=trial.price if all(field not in proposal.ask for field in SETS_PRICE) else "",
         hint=proposal.hint,
         unavailable=unavailable,
         forcible=forcible,

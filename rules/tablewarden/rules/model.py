@@ -1,10 +1,12 @@
 """The records that a table's state is made of. Rulesets add their own kinds."""
 
+from functools import cache
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import JsonValue, ValidationError
 
 from tablewarden.rules.audience import EVERYONE, Audience
+from tablewarden.rules.dice import Group, throws_of, total_of
 from tablewarden.rules.refusals import invalid
 from tablewarden.rules.values import Amount, Id, Number, Value
 
@@ -44,7 +46,8 @@ class Record(Value):
         super().__init_subclass__(**kwargs)
         if record:
             cls.record = record
-            KINDS[record] = cls
+            if KINDS.setdefault(record, cls) is not cls:
+                raise TypeError(f"Two kinds of record are named “{record}”.")
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> Self:
@@ -55,6 +58,22 @@ class Record(Value):
 
     def but(self, fields: dict[str, Any]) -> Self:
         return self.of(self.__dict__ | fields)
+
+
+class UnknownRecord(Record, extra="allow"):
+    """Of a kind that this release does not have. It is carried along as it is."""
+
+    def but(self, fields: dict[str, Any]) -> Self:
+        return self.of(self.model_dump() | fields)
+
+
+@cache
+def _unknown_type(kind: str) -> type[Record]:
+    return type(kind, (UnknownRecord,), {"record": kind, "__module__": __name__})
+
+
+def record_type(kind: str) -> type[Record]:
+    return KINDS.get(kind) or _unknown_type(kind)
 
 
 class Setting(Record):
@@ -69,6 +88,22 @@ class TableSettings(Setting, record="house"):
     sharing: dict[str, bool] = {}
     """By currency: whether other players see it, where that is not the currency's default."""
     paused: bool = False
+
+
+class RulesetFile(Record, record="ruleset"):
+    """The table's own copy of a ruleset file, so that a new release changes none of its numbers."""
+
+    whole = True
+
+    text: str
+
+
+class OptionValues(Record, record="options"):
+    """The options of a ruleset file that the GM has set. The others are as the file has them."""
+
+    implicit = True
+
+    values: dict[str, bool | int] = {}
 
 
 class Clock(Setting, record="clock"):
@@ -87,31 +122,67 @@ class Session(Setting, record="session"):
     present: tuple[Id, ...] = ()
 
 
-class Payment(Value):
-    """Where a spent point came from, so that cancelling can put it back."""
+Mode = Literal["normal", "advantage", "disadvantage"]
+RollKind = Literal["check", "attack", "save", "initiative", "flat", "damage"]
+"""Nothing may be added to a `flat` check."""
 
-    deadline: int | None = None
-    """Set if it was temporary."""
-    pool: int = 0
-    """The lasting points before it was spent."""
-    scene: int
+
+class Hold(Value):
+    """What something costs. While a request waits, this much is not spendable."""
+
+    pool: str
+    points: int
     count: str = ""
+    """The id of the `SpendCount` that it goes to, if the pool has a limit."""
+
+
+class Payment(Hold):
+    """Where spent points came from and went to, so that cancelling can put them back."""
+
+    deadlines: tuple[int, ...] = ()
+    """Of those that were temporary."""
+    before: int = 0
+    """The lasting points before it."""
+    scene: int
     refunded: bool = False
+    paid_to: str = ""
+    received: int = 0
+    """What the pool `paid_to` had room for."""
 
 
-class Boost(Value):
-    """A bought bonus, waiting for a roll or applied to one."""
+class Purchase(Value):
+    """A spend that a roll has taken."""
 
     ruleset: str
+    spend: str
     name: str
-    payer: Id
-    flat: int = 0
-    die: int = 0
-    """The sides of a die that is rolled and added."""
-    advantage: bool = False
+    add: int = 0
+    reroll: bool = False
+    exclusive: str = ""
+    """A roll takes one spend with this word, whatever their rulesets."""
     risky: bool = False
-    """Its ruleset hears if the roll's first outcome is a failure, and the roll is closed."""
-    payment: Payment | None = None
+    """If the roll's first outcome is a failure, the spend's `risk` follows."""
+
+    def clashes_with(self, other: "Purchase") -> bool:
+        return bool(self.exclusive) and self.exclusive == other.exclusive
+
+
+class Waiting(Value):
+    """A spend that is paid for, and waits for a character's next roll."""
+
+    purchase: Purchase
+    payer: str
+    """Empty for the GM."""
+    payment: Payment
+    kinds: tuple[RollKind, ...]
+    dice: str = ""
+    """Thrown and added when it applies, such as "1d12"."""
+    adds: bool = False
+    advantage: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.purchase.name
 
 
 class Attempt(Value):
@@ -120,6 +191,7 @@ class Attempt(Value):
     ruleset: str
     dc: int | None = None
     penalty: int = 0
+    payment: Payment
 
 
 Kind = Literal["pc", "npc", "companion"]
@@ -130,9 +202,11 @@ STATS = ("level", "hp", "max_hp", "mana", "xp", "con", "healing_surges", "max_he
 class Character(Record, record="character"):
     additive = frozenset(STATS)
     never_negative = frozenset({"level", "mana"})
-    loose = frozenset({"name", "owners", "combat", "round", "message", "fresh", "down"})
+    loose = frozenset(
+        {"name", "owners", "combat", "round", "message", "fresh", "damage", "down", "fell_from"}
+    )
     listed = frozenset({"name", "kind", "status", "master", "owners", "has_sheets", "level"})
-    fleeting = frozenset({"message", "fresh"})
+    fleeting = frozenset({"message", "fresh", "damage"})
 
     name: str
     kind: Kind = "pc"
@@ -151,20 +225,29 @@ class Character(Record, record="character"):
     max_healing_surges: Number = 0
     down: bool = False
     """Their latest fall has been counted, and they have not been healed since."""
+    fell_from: Amount = 0
+    """The highest level that they have had and lost."""
 
     combat: Id | None = None
     round: int = 0
     message: Id | None = None
-    """The chat message with their latest d20 rolls."""
+    """The chat message with their latest rolls, other than for damage."""
     fresh: bool = False
-    waiting: Boost | None = None
+    damage: Id | None = None
+    """The chat message with their damage rolls, while those are fresh."""
+    waiting: tuple[Waiting, ...] = ()
+    """In the order bought."""
     attempt: Attempt | None = None
 
     @property
     def armed(self) -> tuple[str, ...]:
         """What waits for their next roll, in words."""
-        names = (self.waiting.name,) if self.waiting else ()
+        names = tuple(spend.name for spend in self.waiting)
         return (*names, "Special attempt") if self.attempt else names
+
+    @property
+    def is_active_pc(self) -> bool:
+        return self.kind == "pc" and self.status == "active"
 
     @property
     def is_retired_npc(self) -> bool:
@@ -190,8 +273,8 @@ class Combat(Record, record="combat"):
     turn: Id | None = None
 
 
-class RoundCount(Record, record="count"):
-    """Points that one character spent in one ruleset, in one round of one combat."""
+class SpendCount(Record, record="count"):
+    """Points that one character has paid or holds from one pool, in the period of its limit."""
 
     implicit = True
     additive = never_negative = frozenset({"points"})
@@ -199,34 +282,100 @@ class RoundCount(Record, record="count"):
     points: Amount = 0
 
 
-Mode = Literal["normal", "advantage", "disadvantage"]
-RollKind = Literal["check", "attack", "save", "initiative", "flat", "damage"]
-"""Nothing may be added to a `flat` check."""
+class Result(Value):
+    """What a rule may ask of a roll's dice."""
+
+    natural: int
+    """What the dice that count add up to."""
+    margin: int | float | None = None
+    """The total less the least that would succeed, if the DC is known."""
+    verdict: bool | None = None
+
+    def success(self, under: bool) -> bool | None:
+        if self.margin is None:
+            return self.verdict
+        return self.margin <= 0 if under else self.margin >= 0
 
 
-class Roll(Record):
-    """What d20 tests and dice pools have in common."""
+Source = Literal["power", "mega_attribute", "mega_edge", "other"]
+
+
+class Roll(Record, record="roll"):
+    """Groups of dice and a modifier, with all that has been bought for them."""
 
     whole = True
 
     who: Id
-    message: Id
+    actor: Id | None = None
+    """The beast's shape or unlinked token that made it in the character's place."""
     label: str = ""
     scene: int
     entry: int
-    faces: tuple[int, ...]
-    sight: Audience = EVERYONE
-    blind: bool = False
-    late: bool = False
-    """It was made while Tablewarden was not listening."""
-    withheld: bool = False
-    """Whatever follows from it waits for the GM to reveal it."""
-    actor: Id | None = None
-    """The beast's shape or unlinked token that made it in the character's place."""
+
+    # Its card
+    message: Id
     moved_to: int | None = None
     """Its place on the card, if it was first made on another."""
     deleted: bool = False
     """No card shows it any more."""
+    restored: int = 0
+    """How often what was bought has been put back on its card, after an edit removed it."""
+    sight: Audience = EVERYONE
+    blind: bool = False
+    private: bool = False
+    """Others see its message, but not its row there. So nothing about it is written on the card."""
+    late: bool = False
+    """It was made while Tablewarden was not listening."""
+    stale: bool = False
+    """It was too old to spend on by the time that its message gained a newer roll."""
+
+    # Its dice
+    kind: RollKind = "check"
+    groups: tuple[Group, ...]
+    thrown: tuple[Group, ...]
+    """As Foundry rolled them, before any spend."""
+    best: bool = False
+    """Only the best group counts."""
+    fixed: str = ""
+    """Why its dice cannot be thrown again."""
+    modifier: int | float = 0
+    dc: int | None = None
+    under: bool = False
+    """It succeeds at its DC or below."""
+    margins: dict[int, int] = {}
+    """By its natural result: the least that the total less the DC may be, where that is not 0."""
+    verdict: bool | None = None
+
+    # What was bought
+    taken: tuple[Purchase, ...] = ()
+    bonus: int = 0
+    lift: int = 0
+    """A bonus that belongs to its present dice, and goes when they do."""
+    penalty: int = 0
+    barred: str = ""
+    """The ruleset that may not be spent on it."""
+    final: bool = False
+    """Only the GM's spends reroll it now."""
+
+    # What has yet to follow from it
+    withheld: bool = False
+    """Whatever follows from it waits for the GM to reveal it."""
+    unjudged: Result | None = None
+    """As it was first made, while the gains that it may bring are withheld."""
+    may_take_waiting: bool = False
+    """It is late, and takes the spends that wait if the GM lets it count."""
+    at_risk: bool = False
+    """A risky spend's outcome has yet to take effect."""
+    first_outcome: bool | None = None
+
+    # If it is a pool of d10s
+    counts_hits: bool = False
+    """Its dice are not added up, and it takes no spends."""
+    source: Source | None = None
+    asking: bool = False
+    """Something may follow from it, once someone says what was rolled."""
+    edited_to: tuple[int, ...] = ()
+    """The faces on its card, if an edit has changed them."""
 
     @property
     def has_card(self) -> bool:
@@ -242,70 +391,52 @@ class Roll(Record):
         return self.moved_to
 
     @property
-    def unsettled(self) -> bool:
-        """Something about it waits for a person."""
-        return self.withheld
-
-
-class D20(Roll, record="d20"):
-    mode: Mode = "normal"
-    modifier: int | float = 0
-    least: int = 1
-    most: int = 20
-    """With `least`, the range that a face counts as: a reliable talent raises a 3 to 10."""
-    dc: int | None = None
-    verdict: bool | None = None
-    initiative: bool = False
-    boost: Boost | None = None
-    bonus: int = 0
-    penalty: int = 0
-    barred: str = ""
-    """The ruleset that may not be spent on it."""
-    closed: bool = False
-    """Only the GM rerolls it now."""
-    gm_rerolled: bool = False
-    at_risk: bool = False
-    """A risky boost's outcome has yet to take effect."""
-    first_outcome: bool | None = None
-    kind: RollKind = "check"
-    margins: dict[int, int] = {}
-    """By face: the least that the total less the DC may be for a success, where that is not 0."""
-    thrown: tuple[int, ...] = ()
-    """The faces that Foundry rolled, before any spend."""
-    stale: bool = False
-    """It was too old to spend on by the time that its message gained a newer roll."""
-    restored: int = 0
-    """How often what was bought has been put back on its card, after an edit removed it."""
-    spare_dice: int = 0
-    """Dice that are thrown with the two of advantage or disadvantage, as for Elven Accuracy."""
-    rerolled_faces: tuple[int, ...] = ()
-    """A die that shows one of these is thrown once more."""
-    private: bool = False
-    """Others see its message, but not its row there. So nothing about it is written on the card."""
+    def faces(self) -> tuple[int, ...]:
+        return throws_of(self.groups)
 
     @property
-    def d20(self) -> int:
-        return min(self.faces) if self.mode == "disadvantage" else max(self.faces)
+    def kept_faces(self) -> list[int]:
+        return [face for group in self.groups for die in group.kept for face in die]
 
     @property
-    def total(self) -> int | float:
-        counted = min(max(self.d20, self.least), self.most)
-        return round(counted + self.modifier + self.extra, 6)
+    def is_d20(self) -> bool:
+        """One twenty-sided die counts."""
+        first = self.groups[0]
+        return len(self.groups) == 1 and first.sides == 20 and bool(first.number == 1 or first.keep)
 
     @property
-    def success(self) -> bool | None:
-        if self.dc is None:
-            return self.verdict
-        return self.total - self.dc >= self.margins.get(self.d20, 0)
+    def natural(self) -> int:
+        return total_of(self.groups, self.best)
 
     @property
     def extra(self) -> int:
         """Tablewarden's part of the total."""
-        return self.bonus - self.penalty
+        return self.bonus + self.lift - self.penalty
+
+    @property
+    def total(self) -> int | float:
+        return round(self.natural + self.modifier + self.extra, 6)
+
+    @property
+    def face(self) -> int:
+        """What the dice that count show, before any least or most."""
+        shown = [sum(map(group.shown, group.kept)) for group in self.groups]
+        return max(shown) if self.best else sum(shown)
+
+    @property
+    def result(self) -> Result:
+        if self.dc is None:
+            return Result(natural=self.natural, verdict=self.verdict)
+        needed = self.dc + self.margins.get(self.face, 0)
+        return Result(natural=self.natural, margin=self.total - needed)
+
+    @property
+    def success(self) -> bool | None:
+        return self.result.success(self.under)
 
     @property
     def has_bought_dice(self) -> bool:
-        return bool(self.thrown) and self.faces != self.thrown
+        return self.faces != throws_of(self.thrown)
 
     @property
     def is_amended(self) -> bool:
@@ -313,35 +444,18 @@ class D20(Roll, record="d20"):
         return bool(self.extra) or self.has_bought_dice
 
     @property
-    def unsettled(self) -> bool:
-        return self.withheld or self.at_risk
-
-
-Source = Literal["power", "mega_attribute", "mega_edge", "other"]
-
-
-class Pool(Roll, record="pool"):
-    source: Source | None = None
-    asking: bool = False
-    """Something may follow from it, once someone says what was rolled."""
-    edited_to: tuple[int, ...] = ()
-    """The faces on its card, if an edit has changed them."""
+    def risk(self) -> Purchase | None:
+        return next((purchase for purchase in self.taken if purchase.risky), None)
 
     @property
     def unsettled(self) -> bool:
-        return self.withheld or self.asking
-
-
-class Hold(Value):
-    """The cost of a request: not yet paid, but not spendable either."""
-
-    ruleset: str
-    points: int
-    count: str = ""
-    """The id of the count for the round in which it was asked."""
+        """Something about it waits for a person."""
+        return self.withheld or self.at_risk or self.asking
 
 
 class Request(Record, record="request"):
+    """A player's question to the GM or, if it is a bargain, the GM's to a player."""
+
     whole = True
 
     who: Id
@@ -350,9 +464,23 @@ class Request(Record, record="request"):
     summary: str
     cost: str = ""
     hold: Hold | None = None
+    bargain: bool = False
+
+    @property
+    def do(self) -> str:
+        return str(self.command["do"])
 
 
-Topic = Literal["gap", "edit", "failure", "advice", "conflict", "map", "to_play"]
+Topic = Literal["gap", "edit", "failure", "advice", "conflict", "map", "to_play", "gain"]
+
+
+class PendingGain(Value):
+    """A gain that waits for the GM's click."""
+
+    ruleset: str
+    gain: dict[str, JsonValue]
+    """As the ruleset file had it then."""
+    times: int = 1
 
 
 class Notice(Record, record="notice"):
@@ -364,3 +492,4 @@ class Notice(Record, record="notice"):
     text: str
     entry: int
     who: Id | None = None
+    gain: PendingGain | None = None

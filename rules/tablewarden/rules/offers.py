@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 
-from tablewarden.rules.command import COMMANDS
+from tablewarden.rules import rolls
 from tablewarden.rules.commands.adjust import Adjust
-from tablewarden.rules.commands.characters import MoveSheets, SetStatus
+from tablewarden.rules.commands.characters import MoveSheets, Rest, SetStatus
 from tablewarden.rules.commands.notices import Dismiss, WriteNote
 from tablewarden.rules.commands.recorded_rolls import Cancel, Reveal, Verdict
 from tablewarden.rules.commands.requests import Approve, Deny, Withdraw, requests_about
 from tablewarden.rules.commands.sessions import AdvanceTime, EndScene, EndSession, JoinSession
-from tablewarden.rules.commands.settings import Pause
+from tablewarden.rules.commands.settings import Define, Pause
+from tablewarden.rules.files.awards import Accept, Decline
+from tablewarden.rules.files.gains import Grant
+from tablewarden.rules.sheets import TABLE
 from tablewarden.rules.model import (
-    D20,
     Character,
     Notice,
-    Pool,
     Request,
     Roll,
     Scene,
@@ -22,9 +23,11 @@ from tablewarden.rules.model import (
     Status,
     TableSettings,
 )
-from tablewarden.rules.proposals import Proposal, Task, form, pick
-from tablewarden.rules.ruleset import RULESETS, from_rulesets, from_sheets
+from tablewarden.rules.proposals import Proposal, Task, pick
+from tablewarden.rules.ruleset import from_rulesets
 from tablewarden.rules.transaction import Transaction
+from tablewarden.rules.values import MAX_COUNT
+from tablewarden.rules.words import titled
 
 MANAGE = "Manage"
 
@@ -40,17 +43,11 @@ def table_proposals(tx: Transaction) -> Iterator[Proposal]:
     if tx.the(Session).open:
         yield Proposal(EndSession(), confirm="End the game session, and the scene?", prominent=True)
     yield from from_rulesets(tx, lambda ruleset: ruleset.table_offers(tx))
-    controls = from_rulesets(
-        tx,
-        lambda ruleset: (
-            form(ruleset.Table, ruleset.table_report(tx), f"set.{ruleset.name}")
-            if ruleset.Table
-            else ()
-        ),
-    )
+    controls = from_rulesets(tx, lambda ruleset: ruleset.form(tx, TABLE, f"set.{ruleset.name}"))
     if controls:
         yield Proposal(Adjust(set={}), "Adjust the table", (*controls, "note"), group=MANAGE)
     yield Proposal(WriteNote(note="any"), ask=("note",), blank=("note",), group=MANAGE)
+    yield Proposal(Define(text=""), ask=("text",), blank=("text",), group=MANAGE)
     yield from _for_retired_npcs(tx)
     yield Proposal(Pause(), group=MANAGE)
 
@@ -81,23 +78,23 @@ def _heirs(tx: Transaction, who: str) -> list[Character]:
 
 
 def character_proposals(tx: Transaction, character: Character) -> Iterator[Proposal]:
+    who = character.id
     if character.status != "retired":
-        if (waiting := character.waiting) and waiting.payer == character.id:
-            yield Proposal(Cancel(who=character.id), f"Cancel {waiting.name}", prominent=True)
-        yield from from_sheets(tx, character, lambda ruleset, sheet: ruleset.offers(tx, sheet))
+        if own := [spend for spend in character.waiting if spend.payer == who]:
+            yield Proposal(Cancel(who=who), f"Cancel {own[-1].name}", prominent=True)
+        yield from from_rulesets(tx, lambda ruleset: ruleset.offers(tx, who), character)
     yield from _management(tx, character)
 
 
 def _management(tx: Transaction, character: Character) -> Iterator[Proposal]:
     who, session = character.id, tx.the(Session)
-    in_party = character.kind == "pc" and character.status == "active"
-    if in_party and session.open and who not in session.present:
+    if character.is_active_pc and session.open and who not in session.present:
         yield Proposal(JoinSession(who=who), prominent=True)
-    controls = from_sheets(
-        tx,
-        character,
-        lambda ruleset, sheet: ruleset.form(ruleset.report(tx, sheet), f"set.{ruleset.name}"),
-    )
+    if character.is_active_pc:
+        rests = {rest for ruleset in tx.rulebook.on for rest in ruleset.rests}
+        for kind in sorted(rests, reverse=True):
+            yield Proposal(Rest(who=who, kind=kind), f"{titled(kind)} rest", group=MANAGE)
+    controls = from_rulesets(tx, lambda each: each.form(tx, who, f"set.{each.name}"), character)
     yield Proposal(Adjust(who=who, set={}), ask=(*controls, "note"), prominent=True)
     moves: dict[Status, str] = {"active": "Make active", "benched": "Bench", "retired": "Retire"}
     for status, label in moves.items():
@@ -117,9 +114,9 @@ def roll_proposals(tx: Transaction, roll: Roll) -> Iterator[Proposal]:
     """The buttons on its card."""
     if task := roll_task(tx, roll):
         yield from task.proposals
-    if not isinstance(roll, D20) or roll.deleted or roll.scene != tx.the(Scene).number:
+    if roll.counts_hits or roll.deleted or roll.scene != tx.the(Scene).number:
         return
-    if tx.closely(tx.character(roll.who)).message == roll.message:
+    if rolls.is_latest(tx, roll):
         for request in requests_about(tx, roll.id):
             yield from (each for each in request_task(tx, request).proposals if each.prominent)
         yield from from_rulesets(tx, lambda ruleset: ruleset.spend_offers(tx, roll))
@@ -132,8 +129,8 @@ def roll_task(tx: Transaction, roll: Roll) -> Task | None:
         return None
     name, id = tx.name(roll.who), roll.id
     task = Task(f"roll:{id}", "", [], entry=roll.entry)
-    if isinstance(roll, D20) and roll.at_risk and roll.first_outcome is None and roll.boost:
-        task.title = f"Did {name}’s {roll.boost.name} succeed?"
+    if roll.at_risk and roll.first_outcome is None and roll.risk:
+        task.title = f"Did {name}’s {roll.risk.name} succeed?"
         task.text = f"{roll.label or 'The roll'} came to {roll.total}." if roll.sight.gm else ""
         task.proposals += [
             Proposal(Verdict(roll=id, success=True), "Success"),
@@ -141,7 +138,7 @@ def roll_task(tx: Transaction, roll: Roll) -> Task | None:
         ]
     if roll.withheld and roll.late:
         task.title = f"{name} rolled while Tablewarden was away"
-        task.text = "A waiting bonus or a botch counts only if you confirm it."
+        task.text = "A waiting bonus, a gain or a botch counts only if you confirm it."
         task.proposals += [
             Proposal(Reveal(roll=id), "Let it count"),
             Proposal(Reveal(roll=id, consequences=False), "Ignore it"),
@@ -150,32 +147,39 @@ def roll_task(tx: Transaction, roll: Roll) -> Task | None:
         task.title = task.title or f"{name} rolled blind"
         task.text += " What follows from it, if anything, waits until you reveal it."
         task.proposals.append(Proposal(Reveal(roll=id)))
-    elif isinstance(roll, Pool):
+    elif roll.asking:
         task.title = f"What did {name} botch?"
         task.who, task.waits_for = roll.who, "owner"
-        task.proposals += from_rulesets(tx, lambda ruleset: ruleset.pool_offers(tx, roll))
+        task.proposals += from_rulesets(tx, lambda ruleset: ruleset.answer_offers(tx, roll))
     return task
 
 
 def request_task(tx: Transaction, request: Request) -> Task:
-    id, terms = request.id, COMMANDS[str(request.command["do"])].terms
-    cost = None
-    if request.hold and "cost" in terms:
-        cost = RULESETS[request.hold.ruleset].affordable(tx, request)
-    return Task(
+    id, title = request.id, f"{tx.name(request.who)}: {request.summary}"
+    task = Task(
         f"request:{id}",
-        f"{tx.name(request.who)}: {request.summary}" + f" · {request.cost}" * bool(request.cost),
-        [
-            Proposal(Approve(request=id), prominent=True),
-            Proposal(Deny(request=id), prominent=True),
-            Proposal(Approve(request=id, cost=cost), "Approve with…", (*terms, "note", "secret")),
-            Proposal(Deny(request=id), "Deny with…", ("note", "secret")),
-            Proposal(Withdraw(request=id), only="player", prominent=True),
-        ],
+        f"{title} · {request.cost}" if request.cost else title,
+        [],
         text=str(request.command.get("note", "")),
         who=request.who,
         entry=request.entry,
     )
+    if request.bargain:
+        task.waits_for = "owner"
+        task.proposals += [Proposal(Accept(request=id)), Proposal(Decline(request=id))]
+        task.proposals.append(Proposal(Withdraw(request=id), only="gm"))
+        return task
+    terms, cost = tx.rulebook.rule(request.do).terms, None
+    if request.hold and "cost" in terms and (pool := tx.rulebook.pools.get(request.hold.pool)):
+        cost = min(pool.affordable(tx, request.who, request.hold.points), MAX_COUNT)
+    task.proposals += [
+        Proposal(Approve(request=id), prominent=True),
+        Proposal(Deny(request=id), prominent=True),
+        Proposal(Approve(request=id, cost=cost), "Approve with…", (*terms, "note", "secret")),
+        Proposal(Deny(request=id), "Deny with…", ("note", "secret")),
+        Proposal(Withdraw(request=id), only="player", prominent=True),
+    ]
+    return task
 
 
 def notice_task(notice: Notice) -> Task:
@@ -185,6 +189,9 @@ def notice_task(notice: Notice) -> Task:
     if notice.topic == "map":
         task.title = "End the scene?"
         task.proposals = [Proposal(EndScene()), Proposal(dismiss, "It goes on")]
+    elif notice.gain:
+        task.title = "Give this?"
+        task.proposals = [Proposal(Grant(notice=notice.id)), Proposal(dismiss, "Not this time")]
     elif notice.topic == "to_play":
         task.title, task.waits_for = "Still to be played", None
         task.proposals = [Proposal(dismiss, "Played")]
@@ -192,10 +199,13 @@ def notice_task(notice: Notice) -> Task:
 
 
 def character_tasks(tx: Transaction, character: Character) -> Iterator[Task]:
-    if (aid := character.waiting) and aid.payer != character.id:
-        aided = "an NPC" if character.kind == "npc" else character.name
-        title = f"{tx.name(aid.payer)}’s {aid.name} waits for {aided}’s next roll"
-        cancel = Proposal(Cancel(who=aid.payer, target=character.id))
-        yield Task("aid", title, [cancel], who=aid.payer, waits_for=None)
+    who = character.id
+    latest = {spend.payer: spend for spend in character.waiting if spend.payer != who}
+    for place, (payer, spend) in enumerate(latest.items()):
+        aided = "an NPC" if character.kind == "npc" and payer else character.name
+        whose = tx.name(payer) if payer else "The GM"
+        title = f"{whose}’s {spend.name} waits for {aided}’s next roll"
+        cancel = Proposal(Cancel(who=payer or None, target=who), only=None if payer else "gm")
+        yield Task(f"aid{place or ''}", title, [cancel], who=payer, waits_for=None)
     if character.status != "retired":
-        yield from from_sheets(tx, character, lambda ruleset, sheet: ruleset.tasks(tx, sheet))
+        yield from from_rulesets(tx, lambda ruleset: ruleset.tasks(tx, who), character)

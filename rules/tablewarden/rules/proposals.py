@@ -1,4 +1,4 @@
-"""How a ruleset says which commands to offer. Trying them shows which are available."""
+"""How a ruleset says which commands to offer. Checking them shows which are available."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from tablewarden.rules.command import Command
 from tablewarden.rules.display import Choice, Input, InputType
 from tablewarden.rules.model import Character
-from tablewarden.rules.values import MAX_COUNT, MAX_NAME
+from tablewarden.rules.values import MAX_COUNT, MAX_NAME, MAX_NOTE
 from tablewarden.rules.words import titled
 
 LONGEST_LIST = 24
@@ -76,7 +76,7 @@ def _control(name: str, schema: dict[str, Any]) -> Input:
     if "enum" in schema:
         kind = "choice"
     elif schema["type"] == "string":
-        kind = "text" if schema.get("maxLength", 0) <= MAX_NAME else "paragraph"
+        kind = "text" if schema.get("maxLength", MAX_NOTE) <= MAX_NAME else "paragraph"
     elif schema["type"] == "array":
         kind = "lines"
     low, high = schema.get("minimum"), schema.get("maximum")

@@ -11,6 +11,7 @@ Reason = Literal[
     "forbidden",
     "insufficient",
     "round_limit",
+    "over_limit",
     "stale_roll",
     "duplicate",
     "over_cap",
@@ -18,9 +19,10 @@ Reason = Literal[
     "not_allowed",
     "unknown",
     "invalid",
+    "expired",
 ]
 
-FORCIBLE = ("round_limit", "stale_roll")
+FORCIBLE = ("round_limit", "over_limit", "stale_roll")
 
 
 class Refusal(Exception):

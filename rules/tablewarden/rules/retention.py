@@ -1,6 +1,6 @@
 """Which records play still needs at hand. A host may keep the others on disk."""
 
-from tablewarden.rules.model import D20, Character, Pool, Record, Roll, Scene
+from tablewarden.rules.model import Character, Record, Roll, Scene
 from tablewarden.rules.state import State
 
 RECENT_ROLLS = 30
@@ -10,9 +10,9 @@ RECENT_ROLLS = 30
 def cold_records(state: State) -> list[Record]:
     """Old, settled rolls, and NPCs that have nothing but those."""
     scene = state.the(Scene).number
-    rolls: list[Roll] = [*state.all(D20), *state.all(Pool)]
-    rolls.sort(key=lambda roll: roll.entry, reverse=True)
-    latest = {character.message for character in state.all(Character) if character.has_sheets}
+    rolls = sorted(state.all(Roll), key=lambda roll: roll.entry, reverse=True)
+    with_sheets = [character for character in state.all(Character) if character.has_sheets]
+    latest = {message for each in with_sheets for message in (each.message, each.damage)}
 
     def needed(place: int, roll: Roll) -> bool:
         recent = place < RECENT_ROLLS or roll.message in latest

@@ -1,161 +1,169 @@
-"""Spending on d20 rolls: freshness, rerolls, bonuses before and after, and risky outcomes."""
-
-from typing import Any
+"""Spending on rolls: freshness, rerolls, bonuses before and after, and risky outcomes."""
 
 from tablewarden.rules.audience import GM_ONLY, Audience, Viewer
+from tablewarden.rules.dice import Group
 from tablewarden.rules.events import Secret
-from tablewarden.rules.model import D20, Boost, Character, Pool, Roll, Scene
+from tablewarden.rules.formulas import Formula
+from tablewarden.rules.model import Character, Payment, Purchase, Roll, Scene, Waiting
+from tablewarden.rules.pools import count
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.ruleset import RULESETS
 from tablewarden.rules.transaction import Transaction
 
 
-def find_roll(tx: Transaction, id: str) -> Roll | None:
-    return tx.get(D20, id) or tx.get(Pool, id)
-
-
 def rolls_on_card(tx: Transaction, message: str) -> list[Roll]:
-    return [roll for roll in (*tx.all(D20), *tx.all(Pool)) if roll.message == message]
+    return [roll for roll in tx.all(Roll) if roll.message == message]
 
 
-def is_fresh(tx: Transaction, roll: D20) -> bool:
+def is_latest(tx: Transaction, roll: Roll) -> bool:
+    """Whether its card is the last of its kind that its character has."""
     character = tx.closely(tx.character(roll.who))
-    latest = character.fresh and character.message == roll.message
-    return latest and not (roll.late or roll.stale) and roll.scene == tx.the(Scene).number
+    return roll.message == (character.damage if roll.kind == "damage" else character.message)
 
 
-def to_spend_on(tx: Transaction, id: str, who: str, ruleset: str) -> D20:
-    """The roll, if it is that character's, is fresh, and is open to that ruleset."""
-    roll = tx.the(D20, id)
-    if roll.who != who:
-        raise Refusal("forbidden", f"That roll is not {tx.name(who)}’s.")
-    check_is_shown(roll)
+def is_fresh(tx: Transaction, roll: Roll) -> bool:
+    is_this_round = roll.kind == "damage" or tx.closely(tx.character(roll.who)).fresh
+    is_this_scene = roll.scene == tx.the(Scene).number
+    return is_latest(tx, roll) and is_this_round and is_this_scene and not (roll.late or roll.stale)
+
+
+def check_is_fresh(tx: Transaction, roll: Roll) -> None:
     if not tx.force and not is_fresh(tx, roll):
         late = "That roll was made while Tablewarden was away, so only the GM can allow it."
         old = "That roll is too old: a newer roll, round or scene has followed it."
         raise Refusal("stale_roll", late if roll.late else old)
-    if roll.barred == ruleset:
-        raise _barred(ruleset)
-    return roll
 
 
-def check_is_shown(roll: D20) -> None:
+def check_is_shown(roll: Roll) -> None:
     if roll.deleted:
         raise Refusal("not_allowed", "That roll is no longer in the chat.")
 
 
-def _barred(ruleset: str) -> Refusal:
-    return Refusal("not_allowed", f"{RULESETS[ruleset].label} cannot help a special attempt.")
+def check_not_barred(tx: Transaction, barred: str | None, ruleset: str) -> None:
+    if barred == ruleset:
+        label = tx.rulebook.rulesets[ruleset].label
+        raise Refusal("not_allowed", f"{label} cannot help a special attempt.")
 
 
-def reroll(tx: Transaction, roll: D20, deed: str, closes: bool = False) -> None:
-    """A character's reroll. One that `closes` the roll leaves only the GM's."""
-    if roll.closed:
-        raise Refusal("duplicate", "That roll is final: only the GM can reroll it now.")
-    tell(tx, deed, roll, roll_again(tx, roll, closed=closes))
+def thrown_again(tx: Transaction, roll: Roll) -> tuple[Group, ...]:
+    """Every group, under its own rules."""
+    return tuple(group.thrown_again(tx.roll) for group in roll.groups)
 
 
-def roll_again(tx: Transaction, roll: D20, **marks: Any) -> D20:
-    """Repeats the d20 part as it was made, and keeps every other term."""
-    spare = 0 if roll.mode == "normal" else roll.spare_dice
-    faces = [_throw(tx, roll) for _ in range(len(roll.faces) + spare)]
-    for _ in range(spare):
-        faces.remove(min(faces) if roll.mode == "advantage" else max(faces))
-    return tx.change(roll, faces=tuple(faces), verdict=None, **marks)
+def add_bonus(tx: Transaction, roll: Roll, purchase: Purchase, dice: str) -> Roll:
+    """Records that a roll took a spend, and adds what that adds."""
+    if thrown := dice and Formula.read(dice).dice:
+        purchase = purchase.model_copy(update={"add": thrown.throw(tx.roll)})
+    verdict = None if purchase.add else roll.verdict
+    taken = (*roll.taken, purchase)
+    return tx.change(roll, taken=taken, bonus=roll.bonus + purchase.add, verdict=verdict)
 
 
-def _throw(tx: Transaction, roll: D20) -> int:
-    face = tx.roll(20)
-    return tx.roll(20) if face in roll.rerolled_faces else face
+# Spends that wait for a roll
 
 
-def buy(tx: Transaction, bought: Boost, who: str, id: str | None, spent: str) -> None:
-    """A bonus for a character's roll `id` or, without one, for their next roll."""
-    deed = f"{spent} for {bought.name} on"
-    if who != bought.payer:
-        deed = f"{spent} to give {tx.name(who)} {bought.name} on"
-        if tx.character(bought.payer).kind == "npc":  # Players learn nothing of an NPC.
-            tx.log(bought.payer, f"{deed} a roll")
-            deed = f"{tx.name(who)} was given {bought.name} on"
-    if id is None:
-        character = check_next_roll(tx, who, bought.ruleset)
-        _check_no_bonus(character.waiting)
-        tx.change(character, waiting=bought)
-        tx.say(who, f"{deed} the next roll")
-    else:
-        roll = to_spend_on(tx, id, who, bought.ruleset)
-        if roll.kind == "flat":
-            raise Refusal("not_allowed", "Nothing is added to a flat check.")
-        _check_no_bonus(roll.boost)
-        tell(tx, deed, roll, _boosted(tx, roll, bought))
+def takes(tx: Transaction, roll: Roll, spend: Waiting) -> bool:
+    purchase = spend.purchase
+    ruleset = tx.rulebook.rulesets.get(purchase.ruleset)
+    is_open = bool(ruleset and ruleset.is_open(roll)) and roll.kind in spend.kinds
+    can_add = roll.kind != "flat" or not spend.adds
+    can_throw = not spend.advantage or (roll.groups[0].sides == 20 and not roll.fixed)
+    is_free = roll.barred != purchase.ruleset and not any(map(purchase.clashes_with, roll.taken))
+    return is_open and can_add and can_throw and is_free
 
 
-def _check_no_bonus(bought: Boost | None) -> None:
-    if bought:
-        raise Refusal("duplicate", f"A roll takes one bought bonus, and this has {bought.name}.")
+def is_attempted(tx: Transaction, roll: Roll, character: Character) -> bool:
+    ruleset = character.attempt and tx.rulebook.rulesets.get(character.attempt.ruleset)
+    return bool(ruleset and ruleset.is_open(roll)) and roll.kind not in ("flat", "damage")
 
 
-def check_next_roll(tx: Transaction, who: str, ruleset: str) -> Character:
-    character = tx.character(who)
-    if character.attempt and character.attempt.ruleset == ruleset:
-        raise _barred(ruleset)
-    return character
+def takes_any(tx: Transaction, roll: Roll) -> bool:
+    character = tx.character(roll.who)
+    return is_attempted(tx, roll, character) or any(takes(tx, roll, s) for s in character.waiting)
 
 
-def awaiting_gm(tx: Transaction, who: str) -> list[D20]:
+def awaiting_gm(tx: Transaction, who: str) -> list[Roll]:
     """The rolls made while Tablewarden was away that may yet take what waits for a character."""
-    late = (roll for roll in tx.all(D20) if roll.who == who and roll.late)
-    return [roll for roll in late if roll.withheld and not roll.at_risk]
+    return [roll for roll in tx.all(Roll) if roll.who == who and roll.may_take_waiting]
+
+
+def give_up_waiting(tx: Transaction, roll: Roll) -> None:
+    """A late roll stays in the GM's queue only if a gain depends on it too."""
+    if roll.may_take_waiting:
+        tx.change(roll, may_take_waiting=False, withheld=roll.unjudged is not None)
 
 
 def close_late_questions(tx: Transaction, who: str) -> None:
-    """Once nothing waits for a character, the GM has nothing to decide about their late rolls."""
-    character = tx.character(who)
-    if not (character.waiting or character.attempt):
-        for roll in awaiting_gm(tx, who):
-            tx.change(roll, withheld=False)
+    for roll in awaiting_gm(tx, who):
+        if not takes_any(tx, roll):
+            give_up_waiting(tx, roll)
 
 
-def take_waiting(tx: Transaction, roll: D20) -> None:
-    """Gives a new roll what waited for it. A special attempt goes first; a bonus waits on."""
+def take_waiting(tx: Transaction, roll: Roll) -> None:
+    """Gives a new roll what waited for it. A special attempt bars its own ruleset's spends."""
     character = tx.character(roll.who)
-    if attempt := character.attempt:
+    if (attempt := character.attempt) and is_attempted(tx, roll, character):
         tx.change(character, attempt=None)
         dc = roll.dc if attempt.dc is None else attempt.dc
-        taken = tx.change(roll, dc=dc, penalty=attempt.penalty, barred=attempt.ruleset)
-        tell(tx, f"{character.name} made the special attempt on", roll, taken)
-    elif (waiting := character.waiting) and not roll.boost:
-        tx.change(character, waiting=None)
-        tell(tx, f"{character.name} used {waiting.name} on", roll, _boosted(tx, roll, waiting))
-        resolve(tx, roll.id)
+        old, roll = roll, tx.change(roll, dc=dc, penalty=attempt.penalty, barred=attempt.ruleset)
+        tell(tx, f"{character.name} made the special attempt on", old, roll)
+    left = list(character.waiting)
+    for spend in character.waiting:
+        if takes(tx, roll, spend):
+            left.remove(spend)
+            tx.change(character, waiting=tuple(left))
+            old, roll = roll, _apply_waiting(tx, roll, spend)
+            verb = "used" if spend.payer else "had"
+            tell(tx, f"{character.name} {verb} {spend.name} on", old, roll)
+    resolve(tx, roll.id)
 
 
-def _boosted(tx: Transaction, roll: D20, bought: Boost) -> D20:
-    if bought.advantage and roll.mode == "normal":
-        tx.change(roll, mode="advantage", faces=(*roll.faces, _throw(tx, roll)))
-    elif bought.advantage and roll.mode == "disadvantage":
-        tx.change(roll, mode="normal", faces=roll.faces[:1])
-    if bought.risky:
-        tx.change(roll, closed=True, at_risk=True, withheld=roll.blind)
-    kept = bought.model_copy(update={"payment": None})
-    bonus = bought.flat + (tx.roll(bought.die) if bought.die else 0)
-    return tx.change(roll, boost=kept, bonus=bonus, verdict=None)
+def _apply_waiting(tx: Transaction, roll: Roll, spend: Waiting) -> Roll:
+    if spend.advantage:
+        first, *others = roll.groups
+        roll = tx.change(roll, groups=(first.with_advantage(tx.roll), *others), verdict=None)
+    if spend.purchase.risky:
+        roll = tx.change(roll, final=True, at_risk=True, withheld=roll.blind)
+    return add_bonus(tx, roll, spend.purchase, spend.dice)
+
+
+def cancel(tx: Transaction, who: str, place: int) -> None:
+    """Takes back one of the spends that wait for a character, and refunds it."""
+    character = tx.character(who)
+    spend = character.waiting[place]
+    tx.change(character, waiting=character.waiting[:place] + character.waiting[place + 1 :])
+    close_late_questions(tx, who)
+    refund(tx, spend.payer, spend.payment)
+
+
+def refund(tx: Transaction, payer: str, payment: Payment) -> None:
+    """Gives back the points and the limit's count, and takes back what another pool received."""
+    pools = tx.rulebook.pools
+    count(tx, payment.count, -payment.points)
+    if (to := pools.get(payment.paid_to)) and to.holder != "pc":
+        taken = min(payment.received, to.lasting(tx, ""))
+        to.move(tx, "", -taken, "a cancelled spend", "adjusted")
+    pool = pools.get(payment.pool)
+    if pool and not payment.refunded and pool.is_in_play(tx, payer):
+        pool.give_back(tx, payer, payment, "a cancelled spend")
 
 
 def resolve(tx: Transaction, id: str) -> None:
     """Lets a risky roll's first outcome take effect, once it is known and not withheld."""
-    roll = tx.the(D20, id)
-    if not (roll.at_risk and roll.boost):
+    roll = tx.the(Roll, id)
+    if not (roll.at_risk and (purchase := roll.risk)):
         return
     if roll.first_outcome is None:
         roll = tx.change(roll, first_outcome=roll.success)
     if roll.first_outcome is not None and not roll.withheld:
         roll = tx.change(roll, at_risk=False)
-        if not roll.first_outcome and roll.boost:
-            RULESETS[roll.boost.ruleset].failed(tx, roll)
+        if not roll.first_outcome:
+            tx.rulebook.rulesets[purchase.ruleset].on_failed_risk(tx, roll, purchase)
 
 
-def witnesses(tx: Transaction, roll: D20) -> Audience:
+# Telling
+
+
+def witnesses(tx: Transaction, roll: Roll) -> Audience:
     """Who may read of a roll beside its character's name. An NPC's card may show another."""
     character = tx.character(roll.who)
     if character.kind != "npc" or not roll.sight.gm:
@@ -166,24 +174,29 @@ def witnesses(tx: Transaction, roll: D20) -> Audience:
 
 
 def tell(
-    tx: Transaction, deed: str, old: D20, new: D20, by_gm: bool = False, to: Audience | None = None
+    tx: Transaction,
+    deed: str,
+    old: Roll,
+    new: Roll,
+    by_gm: bool = False,
+    to: Audience | None = None,
+    remark: str = "",
 ) -> None:
     """Says "<deed> Stealth: 7 → 19, failure → success", each part to those who may know it."""
-    if tx.trial:
-        return
     character = tx.character(old.who)
     result = f" {old.label or 'a roll'}"
     if by_gm and character.kind != "npc":
         result = f" {character.name}’s {old.label or 'roll'}"
     result += f": {old.total} → {new.total}"
-    if new.d20 != old.d20 and new.d20 in (1, 20):
-        result += f", a natural {new.d20}"
-    phrases: list[str | Secret] = [deed, Secret(text=result, sight=old.sight, cover=" a roll")]
+    if new.is_d20 and new.face != old.face and new.face in (1, 20):
+        result += f", a natural {new.face}"
+    secret = Secret(text=result + remark, sight=old.sight, cover=" a roll")
+    phrases: list[str | Secret] = [deed, secret]
     if old.success is not None and new.success is not None and old.sight.gm:
         outcome = f", {_outcome(old)} → {_outcome(new)}"
         phrases.append(Secret(text=outcome, sight=GM_ONLY, chat=False))
     tx.say(old.who, *phrases, to=old.sight if by_gm else to, roll=old.id)
 
 
-def _outcome(roll: D20) -> str:
+def _outcome(roll: Roll) -> str:
     return "success" if roll.success else "failure"

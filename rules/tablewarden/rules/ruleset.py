@@ -1,178 +1,255 @@
-"""What a ruleset is: a sheet, options, commands, and reactions to the facts that all share."""
+"""What a ruleset is: sheets, options, commands, and reactions to the facts that all share."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, ClassVar, Generic, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
+from tablewarden.rules.command import Command, Rule
+from tablewarden.rules.dice import Sides
 from tablewarden.rules.display import Condition, Input, Meter
-from tablewarden.rules.model import D20, Character, Payment, Pool, Request, Setting, TableSettings
+from tablewarden.rules.model import Character, Purchase, Result, Roll, RollKind, Setting
+from tablewarden.rules.pools import Pool
 from tablewarden.rules.proposals import Proposal, Task, form
-from tablewarden.rules.sheets import Currency, S, Sheet, TableSheet
+from tablewarden.rules.sheets import TABLE, Currency, S, Sheet, TableSheet
 from tablewarden.rules.transaction import Transaction
 
+Values = dict[str, Any]
+AnySheet = Sheet
+"""For annotations inside a class that has an attribute named `Sheet`."""
 Gauge = tuple[Currency, Meter]
 """A meter, with the currency that says who may see it."""
 
-RULESETS: dict[str, "Ruleset[Any]"] = {}
 
-
-def gauge(currency: Currency, sheet: Sheet, most: int | None = None, *details: str) -> Gauge:
-    value = currency.balance(sheet)
+def gauge(
+    tx: Transaction, currency: Currency, who: str, most: int | None = None, *details: str
+) -> Gauge:
+    value = tx.balance(currency, who)
     return currency, Meter(label=currency.label, value=value, max=most, details=details)
 
 
-class Ruleset(Generic[S]):
-    """Subclass it, override what applies, and make one instance."""
+class Ruleset:
+    """Wherever a method takes `who`, `TABLE` stands for the table's own sheet."""
 
-    name: ClassVar[str]
-    label: ClassVar[str]
-    summary: ClassVar[str]
-    game: ClassVar[str]
+    name: str
+    label: str
+    summary: str
+    game: str
     """The set-up preset that turns it on."""
-    replaces: ClassVar[tuple[str, ...]] = ()
-    Sheet: type[S]
-    Table: ClassVar[type[TableSheet] | None] = None
-    Options: ClassVar[type[Setting] | None] = None
+    text: str = ""
+    """Its ruleset file, if it has one."""
+    replaces: Sequence[str] = ()
+    rules: Sequence[Rule] = ()
+    currencies: Sequence[Currency] = ()
+    pools: Sequence[Pool] = ()
+    dice: Sequence[Sides] = ()
+    """The dice of the tests that it takes spends on."""
+    under: bool = False
+    rests: Sequence[Literal["short", "long"]] = ()
+    """Those that it gives something for."""
 
-    def __init__(self) -> None:
-        RULESETS[self.name] = self
+    # Sheets and options
 
-    def sheet(self, tx: Transaction, who: str) -> S:
-        return tx.sheet(self.Sheet, who)
+    def sheets(self, tx: Transaction, who: str) -> list[Sheet]:
+        raise NotImplementedError
 
-    def sheets(self, tx: Transaction) -> list[S]:
-        return list(tx.all(self.Sheet))
+    def has_sheet(self, tx: Transaction, who: str) -> bool:
+        return bool(self.sheets(tx, who))
 
-    # The sheet
+    def settable(self, who: str) -> Iterable[str]:
+        """The fields that `write` takes."""
+        raise NotImplementedError
 
-    def opening(self, values: dict[str, Any]) -> dict[str, Any]:
-        """Fills in starting values that depend on others."""
-        return values
+    def write(self, tx: Transaction, who: str, values: Values) -> None:
+        """Sets fields by hand, and opens the sheet if it is missing."""
+        raise NotImplementedError
 
-    def stored(self, tx: Transaction, sheet: S | None, values: dict[str, Any]) -> dict[str, Any]:
-        """Turns fields that a person set into the fields that are stored."""
-        return values
+    def report(self, tx: Transaction, who: str) -> Values:
+        """The sheet in the public vocabulary, with the fields that follow from the stored ones."""
+        raise NotImplementedError
 
-    def derived(self, tx: Transaction, sheet: S) -> dict[str, Any]:
-        """The fields that follow from the stored ones."""
-        return {}
-
-    def report(self, tx: Transaction, sheet: S) -> dict[str, Any]:
-        return sheet.model_dump(mode="json", exclude={"id"}) | self.derived(tx, sheet)
-
-    def public_report(self, tx: Transaction, sheet: S) -> dict[str, Any]:
+    def public_report(self, tx: Transaction, who: str) -> Values:
         """The part of the report that every player may see."""
-        report = self.report(tx, sheet)
-        public = (each for each in sheet.currencies if tx.is_public(each, sheet.id))
+        report = self.report(tx, who)
+        public = (each for each in self.currencies_of(who) if tx.is_public(each, who))
         return {name: report[name] for currency in public for name in currency.fields}
 
-    def table_report(self, tx: Transaction) -> dict[str, Any]:
-        return tx.the(self.Table).model_dump(mode="json", exclude={"id"}) if self.Table else {}
+    def currencies_of(self, who: str) -> list[Currency]:
+        return [currency for currency in self.currencies if currency.of_table == (who == TABLE)]
 
-    def form(self, values: Mapping[str, Any], prefix: str) -> tuple[Input, ...]:
-        """The controls that adjust a sheet, given its report."""
-        return form(self.Sheet, values, prefix)
+    def form(self, tx: Transaction, who: str, prefix: str) -> tuple[Input, ...]:
+        """The controls that adjust the sheet."""
+        raise NotImplementedError
+
+    def options(self, tx: Transaction) -> Values:
+        raise NotImplementedError
+
+    def write_options(self, tx: Transaction, values: Values) -> None:
+        raise NotImplementedError
+
+    def options_form(self, tx: Transaction, prefix: str) -> tuple[Input, ...]:
+        raise NotImplementedError
 
     # Reactions
 
-    def session_started(self, tx: Transaction) -> None: ...
+    def on_session_start(self, tx: Transaction, present: Sequence[str]) -> None: ...
 
-    def arrived(self, tx: Transaction, who: str) -> None:
-        """A PC is present at this game session. Called once for each."""
+    def on_join(self, tx: Transaction, who: str) -> None:
+        """A PC has come late to the game session."""
 
-    def session_ended(self, tx: Transaction) -> None: ...
+    def on_session_end(self, tx: Transaction) -> None: ...
 
-    def scene_ended(self, tx: Transaction) -> None: ...
+    def on_scene_end(self, tx: Transaction) -> None: ...
 
-    def outlived_scene(self, tx: Transaction, sheet: S) -> None:
-        """An undo has put back part of a sheet as it was in a scene that has since ended."""
+    def on_round(self, tx: Transaction) -> None: ...
 
-    def round_began(self, tx: Transaction) -> None: ...
+    def on_combat_end(self, tx: Transaction, members: Sequence[str]) -> None: ...
 
-    def time_passed(self, tx: Transaction) -> None: ...
+    def on_time(self, tx: Transaction) -> None: ...
 
-    def dropped(self, tx: Transaction, who: str) -> None:
+    def on_drop(self, tx: Transaction, who: str) -> None:
         """A PC fell to 0 HP, or was marked defeated."""
 
-    def settle(self, tx: Transaction, sheet: S) -> None:
+    def on_rest(self, tx: Transaction, who: str, long: bool) -> None: ...
+
+    def on_change(self, tx: Transaction, who: str) -> None:
         """A command changed this character's stats or sheets. `tx.before` has the old ones."""
 
-    def failed(self, tx: Transaction, roll: D20) -> None:
-        """A roll with this ruleset's risky boost failed."""
+    def on_undo_across_scenes(self, tx: Transaction, who: str) -> None:
+        """An undo has put back part of a sheet as it was in a scene that has since ended."""
 
-    def pool_revealed(self, tx: Transaction, pool: Pool) -> None: ...
+    # Rolls
 
-    def refund(self, tx: Transaction, who: str, payment: Payment) -> None:
-        """A boost that this ruleset sold was cancelled."""
+    def takes(self, kind: RollKind, sides: Sides) -> bool:
+        """Whether its spends and gains may concern a roll of that kind, with those first dice."""
+        return False
 
-    def affordable(self, tx: Transaction, request: Request) -> int:
-        """As much of what a request holds as could be paid now."""
-        return 0
+    def is_open(self, roll: Roll) -> bool:
+        return not roll.counts_hits and self.takes(roll.kind, roll.groups[0].sides)
+
+    def may_follow(self, tx: Transaction, roll: Roll, result: Result | None) -> bool:
+        """Whether `on_roll` would do anything: for that result or, given none, for any."""
+        return False
+
+    def on_roll(self, tx: Transaction, roll: Roll, result: Result) -> None:
+        """A roll was made or, if it was withheld, revealed. `result` is as it was first made."""
+
+    def on_failed_risk(self, tx: Transaction, roll: Roll, purchase: Purchase) -> None: ...
 
     # What users see
 
-    def gauges(self, tx: Transaction, sheet: S) -> Iterable[Gauge]:
+    def gauges(self, tx: Transaction, who: str) -> Iterable[Gauge]:
         return ()
 
     def table_gauges(self, tx: Transaction) -> Iterable[Gauge]:
         return ()
 
-    def conditions(self, tx: Transaction, sheet: S) -> Iterable[Condition]:
+    def conditions(self, tx: Transaction, who: str) -> Iterable[Condition]:
         return ()
 
-    def offers(self, tx: Transaction, sheet: S) -> Iterable[Proposal]:
+    def offers(self, tx: Transaction, who: str) -> Iterable[Proposal]:
         return ()
 
     def table_offers(self, tx: Transaction) -> Iterable[Proposal]:
         return ()
 
-    def spend_offers(self, tx: Transaction, roll: D20) -> Iterable[Proposal]:
+    def spend_offers(self, tx: Transaction, roll: Roll) -> Iterable[Proposal]:
         """For the card of a character's latest roll."""
         return ()
 
-    def scene_offers(self, tx: Transaction, roll: D20) -> Iterable[Proposal]:
+    def scene_offers(self, tx: Transaction, roll: Roll) -> Iterable[Proposal]:
         """For the card of any roll of this scene."""
         return ()
 
-    def pool_offers(self, tx: Transaction, pool: Pool) -> Iterable[Proposal]:
-        """For a pool that is `asking`."""
+    def answer_offers(self, tx: Transaction, roll: Roll) -> Iterable[Proposal]:
+        """For a roll that is `asking`."""
         return ()
 
     def card_offers(
-        self, tx: Transaction, sheet: S, command: Mapping[str, Any], subject: str
+        self, tx: Transaction, who: str, command: Mapping[str, Any], subject: str
     ) -> Iterable[Proposal]:
         """For a game system's own card about `subject`, which suggests a command."""
         return ()
 
-    def tasks(self, tx: Transaction, sheet: S) -> Iterable[Task]:
+    def tasks(self, tx: Transaction, who: str) -> Iterable[Task]:
         return ()
 
 
-def active_rulesets(tx: Transaction) -> list[Ruleset[Any]]:
-    """Those that are on."""
-    return [RULESETS[name] for name in tx.the(TableSettings).rulesets]
+class PythonRuleset(Ruleset, Generic[S]):
+    """For rules that no file can express. It has one class for each kind of thing that it keeps."""
+
+    Sheet: type[S]
+    Table: ClassVar[type[TableSheet]]
+    Options: ClassVar[type[Setting]]
+    commands: ClassVar[Sequence[type[Command]]]
+
+    def __init__(self) -> None:
+        self.rules = [Rule.of(command, self.name) for command in self.commands]
+
+    def opening(self, tx: Transaction, values: Values) -> Values:
+        """Fills in a new sheet's values, where they depend on others or on options."""
+        return values
+
+    def stored(self, tx: Transaction, sheet: S | None, values: Values) -> Values:
+        """Turns fields that a person set into the fields that are stored."""
+        return values
+
+    def derived(self, tx: Transaction, sheet: S) -> Values:
+        return {}
+
+    def _kind(self, who: str) -> type[S] | type[TableSheet]:
+        return self.Table if who == TABLE else self.Sheet
+
+    def sheets(self, tx: Transaction, who: str) -> list[AnySheet]:
+        sheet: AnySheet | None = tx.get(self._kind(who), who)
+        return [sheet] if sheet else []
+
+    def settable(self, who: str) -> Iterable[str]:
+        return self._kind(who).model_fields.keys() - {"id"}
+
+    def write(self, tx: Transaction, who: str, values: Values) -> None:
+        if who == TABLE:
+            tx.change(tx.the(self.Table), cause="a correction", flow="adjusted", **values)
+        elif (sheet := tx.get(self.Sheet, who)) is None:
+            opening = self.stored(tx, None, self.opening(tx, values))
+            tx.add(self.Sheet.of(opening | {"id": who}))
+        elif values:
+            stored = self.stored(tx, sheet, values)
+            tx.change(sheet, cause="a correction", flow="adjusted", **stored)
+
+    def report(self, tx: Transaction, who: str) -> Values:
+        if who == TABLE:
+            return tx.the(self.Table).model_dump(mode="json", exclude={"id"})
+        sheet = tx.the(self.Sheet, who)
+        return sheet.model_dump(mode="json", exclude={"id"}) | self.derived(tx, sheet)
+
+    def form(self, tx: Transaction, who: str, prefix: str) -> tuple[Input, ...]:
+        return form(self._kind(who), self.report(tx, who), prefix)
+
+    def options(self, tx: Transaction) -> Values:
+        return tx.the(self.Options).model_dump(mode="json", exclude={"id"})
+
+    def write_options(self, tx: Transaction, values: Values) -> None:
+        tx.change(tx.the(self.Options), **values)
+
+    def options_form(self, tx: Transaction, prefix: str) -> tuple[Input, ...]:
+        return form(self.Options, self.options(tx), prefix)
 
 
-def sheets_of(tx: Transaction, character: Character) -> Iterator[tuple[Ruleset[Any], Sheet]]:
-    for ruleset in active_rulesets(tx) if character.has_sheets else ():
-        if sheet := tx.get(ruleset.Sheet, character.id):
-            yield ruleset, sheet
+def rulesets_of(tx: Transaction, character: Character) -> list[Ruleset]:
+    """Those that are on, and in which a character has a sheet."""
+    if not character.has_sheets:
+        return []
+    return [ruleset for ruleset in tx.rulebook.on if ruleset.has_sheet(tx, character.id)]
 
 
 T = TypeVar("T")
 
 
-def from_rulesets(tx: Transaction, part: Callable[[Ruleset[Any]], Iterable[T]]) -> list[T]:
-    """What each ruleset that is on adds to a view."""
+def from_rulesets(
+    tx: Transaction, part: Callable[[Ruleset], Iterable[T]], character: Character | None = None
+) -> list[T]:
+    """What each ruleset that is on, or each of a character's, adds to a view."""
     found: list[T] = []
-    for ruleset in active_rulesets(tx):
+    for ruleset in rulesets_of(tx, character) if character else tx.rulebook.on:
         with tx.containing(ruleset.label):
             found += part(ruleset)
     return found
-
-
-def from_sheets(
-    tx: Transaction, character: Character, part: Callable[[Ruleset[Any], Sheet], Iterable[T]]
-) -> list[T]:
-    """What each of a character's sheets adds to a view."""
-    sheets = dict(sheets_of(tx, character))
-    return from_rulesets(tx, lambda each: part(each, sheets[each]) if each in sheets else ())

@@ -2,22 +2,27 @@
 
 import random
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
 from tablewarden.rules.audience import GM, Viewer
-from tablewarden.rules.command import Command, parse
-from tablewarden.rules.engine import decide
+from tablewarden.rules.command import Command
+from tablewarden.rules.commands.settings import Define
+from tablewarden.rules.dice import Sides, faces_of
+from tablewarden.rules.engine import Decision, decide
 from tablewarden.rules.events import Entry
-from tablewarden.rules.model import D20, STATS, Character, Pool
+from tablewarden.rules.library import parse, read_only, read_ruleset, rulebook_of
+from tablewarden.rules.model import STATS, Character, Roll
 from tablewarden.rules.refusals import Misspelt, Reason, Refusal, invalid
-from tablewarden.rules.ruleset import RULESETS, active_rulesets, sheets_of
+from tablewarden.rules.rulebook import UnknownCommand
+from tablewarden.rules.ruleset import rulesets_of
+from tablewarden.rules.sheets import TABLE
 from tablewarden.rules.state import State
-from tablewarden.rules.transaction import Transaction, any_face
-from tablewarden.rules.values import Value
+from tablewarden.rules.transaction import any_face
+from tablewarden.rules.values import MAX_COUNT, Value
 from tablewarden.rules.words import listed, unknown
 
 MAX_STEPS = 10_000
@@ -31,7 +36,7 @@ class Step(Value, extra="allow"):
     """The keys that are not listed here are the command."""
 
     by: str | None = None
-    dice: tuple[Annotated[int, Field(ge=1, le=100)], ...] | None = None
+    dice: tuple[Annotated[int, Field(ge=-1, le=MAX_COUNT)], ...] | None = None
     result: Literal["ok", "pending"] | Reason = "ok"
     expect: dict[str, dict[str, Any]] = {}
 
@@ -54,45 +59,59 @@ class Outcome:
     remarks: list[str]
 
 
-class Scenario:
-    """Raises `BadScenarioError`: on reading, or in play for a field that no sheet has."""
+def _no_files(name: str) -> str:
+    raise BadScenarioError(f"rulesets: there is no file “{name}” here.")
 
-    def __init__(self, text: str) -> None:
+
+class Scenario:
+    """Raises `BadScenarioError`: on reading, or in play for a key or field that nothing has."""
+
+    def __init__(self, text: str, read_file: Callable[[str], str] = _no_files) -> None:
+        """`read_file` gives the text of a ruleset file that the scenario names."""
         try:
             data = tomllib.loads(text)
             repr(data)  # Raises for an integer too long to show in a message.
             file = File.model_validate(data)
-            self.start = _opening(file)
         except ValidationError as error:
             raise BadScenarioError(invalid(error, File.model_fields).message) from None
         except (ValueError, RecursionError) as error:
             raise BadScenarioError(f"This is not valid TOML: {error}") from None
+        try:
+            self.start = _opening(file, read_file)
         except Refusal as refusal:
             raise BadScenarioError(refusal.message) from None
         self.title = file.title
+        self._redefines = any(step.get("do") == Define.do for step in file.step)
         self.steps = [self._read(data, number) for number, data in enumerate(file.step, 1)]
 
-    def _read(self, data: dict[str, Any], number: int) -> tuple[Step, Command | Refusal]:
+    def _read(self, data: dict[str, Any], number: int) -> Step:
         try:
             step = Step.model_validate(data)
-            names = [character.id for character in self.start.all(Character)]
-            if step.by is not None and step.by not in names:
-                raise Misspelt(unknown("character", step.by, names))
-            command = parse(step.model_extra or {}, also=Step.model_fields)
         except ValidationError as error:
             raise BadScenarioError(f"Step {number}: {invalid(error).message}") from None
+        names = [character.id for character in self.start.all(Character)]
+        if step.by is not None and step.by not in names:
+            raise BadScenarioError(f"Step {number}: {unknown('character', step.by, names)}")
+        self._command(step, number, self.start)
+        return step
+
+    def _command(self, step: Step, number: int, state: State) -> Command | Refusal:
+        try:
+            return rulebook_of(state).parse(step.model_extra or {}, also=Step.model_fields)
         except Misspelt as error:
+            may_be_undefined = self._redefines or step.result == "unknown"
+            if isinstance(error, UnknownCommand) and may_be_undefined:
+                return Refusal("unknown", error.message)
             raise BadScenarioError(f"Step {number}: {error.message}") from None
         except Refusal as refusal:
-            return step, refusal
-        return step, command
+            return refusal
 
     def play(self) -> Iterator[Outcome]:
         state, history, chance = self.start, list[Entry](), random.Random(0)
-        for number, (step, command) in enumerate(self.steps, 1):
-            dice = _Dice(step.dice, chance)
+        for number, step in enumerate(self.steps, 1):
+            dice, command = _Dice(step.dice, chance), self._command(step, number, state)
             by = Viewer(step.by) if step.by else GM
-            decision = (
+            decision: Decision | Refusal = (
                 decide(state, command, dice, entry=number, by=by, history=reversed(history))
                 if isinstance(command, Command)
                 else command
@@ -115,9 +134,8 @@ class Scenario:
             if entry.result != step.result:
                 failures.append(f"the result is {entry.result}, not {step.result}")
             if step.expect:
-                failures += _differences(
-                    step.expect, report(state, step.expect.get("rolls", {})), "", number
-                )
+                actual = report(state, step.expect.get("rolls", {}))
+                failures += _differences(step.expect, actual, "", number, state)
             unused = [f"dice not rolled: {listed(dice.left)}"] if dice.left else []
             yield Outcome(step, entry, state, failures, unused)
 
@@ -129,25 +147,36 @@ class _Dice:
         self.scripted, self.left, self.chance = faces is not None, list(faces or ()), chance
         self.failures: list[str] = []
 
-    def __call__(self, sides: int) -> int:
-        if self.left and self.left[0] <= sides:
+    def __call__(self, sides: Sides) -> int:
+        if self.left and self.left[0] in faces_of(sides):
             return self.left.pop(0)
         if self.left:
             self.failures.append(f"a d{sides} cannot show {self.left.pop(0)}")
         elif self.scripted:
             self.failures.append(f"“dice” has no face for a d{sides}")
-        return self.chance.randint(1, sides)
+        return self.chance.choice(faces_of(sides))
 
 
-def _opening(file: File) -> State:
-    options = dict(file.options)
+def _opening(file: File, read_file: Callable[[str], str]) -> State:
+    options, texts, names = dict(file.options), [], []
+    for name in file.rulesets:
+        if name.lower().endswith(".toml"):
+            texts.append(read_file(name))
+            try:
+                names.append(read_ruleset(texts[-1]).name)
+            except Refusal as refusal:
+                raise BadScenarioError(f"{name}: {refusal.message}") from None
+        else:
+            names.append(name)
+    known = [*rulebook_of(State()).rulesets, *names]
     setup = {
         "do": "table.setup",
-        "rulesets": file.rulesets,
+        "rulesets": names,
+        "files": texts,
         "needs_approval": options.pop("needs_approval", ()),
         "options": options,
         "table": file.table,
-        "characters": [_character(name, values) for name, values in file.characters.items()],
+        "characters": [_character(who, values, known) for who, values in file.characters.items()],
     }
     decision = decide(State(), parse(setup), any_face, entry=0)
     if isinstance(decision, Refusal):
@@ -155,57 +184,52 @@ def _opening(file: File) -> State:
     return decision.state
 
 
-def _character(name: str, values: dict[str, Any]) -> dict[str, Any]:
+def _character(name: str, values: dict[str, Any], rulesets: list[str]) -> dict[str, Any]:
     """Each character has a player of their own name, who also plays their companions."""
     if name in ("table", "rolls"):
         raise Misspelt(f"A character cannot be named “{name}”.")
     own = ("kind", "master", *STATS)
     for key in values:
-        if key not in own and key not in RULESETS:
-            raise Misspelt(f"characters.{name}: {unknown('key', key, [*own, *RULESETS])}")
+        if key not in own and key not in rulesets:
+            raise Misspelt(f"characters.{name}: {unknown('key', key, [*own, *rulesets])}")
     return {key: values[key] for key in own if key in values} | {
         "who": name,
         "owners": [name, values["master"]] if "master" in values else [name],
-        "set": {key: values[key] for key in RULESETS if key in values},
+        "set": {key: values[key] for key in rulesets if key in values},
     }
 
 
 def report(state: State, ids: Iterable[str] | None = None) -> dict[str, Any]:
     """The state in the public vocabulary: each character by name, `table`, and `rolls` with those
     ids or else all of them."""
-    tx = Transaction(state)
+    tx = read_only(state)
     characters = {
-        character.id: character.model_dump(include={"kind", "master", "status", *STATS})
-        | {ruleset.name: ruleset.report(tx, sheet) for ruleset, sheet in sheets_of(tx, character)}
-        for character in state.all(Character)
+        each.id: each.model_dump(include={"kind", "master", "status", *STATS})
+        | {ruleset.name: ruleset.report(tx, each.id) for ruleset in rulesets_of(tx, each)}
+        for each in state.all(Character)
     }
-    table = {ruleset.name: ruleset.table_report(tx) for ruleset in active_rulesets(tx)}
-    if ids is None:
-        ids = [roll.id for roll in (*state.all(D20), *state.all(Pool))]
-    found = (state.get(D20, id) or state.get(Pool, id) for id in ids)
+    table = {ruleset.name: ruleset.report(tx, TABLE) for ruleset in tx.rulebook.on}
+    found = state.all(Roll) if ids is None else (state.get(Roll, id) for id in ids)
     return characters | {"table": table, "rolls": {roll.id: _roll(roll) for roll in found if roll}}
 
 
-def _roll(roll: D20 | Pool) -> dict[str, Any]:
-    if isinstance(roll, Pool):
-        return {"faces": list(roll.faces)}
-    return {
-        "d20": roll.d20,
-        "total": roll.total,
-        "faces": list(roll.faces),
-        "success": roll.success,
-    }
+def _roll(roll: Roll) -> dict[str, Any]:
+    faces = {"faces": list(roll.faces)}
+    if roll.counts_hits:
+        return faces
+    kept = {"d20": roll.face} if roll.is_d20 else {}
+    return kept | {"total": roll.total} | faces | {"success": roll.success}
 
 
 def _differences(
-    expected: Mapping[str, Any], actual: Mapping[str, Any], path: str, step: int
+    expected: Mapping[str, Any], actual: Mapping[str, Any], path: str, step: int, state: State
 ) -> Iterator[str]:
     for key, wanted in expected.items():
-        if key not in actual and (path == "rolls." or key in RULESETS):
+        if key not in actual and (path == "rolls." or key in rulebook_of(state).rulesets):
             yield f"there is no {path}{key}"
         elif key not in actual:
             raise BadScenarioError(f"Step {step}, expect: {unknown('key', key, actual)}")
         elif isinstance(wanted, dict) and isinstance(actual[key], dict):
-            yield from _differences(wanted, actual[key], f"{path}{key}.", step)
+            yield from _differences(wanted, actual[key], f"{path}{key}.", step, state)
         elif actual[key] != wanted:
             yield f"{path}{key} is {actual[key]!r}, not {wanted!r}"

@@ -2,34 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
+from typing import Any, Self, TypeVar
 
 from tablewarden.rules.model import Record
+from tablewarden.rules.state import State
+from tablewarden.rules.values import Number
 
-CURRENCIES: dict[str, "Currency"] = {}
-
-
-@dataclass(frozen=True)
-class Currency:
-    """A balance whose every move is recorded, so that the review's figures add up."""
-
-    name: str
-    label: str
-    balance: Callable[[Any], int]
-    """Reads it from its sheet."""
-    shared: bool = False
-    """Whether other players see it, unless the GM says otherwise."""
-    fields: tuple[str, ...] = ()
-    """The fields of its sheet's report that whoever sees it may see."""
-
-    def __post_init__(self) -> None:
-        CURRENCIES[self.name] = self
+TABLE = ""
+"""Stands where a character's id would, for what the party or the GM holds."""
 
 
 class Sheet(Record):
     """What a ruleset keeps for one character. The GM may adjust the fields that have a title."""
 
-    currencies: ClassVar[tuple[Currency, ...]] = ()
+    @property
+    def holder(self) -> str:
+        return self.id
+
+    def moved_to(self, who: str) -> Self:
+        return self.but({"id": who})
 
 
 S = TypeVar("S", bound=Sheet)
@@ -39,3 +30,68 @@ class TableSheet(Sheet):
     """What a ruleset keeps for the table as a whole."""
 
     implicit = True
+
+
+class NamedSheet(Sheet):
+    """A sheet of which a holder may have several, since ruleset files share its class."""
+
+    name: str
+    """Of its pool or ruleset."""
+    who: str
+
+    @staticmethod
+    def id_of(name: str, who: str) -> str:
+        return f"{name}/{who}"
+
+    @classmethod
+    def new(cls, name: str, who: str, **fields: Any) -> Self:
+        return cls.of({"id": cls.id_of(name, who), "name": name, "who": who, **fields})
+
+    @property
+    def holder(self) -> str:
+        return self.who
+
+    def moved_to(self, who: str) -> Self:
+        return self.but({"id": self.id_of(self.name, who), "who": who})
+
+
+class Points(NamedSheet, record="points"):
+    """What one holder has in one pool of a ruleset file."""
+
+    points: Number = 0
+    """The lasting ones. Below 0 is debt."""
+    deadlines: tuple[int, ...] = ()
+    """When each temporary point ends, by the game clock, in the order of spending."""
+    awarded: tuple[tuple[str, str], ...] = ()
+    """The reasons that pay once and have paid, each with its character if the pool is shared."""
+    levels: tuple[int, ...] = ()
+    """For each of the latest points that a new level gave, that level."""
+
+    @property
+    def balance(self) -> int:
+        return max(self.points, 0) + len(self.deadlines)
+
+
+@dataclass(frozen=True, eq=False)
+class Currency:
+    """A balance whose every move is recorded, so that the review's figures add up."""
+
+    name: str
+    label: str
+    kind: type[Sheet]
+    read: Callable[[Any], int]
+    """Gives what one such sheet holds of it."""
+    shared: bool = False
+    """Whether other players see it, unless the GM says otherwise."""
+    fields: tuple[str, ...] = ()
+    """The fields of its ruleset's report that whoever sees it may see."""
+    pools: tuple[str, ...] = ()
+    """If its sheets are `Points`: the pools that add up to it."""
+    of_table: bool = False
+
+    def sheet_ids(self, who: str) -> list[str]:
+        return [Points.id_of(pool, who) for pool in self.pools] or [who]
+
+    def balance(self, state: State, who: str) -> int:
+        sheets = (state.get(self.kind, id) for id in self.sheet_ids(who))
+        return sum(self.read(sheet) for sheet in sheets if sheet)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TypeVar, cast
 
 from tablewarden.rules.events import Changed, Event
-from tablewarden.rules.model import KINDS, Key, Record
+from tablewarden.rules.model import Key, Record, record_type
 
 R = TypeVar("R", bound=Record)
 
@@ -72,7 +72,7 @@ def apply(state: State, event: Event) -> State:
     """Applying an event decides nothing, so a ledger replays the same under any later rules."""
     if not isinstance(event, Changed):
         return state
-    kind = KINDS[event.record]
+    kind = record_type(event.record)
     if event.after is None:
         return state.drop(event.record, event.id)
     if event.before is None:

@@ -1,19 +1,30 @@
-"""A command being played: what a rule reads, changes and says."""
+"""A command in progress: what a rule reads, changes and says."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tablewarden.rules import events as ev
 from tablewarden.rules.audience import EVERYONE, GM, GM_ONLY, Audience, Viewer
-from tablewarden.rules.model import KINDS, Character, Clock, Hold, Key, Record, Roll, TableSettings
+from tablewarden.rules.dice import Dice, Sides
+from tablewarden.rules.model import (
+    Character,
+    Clock,
+    Hold,
+    Key,
+    Record,
+    Roll,
+    RulesetFile,
+    TableSettings,
+    record_type,
+)
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import Currency, S, Sheet
 from tablewarden.rules.state import R, State
 
-Dice = Callable[[int], int]
-"""Rolls one die with that many sides."""
+if TYPE_CHECKING:
+    from tablewarden.rules.rulebook import Rulebook
 
 ALL = "*"
 """Stands for every id of a kind in `Transaction.reads`."""
@@ -21,7 +32,7 @@ ALL = "*"
 
 def stale_reads(change: ev.Changed) -> Iterator[Key]:
     """Those of `Transaction.reads` that a change puts out of date."""
-    kind, fields = KINDS[change.record], (change.after or change.before or {}).keys()
+    kind, fields = record_type(change.record), (change.after or change.before or {}).keys()
     if not kind.fleeting.isdisjoint(fields):
         yield f"{change.record} closely", change.id
     if not fields <= kind.fleeting:
@@ -30,10 +41,11 @@ def stale_reads(change: ev.Changed) -> Iterator[Key]:
         yield change.record, ALL
 
 
-_NOUNS = {"d20": "roll", "pool": "roll", "request": "open request"}
+_NOUNS = {"request": "open request"}
+_RULEBOOK_READS = ((TableSettings.record, ""), (RulesetFile.record, ALL))
 
 
-def any_face(sides: int) -> int:
+def any_face(sides: Sides) -> int:
     """The dice of a trial. No check depends on a die that the command itself rolls."""
     return 1
 
@@ -46,6 +58,7 @@ class Transaction:
     """
 
     state: State
+    rulebook_of: Callable[[State], "Rulebook"]
     dice: Dice = any_face
     by: Viewer = GM
     entry: int = 0
@@ -60,7 +73,10 @@ class Transaction:
     force: bool = False
     approved: Hold | None = None
     """While an approved request is carried out: what it costs, and in which round."""
-    paid: Hold | None = None
+    hold: Hold | None = None
+    """What a command's `check` found that it costs."""
+    asked: bool = False
+    """The command has become a request, which waits for an answer."""
     price: str = ""
     """The cost in words, set as soon as it is known, for offers and requests."""
     touched: dict[str, None] = field(default_factory=dict)
@@ -74,8 +90,10 @@ class Transaction:
         self.before = self.state
 
     def trying(self, by: Viewer) -> "Transaction":
-        """A play to throw away, which starts from this one's state."""
-        return Transaction(self.state, by=by, entry=self.entry, trial=True, reads=self.reads)
+        """A transaction to throw away, which starts from this one's state."""
+        return Transaction(
+            self.state, self.rulebook_of, by=by, entry=self.entry, trial=True, reads=self.reads
+        )
 
     @contextmanager
     def containing(self, part: str) -> Iterator[None]:
@@ -88,6 +106,12 @@ class Transaction:
             self.faults[part] = error
 
     # Reading
+
+    @property
+    def rulebook(self) -> "Rulebook":
+        """As the state now has it, since a command may turn a ruleset on or redefine one."""
+        self.reads.update(_RULEBOOK_READS)
+        return self.rulebook_of(self.state)
 
     def get(self, kind: type[R], id: str) -> R | None:
         self.reads.add((kind.record, id))
@@ -115,9 +139,9 @@ class Transaction:
     def name(self, who: str) -> str:
         return self.character(who).name
 
-    def sheet(self, kind: type[S], who: str) -> S:
-        """A sheet that is in play."""
-        character, sheet = self.character(who), self.get(kind, who)
+    def sheet(self, kind: type[S], who: str, id: str = "") -> S:
+        """A character's sheet that is in play. Its id is theirs, unless one is given."""
+        character, sheet = self.character(who), self.get(kind, id or who)
         if sheet is None:
             raise Refusal("not_allowed", "That character has no sheet under these rules.")
         if character.status == "retired":
@@ -135,6 +159,10 @@ class Transaction:
     @property
     def now(self) -> int:
         return self.the(Clock).seconds
+
+    def balance(self, currency: Currency, who: str) -> int:
+        self.reads.update((currency.kind.record, id) for id in currency.sheet_ids(who))
+        return currency.balance(self.state, who)
 
     def sight(self, currency: Currency, who: str = "") -> Audience:
         """Who may see a character's balance in a currency, or the table's."""
@@ -193,14 +221,14 @@ class Transaction:
             self.touched[who] = None
         self.emit(ev.Shifted(event="shifted", who=who, amounts=amounts, damage=damage, actor=actor))
 
-    def lose(self, sheet: Sheet, currency: Currency, amount: int, cause: str) -> None:
-        """Records a gain that a cap swallowed."""
-        self._moved(sheet.id, currency, "lost", amount, currency.balance(sheet), cause)
+    def lose(self, currency: Currency, who: str, amount: int, cause: str) -> None:
+        """Records a gain that a cap had no room for."""
+        self._moved(who, currency.name, "lost", amount, self.balance(currency, who), cause)
 
     def act(self, kind: ev.ActionKind, who: str, what: str = "") -> None:
         self.emit(ev.Action(event="errand", kind=kind, who=who, what=what))
 
-    def roll(self, sides: int) -> int:
+    def roll(self, sides: Sides) -> int:
         face = self.dice(sides)
         if not self.trial:
             self.emit(ev.Rolled(event="rolled", sides=sides, face=face))
@@ -252,9 +280,10 @@ class Transaction:
     ) -> None:
         record = new or old
         assert record is not None
-        self.state = self.state.put(new) if new else self.state.drop(record.record, record.id)
-        if isinstance(record, Sheet) and record.id:
-            self.touched[record.id] = None
+        was = self.state
+        self.state = was.put(new) if new else was.drop(record.record, record.id)
+        if isinstance(record, Sheet) and record.holder:
+            self.touched[record.holder] = None
         if self.trial:
             return
         before, after = (side and {f: getattr(side, f) for f in fields} for side in (old, new))
@@ -263,20 +292,28 @@ class Transaction:
                 event="changed", record=record.record, id=record.id, before=before, after=after
             )
         )
-        for currency in record.currencies if isinstance(record, Sheet) else ():
-            was, balance = (currency.balance(side) if side else 0 for side in (old, new))
-            if balance != was:
-                usual: ev.Flow = "gained" if balance > was else "spent"
-                self._moved(record.id, currency, flow or usual, balance - was, balance, cause)
+        if isinstance(record, Sheet | RulesetFile):
+            self._record_moves(was, record if isinstance(record, Sheet) else None, cause, flow)
+
+    def _record_moves(
+        self, was: State, sheet: Sheet | None, cause: str, flow: ev.Flow | None
+    ) -> None:
+        """In one sheet's currencies or, after a ruleset file has changed, in all."""
+        before, after = (self.rulebook_of(s).balances(s, sheet) for s in (was, self.state))
+        for who, currency in before | after:
+            balance = after.get((who, currency), 0)
+            if amount := balance - before.get((who, currency), 0):
+                usual: ev.Flow = "gained" if amount > 0 else "spent"
+                self._moved(who, currency, flow or usual, amount, balance, cause)
 
     def _moved(
-        self, who: str, currency: Currency, flow: ev.Flow, amount: int, balance: int, cause: str
+        self, who: str, currency: str, flow: ev.Flow, amount: int, balance: int, cause: str
     ) -> None:
         self.emit(
             ev.Moved(
                 event="moved",
                 who=who,
-                currency=currency.name,
+                currency=currency,
                 flow=flow,
                 amount=amount,
                 balance=balance,

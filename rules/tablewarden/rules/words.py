@@ -1,5 +1,6 @@
 """Small pieces of English."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -38,3 +39,12 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     name = name[:80]
     nearest = get_close_matches(name, list(known), n=1, cutoff=0.5)
     return f"There is no {what} “{name}”." + (f" Did you mean “{nearest[0]}”?" if nearest else "")
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"
+
+
+def filled(template: str, **values: str) -> str:
+    """Replaces each `{name}` once, so that braces in a value or unknown names stay text."""
+    return re.sub(r"\{(\w+)\}", lambda name: values.get(name[1], name[0]), template)

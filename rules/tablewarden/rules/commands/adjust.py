@@ -1,14 +1,16 @@
 """Setting fields by hand: corrections, opening balances and options."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import Field
 
 from tablewarden.rules.audience import GM_ONLY, Audience
 from tablewarden.rules.command import Command
-from tablewarden.rules.model import STATS, Record
+from tablewarden.rules.model import STATS, Character
 from tablewarden.rules.refusals import Misspelt, Refusal
-from tablewarden.rules.ruleset import RULESETS, Ruleset, active_rulesets
+from tablewarden.rules.ruleset import Ruleset, Values
+from tablewarden.rules.sheets import TABLE
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Id, Note
 from tablewarden.rules.words import listed, shown, titled, unknown
@@ -36,77 +38,72 @@ def write_sheets(tx: Transaction, who: str, values: Fields) -> None:
     """Sets fields on a character's sheets, and opens those that are missing."""
     character = tx.change(tx.character(who), has_sheets=True)
     _check_on(tx, values)
-    for ruleset in active_rulesets(tx):
-        given, sheet = values.get(ruleset.name, {}), tx.get(ruleset.Sheet, who)
-        if sheet and not given:
-            continue
-        stored = ruleset.stored(tx, sheet, given)
-        if sheet is None:
-            blank = ruleset.Sheet.of(ruleset.opening({}) | {"id": who})
-            old = ruleset.report(tx, blank)
-            _check_stored(blank, stored, old)
-            sheet = tx.add(ruleset.Sheet.of(ruleset.opening(stored) | {"id": who}))
-            opening = listed(f"{c.label} {c.balance(sheet)}" for c in sheet.currencies)
+    for ruleset in tx.rulebook.on:
+        given, is_new = values.get(ruleset.name, {}), not ruleset.sheets(tx, who)
+        old = _write(tx, ruleset, who, given)
+        if is_new and (currencies := ruleset.currencies_of(who)):
+            opening = listed(f"{each.label} {tx.balance(each, who)}" for each in currencies)
             tx.log(who, f"{character.name} starts with {opening}", to=character.private)
-            labels = {c.label for c in sheet.currencies}
-            told = {name for name, f in ruleset.Sheet.model_fields.items() if f.title in labels}
+            labels = {each.label for each in currencies}
+            told = {each.name[1:] for each in ruleset.form(tx, who, "") if each.label in labels}
             given = {name: given[name] for name in given if name not in told}
-        else:
-            old = ruleset.report(tx, sheet)
-            _check_stored(sheet, stored, old)
-            sheet = tx.change(sheet, cause="a correction", flow="adjusted", **stored)
-        new = ruleset.report(tx, sheet)
-        whose = f"{character.name}’s {ruleset.label} sheet"
-        _tell(tx, who, whose, given, old, new, character.private)
+        if given:
+            whose = f"{character.name}’s {ruleset.label} sheet"
+            _tell(tx, who, whose, given, old, ruleset.report(tx, who), character.private)
 
 
 def write_table(tx: Transaction, values: Fields) -> None:
     _check_on(tx, values)
-    for name, given in values.items():
-        ruleset = RULESETS[name]
-        old = ruleset.table_report(tx)
-        _write_setting(tx, ruleset, ruleset.Table, given, old)
-        _tell(tx, "", f"The table’s {ruleset.label} sheet", given, old, ruleset.table_report(tx))
+    for ruleset in tx.rulebook.on:
+        given = values.get(ruleset.name, {})
+        old = _write(tx, ruleset, TABLE, given)
+        _tell(tx, TABLE, f"The table’s {ruleset.label} sheet", given, old, ruleset.report(tx, TABLE))
+
+
+def open_missing_sheets(tx: Transaction) -> None:
+    """For the rulesets that are on, which may have just been turned on or have gained a pool."""
+    write_table(tx, {})
+    for character in tx.all(Character):
+        if character.has_sheets:
+            write_sheets(tx, character.id, {})
+
+
+def _write(tx: Transaction, ruleset: Ruleset, who: str, given: Values) -> Values:
+    """Returns what the sheet held, or would have opened with, if anything is given."""
+    old = {}
+    if given:
+        untouched = tx.trying(tx.by)
+        ruleset.write(untouched, who, {})
+        old = ruleset.report(untouched, who)
+        _check_settable(given, ruleset.settable(who), old)
+    ruleset.write(tx, who, given)
+    return old
 
 
 def write_options(tx: Transaction, values: Fields) -> None:
+    rulesets = tx.rulebook.rulesets
     for name, given in values.items():
-        if name not in RULESETS:
-            raise Misspelt(unknown("ruleset", name, [*RULESETS, "needs_approval"]))
-        ruleset = RULESETS[name]
-        old = dict(tx.the(ruleset.Options)) if ruleset.Options else {}
-        _write_setting(tx, ruleset, ruleset.Options, given, old)
-        _tell(tx, "", f"{ruleset.label} options", given, old, given)
-
-
-def _write_setting(
-    tx: Transaction,
-    ruleset: Ruleset[Any],
-    kind: type[Record] | None,
-    given: dict[str, Any],
-    reported: dict[str, Any],
-) -> None:
-    if kind:
-        _check_stored(tx.the(kind), given, reported)
-        tx.change(tx.the(kind), cause="a correction", flow="adjusted", **given)
-    elif given:
-        raise Misspelt(f"The {ruleset.name} rules have no “{next(iter(given))[:80]}”.")
+        if name not in rulesets:
+            raise Misspelt(unknown("ruleset", name, [*rulesets, "needs_approval"]))
+        ruleset = rulesets[name]
+        old = ruleset.options(tx)
+        _check_settable(given, old, ())
+        ruleset.write_options(tx, given)
+        _tell(tx, TABLE, f"{ruleset.label} options", given, old, ruleset.options(tx))
 
 
 def _check_on(tx: Transaction, values: Fields) -> None:
     for name in values:
-        if name not in RULESETS:
-            raise Misspelt(unknown("key", name, [*RULESETS, *STATS, "kind", "master"]))
-        if RULESETS[name] not in active_rulesets(tx):
-            raise Refusal("unknown", f"The {name} rules are not on at this table.")
+        if name not in tx.rulebook.rulesets:
+            raise Misspelt(unknown("key", name, [*tx.rulebook.rulesets, *STATS, "kind", "master"]))
+        tx.rulebook.check_is_on(name)
 
 
-def _check_stored(record: Record, given: dict[str, Any], reported: dict[str, Any]) -> None:
-    stored = type(record).model_fields.keys() - {"id"}
-    for name in sorted(given.keys() - stored):
+def _check_settable(given: Values, settable: Iterable[str], reported: Iterable[str]) -> None:
+    for name in sorted(given.keys() - set(settable)):
         if name in reported:
             raise Refusal("invalid", f"“{name}” follows from other fields, so it cannot be set.")
-        raise Misspelt(unknown("field", name, stored))
+        raise Misspelt(unknown("field", name, settable))
 
 
 def _tell(

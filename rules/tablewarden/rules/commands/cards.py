@@ -3,6 +3,7 @@
 The ledger follows the card, but nothing is gained or reopened by it.
 """
 
+from collections import Counter
 from typing import Any
 
 from pydantic import Field
@@ -11,10 +12,11 @@ from tablewarden.rules import rolls
 from tablewarden.rules.audience import EVERYONE, Audience
 from tablewarden.rules.command import Command
 from tablewarden.rules.commands import notices, requests
-from tablewarden.rules.commands.recorded_rolls import MAX_TESTS, TERMS, Fraction, RollD20, audience
+from tablewarden.rules.commands.recorded_rolls import MAX_TESTS, Fraction, RollDice, audience
 from tablewarden.rules.commands.requests import requests_about
+from tablewarden.rules.dice import throws_of
 from tablewarden.rules.events import Entry, Secret
-from tablewarden.rules.model import D20, Pool, Roll
+from tablewarden.rules.model import Roll
 from tablewarden.rules.rolls import rolls_on_card
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Count, Id, Label, Value
@@ -30,10 +32,10 @@ class CardCommand(Command):
 
 
 class CardTest(Value):
-    """One d20 test as its card now shows it."""
+    """One test as its card now shows it."""
 
     place: Count
-    roll: RollD20
+    roll: RollDice
     """With the id of the roll that is recorded for it."""
     extra: Fraction = 0
     """The part of its modifier that is Tablewarden's own term."""
@@ -57,7 +59,7 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
     def apply(self, tx: Transaction) -> None:
         tests = {test.roll.id: test for test in self.tests or ()}
         for roll in rolls_on_card(tx, self.message):
-            if isinstance(roll, Pool):
+            if roll.counts_hits:
                 self._follow_audience(tx, roll, self.sight, self.blind)
                 self._follow_pool(tx, roll)
             elif test := tests.get(roll.id):
@@ -65,14 +67,14 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
                 moved_to = roll.moved_to if test.place == roll.place else test.place
                 tx.change(roll, deleted=False, moved_to=moved_to)
                 if not self.amending:
-                    self._follow_dice(tx, tx.the(D20, roll.id), test)
+                    self._follow_dice(tx, tx.the(Roll, roll.id), test)
             else:
                 sight = self.sight.within(roll.sight)  # Its own row may have had fewer readers.
                 self._follow_audience(tx, roll, sight, self.blind or roll.blind)
                 if self.tests is not None:
                     _delete(tx, roll)
 
-    def _follow_pool(self, tx: Transaction, pool: Pool) -> None:
+    def _follow_pool(self, tx: Transaction, pool: Roll) -> None:
         """A pool is judged by the dice that were first reported."""
         if self.pool and self.pool != (pool.edited_to or pool.faces):
             tx.change(pool, edited_to=self.pool)
@@ -89,29 +91,29 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
             text = f"{self.player} uncovered a blind roll of {character.name}’s."
             notices.tell_gm(tx, "edit", text)
 
-    def _follow_dice(self, tx: Transaction, roll: D20, test: CardTest) -> None:
+    def _follow_dice(self, tx: Transaction, roll: Roll, test: CardTest) -> None:
         """What was bought and then edited away is put back."""
-        shown = test.roll
-        lost_dice = roll.has_bought_dice and shown.faces == roll.thrown
+        shown, faces = test.roll, throws_of(test.roll.groups)
+        lost_dice = roll.has_bought_dice and faces == throws_of(roll.thrown)
         lost_term = bool(roll.extra) and not test.extra
         lost_term &= shown.modifier != roll.modifier + roll.extra
         restores = (lost_dice or lost_term or test.contradicted) and roll.restored < MAX_RESTORES
 
-        fields: dict[str, Any] = shown.model_dump(include=set(TERMS))
+        fields: dict[str, Any] = shown.model_dump(include={"kind", "margins", "private", "fixed"})
         fields["modifier"] = shown.modifier if lost_term else round(shown.modifier - roll.extra, 6)
         if not (lost_dice and restores):
-            fields |= {"faces": shown.faces, "mode": shown.mode}
-            if shown.faces != roll.faces:
-                fields["thrown"] = shown.faces
+            fields |= {"groups": shown.groups, "best": shown.best}
+            if faces != roll.faces:
+                fields["thrown"] = shown.groups
         if lost_term and not restores:
-            fields |= {"bonus": 0, "penalty": 0}
+            fields |= {"bonus": 0, "lift": 0, "penalty": 0}
         if not (roll.at_risk or roll.barred):  # The GM's verdict or terms take the DC's place.
             fields["dc"] = shown.dc
         now = tx.change(roll, restored=roll.restored + restores, **fields)
 
         name = tx.name(roll.who)
         if now.total != roll.total:
-            say = tx.say if roll.boost or roll.closed else tx.log
+            say = tx.say if roll.taken else tx.log
             change = f" {_named(roll)}: {roll.total} → {now.total}"
             edited = Secret(text=change, sight=now.sight, cover=" a roll")
             say(roll.who, "An edit changed", edited, to=rolls.witnesses(tx, now), roll=roll.id)
@@ -119,7 +121,8 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
             numbers = f" ({_named(roll)}: {roll.total} → {now.total})" if now.sight.gm else ""
             text = f"{self.player} edited a roll of {name}’s and raised its total{numbers}."
             notices.tell_gm(tx, "edit", text)
-        if not restores and (lost_term or (roll.has_bought_dice and roll.d20 not in now.faces)):
+        lost_face = roll.has_bought_dice and Counter(roll.kept_faces) - Counter(now.faces)
+        if not restores and (lost_term or lost_face):
             text = f"An edit removed what was bought for a roll of {name}’s from its card."
             notices.tell_gm(tx, "edit", f"{text} Undo the spend to refund it.")
 
@@ -131,16 +134,18 @@ class MoveRoll(CardCommand, do="card.move", label="Roll moved to another card"):
     place: Count | None = None
 
     def apply(self, tx: Transaction) -> None:
-        roll = rolls.find_roll(tx, self.roll) or tx.the(D20, self.roll)
+        roll = tx.the(Roll, self.roll)
         for copy in rolls_on_card(tx, self.message):
-            if type(copy) is type(roll) and copy.place == self.place and copy is not roll:
+            if copy.counts_hits == roll.counts_hits and copy.place == self.place and copy is not roll:
                 tx.remove(copy)
                 tx.change(roll, sight=copy.sight, blind=copy.blind)
         moved = tx.change(roll, message=self.message, moved_to=self.place, deleted=False)
         character = tx.character(roll.who)
         if character.message == roll.message:
             tx.change(character, message=self.message)
-        if isinstance(moved, D20) and moved.is_amended:
+        if character.damage == roll.message:
+            tx.change(character, damage=self.message)
+        if moved.is_amended:
             total = Secret(
                 text=f" {_named(moved)}: {moved.total}", sight=moved.sight, cover=" a roll"
             )
@@ -158,10 +163,13 @@ class DeleteCard(CardCommand, do="card.delete", label="Card deleted"):
 
 def _delete(tx: Transaction, roll: Roll) -> None:
     tx.change(roll, deleted=True)
-    if any(late.id == roll.id for late in rolls.awaiting_gm(tx, roll.who)):
-        tx.change(roll, withheld=False)
+    rolls.give_up_waiting(tx, roll)
     for request in requests_about(tx, roll.id):
         requests.close(tx, request, "{name}’s request lapsed with its roll, at no cost")
+
+
+def follows_a_card(entry: Entry) -> bool:
+    return entry.command.get("do") in (UpdateCard.do, MoveRoll.do, DeleteCard.do)
 
 
 def new_audiences(entry: Entry) -> dict[str, Audience]:

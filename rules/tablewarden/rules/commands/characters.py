@@ -1,6 +1,6 @@
 """Characters: joining and leaving the party, and the stats that Foundry reports."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -8,19 +8,18 @@ from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import CharacterCommand, Party
 from tablewarden.rules.commands.adjust import Fields, write_sheets
 from tablewarden.rules.model import (
-    D20,
     STATS,
     Character,
     Kind,
-    Pool,
     Request,
-    RoundCount,
+    Roll,
     Session,
+    SpendCount,
     Status,
 )
-from tablewarden.rules.points import count
+from tablewarden.rules.pools import count
 from tablewarden.rules.refusals import Misspelt, Refusal
-from tablewarden.rules.ruleset import RULESETS, active_rulesets
+from tablewarden.rules.sheets import Sheet
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Amount, Id, Name, Number
 from tablewarden.rules.words import listed, unknown
@@ -48,6 +47,8 @@ class UpdateCharacter(CharacterCommand, do="character.update", label="Sheet chan
         old = tx.character(self.who)
         new = tx.change(old, **self.given())
         tx.touched[self.who] = None
+        if new.level < old.level and new.has_sheets:
+            tx.change(new, fell_from=max(old.fell_from, old.level))
         if new.level != old.level and new.has_sheets:
             tx.log(self.who, f"{new.name} went from level {old.level} to {new.level}")
 
@@ -76,6 +77,14 @@ class AddCharacter(UpdateCharacter, do="character.add", label="Add character"):
     set: Fields = {}
 
     def apply(self, tx: Transaction) -> None:
+        self.join(tx)
+        self.open_sheets(tx)
+
+    @property
+    def gets_sheets(self) -> bool:
+        return self.kind == "pc" or self.sheets or bool(self.set)
+
+    def join(self, tx: Transaction) -> None:
         role = self.model_dump(include={"kind", "master", "status"})
         if self.master and tx.character(self.master).kind == "npc":
             role["kind"] = "npc"  # Players are to learn as little of it as of its master.
@@ -86,10 +95,11 @@ class AddCharacter(UpdateCharacter, do="character.add", label="Add character"):
             character = tx.add(
                 Character.of({"id": self.who, "name": self.who} | self.given() | role)
             )
-        sheets = self.kind == "pc" or self.sheets or bool(self.set)
-        if (sheets or self.master) and not (known and known.has_sheets):
+        if (self.gets_sheets or self.master) and not (known and known.has_sheets):
             tx.log(self.who, f"{character.name} joined the table")
-        if sheets:
+
+    def open_sheets(self, tx: Transaction) -> None:
+        if self.gets_sheets:
             write_sheets(tx, self.who, self.set)
             _check_room(tx, tx.character(self.who))
 
@@ -99,7 +109,7 @@ def _check_room(tx: Transaction, added: Character) -> None:
         return bool(character and character.has_sheets and character.status != "retired")
 
     is_new = in_play(added) and not in_play(tx.before.get(Character, added.id))
-    if is_new and sum(map(in_play, tx.all(Character))) > MAX_CHARACTERS:
+    if is_new and sum(in_play(c) for c in tx.all(Character) if c.id != added.id) >= MAX_CHARACTERS:
         full = f"A table holds {MAX_CHARACTERS:,} characters with sheets"
         raise Refusal("over_cap", f"{full}. Retire one to make room for {added.name}.")
 
@@ -108,9 +118,11 @@ class SetStatus(CharacterCommand, do="character.status", label="Bench or retire"
     who: Id = Field(title="Who")
     status: Status
 
+    def check(self, tx: Transaction) -> None:
+        _check_room(tx, tx.character(self.who).model_copy(update={"status": self.status}))
+
     def apply(self, tx: Transaction) -> None:
         character = tx.change(tx.character(self.who), status=self.status)
-        _check_room(tx, character)
         tx.log(self.who, f"{character.name} is now {self.status}")
 
 
@@ -120,20 +132,24 @@ class MoveSheets(CharacterCommand, do="character.move", label="Move sheets to an
     who: Id = Field(title="From")
     target: Id = Field(title="To")
 
-    def apply(self, tx: Transaction) -> None:
+    def check(self, tx: Transaction) -> None:
         old, new = tx.character(self.who), tx.character(self.target)
         if old is new or not old.has_sheets:
             raise Refusal("not_allowed", f"{old.name} has no sheets to move there.")
         waited_for = [request.who for request in tx.all(Request)]
-        waited_for += [roll.who for roll in (*tx.all(D20), *tx.all(Pool)) if roll.unsettled]
+        waited_for += [roll.who for roll in tx.all(Roll) if roll.unsettled]
         if old.armed or old.id in waited_for:
             raise Refusal("not_allowed", f"Settle what is waiting for {old.name} first.")
-        for ruleset in RULESETS.values():
-            if sheet := tx.get(ruleset.Sheet, old.id):
-                tx.remove(sheet)
-                if replaced := tx.get(ruleset.Sheet, new.id):
-                    tx.remove(replaced)
-                tx.add(sheet.but({"id": new.id}))
+
+    def apply(self, tx: Transaction) -> None:
+        old, new = tx.character(self.who), tx.character(self.target)
+        sheets = [record for record in tx.state if isinstance(record, Sheet)]
+        for sheet in (each for each in sheets if each.holder == old.id):
+            tx.remove(sheet)
+            moved = sheet.moved_to(new.id)
+            if replaced := tx.get(type(moved), moved.id):
+                tx.remove(replaced)
+            tx.add(moved)
         tx.change(old, status="retired", has_sheets=False)
         tx.change(new, status="active", kind=old.kind, has_sheets=True)
         _move_references(tx, old.id, new.id)
@@ -148,10 +164,14 @@ def _move_references(tx: Transaction, old: str, new: str) -> None:
     for other in tx.all(Character):
         if other.master == old:
             tx.change(other, master=new if other.id != new else None)
-        if (aid := other.waiting) and aid.payer == old:
-            tx.change(other, waiting=aid.model_copy(update={"payer": new}))
+        if any(spend.payer == old for spend in other.waiting):
+            waiting = [
+                spend.model_copy(update={"payer": new}) if spend.payer == old else spend
+                for spend in other.waiting
+            ]
+            tx.change(other, waiting=waiting)
     tx.change(tx.character(new), master=tx.character(old).master)
-    for tally in tx.all(RoundCount):
+    for tally in tx.all(SpendCount):
         if tally.id.endswith(f"/{old}"):
             count(tx, tally.id.removesuffix(old) + new, tally.points)
 
@@ -160,6 +180,18 @@ class Drop(CharacterCommand, do="character.drop", label="Dropped"):
     """Foundry saw a character fall to 0 HP, or be marked defeated."""
 
     def apply(self, tx: Transaction) -> None:
-        character = tx.character(self.who)
-        for ruleset in active_rulesets(tx) if character in tx.party() else ():
-            ruleset.dropped(tx, self.who)
+        if tx.character(self.who).is_active_pc:
+            for ruleset in tx.rulebook.on:
+                ruleset.on_drop(tx, self.who)
+
+
+class Rest(CharacterCommand, do="character.rest", label="Rest"):
+    kind: Literal["short", "long"]
+
+    def check(self, tx: Transaction) -> None:
+        tx.character(self.who)
+
+    def apply(self, tx: Transaction) -> None:
+        tx.log(self.who, f"{tx.name(self.who)} took a {self.kind} rest")
+        for ruleset in tx.rulebook.on:
+            ruleset.on_rest(tx, self.who, long=self.kind == "long")

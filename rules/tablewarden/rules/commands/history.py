@@ -5,11 +5,9 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from tablewarden.rules.audience import GM
-from tablewarden.rules.command import COMMANDS, Command
-from tablewarden.rules.commands.cards import CardCommand
-from tablewarden.rules.commands.recorded_rolls import RollMade, RollSeveral
+from tablewarden.rules.commands.cards import follows_a_card
 from tablewarden.rules.events import Action, Changed, Entry, Event, Shifted
-from tablewarden.rules.model import KINDS, STATS, Character, Clock, Combat, Notice, Roll
+from tablewarden.rules.model import STATS, Character, Clock, Combat, Notice, Roll, record_type
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import Sheet
 
@@ -37,7 +35,7 @@ def plan_undo(history: Iterable[Entry], wanted: int | str | None, refund: bool =
     target, later = _find(history, wanted)
     plan, claimed = UndoPlan(target, [], []), _claims(target)
     for entry in reversed(later):
-        claims = {c for c in _claims(entry) if not (refund and issubclass(KINDS[c[0]], Sheet))}
+        claims = {c for c in _claims(entry) if not (refund and issubclass(record_type(c[0]), Sheet))}
         if claimed.isdisjoint(claims):
             plan.others.append(entry)
         else:
@@ -78,7 +76,7 @@ def _check_undoable(entry: Entry, undone: set[int]) -> None:
 
 
 def _changes_a_sheet(entry: Entry) -> bool:
-    return any(issubclass(KINDS[change.record], Sheet) for change in entry.changes)
+    return any(issubclass(record_type(change.record), Sheet) for change in entry.changes)
 
 
 def offers_undo(entry: Entry) -> bool:
@@ -92,20 +90,17 @@ def offers_undo(entry: Entry) -> bool:
 
 
 def entry_title(entry: Entry) -> str:
-    what = next(iter(entry.lines(GM)), getattr(_command(entry), "label", "")).rstrip(".")
+    what = next(iter(entry.lines(GM)), str(entry.command.get("do", ""))).rstrip(".")
     return f"Entry {entry.number} ({what})"
 
 
-def _command(entry: Entry) -> type[Command]:
-    return COMMANDS.get(str(entry.command.get("do")), Command)
-
-
 def records_rolls(entry: Entry) -> bool:
-    return issubclass(_command(entry), RollMade | RollSeveral)
+    made = (change for change in entry.changes if change.before is None)
+    return not entry.undid and any(change.record == Roll.record for change in made)
 
 
 def changed_rolls(entry: Entry) -> set[str]:
-    return {c.id for c in entry.changes if issubclass(KINDS[c.record], Roll)}
+    return {change.id for change in entry.changes if change.record == Roll.record}
 
 
 # What is ours
@@ -120,17 +115,18 @@ def reversible(entry: Entry) -> Iterator[Reversible]:
 
 def consequences(entry: Entry) -> Iterator[Reversible]:
     """What the rules did about a fact, without the fact itself."""
-    if issubclass(_command(entry), CardCommand):
+    if follows_a_card(entry):
         return
     made = {change.id for change in entry.changes if change.before is None}
+    is_roll = records_rolls(entry)
     following: Event | None
     for event, following in pairwise((*entry.events, None)):
         if isinstance(event, Shifted | Action):
             yield event
         elif isinstance(event, Changed):
-            kind = KINDS[event.record]
-            if issubclass(kind, Roll):
-                ours = event.before is not None and (event.id in made or not records_rolls(entry))
+            kind = record_type(event.record)
+            if kind is Roll:
+                ours = event.before is not None and (event.id in made or not is_roll)
             elif kind is Character:
                 reported = {*Character.loose, *STATS}.issuperset(event.before or ())
                 ours = isinstance(following, Shifted) or not reported
@@ -144,7 +140,7 @@ def _claims(entry: Entry) -> set[Claim]:
     """What an entry changed, of the things that a later change makes depend on it."""
     claims = set()
     for change in (event for event in reversible(entry) if isinstance(event, Changed)):
-        kind = KINDS[change.record]
+        kind = record_type(change.record)
         fields = {"*"} if kind.whole else {*(change.before or ()), *(change.after or ())}
         claims |= {(change.record, change.id, name) for name in fields - kind.additive - kind.loose}
     return claims

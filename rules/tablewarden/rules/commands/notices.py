@@ -6,7 +6,7 @@ from pydantic import Field
 
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import Command
-from tablewarden.rules.model import Notice, Topic
+from tablewarden.rules.model import Notice, PendingGain, Topic
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Id, Note
 
@@ -14,16 +14,18 @@ MAX_NOTICES = 100
 """Of one topic. Older ones leave the queue, and stay in the log."""
 
 
-def post(tx: Transaction, topic: Topic, text: str, who: str | None = None) -> None:
+def post(
+    tx: Transaction, topic: Topic, text: str, who: str | None = None, gain: PendingGain | None = None
+) -> None:
     """Puts a notice in the GM's queue. A repeat adds nothing, and a new map replaces the last."""
     alike = [each for each in tx.all(Notice) if each.topic == topic and topic != "to_play"]
     alike.sort(key=lambda notice: notice.entry, reverse=True)
     for place, notice in enumerate(alike, 1):
-        if notice.text == text or topic == "map" or place >= MAX_NOTICES:
+        if (notice.text == text and not gain) or topic == "map" or place >= MAX_NOTICES:
             tx.remove(notice)
     ids = (f"notice-{tx.entry}-{n}" if n else f"notice-{tx.entry}" for n in count())
     id = next(id for id in ids if not tx.get(Notice, id))
-    tx.add(Notice(id=id, topic=topic, text=text, entry=tx.entry, who=who))
+    tx.add(Notice(id=id, topic=topic, text=text, entry=tx.entry, who=who, gain=gain))
 
 
 def tell_gm(tx: Transaction, topic: Topic, text: str) -> None:
@@ -46,6 +48,9 @@ class Report(Command, do="notice.post", label="Notice"):
 
 class Dismiss(Command, do="notice.dismiss", label="Dismiss"):
     notice: Id
+
+    def check(self, tx: Transaction) -> None:
+        tx.the(Notice, self.notice)
 
     def apply(self, tx: Transaction) -> None:
         notice = tx.the(Notice, self.notice)

@@ -7,14 +7,15 @@ from pydantic import Field
 from tablewarden.rules import rolls
 from tablewarden.rules.audience import EVERYONE, GM_ONLY, Audience, Viewer
 from tablewarden.rules.command import CharacterCommand, Command
+from tablewarden.rules.dice import Group
 from tablewarden.rules.events import Secret
-from tablewarden.rules.model import D20, Character, Mode, Pool, RollKind, Scene
+from tablewarden.rules.model import Character, Mode, Roll, RollKind, Scene
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rolls import rolls_on_card
-from tablewarden.rules.ruleset import RULESETS, active_rulesets
 from tablewarden.rules.transaction import Transaction
-from tablewarden.rules.values import MAX_NUMBER, Count, Id, Label, Number
+from tablewarden.rules.values import MAX_NUMBER, Id, Label, Note, Number
 
+MAX_GROUPS = 100
 MAX_TESTS = 400
 """On one card: 200 attacks, each with its confirmation."""
 
@@ -41,93 +42,155 @@ class RollMade(CharacterCommand):
     actor: Id | None = None
     """The beast's shape or unlinked token that rolled in the character's place."""
 
-    def basics(self, tx: Transaction) -> dict[str, Any]:
-        id = self.id or f"roll-{tx.entry}"
-        if rolls.find_roll(tx, id):
+    def fields(self) -> dict[str, Any]:
+        """Its dice, and how they are counted."""
+        raise NotImplementedError
+
+    def made(self, tx: Transaction) -> Roll:
+        id, fields = self.id or f"roll-{tx.entry}", self.fields()
+        if tx.get(Roll, id):
             raise Refusal("duplicate", f"The roll “{id}” is already recorded.")
-        return {
-            "id": id,
-            "who": tx.character(self.who).id,
-            "message": self.message or id,
-            "label": self.name,
-            "scene": tx.the(Scene).number,
-            "entry": tx.entry,
-            "late": self.late,
-            "actor": self.actor,
-            **audience(tx.character(self.who), self.sight, self.blind),
-        }
-
-
-class RollD20(RollMade, do="roll.d20", label="d20 roll"):
-    faces: tuple[Annotated[int, Field(ge=1, le=20)], ...]
-    modifier: Fraction = 0
-    mode: Mode = "normal"
-    dc: Number | None = None
-    least: Number = 1
-    most: Number = 20
-    initiative: bool = False
-    kind: RollKind = "check"
-    margins: dict[int, int] = Field({}, max_length=20)
-    spare_dice: Count = 0
-    rerolled_faces: tuple[int, ...] = Field((), max_length=20)
-    private: bool = False
-    repeat: bool = False
-    """The game system's own reroll of an earlier message. What waits does not go to it."""
+        character = tx.character(self.who)
+        return Roll(
+            id=id,
+            who=character.id,
+            message=self.message or id,
+            label=self.name,
+            scene=tx.the(Scene).number,
+            entry=tx.entry,
+            late=self.late,
+            actor=self.actor,
+            thrown=fields["groups"],
+            **fields,
+            **audience(character, self.sight, self.blind),
+        )
 
     def apply(self, tx: Transaction) -> None:
-        dice = 1 if self.mode == "normal" else 2
-        if len(self.faces) != dice:
-            raise Refusal("invalid", f"faces: {self.mode} takes {dice}, not {len(self.faces)}.")
-        made = self.model_dump(include={"faces", "mode", "modifier", "dc", "initiative", *TERMS})
-        roll = D20.of(self.basics(tx) | made | {"thrown": self.faces})
+        _add_and_judge(tx, self.made(tx))
+
+
+def _add_and_judge(tx: Transaction, roll: Roll) -> Roll:
+    """A blind roll is withheld whatever it shows, so that the queue gives nothing away."""
+    result = roll.result
+    asked = None if roll.blind else result
+    affected = [ruleset for ruleset in tx.rulebook.on if ruleset.may_follow(tx, roll, asked)]
+    if affected and (roll.blind or roll.late):
+        return tx.add(roll.but({"withheld": True, "unjudged": result}))
+    tx.add(roll)
+    for ruleset in affected:
+        ruleset.on_roll(tx, roll, result)
+    return roll
+
+
+class TestMade(RollMade):
+    """A roll whose total is its kept dice and a modifier."""
+
+    modifier: Fraction = 0
+    dc: Number | None = None
+    kind: RollKind = "check"
+    margins: dict[int, int] = Field({}, max_length=20)
+    private: bool = False
+    repeat: bool = False
+    """The game system's own reroll of an earlier message. It earns nothing and takes nothing."""
+
+    def fields(self) -> dict[str, Any]:
+        return self.model_dump(include={"modifier", "dc", "kind", "margins", "private"})
+
+    def apply(self, tx: Transaction) -> None:
+        roll = self.made(tx)
+        open_to = tx.rulebook.open_to(roll)
+        if open_to and open_to[0].under:
+            roll = roll.but({"under": True})
+        # Where no ruleset takes dice, a roll still shows that the table is playing.
+        counts = bool(open_to) or not any(ruleset.dice for ruleset in tx.rulebook.on)
+        is_first = counts and self._make_latest(tx, roll)
         if self.repeat:
-            roll = roll.but(_limits_reached(tx, roll))
-        character = tx.character(self.who)
-        first = character.message != roll.message or not (character.fresh or self.late)
-        waits = bool(character.waiting or character.attempt)
-        takes = first and waits and not self.repeat and roll.kind != "flat"
-        if first:
-            for earlier in rolls_on_card(tx, roll.message):
-                if isinstance(earlier, D20) and earlier.who == roll.who:
-                    tx.change(earlier, stale=True)
-        roll = tx.add(roll.but({"withheld": True}) if takes and self.late else roll)
-        if first:
-            tx.change(character, message=roll.message, fresh=not self.late)
-        if takes and not rolls.awaiting_gm(tx, self.who):
+            tx.add(roll.but(_limits_reached(tx, roll)))
+            return
+        roll = _add_and_judge(tx, roll)
+        if not (is_first and rolls.takes_any(tx, roll)):
+            return
+        if self.late:
+            tx.change(roll, withheld=True, may_take_waiting=True)
+        elif not rolls.awaiting_gm(tx, self.who):
             rolls.take_waiting(tx, roll)
 
+    def _make_latest(self, tx: Transaction, roll: Roll) -> bool:
+        """Makes earlier rolls stale. Returns whether it is its message's first of its kind."""
+        character, is_damage = tx.character(self.who), roll.kind == "damage"
+        if is_damage:
+            is_first = character.damage != roll.message
+        else:
+            is_first = character.message != roll.message or not (character.fresh or self.late)
+        if not is_first:
+            return False
+        for earlier in rolls_on_card(tx, roll.message):
+            if earlier.who == roll.who and (earlier.kind == "damage") == is_damage:
+                tx.change(earlier, stale=True)
+        if is_damage:
+            tx.change(character, damage=roll.message)
+        else:
+            damage = character.damage if character.damage == roll.message else None
+            tx.change(character, message=roll.message, fresh=not self.late, damage=damage)
+        return True
 
-class RollSeveral(Command, do="roll.several", label="d20 rolls"):
+
+class RollD20(TestMade, do="roll.d20", label="d20 roll"):
+    faces: tuple[Annotated[int, Field(ge=1, le=20)], ...]
+    mode: Mode = "normal"
+    least: Number | None = None
+    most: Number | None = None
+    initiative: bool = False
+
+    def fields(self) -> dict[str, Any]:
+        number = 1 if self.mode == "normal" else 2
+        if len(self.faces) != number:
+            raise Refusal("invalid", f"faces: {self.mode} takes {number}, not {len(self.faces)}.")
+        keep = {"normal": None, "advantage": "highest", "disadvantage": "lowest"}[self.mode]
+        given = self.model_dump(include={"faces", "least", "most"})
+        group = Group.model_validate({"sides": 20, "number": number, "keep": keep, **given})
+        kind = "initiative" if self.initiative else self.kind
+        return super().fields() | {"groups": (group,), "kind": kind}
+
+
+class RollDice(TestMade, do="roll.dice", label="Roll"):
+    groups: tuple[Group, ...] = Field(min_length=1, max_length=MAX_GROUPS)
+    best: bool = False
+    fixed: Note = ""
+
+    def fields(self) -> dict[str, Any]:
+        return super().fields() | {"groups": self.groups, "best": self.best, "fixed": self.fixed}
+
+
+class RollSeveral(Command, do="roll.several", label="Rolls"):
     """One message's tests, in one entry, so that a long message keeps nobody waiting."""
 
-    rolls: tuple[RollD20, ...] = Field(min_length=1, max_length=MAX_TESTS)
+    rolls: tuple[RollDice, ...] = Field(min_length=1, max_length=MAX_TESTS)
 
     def apply(self, tx: Transaction) -> None:
         for roll in self.rolls:
             roll.apply(tx)
 
 
-TERMS = ("least", "most", "kind", "margins", "spare_dice", "rerolled_faces", "private")
-"""How a d20 is thrown, counted and shown, whatever its face."""
-
-
-def _limits_reached(tx: Transaction, repeat: D20) -> dict[str, Any]:
+def _limits_reached(tx: Transaction, repeat: Roll) -> dict[str, Any]:
     """What was bought for the roll that the game system's own reroll replaces is not sold again."""
-    own = [roll for roll in tx.all(D20) if roll.who == repeat.who]
+    own = [roll for roll in tx.all(Roll) if roll.who == repeat.who and not roll.counts_hits]
     if not own:
         return {}
     replaced = max(own, key=lambda roll: (roll.label == repeat.label, roll.deleted, roll.entry))
-    return replaced.model_dump(include={"closed", "gm_rerolled", "boost", "barred"})
+    return replaced.model_dump(include={"final", "taken", "barred"})
 
 
 class Verdict(Command, do="roll.verdict", label="Verdict"):
     roll: Id
     success: bool
 
-    def apply(self, tx: Transaction) -> None:
-        roll = tx.the(D20, self.roll)
-        if roll.dc is not None:
+    def check(self, tx: Transaction) -> None:
+        if tx.the(Roll, self.roll).dc is not None:
             raise Refusal("not_allowed", "That roll has a DC, so it needs no verdict.")
+
+    def apply(self, tx: Transaction) -> None:
+        roll = tx.the(Roll, self.roll)
         tx.change(roll, verdict=self.success)
         outcome = "a success" if self.success else "a failure"
         tx.log(
@@ -148,39 +211,59 @@ class Reveal(Command, do="roll.reveal", label="Reveal"):
     consequences: bool = True
     """False drops them instead."""
 
+    def check(self, tx: Transaction) -> None:
+        tx.the(Roll, self.roll)
+
     def apply(self, tx: Transaction) -> None:
-        roll = tx.get(Pool, self.roll) or tx.the(D20, self.roll)
-        if not roll.withheld:
+        was = tx.the(Roll, self.roll)
+        if not was.withheld:
             return
-        tx.change(roll, withheld=False)
+        roll = tx.change(was, withheld=False, unjudged=None, may_take_waiting=False, asking=False)
         verb = "revealed" if self.consequences else "dropped"
         sentence = f"The GM {verb} what follows from {tx.name(roll.who)}’s roll"
         tx.log(roll.who, sentence, to=GM_ONLY, roll=roll.id)
-        if isinstance(roll, Pool):
-            pool = tx.change(roll, asking=False)
-            for ruleset in active_rulesets(tx) if self.consequences else ():
-                ruleset.pool_revealed(tx, pool)
-        elif not self.consequences:
+        if not self.consequences:
             tx.change(roll, at_risk=False)
-        elif roll.late and not roll.boost:
-            rolls.check_is_shown(roll)
+            return
+        if result := was.unjudged or (roll.result if roll.counts_hits else None):
+            for ruleset in tx.rulebook.on:
+                if ruleset.may_follow(tx, roll, result):
+                    ruleset.on_roll(tx, roll, result)
+        if was.may_take_waiting:
             rolls.take_waiting(tx, roll)
             rolls.close_late_questions(tx, roll.who)
         else:
             rolls.resolve(tx, roll.id)
 
 
-class Cancel(CharacterCommand, do="cancel", may="player", label="Cancel"):
+class Cancel(Command, do="cancel", may="player", label="Cancel"):
+    """Takes back the latest waiting spend that `who`, or else the GM, paid for."""
+
+    who: Id | None = None
     target: Id | None = None
-    """The ally for whom it was bought."""
+    """The character for whom it was bought."""
+
+    def subject(self, tx: Transaction) -> str:
+        return self.who or ""
+
+    def _find(self, tx: Transaction) -> tuple[Character, int]:
+        if not (whose := self.target or self.who):
+            raise Refusal("invalid", "“who” is missing.")
+        character, payer = tx.character(whose), self.subject(tx)
+        places = [place for place, each in enumerate(character.waiting) if each.payer == payer]
+        if not places:
+            name = self._payer_name(tx)
+            raise Refusal("not_allowed", f"{name} has no bonus of their own waiting for a roll.")
+        return character, places[-1]
+
+    def _payer_name(self, tx: Transaction) -> str:
+        return tx.name(self.who) if self.who else "The GM"
+
+    def check(self, tx: Transaction) -> None:
+        self._find(tx)
 
     def apply(self, tx: Transaction) -> None:
-        character = tx.character(self.target or self.who)
-        waiting = character.waiting
-        if not (waiting and waiting.payment and waiting.payer == self.who):
-            name = tx.name(self.who)
-            raise Refusal("not_allowed", f"{name} has no bonus of their own waiting for a roll.")
-        tx.change(character, waiting=None)
-        rolls.close_late_questions(tx, character.id)
-        tx.say(self.who, f"{tx.name(self.who)} cancelled {waiting.name}, at no cost")
-        RULESETS[waiting.ruleset].refund(tx, self.who, waiting.payment)
+        character, place = self._find(tx)
+        cancelled = f"{self._payer_name(tx)} cancelled {character.waiting[place].name}, at no cost"
+        tx.say(self.who or character.id, cancelled)
+        rolls.cancel(tx, character.id, place)

@@ -3,52 +3,66 @@
 from pydantic import Field
 
 from tablewarden.rules.audience import GM_ONLY, Viewer
-from tablewarden.rules.command import Command, parse
-from tablewarden.rules.model import D20, Request
-from tablewarden.rules.points import count
+from tablewarden.rules.command import Command
+from tablewarden.rules.model import Request, Roll
+from tablewarden.rules.pools import count
 from tablewarden.rules.proposals import inputs_of
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Count, Note, Number
-from tablewarden.rules.words import listed, titled
+from tablewarden.rules.words import filled, listed, titled
 
 MAX_OPEN_REQUESTS = 50
 """For each character."""
 
 
-def ask(tx: Transaction, command: Command) -> None:
-    """Checks a command by trying it, then files it with the cost that the trial paid."""
-    trial = tx.trying(tx.by)
-    try:
-        command.apply(trial)
-    finally:
-        tx.price = trial.price
-
-    who, id = command.subject(tx), command.id or f"request-{tx.entry}"
+def check_can_ask(tx: Transaction, command: Command) -> None:
+    who, id = command.subject(tx), _request_id(tx, command)
     if tx.get(Request, id):
         raise Refusal("duplicate", f"The request “{id}” is already open.")
     roll = getattr(command, "roll", None)
-    if roll and any(
-        request.command["do"] == command.do for request in requests_about(tx, roll, who)
-    ):
+    asked = (request.do for request in requests_about(tx, roll, who)) if roll else ()
+    if command.rule_name in asked and not command.may_repeat(tx):
         raise Refusal("duplicate", f"{tx.name(who)} has already asked the GM for that.")
     if sum(request.who == who for request in tx.all(Request)) >= MAX_OPEN_REQUESTS:
         waiting = f"{tx.name(who)} has {MAX_OPEN_REQUESTS} requests waiting"
         raise Refusal("not_allowed", f"{waiting}. Withdraw one first.")
 
+
+def _request_id(tx: Transaction, command: Command) -> str:
+    return command.id or f"request-{tx.entry}"
+
+
+def ask(tx: Transaction, command: Command, bargain: bool = False) -> None:
+    """Files a command that has passed its check, and holds the cost that the check found."""
+    who = command.subject(tx)
     request = Request(
-        id=id,
+        id=_request_id(tx, command),
         who=who,
         entry=tx.entry,
         command=command.as_data(),
-        summary=_summary(command) + _roll_named(tx, roll, who),
-        cost=trial.price,
-        hold=trial.paid,
+        summary=_summary(tx, command) + _roll_named(tx, getattr(command, "roll", None), who),
+        cost=tx.price,
+        hold=tx.hold,
+        bargain=bargain,
     )
     tx.add(request)
-    if request.hold:
-        count(tx, request.hold.count, request.hold.points)
-    _log(tx, request, f"{tx.name(who)} asked for", f", holding {trial.price}" * bool(trial.paid))
+    tx.asked = True
+    if bargain:
+        _log(tx, request, f"The GM offered {tx.name(who)}", f", which {tx.price}")
+    elif tx.hold and tx.hold.points:
+        count(tx, tx.hold.count, tx.hold.points)
+        held = tx.rulebook.pools[tx.hold.pool].words(tx.hold.points)
+        _log(tx, request, f"{tx.name(who)} asked for", f", holding {held}")
+    else:
+        _log(tx, request, f"{tx.name(who)} asked for")
+
+
+def command_of(tx: Transaction, request: Request) -> Command:
+    """Refuses if its ruleset is off, or no longer has it."""
+    if ruleset := tx.rulebook.rule(request.do).ruleset:
+        tx.rulebook.check_is_on(ruleset)
+    return tx.rulebook.parse(request.command)
 
 
 def requests_about(tx: Transaction, roll: str, who: str | None = None) -> list[Request]:
@@ -59,8 +73,8 @@ def requests_about(tx: Transaction, roll: str, who: str | None = None) -> list[R
 
 def _roll_named(tx: Transaction, id: str | None, who: str) -> str:
     """Such as " on Stealth (12)", if all who read the request see the roll."""
-    roll = tx.get(D20, id) if id else None
-    if roll is None:
+    roll = tx.get(Roll, id) if id else None
+    if roll is None or roll.counts_hits:
         return ""
     owners = tx.character(who).owners
     if not (roll.sight.gm and all(roll.sight.admits(Viewer(owner)) for owner in owners)):
@@ -68,16 +82,19 @@ def _roll_named(tx: Transaction, id: str | None, who: str) -> str:
     return f" on {roll.label or 'a roll'} ({roll.total})"
 
 
-def _summary(command: Command) -> str:
+def _summary(tx: Transaction, command: Command) -> str:
     """Such as "Complication (level 5)"."""
-    details = [
-        control.label.lower()
-        if value is True
-        else control.label.lower() + (f": {titled(value)}" if control.choices else f" {value}")
-        for name, control in inputs_of(type(command)).items()
-        if (value := getattr(command, name)) and name not in ("note", "target", "use")
-    ]
-    return f"{command.label} ({listed(details)})" if details else command.label
+    values, details = command.details(tx), []
+    for name, control in inputs_of(type(command)).items():
+        label, value = control.label.lower(), values.get(name)
+        if value is True:
+            details.append(label)
+        elif isinstance(value, str) and value:
+            details.append(f"{label}: {titled(value) if control.choices else value}")
+        elif value:
+            details.append(f"{label} {value}")
+    label = command.rule(tx).label
+    return f"{label} ({listed(details)})" if details else label
 
 
 def _log(tx: Transaction, request: Request, deed: str, ending: str = "") -> None:
@@ -90,7 +107,7 @@ def close(tx: Transaction, request: Request, deed: str) -> Request:
     tx.remove(request)
     if request.hold:
         count(tx, request.hold.count, -request.hold.points)
-    _log(tx, request, deed.format(name=tx.name(request.who)))
+    _log(tx, request, filled(deed, name=tx.name(request.who)))
     return request
 
 
@@ -100,6 +117,9 @@ class Answer(Command):
     def subject(self, tx: Transaction) -> str:
         return tx.the(Request, self.request).who
 
+    def asks_gm(self, tx: Transaction) -> bool:
+        return False
+
     def close(self, tx: Transaction, deed: str) -> Request:
         return close(tx, tx.the(Request, self.request), deed)
 
@@ -107,6 +127,10 @@ class Answer(Command):
 class Decision(Answer):
     note: Note = Field("", title="Reply to the player")
     secret: Note = Field("", title="Private note, for GMs only")
+
+    def check(self, tx: Transaction) -> None:
+        if tx.the(Request, self.request).bargain:
+            raise Refusal("not_allowed", "That is the player’s to accept or decline.")
 
     def close(self, tx: Transaction, deed: str) -> Request:
         request = super().close(tx, deed)
@@ -121,22 +145,33 @@ class Approve(Decision, do="approve", label="Approve"):
     penalty: Count | None = Field(None, title="Penalty")
     share: bool = Field(False, title="Show the player’s words to everyone")
 
-    def apply(self, tx: Transaction) -> None:
+    def _on_terms(self, tx: Transaction) -> Command:
+        """Closes the request, and returns its command on the GM's terms."""
         request = self.close(tx, "The GM approved {name}’s request")
-        command = parse(request.command)
-        command.check_is_on(tx)
-        held = request.hold.points if request.hold else 0
-        if self.cost not in (None, held) and "cost" not in command.terms:
-            raise Refusal("invalid", f"cost: {command.label} has a fixed price.")
+        command = command_of(tx, request)
+        rule, held = command.rule(tx), request.hold.points if request.hold else 0
+        if self.cost not in (None, held) and "cost" not in rule.terms:
+            raise Refusal("invalid", f"cost: {rule.label} has a fixed price.")
         if request.hold:
             points = held if self.cost is None else self.cost
             tx.approved = request.hold.model_copy(update={"points": points})
-        elif self.cost is not None:
-            command = command.repriced(self.cost)
-        terms = self.model_dump(include={"dc", "penalty"} & set(command.terms), exclude_none=True)
-        command.model_copy(update=terms).apply(tx)
+        terms = self.model_dump(include={"dc", "penalty"} & set(rule.terms), exclude_none=True)
+        return command.model_copy(update=terms)
+
+    def check(self, tx: Transaction) -> None:
+        super().check(tx)
+        released = tx.trying(tx.by)
+        released.force = tx.force
+        try:
+            self._on_terms(released).check(released)
+        finally:
+            tx.price = released.price
+
+    def apply(self, tx: Transaction) -> None:
+        command = self._on_terms(tx)
+        command.apply(tx)
         if self.share and command.note:
-            tx.say(request.who, f"“{command.note}”")
+            tx.say(command.subject(tx), f"“{command.note}”")
 
 
 class Deny(Decision, do="deny", label="Deny"):
@@ -145,8 +180,10 @@ class Deny(Decision, do="deny", label="Deny"):
 
 
 class Withdraw(Answer, do="withdraw", may="player", label="Withdraw"):
-    def asks_gm(self, tx: Transaction) -> bool:
-        return False
+    def check(self, tx: Transaction) -> None:
+        if tx.the(Request, self.request).bargain and not tx.by.gm:
+            raise Refusal("forbidden", "Only the GM can withdraw an offer. You may decline it.")
 
     def apply(self, tx: Transaction) -> None:
-        self.close(tx, "{name} withdrew the request")
+        is_bargain = tx.the(Request, self.request).bargain
+        self.close(tx, "The GM withdrew the offer" if is_bargain else "{name} withdrew the request")

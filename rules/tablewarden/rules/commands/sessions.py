@@ -9,12 +9,11 @@ from tablewarden.rules.model import (
     Clock,
     Combat,
     Notice,
-    RoundCount,
     Scene,
     Session,
 )
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.ruleset import active_rulesets
+from tablewarden.rules.pools import forget_counts
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Amount, Id, Number
 from tablewarden.rules.words import duration
@@ -25,38 +24,39 @@ class StartSession(Command, do="session.start", label="Start game session"):
     after: int | None = None
     """Ends the game session with this number first, if it was left open."""
 
-    def apply(self, tx: Transaction) -> None:
-        absent = {tx.character(who).id for who in self.absent}
+    def check(self, tx: Transaction) -> None:
+        for who in self.absent:
+            tx.character(who)
         session = tx.the(Session)
         if session.open and session.number != self.after:
             raise Refusal("duplicate", f"Game session {session.number} is already open.")
+
+    def apply(self, tx: Transaction) -> None:
+        session = tx.the(Session)
         if session.open:
             EndSession().apply(tx)
-        session = tx.change(session, number=session.number + 1, open=True, present=())
+        present = tuple(member.id for member in tx.party() if member.id not in self.absent)
+        forget_counts(tx, "session")
+        session = tx.change(session, number=session.number + 1, open=True, present=present)
         tx.say("", f"Game session {session.number} began")
-        for ruleset in active_rulesets(tx):
-            ruleset.session_started(tx)
-        for member in tx.party():
-            if member.id not in absent:
-                _arrive(tx, member.id)
+        for ruleset in tx.rulebook.on:
+            ruleset.on_session_start(tx, present)
 
 
 class JoinSession(CharacterCommand, do="session.join", label="Mark as present"):
-    def apply(self, tx: Transaction) -> None:
+    def check(self, tx: Transaction) -> None:
         character, session = tx.character(self.who), _open_session(tx)
-        if character.kind != "pc" or character.status != "active":
+        if not character.is_active_pc:
             raise Refusal("not_allowed", f"{character.name} is not in the party.")
         if self.who in session.present:
             raise Refusal("duplicate", f"{character.name} is already present.")
-        tx.log(self.who, f"{character.name} joined the game session")
-        _arrive(tx, self.who)
 
-
-def _arrive(tx: Transaction, who: str) -> None:
-    session = tx.the(Session)
-    tx.change(session, present=(*session.present, who))
-    for ruleset in active_rulesets(tx):
-        ruleset.arrived(tx, who)
+    def apply(self, tx: Transaction) -> None:
+        session = tx.the(Session)
+        tx.log(self.who, f"{tx.name(self.who)} joined the game session")
+        tx.change(session, present=(*session.present, self.who))
+        for ruleset in tx.rulebook.on:
+            ruleset.on_join(tx, self.who)
 
 
 def _open_session(tx: Transaction) -> Session:
@@ -67,12 +67,15 @@ def _open_session(tx: Transaction) -> Session:
 
 
 class EndSession(Command, do="session.end", label="End game session"):
+    def check(self, tx: Transaction) -> None:
+        _open_session(tx)
+
     def apply(self, tx: Transaction) -> None:
-        session = tx.change(_open_session(tx), open=False)
+        session = tx.change(tx.the(Session), open=False)
         tx.say("", f"Game session {session.number} ended")
         _end_scene(tx)
-        for ruleset in active_rulesets(tx):
-            ruleset.session_ended(tx)
+        for ruleset in tx.rulebook.on:
+            ruleset.on_session_end(tx)
 
 
 class EndScene(Command, do="scene.end", label="End scene"):
@@ -84,11 +87,12 @@ class EndScene(Command, do="scene.end", label="End scene"):
 def _end_scene(tx: Transaction) -> None:
     scene = tx.the(Scene)
     tx.change(scene, number=scene.number + 1)
+    forget_counts(tx, "scene")
     for notice in tx.all(Notice):
         if notice.topic == "map":
             tx.remove(notice)
-    for ruleset in active_rulesets(tx):
-        ruleset.scene_ended(tx)
+    for ruleset in tx.rulebook.on:
+        ruleset.on_scene_end(tx)
 
 
 class CombatRound(Command, do="combat.round", label="Combat round"):
@@ -118,8 +122,8 @@ class CombatRound(Command, do="combat.round", label="Combat round"):
             elif character.combat == self.combat:
                 _stand(tx, character, None, 0)
 
-        for ruleset in active_rulesets(tx):
-            ruleset.round_began(tx)
+        for ruleset in tx.rulebook.on:
+            ruleset.on_round(tx)
         if self.seconds:
             pass_time(tx, self.seconds)
 
@@ -131,19 +135,19 @@ class EndCombat(Command, do="combat.end", label="End combat"):
         combat = tx.get(Combat, self.combat)
         if combat is None:
             return
-        for tally in tx.all(RoundCount):
-            if tally.id.startswith(f"{combat.serial}/"):
-                tx.change(tally, points=0)
-        for character in tx.all(Character):
-            if character.combat == self.combat:
-                _stand(tx, character, None, 0)
+        forget_counts(tx, combat)
+        members = [member for member in tx.all(Character) if member.combat == self.combat]
+        for member in members:
+            _stand(tx, member, None, 0)
         tx.remove(combat)
+        for ruleset in tx.rulebook.on:
+            ruleset.on_combat_end(tx, [member.id for member in members])
 
 
 def _stand(tx: Transaction, character: Character, combat: str | None, round: int) -> None:
     """A new round or combat makes a character's last roll stale."""
     if (character.combat, character.round) != (combat, round):
-        tx.change(character, combat=combat, round=round, fresh=False)
+        tx.change(character, combat=combat, round=round, fresh=False, damage=None)
 
 
 class AdvanceTime(Command, do="time.advance", label="Pass time"):
@@ -157,5 +161,5 @@ class AdvanceTime(Command, do="time.advance", label="Pass time"):
 
 def pass_time(tx: Transaction, seconds: int) -> None:
     tx.change(tx.the(Clock), seconds=tx.now + seconds)
-    for ruleset in active_rulesets(tx):
-        ruleset.time_passed(tx)
+    for ruleset in tx.rulebook.on:
+        ruleset.on_time(tx)

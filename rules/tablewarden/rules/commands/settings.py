@@ -1,25 +1,32 @@
 """The table's own choices: its rulesets, their options, and who sees and approves what."""
 
+from collections.abc import Iterable
+
 from pydantic import Field
 
 from tablewarden.rules.audience import GM_ONLY
-from tablewarden.rules.command import COMMANDS, Command
-from tablewarden.rules.commands.adjust import Fields, write_options, write_sheets, write_table
+from tablewarden.rules.command import Command
+from tablewarden.rules.commands import adjust
+from tablewarden.rules.commands.adjust import Fields
 from tablewarden.rules.commands.characters import MAX_CHARACTERS, AddCharacter
 from tablewarden.rules.commands.sessions import pass_time
 from tablewarden.rules.commands.turning_off import turn_off
-from tablewarden.rules.model import Character, TableSettings
+from tablewarden.rules.definition import Definition, read_definition
+from tablewarden.rules.model import Character, OptionValues, RulesetFile, TableSettings
 from tablewarden.rules.refusals import Misspelt, Refusal
-from tablewarden.rules.ruleset import RULESETS
-from tablewarden.rules.sheets import CURRENCIES
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.words import listed, unknown
+
+MAX_FILES = 30
+"""At one table, those that are off included."""
 
 
 class SetUp(Command, do="table.setup", label="Set up"):
     """May be repeated mid-campaign. A ruleset that is turned off keeps its sheets."""
 
     rulesets: tuple[str, ...]
+    files: tuple[str, ...] = Field((), max_length=MAX_FILES)
+    """The text of each ruleset file to add or replace first."""
     needs_approval: tuple[str, ...] | None = None
     sharing: dict[str, bool] = {}
     options: Fields = {}
@@ -27,55 +34,113 @@ class SetUp(Command, do="table.setup", label="Set up"):
     characters: tuple[AddCharacter, ...] = Field((), max_length=MAX_CHARACTERS)
 
     def apply(self, tx: Transaction) -> None:
-        self._check()
+        for text in self.files:
+            store_file(tx, text)
+        self._check_names(tx)
         old = tx.the(TableSettings)
-        for name in old.rulesets:
-            if name not in self.rulesets:
-                turn_off(tx, RULESETS[name])
-        house = tx.change(
-            old,
-            rulesets=tuple(name for name in RULESETS if name in self.rulesets),
-            needs_approval=old.needs_approval
-            if self.needs_approval is None
-            else self.needs_approval,
-            sharing=old.sharing | self.sharing,
-        )
-        self._tell(tx, old, house)
-        write_options(tx, self.options)
-        write_table(tx, self.table)
-        for newcomer in sorted(self.characters, key=lambda added: bool(added.master)):
-            newcomer.apply(tx)
-        for character in tx.all(Character):
-            if character.has_sheets:
-                write_sheets(tx, character.id, {})
-                tx.touched[character.id] = None  # A ruleset that was off has catching up to do.
-        pass_time(tx, 0)
+        turn_on(tx, self.rulesets)
+        approvals = old.needs_approval if self.needs_approval is None else self.needs_approval
+        new = tx.change(old, needs_approval=approvals, sharing=old.sharing | self.sharing)
+        _tell(tx, old, new)
+        adjust.write_options(tx, self.options)
 
-    def _check(self) -> None:
+        # All join before any sheet opens, since a pool's start may count the PCs.
+        newcomers = sorted(self.characters, key=lambda added: bool(added.master))
+        for newcomer in newcomers:
+            newcomer.join(tx)
+        adjust.write_table(tx, self.table)
+        for newcomer in newcomers:
+            newcomer.open_sheets(tx)
+        _catch_up(tx)
+
+    def _check_names(self, tx: Transaction) -> None:
+        rulebook = tx.rulebook
         for what, names, known in (
-            ("ruleset", self.rulesets, RULESETS.keys()),
-            ("command", self.needs_approval or (), COMMANDS.keys()),
-            ("currency", self.sharing, CURRENCIES.keys()),
+            ("ruleset", self.rulesets, rulebook.rulesets.keys()),
+            ("command", self.needs_approval or (), rulebook.rules.keys()),
+            ("currency", self.sharing, rulebook.currencies.keys()),
         ):
             for name in names:
                 if name not in known:
                     raise Misspelt(unknown(what, name, known))
         if not self.rulesets:
             raise Refusal("invalid", "Choose at least one ruleset.")
-        for ruleset in (RULESETS[name] for name in self.rulesets):
-            if rivals := [RULESETS[n].label for n in ruleset.replaces if n in self.rulesets]:
-                raise Refusal("not_allowed", f"Choose {ruleset.label} or {rivals[0]}, not both.")
 
-    @staticmethod
-    def _tell(tx: Transaction, old: TableSettings, new: TableSettings) -> None:
-        if new.rulesets != old.rulesets:
-            tx.log("", f"The table plays with {listed(RULESETS[n].label for n in new.rulesets)}")
-        if new.needs_approval != old.needs_approval:
-            commands = listed(COMMANDS[name].label for name in new.needs_approval)
-            tx.log("", f"The GM approves: {commands or 'only the usual requests'}")
-        for name, shared in sorted(new.sharing.items() - old.sharing.items()):
-            seen = "see" if shared else "do not see"
-            tx.log("", f"Other players {seen} {CURRENCIES[name].label}", to=GM_ONLY)
+
+class Define(Command, do="ruleset.define", label="Define a ruleset"):
+    """Adds or replaces a ruleset file, and turns it on. Balances stay with their pool's id."""
+
+    text: str = Field(title="Ruleset file", description="Paste the whole of its TOML.")
+
+    def apply(self, tx: Transaction) -> None:
+        old = tx.the(TableSettings)
+        definition = store_file(tx, self.text)
+        tx.log("", f"The GM defined the rules for {definition.name}")
+        turn_on(tx, (*old.rulesets, definition.id))
+        _tell(tx, old, tx.the(TableSettings))
+        _catch_up(tx)
+
+
+def store_file(tx: Transaction, text: str) -> Definition:
+    definition, rulebook = read_definition(text), tx.rulebook
+    id, known = definition.id, rulebook.rulesets.get(definition.id)
+    if known and not known.text:
+        raise Refusal("invalid", f"id: “{id}” is a ruleset that no file can replace.")
+    for verb in (*definition.spend, *definition.bargain):
+        if (rule := rulebook.rules.get(f"{id}.{verb}")) and not rule.ruleset:
+            raise Refusal("invalid", f"id: “{rule.name}” is a common command. Choose another.")
+    if known:
+        _forget_changed_options(tx, read_definition(known.text), definition)
+    if stored := tx.get(RulesetFile, id):
+        tx.change(stored, cause="new rules", flow="adjusted", text=text)
+    elif len(list(tx.all(RulesetFile))) >= MAX_FILES:
+        raise Refusal("over_cap", f"A table holds {MAX_FILES} ruleset files at most.")
+    else:
+        tx.add(RulesetFile(id=id, text=text))
+    return definition
+
+
+def _forget_changed_options(tx: Transaction, old: Definition, new: Definition) -> None:
+    """A value that the GM has just edited in the file counts for more than one set earlier."""
+    chosen = tx.the(OptionValues, new.id)
+    same = {id for id, option in new.option.items() if old.option.get(id) == option}
+    tx.change(chosen, values={id: value for id, value in chosen.values.items() if id in same})
+
+
+def turn_on(tx: Transaction, names: Iterable[str]) -> None:
+    """Turns on just these. The table keeps its own copy of each shipped file from now on."""
+    rulesets = tx.rulebook.rulesets
+    chosen = [rulesets[name] for name in dict.fromkeys(names)]
+    for ruleset in chosen:
+        if rivals := [o for o in chosen if o is not ruleset and o.name in ruleset.replaces]:
+            raise Refusal("not_allowed", f"Choose {ruleset.label} or {rivals[0].label}, not both.")
+    for ruleset in tx.rulebook.on:
+        if ruleset not in chosen:
+            turn_off(tx, ruleset.name)
+    on = tuple(name for name, ruleset in rulesets.items() if ruleset in chosen)
+    for ruleset in chosen:
+        if ruleset.text and not tx.get(RulesetFile, ruleset.name):
+            tx.add(RulesetFile(id=ruleset.name, text=ruleset.text))
+    tx.change(tx.the(TableSettings), rulesets=on)
+
+
+def _catch_up(tx: Transaction) -> None:
+    """A ruleset that was off, or has changed, has sheets to open and time to account for."""
+    adjust.open_missing_sheets(tx)
+    tx.touched |= dict.fromkeys(each.id for each in tx.all(Character) if each.has_sheets)
+    pass_time(tx, 0)
+
+
+def _tell(tx: Transaction, old: TableSettings, new: TableSettings) -> None:
+    rulebook = tx.rulebook
+    if new.rulesets != old.rulesets:
+        tx.log("", f"The table plays with {listed(ruleset.label for ruleset in rulebook.on)}")
+    if new.needs_approval != old.needs_approval:
+        commands = listed(rulebook.rule(name).label for name in new.needs_approval)
+        tx.log("", f"The GM approves: {commands or 'only the usual requests'}")
+    for name, shared in sorted(new.sharing.items() - old.sharing.items()):
+        seen, (currency, _) = "see" if shared else "do not see", rulebook.currencies[name]
+        tx.log("", f"Other players {seen} {currency.label}", to=GM_ONLY)
 
 
 class Pause(Command, do="table.pause", label="Pause Tablewarden"):

@@ -9,12 +9,13 @@ from tablewarden.rules import rolls
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import Command
 from tablewarden.rules.commands import history
+from tablewarden.rules.commands.adjust import open_missing_sheets
 from tablewarden.rules.commands.history import REACH, UndoPlan
 from tablewarden.rules.commands.turning_off import turn_off
 from tablewarden.rules.events import Action, Changed, Entry, Said, Shifted, Undid
-from tablewarden.rules.model import D20, KINDS, Character, Pool, Record, Roll, Scene, TableSettings
+from tablewarden.rules.model import Character, Record, Roll, Scene, TableSettings, record_type
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.ruleset import RULESETS, sheets_of
+from tablewarden.rules.ruleset import rulesets_of
 from tablewarden.rules.sheets import Sheet
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Id
@@ -68,7 +69,7 @@ class Undo(Command, do="undo", label="Undo"):
         if said is None:
             tx.log("", deed + history.entry_title(entry), to=GM_ONLY)
             return
-        if roll := rolls.find_roll(tx, said.roll):
+        if roll := tx.get(Roll, said.roll):
             said = said.within(roll.sight)
             in_chat &= self.refund or not roll.has_card  # The card's own lines are struck instead.
         phrases = (deed, *said.phrases)
@@ -82,20 +83,20 @@ def _reverse(tx: Transaction, event: history.Reversible, keep_characters: bool) 
         amounts = {stat: -amount for stat, amount in event.amounts.items()}
         tx.emit(event.model_copy(update={"amounts": amounts, "damage": False}))
     elif event.after is None:
-        tx.add(KINDS[event.record].of(event.before or {}))
+        tx.add(record_type(event.record).of(event.before or {}))
     elif event.before is not None:
         _change_back(tx, event, event.before, event.after)
     elif event.record == Character.record and keep_characters:
         # Later rolls and combats may name them, as they would any passer-by.
         tx.change(tx.character(event.id), kind="npc", master=None)
     else:
-        tx.remove(tx.the(KINDS[event.record], event.id))
+        tx.remove(tx.the(record_type(event.record), event.id))
 
 
 def _change_back(
     tx: Transaction, change: Changed, before: dict[str, Any], after: dict[str, Any]
 ) -> None:
-    kind = KINDS[change.record]
+    kind = record_type(change.record)
     current = tx.the(kind, change.id)
     as_left = current.but(after)
     moved_on = {name for name in before if getattr(current, name) != getattr(as_left, name)}
@@ -111,8 +112,6 @@ def _change_back(
             fields[name] = _without_change(getattr(current, name), value, after[name])
         elif not (name in kind.loose or isinstance(current, Roll)):
             fields[name] = value
-    if "faces" in moved_on:  # An edit of the card has replaced the dice, which go with their mode.
-        fields.pop("mode", None)
     tx.change(current, cause="an undo", flow="adjusted", **fields)
 
 
@@ -138,19 +137,20 @@ def _without_change(now: Any, before: Any, after: Any) -> Any:
 
 def _settle_what_is_left(tx: Transaction) -> None:
     """Entries that stand may have been made in a scene, or under rules, that the undo changed."""
-    scene, on = tx.the(Scene).number, tx.the(TableSettings).rulesets
-    for roll in (*tx.all(D20), *tx.all(Pool)):
+    scene, before = tx.the(Scene).number, tx.before.the(TableSettings)
+    for roll in tx.all(Roll):
         if roll.scene > scene:
             tx.change(roll, scene=scene)
-    for who in [roll.who for roll in tx.all(D20) if roll.late and roll.withheld]:
+    for who in [roll.who for roll in tx.all(Roll) if roll.may_take_waiting]:
         rolls.close_late_questions(tx, who)
-    for name, ruleset in RULESETS.items():
-        if name not in on:
-            turn_off(tx, ruleset)
+    for name in dict.fromkeys((*tx.rulebook.rulesets, *before.rulesets)):
+        if not tx.rulebook.is_on(name):
+            turn_off(tx, name)
+    if tx.rulebook is not tx.rulebook_of(tx.before):
+        open_missing_sheets(tx)
 
 
 def _end_what_outlived_its_scene(tx: Transaction) -> None:
     for who in list(tx.touched):
-        for ruleset, sheet in sheets_of(tx, tx.character(who)):
-            if (sheet.record, who) in tx.before:
-                ruleset.outlived_scene(tx, sheet)
+        for ruleset in rulesets_of(tx, tx.character(who)):
+            ruleset.on_undo_across_scenes(tx, who)

@@ -1,5 +1,1 @@
-"""One module or package for each ruleset. Importing it is all that adding one takes."""
-
-from tablewarden.rules.rulesets import flux, hero, luck, milestones, surges, vitality
-
-__all__ = ["flux", "hero", "luck", "milestones", "surges", "vitality"]
+"""The shipped rulesets: ruleset files, and Python for what no file can say."""

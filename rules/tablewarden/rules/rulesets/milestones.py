@@ -1,27 +1,23 @@
 """Milestones: the critical path gives levels, and encounters give EXP to spend on powers."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from operator import attrgetter
+from typing import Literal
 
 from pydantic import Field
 
 from tablewarden.rules.command import CharacterCommand, Command, Party
 from tablewarden.rules.display import Choice
-from tablewarden.rules.model import Record
-from tablewarden.rules.price_list import read_price_list
+from tablewarden.rules.model import Record, Setting
+from tablewarden.rules.pools import Pool
+from tablewarden.rules.price_list import Priced, read_price_list
 from tablewarden.rules.proposals import Proposal, pick
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.ruleset import Gauge, Ruleset, gauge
-from tablewarden.rules.sheets import Currency, Sheet, TableSheet
+from tablewarden.rules.ruleset import Gauge, PythonRuleset, Values, gauge
+from tablewarden.rules.sheets import TABLE, Currency, Sheet, TableSheet
 from tablewarden.rules.transaction import Transaction
-from tablewarden.rules.values import MAX_COUNT, Amount, Count, Label, Name, Value
+from tablewarden.rules.values import MAX_COUNT, Amount, Count, Label, Name, Several, Value
 from tablewarden.rules.words import several
-
-EXP = Currency("exp", "EXP", lambda sheet: sheet.exp, fields=("exp",))
-CRITICAL_PATH = Currency("critical_path", "Critical path", lambda t: t.critical_path, shared=True)
-
-LAST_ENCOUNTER = 30
-USUAL_COST = 10
 
 
 class Power(Value):
@@ -42,8 +38,6 @@ class Power(Value):
 
 
 class Learner(Sheet, record="milestones"):
-    currencies = (EXP,)
-
     exp: Amount = Field(0, title="EXP")
     learned: tuple[str, ...] = Field((), title="Powers learned, one a line as variant/power")
     pool: tuple[Power, ...] = Field((), max_length=MAX_COUNT)
@@ -54,15 +48,30 @@ class Learner(Sheet, record="milestones"):
 
 
 class Campaign(TableSheet, record="milestones.table"):
-    currencies = (CRITICAL_PATH,)
+    critical_path: Count = Field(0, title="Critical-path encounters so far")
 
-    critical_path: Annotated[int, Field(ge=0, le=LAST_ENCOUNTER)] = Field(
-        0, title="Critical-path encounters so far"
-    )
 
-    @property
-    def over(self) -> bool:
-        return self.critical_path == LAST_ENCOUNTER
+class MilestoneOptions(Setting, record="milestones.options"):
+    last_encounter: Several = 30
+    levels_per_encounter: Count = 1
+    least_exp: Count = 2
+    most_exp: Count = 5
+    usual_cost: Count = 10
+
+
+EXP = Pool.of_field(Currency("exp", "EXP", Learner, attrgetter("exp"), fields=("exp",)), "exp")
+CRITICAL_PATH = Currency(
+    "critical_path",
+    "Critical path",
+    Campaign,
+    attrgetter("critical_path"),
+    shared=True,
+    of_table=True,
+)
+
+
+def is_over(tx: Transaction) -> bool:
+    return tx.the(Campaign).critical_path >= tx.the(MilestoneOptions).last_encounter
 
 
 class PaidEncounter(Record, record="milestones.encounter"):
@@ -73,7 +82,7 @@ class Encounter(Command, do="milestones.encounter", label="Encounter"):
     """Bypassing pays the same as winning. A name pays once."""
 
     name: Name = Field(title="Name")
-    exp: int = Field(ge=2, le=5, title="EXP")
+    exp: Count = Field(title="EXP")
     kind: Literal["combat", "exploration", "skill_challenge", "story_choice"] = Field(
         "combat", title="Kind"
     )
@@ -81,13 +90,24 @@ class Encounter(Command, do="milestones.encounter", label="Encounter"):
     critical: bool = Field(False, title="Resonates Powerfully", description="Levels the party.")
     party: Party | None = Field(None, title="Who took part")
 
-    def apply(self, tx: Transaction) -> None:
+    def check(self, tx: Transaction) -> None:
+        options = tx.the(MilestoneOptions)
+        if not options.least_exp <= self.exp <= options.most_exp:
+            allowed = f"from {options.least_exp} to {options.most_exp}"
+            raise Refusal("invalid", f"exp: should be {allowed}, not {self.exp}.")
         if tx.get(PaidEncounter, self.name.casefold()):
             raise Refusal("duplicate", f"“{self.name}” has already paid its EXP.")
+        for member in tx.party(self.party):
+            EXP.sheet(tx, member.id)
+        if self.critical and is_over(tx):
+            played = f"All {options.last_encounter} critical encounters are played."
+            raise Refusal("not_allowed", played)
+
+    def apply(self, tx: Transaction) -> None:
         tx.add(PaidEncounter(id=self.name.casefold()))
-        party = [milestones.sheet(tx, member.id) for member in tx.party(self.party)]
-        for sheet in party:
-            tx.change(sheet, cause=self.kind.replace("_", " "), exp=sheet.exp + self.exp)
+        party = tx.party(self.party)
+        for member in party:
+            EXP.gain(tx, member.id, self.exp, self.kind.replace("_", " "), quiet=True)
         passed = "bypassed" if self.bypassed else "came through"
         each = f"{self.exp} EXP each for {several(len(party), 'character')}"
         tx.say("", f"The party {passed} “{self.name}”: {each}")
@@ -96,26 +116,25 @@ class Encounter(Command, do="milestones.encounter", label="Encounter"):
 
     def _advance(self, tx: Transaction) -> None:
         """Every PC gains a level, except that the last encounter ends the campaign."""
-        campaign = tx.the(Campaign)
-        if campaign.over:
-            raise Refusal("not_allowed", f"All {LAST_ENCOUNTER} critical encounters are played.")
-        campaign = tx.change(campaign, cause=self.name, critical_path=campaign.critical_path + 1)
-        if campaign.over:
+        campaign, levels = tx.the(Campaign), tx.the(MilestoneOptions).levels_per_encounter
+        tx.change(campaign, cause=self.name, critical_path=campaign.critical_path + 1)
+        if is_over(tx):
             tx.say("", "That was the last critical encounter: the campaign is over")
             return
         for pc in tx.party():
-            tx.shift(pc.id, level=1)
-        tx.say("", "It Resonates Powerfully: every PC gains a level")
+            tx.shift(pc.id, level=levels)
+        gained = "a level" if levels == 1 else f"{levels} levels"
+        tx.say("", f"It Resonates Powerfully: every PC gains {gained}")
 
 
 class OfferPower(CharacterCommand, do="milestones.offer", label="Add to a Power Pool"):
     variant: Name
     power: Name
-    cost: Count = USUAL_COST
+    cost: Count | None = None
     item: Label = ""
 
     def apply(self, tx: Transaction) -> None:
-        stock(tx, self.who, [Power(**self.model_dump(include=set(Power.model_fields)))])
+        stock(tx, self.who, self.variant, [Priced(self.power, self.cost, self.item)])
 
 
 class OfferList(CharacterCommand, do="milestones.offer_list", label="Fill a Power Pool"):
@@ -123,27 +142,22 @@ class OfferList(CharacterCommand, do="milestones.offer_list", label="Fill a Powe
     powers: str = Field(
         max_length=100_000,
         title="Powers, one a line",
-        description="“Rally” costs 10, and “Rally, 4” costs 4. An item link adds the item too.",
+        description="“Rally” has the usual cost, and “Rally, 4” costs 4. An item link adds the item too.",
     )
 
+    def check(self, tx: Transaction) -> None:
+        EXP.sheet(tx, self.who)
+
     def apply(self, tx: Transaction) -> None:
-        powers = [
-            Power(
-                variant=self.variant,
-                power=name,
-                cost=USUAL_COST if cost is None else cost,
-                item=item,
-            )
-            for name, cost, item in read_price_list(self.powers)
-        ]
-        stock(tx, self.who, powers)
+        stock(tx, self.who, self.variant, read_price_list(self.powers))
 
 
-def stock(tx: Transaction, who: str, powers: list[Power]) -> None:
+def stock(tx: Transaction, who: str, variant: str, prices: list[Priced]) -> None:
     """Adds powers to their Variant's pool, or reprices them."""
-    sheet, character = milestones.sheet(tx, who), tx.character(who)
-    pool = {power.key: power for power in sheet.pool}
-    for power in powers:
+    sheet, character = tx.sheet(Learner, who), tx.character(who)
+    pool, usual = {power.key: power for power in sheet.pool}, tx.the(MilestoneOptions).usual_cost
+    for name, cost, item in prices:
+        power = Power(variant=variant, power=name, cost=usual if cost is None else cost, item=item)
         old = pool.get(power.key, power)
         pool[power.key] = power.model_copy(update={"item": power.item or old.item})
         added = f"{character.name} may learn {power.name} for {power.cost} EXP"
@@ -155,50 +169,65 @@ class Learn(CharacterCommand, do="milestones.learn", may="player", label="Learn 
     variant: Name
     power: Name = Field(title="Power")
 
-    def apply(self, tx: Transaction) -> None:
-        sheet, name = milestones.sheet(tx, self.who), tx.name(self.who)
+    def _power(self, tx: Transaction) -> Power:
+        sheet, name = tx.sheet(Learner, self.who), tx.name(self.who)
         wanted = Power(variant=self.variant, power=self.power, cost=0)
         if wanted.key in sheet.known:
             raise Refusal("duplicate", f"{name} already knows {wanted.name}.")
         power = next((power for power in sheet.pool if power.key == wanted.key), None)
         if power is None:
             raise Refusal("unknown", f"{wanted.name} is not in {name}’s Power Pools.")
-        if power.cost > sheet.exp:
-            raise Refusal(
-                "insufficient", f"That costs {power.cost} EXP, and {name} has {sheet.exp}."
-            )
-        learned = sorted((*sheet.learned, power.name))
-        tx.change(sheet, cause="a power", exp=sheet.exp - power.cost, learned=learned)
+        return power
+
+    def check(self, tx: Transaction) -> None:
+        EXP.check_pay(tx, self.who, self._power(tx).cost)
+
+    def apply(self, tx: Transaction) -> None:
+        power, sheet, name = self._power(tx), tx.sheet(Learner, self.who), tx.name(self.who)
+        paid = EXP.pay(tx, self.who, power.cost, "a power")
+        tx.change(sheet, learned=sorted((*sheet.learned, power.name)))
         if power.item:
             tx.act("grant_item", self.who, power.item)
-        tx.say(self.who, f"{name} learned {power.power} as {power.variant}, for {power.cost} EXP")
+        tx.say(self.who, f"{name} learned {power.power} as {power.variant}, for {paid.points} EXP")
 
 
-class Milestones(Ruleset[Learner]):
+class Milestones(PythonRuleset[Learner]):
     name = "milestones"
     label = "Milestones"
     game = "AoD4"
     summary = "Levels from the critical path, and EXP that buys powers from Power Pools."
     Sheet = Learner
     Table = Campaign
+    Options = MilestoneOptions
+    currencies = (EXP.currency, CRITICAL_PATH)
+    pools = (EXP,)
+    commands = (Encounter, OfferPower, OfferList, Learn)
 
-    def derived(self, tx: Transaction, sheet: Learner) -> dict[str, Any]:
+    def derived(self, tx: Transaction, sheet: Learner) -> Values:
         return {"learned": sorted(sheet.learned)}
 
-    def table_report(self, tx: Transaction) -> dict[str, Any]:
-        return super().table_report(tx) | {"campaign_over": tx.the(Campaign).over}
+    def report(self, tx: Transaction, who: str) -> Values:
+        report = super().report(tx, who)
+        return report | {"campaign_over": is_over(tx)} if who == TABLE else report
 
-    def gauges(self, tx: Transaction, sheet: Learner) -> Iterable[Gauge]:
-        known = [f"{several(len(sheet.learned), 'power')} learned"] if sheet.learned else []
-        yield gauge(EXP, sheet, None, *known)
+    def write(self, tx: Transaction, who: str, values: Values) -> None:
+        super().write(tx, who, values)
+        played, last = tx.the(Campaign).critical_path, tx.the(MilestoneOptions).last_encounter
+        if "critical_path" in values and played > last:
+            raise Refusal("invalid", f"critical_path: should be at most {last}, not {played}.")
+
+    def gauges(self, tx: Transaction, who: str) -> Iterable[Gauge]:
+        details = EXP.details(tx, who)
+        if learned := tx.the(Learner, who).learned:
+            details.append(f"{several(len(learned), 'power')} learned")
+        yield gauge(tx, EXP.currency, who, None, *details)
 
     def table_gauges(self, tx: Transaction) -> Iterable[Gauge]:
-        campaign = tx.the(Campaign)
-        yield gauge(
-            CRITICAL_PATH, campaign, LAST_ENCOUNTER, *["The campaign is over"] * campaign.over
-        )
+        details = ["The campaign is over"] if is_over(tx) else []
+        yield gauge(tx, CRITICAL_PATH, TABLE, tx.the(MilestoneOptions).last_encounter, *details)
 
-    def offers(self, tx: Transaction, sheet: Learner) -> Iterable[Proposal]:
+    def offers(self, tx: Transaction, who: str) -> Iterable[Proposal]:
+        sheet = tx.the(Learner, who)
         variants: dict[str, list[Power]] = {}
         known = sheet.known
         for power in sorted(sheet.pool, key=lambda power: (power.cost, power.name)):
@@ -208,24 +237,23 @@ class Milestones(Ruleset[Learner]):
             choices = tuple(
                 Choice(value=p.power, label=f"{p.power} ({p.cost} EXP)") for p in powers
             )
-            learn = Learn(who=sheet.id, variant=variant, power=powers[0].power)
+            learn = Learn(who=who, variant=variant, power=powers[0].power)
             label = f"Learn a {variant} power"
             yield Proposal(learn, label, ("power",), choices={"power": choices}, group=self.label)
         fields = ("variant", "powers")
-        listing = OfferList(who=sheet.id, variant="any", powers="any")
+        listing = OfferList(who=who, variant="any", powers="any")
         yield Proposal(listing, ask=fields, blank=fields, group=self.label)
 
     def table_offers(self, tx: Transaction) -> Iterable[Proposal]:
         party, number = tx.party(), len(list(tx.all(PaidEncounter))) + 1
         while tx.get(PaidEncounter, f"encounter {number}"):
             number += 1
+        options = tx.the(MilestoneOptions)
+        exp = (options.least_exp + options.most_exp) // 2
         yield Proposal(
-            Encounter(name=f"Encounter {number}", exp=3, party=tuple(pc.id for pc in party)),
+            Encounter(name=f"Encounter {number}", exp=exp, party=tuple(pc.id for pc in party)),
             "Award an encounter",
             ("name", "exp", "kind", "bypassed", "critical", "party"),
             choices={"party": pick(party)},
             prominent=True,
         )
-
-
-milestones = Milestones()

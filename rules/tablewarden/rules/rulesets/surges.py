@@ -1,322 +1,143 @@
-"""Surges: a small pool, sized by level, that bends rolls, buys actions and adds to the scene."""
+"""What `built_in = "surges"` adds to a ruleset file: pivotal events, and going into debt."""
 
 from collections.abc import Iterable
-from math import ceil
-from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from tablewarden.rules import rolls
-from tablewarden.rules.command import CharacterCommand, Command, Party
-from tablewarden.rules.commands import notices
-from tablewarden.rules.model import D20, Boost, Character, Setting
-from tablewarden.rules.points import TEMPORARY_SECONDS, Points, PointSheet
+from tablewarden.rules.command import CharacterCommand, FileCommand, Party
+from tablewarden.rules.files.balances import rules_of
+from tablewarden.rules.files.ruleset import FileRuleset
+from tablewarden.rules.model import Character
+from tablewarden.rules.pools import ExperiencePool, Pool
 from tablewarden.rules.proposals import Proposal, pick
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.ruleset import Gauge, gauge
-from tablewarden.rules.sheets import Currency
 from tablewarden.rules.transaction import Transaction
-from tablewarden.rules.values import MAX_COUNT, Amount, Count, Id, Note, Several
+from tablewarden.rules.values import Amount, Several
 from tablewarden.rules.words import several
 
-SURGES = Currency(
-    "surges",
-    "Surges",
-    lambda s: max(s.pool, 0) + len(s.deadlines),
-    shared=True,
-    fields=("pool", "temporary", "cap"),
-)
-DEBT = Currency("debt", "Surge debt", lambda sheet: max(-sheet.pool, 0))
+XP = ExperiencePool.called("XP")
 
 
-class SurgeSheet(PointSheet, record="surges"):
-    currencies = (SURGES, DEBT)
+class SurgeCommand(FileCommand):
+    def surges(self, tx: Transaction) -> Pool:
+        rules = rules_of(tx, self)
+        return rules.pool(rules.detailed)
 
-    pool: Annotated[int, Field(ge=-MAX_COUNT, le=MAX_COUNT)] = Field(
-        0, title="Surges in the pool", description="Below 0 is debt."
-    )
+    def xp_each(self, tx: Transaction) -> int:
+        return max(1, int(rules_of(tx, self).options(tx)["xp_per_surge"]))
 
-
-class SurgeOptions(Setting, record="surges.options"):
-    xp_per_surge: Amount = Field(1, ge=1, title="XP that buys a surge")
-
-
-# Gaining
-
-Reason = Literal["aspiration", "motivation", "other"]
-CAUSES = {"aspiration": "an aspiration", "motivation": "a motivation", "other": "an award"}
+    def say_of_debt(self, tx: Transaction, who: str, sentence: str) -> None:
+        debt = next(iter(rules_of(tx, self).debts.values()), self.surges(tx).currency)
+        tx.say_balance(debt, who, sentence)
 
 
-class Award(CharacterCommand, do="surges.award", may="request", label="Surge award"):
-    reason: Reason = Field("other", title="For")
-
-    def apply(self, tx: Transaction) -> None:
-        surges.gain(tx, self.who, CAUSES[self.reason])
-
-
-class AwardParty(Command, do="surges.award_party", label="Award the party a surge"):
-    party: Party | None = Field(None, title="To")
-    reason: Reason = Field("other", title="For")
-
-    def apply(self, tx: Transaction) -> None:
-        for member in tx.party(self.party):
-            Award(who=member.id, reason=self.reason).apply(tx)
-
-
-class Pivotal(Command, do="surges.pivotal", label="Pivotal event"):
-    """Each PC gains a surge if the event's CR is at least their average level (APL) + 1."""
+class Pivotal(SurgeCommand, do="pivotal", label="Pivotal event"):
+    """Each PC gains a surge if the event's CR is far enough above their average level (APL)."""
 
     cr: float = Field(ge=0, title="CR")
     party: Party | None = Field(None, title="Who took part")
     apl: Amount | None = None
 
-    def apply(self, tx: Transaction) -> None:
-        party = [member for member in tx.party(self.party) if member.kind == "pc"]
-        if not party:
+    def _pcs(self, tx: Transaction) -> list[Character]:
+        return [member for member in tx.party(self.party) if member.kind == "pc"]
+
+    def check(self, tx: Transaction) -> None:
+        if not (party := self._pcs(tx)):
             raise Refusal("invalid", "party: no active PC took part.")
-        apl = average_level([pc.level for pc in party]) if self.apl is None else self.apl
-        if self.cr < apl + 1:
-            raise Refusal("not_allowed", f"APL {apl} needs CR {apl + 1}, and this is {self.cr:g}.")
-        for pc in party:
-            surges.gain(tx, pc.id, "a pivotal event")
+        apl = average_level(party) if self.apl is None else self.apl
+        least = apl + rules_of(tx, self).options(tx)["pivotal_margin"]
+        if self.cr < least:
+            raise Refusal("not_allowed", f"APL {apl} needs CR {least}, and this is {self.cr:g}.")
+
+    def apply(self, tx: Transaction) -> None:
+        for pc in self._pcs(tx):
+            self.surges(tx).gain(tx, pc.id, 1, "a pivotal event")
 
 
-def average_level(levels: list[int]) -> int:
+def average_level(party: list[Character]) -> int:
     """To the nearest whole number, halves up."""
-    return (2 * sum(levels) + len(levels)) // (2 * len(levels))
+    return (2 * sum(pc.level for pc in party) + len(party)) // (2 * len(party))
 
 
-# Spending
-
-
-class Mythic(CharacterCommand, do="surges.mythic", may="player", label="Mythic ability"):
-    cost: Several = Field(1, title="Surges")
-    note: Note = Field("", title="Which ability")
-
-    def apply(self, tx: Transaction) -> None:
-        surges.spend(tx, self.who, self.cost, "a mythic ability")
-        tx.say(self.who, f"{surges.spent(tx, self.who)} on a mythic ability")
-
-
-class Reroll(CharacterCommand, do="surges.reroll", may="player", label="Reroll"):
-    roll: Id
-
-    def apply(self, tx: Transaction) -> None:
-        surges.spend(tx, self.who, 1, "a reroll")
-        roll = rolls.to_spend_on(tx, self.roll, self.who, surges.name)
-        rolls.reroll(tx, roll, f"{surges.spent(tx, self.who)} to reroll", closes=True)
-
-
-class Bonus(CharacterCommand, do="surges.bonus", may="player", label="Surge bonus"):
-    """+1d6 after a roll, or +1d12 before it."""
-
-    roll: Id | None = None
-
-    def apply(self, tx: Transaction) -> None:
-        payment = surges.spend(tx, self.who, 1, "a bonus")
-        die = 6 if self.roll else 12
-        bonus = Boost(
-            ruleset=surges.name, name=f"+1d{die}", payer=self.who, die=die, payment=payment
-        )
-        rolls.buy(tx, bonus, self.who, self.roll, surges.spent(tx, self.who))
-
-
-class ExtraAction(CharacterCommand, do="surges.extra_action", may="player", label="Extra action"):
-    kind: Literal["action", "reaction"] = Field("action", title="Kind")
-
-    def apply(self, tx: Transaction) -> None:
-        surges.spend(tx, self.who, 1, f"an extra {self.kind}")
-        tx.say(self.who, f"{surges.spent(tx, self.who)} on an extra {self.kind}")
-
-
-class Complication(CharacterCommand, do="surges.complication", may="request", label="Complication"):
-    """Costs 1 up to half the character's level, and 1 more for each 2 levels or part beyond."""
-
-    terms = ("cost", "share")
-
-    level: Count = Field(title="Level")
-    note: Note = Field("", title="What enters the scene")
-
-    def apply(self, tx: Transaction) -> None:
-        character = tx.character(self.who)
-        half = half_level(character)
-        surges.spend(tx, self.who, 1 + ceil(max(0, self.level - half) / 2), "a complication")
-        tx.say(self.who, f"{surges.spent(tx, self.who)} on a complication")
-        owed = f"{character.name}’s complication of level {self.level}"
-        notices.post(tx, "to_play", f"{owed}: {self.note}" if self.note else owed, self.who)
-
-
-def half_level(character: Character) -> int:
-    return max(1, character.level // 2)
-
-
-class Effort(CharacterCommand, do="surges.effort", may="player", label="Extreme Effort"):
-    """Advantage and +1d12 on the next roll. `Surges.failed` has the price of failing."""
-
-    def apply(self, tx: Transaction) -> None:
-        effort = Boost(
-            ruleset=surges.name,
-            name="Extreme Effort",
-            payer=self.who,
-            die=12,
-            advantage=True,
-            risky=True,
-            payment=surges.spend(tx, self.who, 1, "Extreme Effort"),
-        )
-        rolls.buy(tx, effort, self.who, None, surges.spent(tx, self.who))
-        tx.say(self.who, "The attempt takes twice the actions or time")
-
-
-# Debt
-
-
-class Desperate(CharacterCommand, do="surges.desperate", may="player", label="Desperate Measures"):
+class Desperate(
+    SurgeCommand, CharacterCommand, do="desperate", may="player", label="Desperate Measures"
+):
     """Temporary surges at once. XP pays for as many as it covers, and the pool for the rest."""
 
     count: Several = Field(1, title="Surges")
 
+    def _bought(self, tx: Transaction) -> int:
+        xp = max(0, XP.balance(tx, self.who) - XP.held(tx, self.who))
+        return min(self.count, xp // self.xp_each(tx))
+
+    def check(self, tx: Transaction) -> None:
+        pool, name = self.surges(tx), tx.name(self.who)
+        pool.sheet(tx, self.who)
+        cap, lasting = pool.most(tx, self.who), pool.lasting(tx, self.who)
+        if lasting < 0:
+            raise Refusal("in_debt", f"{name} still owes {pool.words(-lasting)}.")
+        if (total := len(pool.deadlines(tx, self.who)) + self.count) > cap:
+            most = _temporary(pool, cap)
+            raise Refusal("over_cap", f"{name} may hold {most}, and that makes {total}.")
+        if self.count - self._bought(tx) > lasting and not rules_of(tx, self).section(pool).debt:
+            raise Refusal("insufficient", f"{name} has too little XP, and cannot go into debt.")
+
     def apply(self, tx: Transaction) -> None:
-        character, sheet = tx.character(self.who), surges.sheet(tx, self.who)
-        cap, rate = surges.cap(tx, sheet), tx.the(SurgeOptions).xp_per_surge
-        if sheet.pool < 0:
-            raise Refusal("in_debt", f"{character.name} still owes {surges.points(-sheet.pool)}.")
-        if len(sheet.deadlines) + self.count > cap:
-            most = several(cap, "temporary surge")
-            total = len(sheet.deadlines) + self.count
-            raise Refusal("over_cap", f"{character.name} may hold {most}, and that makes {total}.")
-        bought = min(self.count, max(0, character.xp) // rate)
-        owed = self.count - bought
-        tx.shift(self.who, xp=-bought * rate)
-        surges.gain_temporary(tx, sheet, TEMPORARY_SECONDS, self.label, self.count)
-        tx.change(sheet, cause=self.label, pool=sheet.pool - owed)
-        gained = several(self.count, "temporary surge")
-        tx.say(self.who, f"{character.name} took Desperate Measures for {gained}")
-        costs = {f"{bought * rate} XP": bought, f"{surges.points(owed)} from the pool": owed}
+        pool, bought = self.surges(tx), self._bought(tx)
+        xp, owed = bought * self.xp_each(tx), self.count - bought
+        tx.shift(self.who, xp=-xp)
+        pool.gain_temporary(tx, self.who, self.count, self.label)
+        pool.move(tx, self.who, -owed, self.label)
+        gained = _temporary(pool, self.count)
+        tx.say(self.who, f"{tx.name(self.who)} took Desperate Measures for {gained}")
+        costs = {f"{xp} XP": bought, f"{pool.words(owed)} from the pool": owed}
         cost = " and ".join(part for part, amount in costs.items() if amount)
-        tx.say_balance(DEBT, self.who, f"That cost {cost}")
+        self.say_of_debt(tx, self.who, f"That cost {cost}")
 
 
-class Repay(CharacterCommand, do="surges.repay", may="player", label="Repay debt"):
+def _temporary(pool: Pool, points: int) -> str:
+    return several(points, f"temporary {pool.one}", f"temporary {pool.many}")
+
+
+class Repay(SurgeCommand, CharacterCommand, do="repay", may="player", label="Repay debt"):
     count: Several = Field(1, title="Surges")
 
+    def check(self, tx: Transaction) -> None:
+        pool = self.surges(tx)
+        pool.sheet(tx, self.who)
+        if self.count > (debt := max(0, -pool.lasting(tx, self.who))):
+            owes = f"{tx.name(self.who)} owes {pool.words(debt)}"
+            raise Refusal("invalid", f"{owes}, not {self.count}.")
+        XP.check_pay(tx, self.who, self.count * self.xp_each(tx))
+
     def apply(self, tx: Transaction) -> None:
-        character, sheet = tx.character(self.who), surges.sheet(tx, self.who)
-        xp, debt = self.count * tx.the(SurgeOptions).xp_per_surge, DEBT.balance(sheet)
-        tx.price = f"{xp} XP"
-        if self.count > debt:
-            raise Refusal(
-                "invalid", f"{character.name} owes {surges.points(debt)}, not {self.count}."
-            )
-        if xp > character.xp:
-            raise Refusal(
-                "insufficient", f"That costs {xp} XP, and {character.name} has {character.xp}."
-            )
-        tx.shift(self.who, xp=-xp)
-        tx.change(sheet, cause="XP", pool=sheet.pool + self.count)
-        repaid = f"{character.name} repaid {surges.points(self.count)} with {xp} XP"
-        tx.say_balance(DEBT, self.who, repaid)
+        pool, xp = self.surges(tx), XP.pay(tx, self.who, self.count * self.xp_each(tx), "debt")
+        pool.move(tx, self.who, self.count, "XP")
+        repaid = f"{tx.name(self.who)} repaid {pool.words(self.count)} with {xp.points} XP"
+        self.say_of_debt(tx, self.who, repaid)
 
 
-class Surges(Points[SurgeSheet]):
-    name = "surges"
-    label = game = "Surges"
-    summary = "A pool that buys rerolls, bonuses, extra actions and complications, in any d20 game."
-    replaces = ("hero",)
-    Sheet = SurgeSheet
-    Options = SurgeOptions
-    noun = "surge"
-    pool = "pool"
-    currency = SURGES
-    scene_bound = True
+class Surges(FileRuleset):
+    commands = (Pivotal, Desperate, Repay)
+    needs_options = ("xp_per_surge", "pivotal_margin")
 
-    def cap(self, tx: Transaction, sheet: SurgeSheet) -> int:
-        return ceil(tx.character(sheet.id).level / 2)
-
-    def round_limit(self, tx: Transaction, who: str) -> tuple[int, str]:
-        level = tx.character(who).level
-        return 1 + level // 5, f"Level {level} allows"
-
-    def overflow(self, tx: Transaction, sheet: SurgeSheet, cause: str) -> bool:
-        room = len(sheet.deadlines) < self.cap(tx, sheet)
-        if room:
-            self.gain_temporary(tx, sheet, TEMPORARY_SECONDS, cause)
-        return room
-
-    def arrived(self, tx: Transaction, who: str) -> None:
-        self.gain(tx, who, "the game session")
-
-    def failed(self, tx: Transaction, roll: D20) -> None:
-        """Extreme Effort costs HP and mana equal to the level, and is rolled once more."""
-        character = tx.character(roll.who)
-        mana = min(character.level, max(0, character.mana))
-        tx.damage(roll, hp=character.level, mana=mana)
-        again = rolls.roll_again(tx, roll)
-        again = tx.change(again, bonus=tx.roll(12))
-        lost = f"{character.name}’s Extreme Effort failed and cost {character.level} HP"
-        sight = character.public if roll.blind else rolls.witnesses(tx, roll)
-        tx.say(roll.who, f"{lost} and {mana} mana", to=sight, roll="" if roll.blind else roll.id)
-        rolls.tell(tx, f"{character.name} retried", roll, again, to=sight)
-
-    def public_report(self, tx: Transaction, sheet: SurgeSheet) -> dict[str, Any]:
-        """A pool below 0 is debt, which is shared or not by itself."""
-        report = super().public_report(tx, sheet)
-        if report and not tx.is_public(DEBT, sheet.id):
-            report["pool"] = max(0, sheet.pool)
-        return report
-
-    def gauges(self, tx: Transaction, sheet: SurgeSheet) -> Iterable[Gauge]:
-        yield from super().gauges(tx, sheet)
-        if sheet.pool < 0:
-            yield gauge(DEBT, sheet, None, "The next surges gained pay it off")
-
-    def offers(self, tx: Transaction, sheet: SurgeSheet) -> Iterable[Proposal]:
-        who, group = sheet.id, self.label
-        half = min(half_level(tx.character(who)), MAX_COUNT)
-        rate = tx.the(SurgeOptions).xp_per_surge
-        yield Proposal(Bonus(who=who), "+1d12 on next roll", group=group, prominent=True)
+    def built_in_offers(self, tx: Transaction, who: str) -> Iterable[Proposal]:
+        if self.pool(self.detailed).lasting(tx, who) < 0:
+            repay = Repay(ruleset=self.name, verb=Repay.do, who=who)
+            yield Proposal(repay, ask=("count",), group=self.label)
+        rate = self.options(tx)["xp_per_surge"]
         yield Proposal(
-            Effort(who=who),
-            hint="Advantage and +1d12, taking twice as long. Failing costs HP and mana.",
-            group=group,
-            prominent=True,
-        )
-        yield Proposal(
-            Complication(who=who, level=half),
-            ask=("level", "note"),
-            hint=f"1 surge up to level {half}, and 1 more for each 2 levels beyond.",
-            group=group,
-            prominent=True,
-        )
-        yield Proposal(ExtraAction(who=who), group=group)
-        yield Proposal(ExtraAction(who=who, kind="reaction"), "Extra reaction", group=group)
-        yield Proposal(Mythic(who=who), ask=("cost", "note"), group=group)
-        if sheet.pool < 0:
-            yield Proposal(Repay(who=who), ask=("count",), group=group)
-        yield Proposal(
-            Desperate(who=who),
+            Desperate(ruleset=self.name, verb=Desperate.do, who=who),
             ask=("count",),
             confirm=f"Each surge costs {rate} XP. What XP cannot cover may leave you in debt.",
-            group=group,
+            group=self.label,
         )
-        award = Award(who=who)
-        yield Proposal(award, "Ask for a surge", ("reason", "note"), group=group, only="player")
-        yield Proposal(award, "Award a surge", ("reason", "note"), only="gm", prominent=True)
 
     def table_offers(self, tx: Transaction) -> Iterable[Proposal]:
         if party := tx.party():
-            ids, choices = tuple(pc.id for pc in party), {"party": pick(party)}
-            cr = average_level([pc.level for pc in party]) + 1
-            yield Proposal(
-                Pivotal(cr=cr, party=ids), ask=("cr", "party"), choices=choices, group=self.label
-            )
-            yield Proposal(
-                AwardParty(party=ids), ask=("party", "reason"), choices=choices, prominent=True
-            )
-
-    def spend_offers(self, tx: Transaction, roll: D20) -> Iterable[Proposal]:
-        if tx.get(SurgeSheet, roll.who):
-            yield Proposal(Reroll(who=roll.who, roll=roll.id))
-            yield Proposal(Bonus(who=roll.who, roll=roll.id), "+1d6")
-
-
-surges = Surges()
+            cr = max(0, average_level(party) + self.options(tx)["pivotal_margin"])
+            ids = tuple(pc.id for pc in party)
+            pivotal = Pivotal(ruleset=self.name, verb=Pivotal.do, cr=cr, party=ids)
+            choices = {"party": pick(party)}
+            yield Proposal(pivotal, ask=("cr", "party"), choices=choices, group=self.label)
+        yield from super().table_offers(tx)

@@ -8,13 +8,17 @@ from typing import Any
 
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.display import Condition
-from tablewarden.rules.model import Pool
+from tablewarden.rules.model import Result, Roll
 from tablewarden.rules.proposals import Proposal, Task
-from tablewarden.rules.ruleset import Gauge, Ruleset, gauge
-from tablewarden.rules.rulesets.flux.botches import SOURCES, NameSource, judge
-from tablewarden.rules.rulesets.flux.edits import edit_tasks
+from tablewarden.rules.ruleset import Gauge, PythonRuleset, Values, gauge
+from tablewarden.rules.rulesets.flux.botches import SOURCES, NameSource, RollPool, judge_botch
+from tablewarden.rules.rulesets.flux.edits import AnswerEdit, EditSheet, edit_tasks
 from tablewarden.rules.rulesets.flux.nova import (
+    EXPERIENCE,
     FLUX,
+    MOMENTUM_POOL,
+    SUCCESSES,
+    is_botch,
     INJURIES,
     MOMENTUM,
     NO_MAX_OUT,
@@ -26,11 +30,12 @@ from tablewarden.rules.rulesets.flux.nova import (
 )
 from tablewarden.rules.rulesets.flux.powers import Advance, MaxOut, Release, Stunt, Use
 from tablewarden.rules.rulesets.flux.recovery import ChooseGlow, Heal, Recover, SpendMomentum, Vent
+from tablewarden.rules.sheets import TABLE
 from tablewarden.rules.transaction import Transaction
-from tablewarden.rules.words import listed, several, titled
+from tablewarden.rules.words import duration, listed, several, titled
 
 
-class Flux(Ruleset[Nova]):
+class Flux(PythonRuleset[Nova]):
     name = "flux"
     label = "Flux"
     game = "Aberrant"
@@ -38,12 +43,19 @@ class Flux(Ruleset[Nova]):
     Sheet = Nova
     Table = FluxTable
     Options = FluxOptions
+    currencies = (QUANTUM_POINTS, FLUX, INJURIES, MOMENTUM)
+    pools = (MOMENTUM_POOL, EXPERIENCE, SUCCESSES)
+    commands = (
+        *(RollPool, NameSource, EditSheet, AnswerEdit, Use, MaxOut, Stunt, Release, Advance),
+        *(Recover, ChooseGlow, Vent, Heal, SpendMomentum),
+    )
 
-    def opening(self, values: dict[str, Any]) -> dict[str, Any]:
-        """The maximum starts at 10 + 5 × Quantum, and the points start full."""
-        rated = Nova.of({"quantum": values.get("quantum", 1)})
-        most = values.get("max_points", 10 + 5 * rated.quantum)
-        return {"max_points": most, "points": most} | values
+    def opening(self, tx: Transaction, values: Values) -> Values:
+        """The maximum follows from Quantum, and the points start full."""
+        rated, options = Nova.of({"quantum": values.get("quantum", 1)}), tx.the(FluxOptions)
+        usual = options.base_points + options.points_per_quantum * rated.quantum
+        most = values.get("max_points", usual)
+        return {"max_points": most, "points": most, "injury_slots": options.injury_slots} | values
 
     def stored(self, tx: Transaction, sheet: Nova | None, values: dict[str, Any]) -> dict[str, Any]:
         """Setting `successes` starts a max-out. Setting an edited field answers the edit."""
@@ -53,57 +65,71 @@ class Flux(Ruleset[Nova]):
             return NO_MAX_OUT | {"unspent": values["successes"]} | values
         return values
 
-    def derived(self, tx: Transaction, sheet: Nova) -> dict[str, Any]:
-        return {"taken_out": sheet.taken_out, "transformations": sheet.transformations}
+    def derived(self, tx: Transaction, sheet: Nova) -> Values:
+        transformations = sheet.transformations(tx.the(FluxOptions))
+        return {"taken_out": sheet.taken_out, "transformations": transformations}
 
-    def pool_revealed(self, tx: Transaction, pool: Pool) -> None:
-        judge(tx, pool)
+    def may_follow(self, tx: Transaction, roll: Roll, result: Result | None) -> bool:
+        may_be_power = roll.counts_hits and roll.source in ("power", None)
+        if not (may_be_power and tx.get(Nova, roll.who)):
+            return False
+        return result is None or is_botch(tx, roll.who, roll.faces)
 
-    def settle(self, tx: Transaction, sheet: Nova) -> None:
-        """The minute starts on reaching 200%, and is dropped on falling below."""
-        if sheet.venting == (sheet.next_vent is None):
-            tx.change(sheet, next_vent=tx.now + 60 if sheet.venting else None)
-        before, name = tx.before.get(Nova, sheet.id), tx.name(sheet.id)
-        if before and before.transformations != sheet.transformations:
-            shown = listed(titled(each).lower() for each in sheet.transformations) or "none"
-            tx.log(sheet.id, f"{name}’s transformations: {shown}")
-        if before and before.flux < tx.the(FluxOptions).flux_warning <= sheet.flux:
-            tx.log(sheet.id, f"{name} has {sheet.flux} Flux: Transcendence is due", to=GM_ONLY)
+    def on_roll(self, tx: Transaction, roll: Roll, result: Result) -> None:
+        judge_botch(tx, roll)
 
-    def time_passed(self, tx: Transaction) -> None:
-        for nova in self.sheets(tx):
+    def on_change(self, tx: Transaction, who: str) -> None:
+        """The time to the next vent starts with venting, and is dropped when that stops."""
+        sheet, options = tx.the(Nova, who), tx.the(FluxOptions)
+        if (venting := sheet.is_venting(options)) == (sheet.next_vent is None):
+            tx.change(sheet, next_vent=tx.now + options.vent_seconds if venting else None)
+        before, name, now = tx.before.get(Nova, who), tx.name(who), sheet.transformations(options)
+        if before and before.transformations(options) != now:
+            shown = listed(titled(each).lower() for each in now) or "none"
+            tx.log(who, f"{name}’s transformations: {shown}")
+        if before and before.flux < options.flux_warning <= sheet.flux:
+            tx.log(who, f"{name} has {sheet.flux} Flux: Transcendence is due", to=GM_ONLY)
+
+    def on_time(self, tx: Transaction) -> None:
+        options = tx.the(FluxOptions)
+        for nova in tx.all(Nova):
             if nova.next_vent is not None and nova.next_vent <= tx.now:
-                minutes = 1 + (tx.now - nova.next_vent) // 60
-                due = nova.vents_due + minutes
-                tx.change(nova, vents_due=due, next_vent=nova.next_vent + 60 * minutes)
-                owed = f"{tx.name(nova.id)} spent {several(minutes, 'minute')} at 200%"
-                tx.say(nova.id, f"{owed}, and must vent", to=tx.character(nova.id).private)
+                vents = 1 + (tx.now - nova.next_vent) // options.vent_seconds
+                later = nova.next_vent + options.vent_seconds * vents
+                tx.change(nova, vents_due=nova.vents_due + vents, next_vent=later)
+                owed = f"{tx.name(nova.id)} spent {_venting(options, vents)}, and must vent"
+                tx.say(nova.id, owed, to=tx.character(nova.id).private)
 
-    def gauges(self, tx: Transaction, sheet: Nova) -> Iterable[Gauge]:
-        details = ["1 strain: one more is an Injury"] * sheet.strain
+    def gauges(self, tx: Transaction, who: str) -> Iterable[Gauge]:
+        sheet, details = tx.the(Nova, who), []
+        if sheet.strain:
+            more = max(1, tx.the(FluxOptions).strain_per_injury - sheet.strain)
+            details.append(f"{sheet.strain} strain: {'one' if more == 1 else more} more is an Injury")
         if sheet.successes:
-            left = f"{sheet.unspent} of {several(sheet.successes, 'success', 'successes')} left"
+            left = f"{sheet.unspent} of {SUCCESSES.words(sheet.successes)} left"
             details += [f"Max-out: {left}", *sheet.stunts]
-        yield gauge(QUANTUM_POINTS, sheet, sheet.max_points, *details)
-        yield gauge(FLUX, sheet)
-        yield gauge(INJURIES, sheet, sheet.injury_slots)
+        yield gauge(tx, QUANTUM_POINTS, who, sheet.max_points, *details)
+        yield gauge(tx, FLUX, who)
+        yield gauge(tx, INJURIES, who, sheet.injury_slots)
 
     def table_gauges(self, tx: Transaction) -> Iterable[Gauge]:
-        yield gauge(MOMENTUM, tx.the(FluxTable))
+        yield gauge(tx, MOMENTUM, TABLE, None, *MOMENTUM_POOL.details(tx, TABLE))
 
-    def conditions(self, tx: Transaction, sheet: Nova) -> Iterable[Condition]:
-        for name in sheet.transformations:
+    def conditions(self, tx: Transaction, who: str) -> Iterable[Condition]:
+        sheet = tx.the(Nova, who)
+        for name in sheet.transformations(tx.the(FluxOptions)):
             yield Condition(id=name, label=titled(name), text="From being overcharged.")
         if sheet.taken_out:
             yield Condition(id="taken_out", label="Taken Out", text="Cannot use powers or max out.")
 
-    def offers(self, tx: Transaction, sheet: Nova) -> Iterable[Proposal]:
-        who = sheet.id
+    def offers(self, tx: Transaction, who: str) -> Iterable[Proposal]:
+        sheet, options = tx.the(Nova, who), tx.the(FluxOptions)
+        price = f"{several(options.points_per_die, 'point')} for each die"
         yield Proposal(Use(who=who, cost=1), ask=("cost", *self._upkeep(sheet)), prominent=True)
         yield Proposal(
             MaxOut(who=who, pool=sheet.quantum),
             ask=("pool", "enhancement"),
-            hint="Reflexive. Gives 1 Flux, and costs a point for each die.",
+            hint=f"Reflexive. Gives {options.max_out_flux} Flux, and costs {price}.",
             prominent=True,
         )
         if sheet.unspent:
@@ -133,13 +159,14 @@ class Flux(Ruleset[Nova]):
     def _upkeep(self, nova: Nova) -> tuple[str, ...]:
         return ("maintain",) if nova.used else ()
 
-    def pool_offers(self, tx: Transaction, pool: Pool) -> Iterable[Proposal]:
+    def answer_offers(self, tx: Transaction, roll: Roll) -> Iterable[Proposal]:
         for source, label in SOURCES.items():
-            yield Proposal(NameSource(roll=pool.id, source=source), label)
+            yield Proposal(NameSource(roll=roll.id, source=source), label)
 
     def card_offers(
-        self, tx: Transaction, sheet: Nova, command: Mapping[str, Any], subject: str
+        self, tx: Transaction, who: str, command: Mapping[str, Any], subject: str
     ) -> Iterable[Proposal]:
+        sheet = tx.the(Nova, who)
         if command["do"] == Use.do:
             cost = command.get("cost", sheet.costs.get(subject))
             use = Use(who=sheet.id, cost=1 if cost is None else cost, power=subject)
@@ -147,24 +174,26 @@ class Flux(Ruleset[Nova]):
                 yield Proposal(use, "Pay", self._upkeep(sheet))
             yield Proposal(use, "Pay another cost", ("cost", *self._upkeep(sheet)))
 
-    def tasks(self, tx: Transaction, sheet: Nova) -> Iterable[Task]:
-        who, name = sheet.id, tx.name(sheet.id)
+    def tasks(self, tx: Transaction, who: str) -> Iterable[Task]:
+        sheet, name, options = tx.the(Nova, who), tx.name(who), tx.the(FluxOptions)
+        injuries = "an Injury" if options.vent_injuries == 1 else f"{options.vent_injuries} Injuries"
         yield from edit_tasks(tx, sheet)
         if sheet.vents_due:
             yield Task(
                 "vent",
                 f"{name} must vent: Injury or Flux",
                 [
-                    Proposal(Vent(who=who, choice="injury"), "Take an Injury"),
-                    Proposal(Vent(who=who, choice="flux"), "Take 1 Flux"),
+                    Proposal(Vent(who=who, choice="injury"), f"Take {injuries}"),
+                    Proposal(Vent(who=who, choice="flux"), f"Take {options.vent_flux} Flux"),
                 ],
-                text=f"{several(sheet.vents_due, 'minute')} at 200% to settle.",
+                text=f"{_venting(options, sheet.vents_due)} to settle.",
                 who=who,
                 waits_for="owner",
             )
-        if sheet.flux >= tx.the(FluxOptions).flux_warning:
+        if sheet.flux >= options.flux_warning:
             text = f"{name} has {sheet.flux} Flux. Settle it, then adjust the Flux."
             yield Task("transcendence", f"Transcendence is due for {name}", [], text)
 
 
-flux = Flux()
+def _venting(options: FluxOptions, vents: int) -> str:
+    return f"{duration(vents * options.vent_seconds)} at {options.vent_percent}%"

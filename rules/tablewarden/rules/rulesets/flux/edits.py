@@ -59,11 +59,16 @@ class AnswerEdit(CharacterCommand, do="flux.answer_edit", label="Answer an edit"
     """By default, every edit that waits."""
     keep: bool = False
 
+    def _answered(self, tx: Transaction) -> list[Edit]:
+        return [edit for edit in tx.sheet(Nova, self.who).edits if self.field in (None, edit.field)]
+
+    def check(self, tx: Transaction) -> None:
+        if not self._answered(tx):
+            raise Refusal("not_allowed", f"No such edit of {tx.name(self.who)}’s sheet is waiting.")
+
     def apply(self, tx: Transaction) -> None:
         nova, character = tx.sheet(Nova, self.who), tx.character(self.who)
-        answered = [edit for edit in nova.edits if self.field in (None, edit.field)]
-        if not answered:
-            raise Refusal("not_allowed", f"No such edit of {character.name}’s sheet is waiting.")
+        answered = self._answered(tx)
         tx.change(nova, edits=tuple(edit for edit in nova.edits if edit not in answered))
         for edit in answered:
             what = f"{edit.editor}’s change of {character.name}’s {describe(edit)}"

@@ -1,28 +1,22 @@
 """A nova's sheet, the table's options, and the two things that befall a nova: Flux and Injuries."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from tablewarden.rules.model import Setting
+from tablewarden.rules.pools import ExperiencePool, Pool
 from tablewarden.rules.sheets import Currency, Sheet, TableSheet
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Amount, Count, Name, Several, Value
 from tablewarden.rules.words import several
 
-QUANTUM_POINTS = Currency(
-    "quantum_points", "Quantum points", lambda sheet: sheet.points, fields=("points", "max_points")
-)
-FLUX = Currency("flux", "Flux", lambda sheet: sheet.flux, fields=("flux",))
-INJURIES = Currency(
-    "injuries", "Injuries", lambda sheet: sheet.injuries, fields=("injuries", "injury_slots")
-)
-MOMENTUM = Currency("momentum", "Momentum", lambda table: table.momentum, shared=True)
-
 MAX_DICE = 500
 Glow = Literal["aberrant_eyes", "anima_aura"]
 Face = Annotated[int, Field(ge=2, le=11)]
+Percent = Annotated[int, Field(gt=100, le=10_000)]
 EditedField = Literal["quantum", "max_points", "points", "flux", "injuries"]
 
 
@@ -36,19 +30,17 @@ class Edit(Value):
 
 
 class Nova(Sheet, record="flux"):
-    currencies = (QUANTUM_POINTS, FLUX, INJURIES)
-
     quantum: Annotated[int, Field(ge=1, le=100)] = Field(1, title="Quantum")
     max_points: Amount = Field(15, ge=1, title="Most Quantum points")
     points: Amount = Field(15, title="Quantum points")
     flux: Amount = Field(0, title="Flux")
-    strain: Literal[0, 1] = 0
+    strain: Count = 0
     injuries: Amount = Field(0, title="Injuries")
     injury_slots: Count = Field(3, title="Injury slots")
     glow: Glow = "aberrant_eyes"
     vents_due: Amount = 0
     next_vent: int | None = None
-    """When the current minute at 200% ends, by the game clock."""
+    """When the current period of venting ends, by the game clock."""
 
     successes: Count = 0
     unspent: Count = 0
@@ -72,21 +64,18 @@ class Nova(Sheet, record="flux"):
     def taken_out(self) -> bool:
         return self.injuries > self.injury_slots
 
-    @property
-    def venting(self) -> bool:
-        return self.points >= 2 * self.max_points
+    def is_venting(self, options: "FluxOptions") -> bool:
+        return 100 * self.points >= options.vent_percent * self.max_points
 
-    @property
-    def transformations(self) -> list[str]:
-        """A glow above the maximum, both and a bleed from 150%, and emissions from 200%."""
-        if 2 * self.points < 3 * self.max_points:
-            return [self.glow] if self.points > self.max_points else []
-        return ["aberrant_eyes", "anima_aura", "energy_bleed"] + ["energy_emissions"] * self.venting
+    def transformations(self, options: "FluxOptions") -> list[str]:
+        """A glow above the maximum, then both glows and a bleed, then emissions."""
+        shown: list[str] = [self.glow] if self.points > self.max_points else []
+        if 100 * self.points >= options.bleed_percent * self.max_points:
+            shown = ["aberrant_eyes", "anima_aura", "energy_bleed"]
+        return [*shown, "energy_emissions"] if self.is_venting(options) else shown
 
 
 class FluxTable(TableSheet, record="flux.table"):
-    currencies = (MOMENTUM,)
-
     momentum: Amount = Field(0, title="Momentum")
 
 
@@ -94,6 +83,38 @@ class FluxOptions(Setting, record="flux.options"):
     target: Face = Field(8, le=10, title="Target number", description="Check your rulebook.")
     again: Face = Field(10, title="A die adds another from", description="11 for never.")
     flux_warning: Several = Field(10, title="Flux at which Transcendence is due")
+    base_points: Several = 10
+    points_per_quantum: Count = 5
+    injury_slots: Count = 3
+    botch_flux: Count = 1
+    max_out_flux: Count = 1
+    enhancement_flux: Count = 1
+    points_per_die: Count = 1
+    failure_momentum: Count = 1
+    rapid_flux: Count = 1
+    strain_per_injury: Several = 2
+    bleed_percent: Percent = 150
+    vent_percent: Percent = 200
+    vent_seconds: Several = 60
+    vent_flux: Count = 1
+    vent_injuries: Count = 1
+
+
+QUANTUM_POINTS = Currency(
+    "quantum_points", "Quantum points", Nova, attrgetter("points"), fields=("points", "max_points")
+)
+FLUX = Currency("flux", "Flux", Nova, attrgetter("flux"), fields=("flux",))
+INJURIES = Currency(
+    "injuries", "Injuries", Nova, attrgetter("injuries"), fields=("injuries", "injury_slots")
+)
+MOMENTUM = Currency(
+    "momentum", "Momentum", FluxTable, attrgetter("momentum"), shared=True, of_table=True
+)
+MOMENTUM_POOL = Pool.of_field(MOMENTUM, "momentum")
+EXPERIENCE = ExperiencePool.called("Experience")
+SUCCESSES = Pool.of_field(
+    Currency("successes", "successes", Nova, attrgetter("unspent")), "unspent", one="success"
+)
 
 
 NO_MAX_OUT: dict[str, Any] = {
@@ -121,6 +142,8 @@ def shares_momentum(tx: Transaction, who: str) -> bool:
 
 
 def gain_flux(tx: Transaction, who: str, amount: int, cause: str, roll: str = "") -> None:
+    if not amount:
+        return
     nova = tx.sheet(Nova, who)
     nova = tx.change(nova, cause=cause, flux=nova.flux + amount)
     gained = tx.figure(
@@ -130,6 +153,8 @@ def gain_flux(tx: Transaction, who: str, amount: int, cause: str, roll: str = ""
 
 
 def injure(tx: Transaction, who: str, injuries: int, cause: str) -> None:
+    if not injuries:
+        return
     nova = tx.sheet(Nova, who)
     nova = tx.change(nova, cause=cause, injuries=nova.injuries + injuries)
     taken = several(injuries, "lethal Injury", "lethal Injuries")

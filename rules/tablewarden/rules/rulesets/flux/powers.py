@@ -1,18 +1,20 @@
 """Using powers: burning out, maxing out, stunts, and the advancement that they earn."""
 
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import Field
 
 from tablewarden.rules.command import CharacterCommand
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.flux.nova import (
+    EXPERIENCE,
     MAX_DICE,
+    MOMENTUM_POOL,
+    SUCCESSES,
     NO_MAX_OUT,
     QUANTUM_POINTS,
     FluxOptions,
-    FluxTable,
     Nova,
     count_injuries,
     gain_flux,
@@ -35,11 +37,11 @@ def able(tx: Transaction, who: str) -> Nova:
 
 
 def burn(tx: Transaction, nova: Nova, cost: int, use: str) -> None:
-    """Points spent past 0 are strain, and every 2 strain are an Injury."""
-    injuries, strain = divmod(nova.strain + max(0, cost - nova.points), 2)
+    """Points spent past 0 are strain, which adds up to Injuries. So they are never refused."""
+    excess = nova.strain + max(0, cost - nova.points)
+    injuries, strain = divmod(excess, tx.the(FluxOptions).strain_per_injury)
     tx.change(nova, cause=use, points=max(0, nova.points - cost), strain=strain)
-    if injuries:
-        injure(tx, nova.id, injuries, "burning out")
+    injure(tx, nova.id, injuries, "burning out")
 
 
 def without(traits: Iterable[str], trait: str) -> tuple[str, ...]:
@@ -54,34 +56,41 @@ class Use(CharacterCommand, do="flux.use", may="player", label="Use a power"):
     maintain: bool = Field(False, title="Keep the max-out’s benefits")
     power: Label = ""
 
+    def _upkeep(self, nova: Nova) -> int:
+        return nova.successes if nova.used and self.maintain else 0
+
+    def check(self, tx: Transaction) -> None:
+        tx.price = several(self.cost + self._upkeep(able(tx, self.who)), "point")
+
     def apply(self, tx: Transaction) -> None:
-        nova = able(tx, self.who)
-        upkeep = nova.successes if nova.used and self.maintain else 0
-        tx.price = several(self.cost + upkeep, "point")
+        nova = tx.sheet(Nova, self.who)
+        upkeep = self._upkeep(nova)
         if nova.used and not self.maintain:
             tx.change(nova, **NO_MAX_OUT)
         elif nova.successes:
             tx.change(nova, used=True, unspent=0)
         if self.power:
             tx.change(nova, costs=nova.costs | {self.power: self.cost})
-        used = f"{tx.name(self.who)} spent {tx.price} on {self.power or 'a power'}"
+        used = f"{tx.name(self.who)} spent {several(self.cost + upkeep, 'point')} on {self.power or 'a power'}"
         kept = f", {upkeep} of them to keep the max-out" if upkeep else ""
         tx.log(self.who, used + kept, to=tx.sight(QUANTUM_POINTS, self.who))
         burn(tx, nova, self.cost + upkeep, "a power")
 
 
 class MaxOut(CharacterCommand, do="flux.max_out", may="player", label="Max out"):
-    """1 Flux, 1 more for each point of Enhancement, and a Quantum point for each die."""
+    """It gives Flux, more for each point of Enhancement, and each die costs Quantum points."""
 
     pool: Several = Field(title="Dice")
-    enhancement: Count = Field(0, title="Enhancement", description="Each point is 1 more Flux.")
+    enhancement: Count = Field(0, title="Enhancement", description="Each point gives more Flux.")
 
-    def apply(self, tx: Transaction) -> None:
-        nova, name = able(tx, self.who), tx.name(self.who)
+    def check(self, tx: Transaction) -> None:
+        nova = able(tx, self.who)
         if max(self.pool, self.enhancement) > nova.quantum:
             most = f"{several(nova.quantum, 'die', 'dice')} and as much Enhancement"
             raise Refusal("invalid", f"Quantum {nova.quantum} allows up to {most}.")
 
+    def apply(self, tx: Transaction) -> None:
+        nova, name, options = tx.sheet(Nova, self.who), tx.name(self.who), tx.the(FluxOptions)
         faces = self._roll(tx)
         rolled, botched = hits(tx, self.who, faces), is_botch(tx, self.who, faces)
         successes = rolled + self.enhancement if rolled else 0
@@ -91,15 +100,15 @@ class MaxOut(CharacterCommand, do="flux.max_out", may="player", label="Max out")
         tx.say(self.who, f"{name} maxed out and rolled {listed(faces)}: {outcome}")
         if successes:
             tx.say(self.who, REQUIREMENTS)
-        elif shares_momentum(tx, self.who):
-            table = tx.the(FluxTable)
-            tx.change(table, cause="a failed max-out", momentum=table.momentum + 1)
-            tx.say(self.who, "The table gained 1 Momentum")
+        elif shares_momentum(tx, self.who) and options.failure_momentum:
+            MOMENTUM_POOL.gain(tx, self.who, options.failure_momentum, "a failed max-out", True)
+            tx.say(self.who, f"The table gained {options.failure_momentum} Momentum")
 
-        gain_flux(tx, self.who, 1 + self.enhancement, "maxing out")
+        flux = options.max_out_flux + self.enhancement * options.enhancement_flux
+        gain_flux(tx, self.who, flux, "maxing out")
         if botched:
-            gain_flux(tx, self.who, 1, "a botched max-out")
-        burn(tx, nova, self.pool, "maxing out")
+            gain_flux(tx, self.who, options.botch_flux, "a botched max-out")
+        burn(tx, nova, self.pool * options.points_per_die, "maxing out")
 
     def _roll(self, tx: Transaction) -> tuple[int, ...]:
         faces: list[int] = []
@@ -128,8 +137,8 @@ class Stunt(CharacterCommand, do="flux.stunt", may="player", label="Stunt"):
     kind: Literal["dot", "remove_tag", "quantum", "add_tag", "new_trait"] = Field(title="Kind")
     trait: Label = Field("", title="Trait")
 
-    def apply(self, tx: Transaction) -> None:
-        tx.price = "1 success"
+    def check(self, tx: Transaction) -> None:
+        tx.price = SUCCESSES.words(1)
         nova, name = tx.sheet(Nova, self.who), tx.name(self.who)
         if nova.used:
             raise Refusal("not_allowed", f"{name} has already used this max-out.")
@@ -141,22 +150,29 @@ class Stunt(CharacterCommand, do="flux.stunt", may="player", label="Stunt"):
                 if nova.successes
                 else f"A stunt costs 1 success from maxing out, and {name} has 0.",
             )
+        SUCCESSES.check_pay(tx, self.who, 1)
+        if self.kind != "quantum" and not self.trait:
+            raise Refusal("invalid", "trait: name the trait that the stunt is for.")
 
+    def apply(self, tx: Transaction) -> None:
+        nova, name = tx.sheet(Nova, self.who), tx.name(self.who)
+        SUCCESSES.pay(tx, self.who, 1, "a stunt")
         if self.kind == "quantum":
             max_outs = nova.quantum_max_outs + (not nova.quantum_counted)
             tx.change(nova, quantum_max_outs=max_outs, quantum_counted=True)
-        elif not self.trait:
-            raise Refusal("invalid", "trait: name the trait that the stunt is for.")
         elif self.kind == "new_trait":
             tx.change(nova, acquirable=(*without(nova.acquirable, self.trait), self.trait))
         else:
             tx.change(nova, improvable=(*without(nova.improvable, self.trait), self.trait))
         stunt = STUNTS[self.kind].format(self.trait)
-        tx.change(nova, unspent=nova.unspent - 1, stunts=(*nova.stunts, stunt))
+        tx.change(nova, stunts=(*nova.stunts, stunt))
         tx.say(self.who, f"{name} spent a success on {stunt}")
 
 
 class Release(CharacterCommand, do="flux.release", may="player", label="End the max-out"):
+    def check(self, tx: Transaction) -> None:
+        tx.sheet(Nova, self.who)
+
     def apply(self, tx: Transaction) -> None:
         tx.change(tx.sheet(Nova, self.who), **NO_MAX_OUT)
         tx.log(self.who, f"{tx.name(self.who)}’s max-out ended")
@@ -171,33 +187,32 @@ class Advance(CharacterCommand, do="flux.advance", may="request", label="Advance
     trait: Label = Field("", title="Trait")
     xp: Amount = Field(0, title="Experience")
 
-    def repriced(self, cost: int) -> Self:
-        return self.model_copy(update={"xp": cost})
+    def check(self, tx: Transaction) -> None:
+        nova, name = tx.sheet(Nova, self.who), tx.name(self.who)
+        tx.price = EXPERIENCE.words(self.xp)
+        if self.kind == "quantum" and nova.quantum_max_outs < nova.quantum:
+            needs = f"Raising Quantum {nova.quantum} takes {several(nova.quantum, 'max-out')}"
+            has = f"{name} has {nova.quantum_max_outs}"
+            raise Refusal("not_allowed", f"{needs} with a Quantum stunt, and {has}.")
+        earned = nova.improvable if self.kind == "improve" else nova.acquirable
+        if self.kind != "quantum" and without(earned, self.trait) == earned:
+            needs = f"To {self.kind} “{self.trait}”, {name} first needs"
+            raise Refusal("not_allowed", f"{needs} a stunt on it while maxing out.")
+        EXPERIENCE.check_pay(tx, self.who, self.xp)
 
     def apply(self, tx: Transaction) -> None:
-        tx.price = f"{self.xp} Experience"
-        nova, character = tx.sheet(Nova, self.who), tx.character(self.who)
+        nova = tx.sheet(Nova, self.who)
         gained = self._quantum(tx, nova) if self.kind == "quantum" else self._trait(tx, nova)
-        if self.xp > max(0, character.xp):
-            has = f"{character.name} has {character.xp}"
-            raise Refusal("insufficient", f"That costs {tx.price}, and {has}.")
-        tx.shift(self.who, xp=-self.xp)
-        tx.say(self.who, f"{character.name} spent {tx.price} to {gained}")
+        price = EXPERIENCE.words(EXPERIENCE.pay(tx, self.who, self.xp, "advancement").points)
+        tx.say(self.who, f"{tx.name(self.who)} spent {price} to {gained}")
 
     def _quantum(self, tx: Transaction, nova: Nova) -> str:
-        if nova.quantum_max_outs < nova.quantum:
-            needs = f"Raising Quantum {nova.quantum} takes {several(nova.quantum, 'max-out')}"
-            has = f"{tx.name(self.who)} has {nova.quantum_max_outs}"
-            raise Refusal("not_allowed", f"{needs} with a Quantum stunt, and {has}.")
+        most = nova.max_points + tx.the(FluxOptions).points_per_quantum
         tx.change(nova, quantum_max_outs=0, quantum_counted=False)
-        tx.change(nova, quantum=nova.quantum + 1, max_points=nova.max_points + 5)
+        tx.change(nova, quantum=nova.quantum + 1, max_points=most)
         return f"raise Quantum to {nova.quantum + 1}"
 
     def _trait(self, tx: Transaction, nova: Nova) -> str:
-        earned = nova.improvable if self.kind == "improve" else nova.acquirable
-        if without(earned, self.trait) == earned:
-            needs = f"To {self.kind} “{self.trait}”, {tx.name(self.who)} first needs"
-            raise Refusal("not_allowed", f"{needs} a stunt on it while maxing out.")
         improvable, acquirable = (
             without(t, self.trait) for t in (nova.improvable, nova.acquirable)
         )

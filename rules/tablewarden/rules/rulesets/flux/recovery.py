@@ -4,14 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from tablewarden.rules.audience import PLAYERS
 from tablewarden.rules.command import CharacterCommand
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.flux.nova import (
     INJURIES,
-    MOMENTUM,
+    MOMENTUM_POOL,
     QUANTUM_POINTS,
-    FluxTable,
+    FluxOptions,
     Glow,
     Nova,
     count_injuries,
@@ -24,9 +23,14 @@ from tablewarden.rules.values import Amount, Several
 from tablewarden.rules.words import several, titled
 
 
-class Recover(CharacterCommand, do="flux.recover", may="request", label="Recover points"):
+class NovaCommand(CharacterCommand):
+    def check(self, tx: Transaction) -> None:
+        tx.sheet(Nova, self.who)
+
+
+class Recover(NovaCommand, do="flux.recover", may="request", label="Recover points"):
     points: Amount = Field(ge=1, title="Points")
-    rapid: bool = Field(False, title="Rapid", description="Gives 1 Flux.")
+    rapid: bool = Field(False, title="Rapid", description="Gives Flux.")
     overcharge: bool = Field(False, title="Overcharge", description="Goes past the maximum.")
 
     def apply(self, tx: Transaction) -> None:
@@ -39,10 +43,10 @@ class Recover(CharacterCommand, do="flux.recover", may="request", label="Recover
         points = tx.figure(QUANTUM_POINTS, self.who, amount, "Quantum points")
         tx.say(self.who, f"{tx.name(self.who)} regained ", points, to=points.sight)
         if self.rapid:
-            gain_flux(tx, self.who, 1, "rapid recovery")
+            gain_flux(tx, self.who, tx.the(FluxOptions).rapid_flux, "rapid recovery")
 
 
-class ChooseGlow(CharacterCommand, do="flux.glow", may="player", label="Overcharge glow"):
+class ChooseGlow(NovaCommand, do="flux.glow", may="player", label="Overcharge glow"):
     glow: Glow = Field(title="Glow")
 
     def apply(self, tx: Transaction) -> None:
@@ -53,23 +57,31 @@ class ChooseGlow(CharacterCommand, do="flux.glow", may="player", label="Overchar
 class Vent(CharacterCommand, do="flux.vent", may="player", label="Vent"):
     choice: Literal["injury", "flux"] = Field(title="Take")
 
-    def apply(self, tx: Transaction) -> None:
-        nova = tx.sheet(Nova, self.who)
-        if not nova.vents_due:
+    def check(self, tx: Transaction) -> None:
+        if not tx.sheet(Nova, self.who).vents_due:
             raise Refusal("not_allowed", f"{tx.name(self.who)} has nothing to vent.")
+
+    def apply(self, tx: Transaction) -> None:
+        nova, options = tx.sheet(Nova, self.who), tx.the(FluxOptions)
         tx.change(nova, vents_due=nova.vents_due - 1)
-        (injure if self.choice == "injury" else gain_flux)(tx, self.who, 1, "overcharging")
+        if self.choice == "injury":
+            injure(tx, self.who, options.vent_injuries, "overcharging")
+        else:
+            gain_flux(tx, self.who, options.vent_flux, "overcharging")
 
 
 class Heal(CharacterCommand, do="flux.heal", may="request", label="Heal Injuries"):
     count: Several = Field(1, title="Injuries")
 
-    def apply(self, tx: Transaction) -> None:
+    def check(self, tx: Transaction) -> None:
         nova, name = tx.sheet(Nova, self.who), tx.name(self.who)
         if self.count > nova.injuries:
             raise Refusal(
                 "invalid", f"{name} has {count_injuries(nova.injuries)}, not {self.count}."
             )
+
+    def apply(self, tx: Transaction) -> None:
+        nova, name = tx.sheet(Nova, self.who), tx.name(self.who)
         tx.change(nova, cause="healing", injuries=nova.injuries - self.count)
         healed = tx.figure(INJURIES, self.who, f" {count_injuries(self.count)}")
         tx.say(self.who, f"{name} healed", healed, to=healed.sight)
@@ -78,14 +90,12 @@ class Heal(CharacterCommand, do="flux.heal", may="request", label="Heal Injuries
 class SpendMomentum(CharacterCommand, do="flux.momentum", may="player", label="Spend Momentum"):
     count: Several = Field(1, title="Momentum")
 
-    def apply(self, tx: Transaction) -> None:
-        table, name = tx.the(FluxTable), tx.name(tx.sheet(Nova, self.who).id)
+    def check(self, tx: Transaction) -> None:
+        name = tx.name(tx.sheet(Nova, self.who).id)
         if not shares_momentum(tx, self.who):
             raise Refusal("not_allowed", f"Momentum is the players’, and {name} is an NPC.")
-        if self.count > table.momentum:
-            has = table.momentum if tx.sight(MOMENTUM).admits(PLAYERS) else "less"
-            raise Refusal(
-                "insufficient", f"That costs {self.count} Momentum, and the table has {has}."
-            )
-        tx.change(table, cause="a spend", momentum=table.momentum - self.count)
-        tx.say(self.who, f"{name} spent {self.count} Momentum")
+        MOMENTUM_POOL.check_pay(tx, self.who, self.count)
+
+    def apply(self, tx: Transaction) -> None:
+        MOMENTUM_POOL.pay(tx, self.who, self.count, "a spend")
+        tx.say(self.who, f"{tx.name(self.who)} spent {self.count} Momentum")

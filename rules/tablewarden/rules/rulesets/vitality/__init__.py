@@ -10,7 +10,7 @@ from tablewarden.rules.display import Condition
 from tablewarden.rules.model import Character, TableSettings
 from tablewarden.rules.proposals import Proposal, pick
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.ruleset import Gauge, Ruleset, gauge
+from tablewarden.rules.ruleset import Gauge, PythonRuleset, Values, gauge
 from tablewarden.rules.rulesets.vitality.defeat import Defeated, fall, follow_hit_points
 from tablewarden.rules.rulesets.vitality.healing import Heal, allies
 from tablewarden.rules.rulesets.vitality.scenarios import Buy, Embark, NewScenario
@@ -28,7 +28,7 @@ from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.words import listed, several, titled
 
 
-class Vitality(Ruleset[Tracks]):
+class Vitality(PythonRuleset[Tracks]):
     name = "vitality"
     label = "Vitality"
     game = "AoD4"
@@ -36,10 +36,26 @@ class Vitality(Ruleset[Tracks]):
     Sheet = Tracks
     Table = VitalityTable
     Options = VitalityOptions
+    currencies = (*TRACKS, SCENARIO_POINTS.currency)
+    pools = (SCENARIO_POINTS,)
+    commands = (Damage, Restore, Defeated, Heal, NewScenario, Buy, Embark)
 
-    def derived(self, tx: Transaction, sheet: Tracks) -> dict[str, Any]:
-        names = ("penalties", "max_hp_percent", "healing_surges_lost", "dead")
-        return {name: getattr(sheet, name) for name in names}
+    def derived(self, tx: Transaction, sheet: Tracks) -> Values:
+        penalties = sheet.penalties(tx.the(VitalityOptions))
+        return {
+            "penalties": penalties.names,
+            "max_hp_percent": penalties.max_hp_percent,
+            "healing_surges_lost": penalties.healing_surges_lost,
+            "dead": sheet.dead,
+        }
+
+    def opening(self, tx: Transaction, values: Values) -> Values:
+        """Each track starts at the table's maximum, or at the character's own if that is lower."""
+        options, opening = tx.the(VitalityOptions), dict(values)
+        for name, most in (("vitality", options.max_vitality), ("resolve", options.max_resolve)):
+            own = Tracks.of({f"max_{name}": opening.setdefault(f"max_{name}", most)})
+            opening.setdefault(name, min(most, getattr(own, f"max_{name}")))
+        return opening
 
     def stored(
         self, tx: Transaction, sheet: Tracks | None, values: dict[str, Any]
@@ -51,16 +67,17 @@ class Vitality(Ruleset[Tracks]):
                 raise Refusal("invalid", f"{name}: should be at most {most}, not {values[name]}.")
         return values | new.excess
 
-    def round_began(self, tx: Transaction) -> None:
+    def on_round(self, tx: Transaction) -> None:
         Embark().apply(tx)
 
-    def dropped(self, tx: Transaction, who: str) -> None:
+    def on_drop(self, tx: Transaction, who: str) -> None:
         fall(tx, who)
 
-    def settle(self, tx: Transaction, sheet: Tracks) -> None:
+    def on_change(self, tx: Transaction, who: str) -> None:
+        sheet, options = tx.the(Tracks, who), tx.the(VitalityOptions)
         if sheet.excess:  # An undo gives back what a track had, whatever its maximum now is.
             sheet = tx.change(sheet, cause="a lowered maximum", flow="adjusted", **sheet.excess)
-        who, was_on = sheet.id, self.name in tx.before.the(TableSettings).rulesets
+        was_on = self.name in tx.before.the(TableSettings).rulesets
         was, before = tx.before.get(Character, who), tx.before.get(Tracks, who)
         fit_stats(tx, sheet, was, before if was_on else None)
         if not (was and before):
@@ -69,31 +86,34 @@ class Vitality(Ruleset[Tracks]):
         follow_hit_points(tx, sheet, was)
         if sheet.dead and not before.dead:
             tx.say(who, f"{character.name} died, with both tracks at 0")
-        elif sheet.rows != before.rows:
-            penalties = listed(c.label for c in self.conditions(tx, sheet)) or "none"
+        elif sheet.penalties(options) != before.penalties(options):
+            penalties = listed(c.label for c in self.conditions(tx, who)) or "none"
             tx.say(who, f"{character.name}’s penalties: {penalties}", to=character.private)
 
-    def gauges(self, tx: Transaction, sheet: Tracks) -> Iterable[Gauge]:
+    def gauges(self, tx: Transaction, who: str) -> Iterable[Gauge]:
+        sheet = tx.the(Tracks, who)
         for track in TRACKS:
-            yield gauge(track, sheet, sheet.most(track))
+            yield gauge(tx, track, who, sheet.most(track))
         if sheet.scenario_points:
-            yield gauge(SCENARIO_POINTS, sheet)
+            yield gauge(tx, SCENARIO_POINTS.currency, who, None, *SCENARIO_POINTS.details(tx, who))
 
-    def conditions(self, tx: Transaction, sheet: Tracks) -> Iterable[Condition]:
-        sundered = tx.the(VitalityOptions).sundered_penalty or 0
-        for name in sheet.penalties + ["dead"] * sheet.dead:
+    def conditions(self, tx: Transaction, who: str) -> Iterable[Condition]:
+        sheet, options = tx.the(Tracks, who), tx.the(VitalityOptions)
+        penalties, sundered = sheet.penalties(options), options.sundered_penalty or 0
+        for name in [*penalties.names, "dead"] if sheet.dead else penalties.names:
             amount = sundered if name.endswith("_sundered") else 0
             yield Condition(id=name, label=titled(name), text=MEANINGS.get(name, ""), amount=amount)
-        if sheet.max_hp_percent < 100:
-            max_hp = tx.character(sheet.id).max_hp
-            label = f"Maximum HP {sheet.reduced(max_hp)} ({sheet.max_hp_percent}%)"
-            yield Condition(id="max_hp_lost", label=label, amount=max_hp - sheet.reduced(max_hp))
-        if lost := sheet.healing_surges_lost:
+        if penalties.max_hp_percent < 100:
+            max_hp = tx.character(who).max_hp
+            reduced = penalties.reduced(max_hp)
+            label = f"Maximum HP {reduced} ({penalties.max_hp_percent}%)"
+            yield Condition(id="max_hp_lost", label=label, amount=max_hp - reduced)
+        if lost := penalties.healing_surges_lost:
             label = f"{several(lost, 'healing surge')} lost"
             yield Condition(id="healing_surges_lost", label=label, amount=lost)
 
-    def offers(self, tx: Transaction, sheet: Tracks) -> Iterable[Proposal]:
-        who, group, both = sheet.id, self.label, ("vitality", "resolve", "note")
+    def offers(self, tx: Transaction, who: str) -> Iterable[Proposal]:
+        group, both = self.label, ("vitality", "resolve", "note")
         if tx.the(VitalityTable).between_scenarios:
             yield Proposal(Buy(who=who, vitality=1), "Buy Vitality", prominent=True)
             yield Proposal(Buy(who=who, resolve=1), "Buy Resolve", prominent=True)
@@ -109,15 +129,15 @@ class Vitality(Ruleset[Tracks]):
         return Proposal(heal, label, ask, choices=choices, prominent=True)
 
     def card_offers(
-        self, tx: Transaction, sheet: Tracks, command: Mapping[str, Any], subject: str
+        self, tx: Transaction, who: str, command: Mapping[str, Any], subject: str
     ) -> Iterable[Proposal]:
         if command["do"] != Heal.do or command["hp"] <= 0:
             return
-        heal = Heal(who=sheet.id, usage=command.get("usage", "encounter"), hp=command["hp"])
+        heal = Heal(who=who, usage=command.get("usage", "encounter"), hp=command["hp"])
         ask = () if "usage" in command else ("usage",)
         # An enemy is often still targeted from an attack.
         aimed_at = command.get("targets") or [command.get("target")]
-        targets = [ally for ally in allies(tx, sheet.id) if ally.id in aimed_at]
+        targets = [ally for ally in allies(tx, who) if ally.id in aimed_at]
         if len(targets) > 1:
             several_at_once = heal.model_copy(update={"targets": tuple(t.id for t in targets)})
             label = f"Heal {heal.hp} HP each: {listed(target.name for target in targets)}"
@@ -139,5 +159,3 @@ MEANINGS = {
     "will_zero": "Will defence is 0.",
     "unconscious": "Until the empty track is regained. Hit points do not wake them.",
 }
-
-vitality = Vitality()

@@ -3,20 +3,23 @@
 from tablewarden.rules.command import CharacterCommand
 from tablewarden.rules.model import Character, Combat, Scene
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.rulesets.vitality.tracks import Tracks, living, move
+from tablewarden.rules.rulesets.vitality.tracks import Tracks, VitalityOptions, living, move
 from tablewarden.rules.transaction import Transaction
 
 
 class Defeated(CharacterCommand, do="vitality.defeated", label="Defeated"):
-    """2 Vitality and 1 Resolve, once a combat or, outside combat, once a scene."""
+    """Costs Vitality and Resolve, once a combat or, outside combat, once a scene."""
 
-    def apply(self, tx: Transaction) -> None:
+    def check(self, tx: Transaction) -> None:
         sheet, character = living(tx, self.who), tx.character(self.who)
         if encounter(tx, character) in sheet.defeats:
             where = "combat" if character.combat else "scene"
             raise Refusal("duplicate", f"{character.name} was already defeated in this {where}.")
-        record_defeat(tx, sheet)
-        move(tx, self.who, "defeat", (-2, -1))
+
+    def apply(self, tx: Transaction) -> None:
+        options = tx.the(VitalityOptions)
+        record_defeat(tx, living(tx, self.who))
+        move(tx, self.who, "defeat", (-options.defeat_vitality, -options.defeat_resolve))
 
 
 def this_scene(tx: Transaction) -> str:
@@ -45,7 +48,7 @@ def fall(tx: Transaction, who: str) -> None:
             return
         if character.hp <= 0:
             raise Refusal("duplicate", f"{character.name} is still down from an earlier fall.")
-    Defeated(who=who).apply(tx)
+    Defeated(who=who).run(tx)
 
 
 def follow_hit_points(tx: Transaction, sheet: Tracks, was: Character) -> None:

@@ -1,5 +1,6 @@
 """Healing, and who may revive whom."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field
@@ -7,7 +8,7 @@ from pydantic import Field
 from tablewarden.rules.command import CharacterCommand, Party
 from tablewarden.rules.model import Character
 from tablewarden.rules.refusals import Refusal
-from tablewarden.rules.rulesets.vitality.tracks import Tracks, living
+from tablewarden.rules.rulesets.vitality.tracks import Tracks, VitalityOptions, living
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Amount, Id
 
@@ -27,33 +28,44 @@ class Heal(CharacterCommand, do="vitality.heal", may="player", label="Heal"):
     usage: Literal["at_will", "encounter", "daily"] = Field(title="Power")
     hp: Amount = Field(ge=1, title="Hit points")
 
-    def apply(self, tx: Transaction) -> None:
-        healer = living(tx, self.who)
-        targets = [tx.character(who) for who in self.whom]
-        if not all(target.public.admits(tx.by) for target in targets):
-            raise Refusal("not_allowed", "Only the GM can do that for someone outside the party.")
-        refused: list[tuple[Character, Refusal]] = []
-        for target in targets:
-            try:
-                self._heal(tx, healer, target)
-            except Refusal as refusal:
-                refused.append((target, refusal))
-        if len(refused) == len(targets):
-            raise refused[0][1]
-        for target, reason in refused:
-            self._tell(tx, target, f"{target.name} was not healed. {reason.message}")
+    def others(self, tx: Transaction) -> Iterable[str]:
+        return self.whom
 
     @property
     def whom(self) -> list[str]:
         return list(dict.fromkeys(self.targets)) or [self.target or self.who]
 
-    def _heal(self, tx: Transaction, healer: Tracks, target: Character) -> None:
+    def _refusals(self, tx: Transaction) -> dict[str, Refusal]:
+        healer, refusals = living(tx, self.who), {}
+        revives = self.usage != "at_will" or healer.improved_healing
+        for target in map(tx.character, self.whom):
+            try:
+                if tx.get(Tracks, target.id):
+                    living(tx, target.id)
+                if target.hp <= 0 and not (revives or tx.the(VitalityOptions).at_will_revives):
+                    needs = "An At-Will power needs Improved Healing"
+                    raise Refusal("not_allowed", f"{needs} to heal someone at 0 HP or less.")
+            except Refusal as refusal:
+                refusals[target.id] = refusal
+        return refusals
+
+    def check(self, tx: Transaction) -> None:
+        refusals = self._refusals(tx)
+        if len(refusals) == len(self.whom):
+            raise refusals[self.whom[0]]
+
+    def apply(self, tx: Transaction) -> None:
+        refusals = self._refusals(tx)
+        for who in self.whom:
+            if who not in refusals:
+                self._heal(tx, tx.character(who))
+        for who, refusal in refusals.items():
+            self._tell(tx, tx.character(who), f"{tx.name(who)} was not healed. {refusal.message}")
+
+    def _heal(self, tx: Transaction, target: Character) -> None:
         most = target.max_hp
-        if tx.get(Tracks, target.id):
-            most = living(tx, target.id).reduced(most)
-        if target.hp <= 0 and self.usage == "at_will" and not healer.improved_healing:
-            needs = "An At-Will power needs Improved Healing"
-            raise Refusal("not_allowed", f"{needs} to heal someone at 0 HP or less.")
+        if tracks := tx.get(Tracks, target.id):
+            most = tracks.penalties(tx.the(VitalityOptions)).reduced(most)
         hp = max(target.hp, min(most, max(target.hp, 0) + self.hp))
         tx.shift(target.id, hp=hp - target.hp)
         whom = "themselves" if target.id == self.who else target.name

@@ -5,6 +5,7 @@ from pydantic import Field
 from tablewarden.rules.command import Command
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.vitality.tracks import (
+    SCENARIO_POINTS,
     TRACKS,
     OnTracks,
     Tracks,
@@ -15,7 +16,6 @@ from tablewarden.rules.rulesets.vitality.tracks import (
 )
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Count
-from tablewarden.rules.words import several
 
 
 class NewScenario(Command, do="vitality.scenario", label="Prepare a new Scenario"):
@@ -25,31 +25,31 @@ class NewScenario(Command, do="vitality.scenario", label="Prepare a new Scenario
         tx.change(tx.the(VitalityTable), between_scenarios=True)
         for sheet in (tx.sheet(Tracks, pc.id) for pc in tx.party()):
             if not sheet.dead:
-                points = sheet.scenario_points + self.points
-                tx.change(sheet, cause="a new Scenario", scenario_points=points)
-        gained = several(self.points, "Scenario Point")
+                SCENARIO_POINTS.gain(tx, sheet.id, self.points, "a new Scenario", quiet=True)
+        gained = SCENARIO_POINTS.words(self.points)
         tx.say("", f"A new Scenario is near. Each living PC gained {gained}, and buying is open")
 
 
 class Buy(OnTracks, do="vitality.buy", may="player", label="Spend Scenario Points"):
-    def apply(self, tx: Transaction) -> None:
+    def check(self, tx: Transaction) -> None:
         sheet, name = living(tx, self.who), tx.name(self.who)
         each, cost = tx.the(VitalityOptions).per_point, self.vitality + self.resolve
-        tx.price = several(cost, "Scenario Point")
+        tx.price = SCENARIO_POINTS.words(cost)
         if not tx.the(VitalityTable).between_scenarios:
             raise Refusal("not_allowed", "Scenario Points are spent only between Scenarios.")
         if not cost:
             raise Refusal("invalid", "Spend at least one point on Vitality or Resolve.")
-        if cost > sheet.scenario_points:
-            has = f"{name} has {sheet.scenario_points}"
-            raise Refusal("insufficient", f"That costs {tx.price}, and {has}.")
+        SCENARIO_POINTS.check_pay(tx, self.who, cost)
         for track, points in zip(TRACKS, (self.vitality, self.resolve), strict=True):
-            missing = sheet.most(track) - track.balance(sheet)
+            missing = sheet.most(track) - track.read(sheet)
             if (points - 1) * each >= missing:
-                has = f"{name} has {track.balance(sheet)} of {sheet.most(track)} {track.label}"
+                has = f"{name} has {track.read(sheet)} of {sheet.most(track)} {track.label}"
                 spare = "a point" if points == 1 else f"the last of {points} points"
                 raise Refusal("over_cap", f"{has}, so {spare} would restore nothing.")
-        tx.change(sheet, cause="recovery", scenario_points=sheet.scenario_points - cost)
+
+    def apply(self, tx: Transaction) -> None:
+        each = tx.the(VitalityOptions).per_point
+        SCENARIO_POINTS.pay(tx, self.who, self.vitality + self.resolve, "recovery")
         move(tx, self.who, "Scenario Points", (self.vitality * each, self.resolve * each))
 
 

@@ -1,58 +1,70 @@
 """The two tracks, their penalties, and the maximums that those lower."""
 
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
 from tablewarden.rules.command import CharacterCommand
 from tablewarden.rules.events import Shifted
 from tablewarden.rules.model import Character, Setting
+from tablewarden.rules.pools import Pool
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import Currency, Sheet, TableSheet
 from tablewarden.rules.transaction import Transaction
-from tablewarden.rules.values import Amount, Count, Several
+from tablewarden.rules.values import Amount, Count, Name, Several, Value
 
-VITALITY = Currency(
-    "vitality", "Vitality", lambda sheet: sheet.vitality, fields=("vitality", "max_vitality")
-)
-RESOLVE = Currency(
-    "resolve", "Resolve", lambda sheet: sheet.resolve, fields=("resolve", "max_resolve")
-)
-SCENARIO_POINTS = Currency(
-    "scenario_points", "Scenario Points", lambda s: s.scenario_points, fields=("scenario_points",)
-)
-TRACKS = (VITALITY, RESOLVE)
+Track = Literal["vitality", "resolve"]
 
 
-class Row(NamedTuple):
+class Row(Value):
     """Applies when its track is at `at` or below."""
 
-    track: Currency
-    at: int
-    penalties: tuple[str, ...] = ()
-    hp_percent: int = 0
-    healing_surges: int = 0
+    track: Track
+    at: Count
+    penalties: tuple[Name, ...] = ()
+    hp_percent: Count = 0
+    healing_surges: Count = 0
 
 
 ROWS = (
-    Row(VITALITY, 5, ("reflex_sundered",)),
-    Row(VITALITY, 4, hp_percent=15, healing_surges=1),
-    Row(VITALITY, 3, ("fortitude_sundered",), hp_percent=15),
-    Row(VITALITY, 2, ("slowed", "initiative_halved")),
-    Row(VITALITY, 1, hp_percent=30, healing_surges=2),
-    Row(VITALITY, 0, ("unconscious",)),
-    Row(RESOLVE, 5, ("will_sundered",)),
-    Row(RESOLVE, 4, ("save_disadvantage",)),
-    Row(RESOLVE, 3, ("dazed",), hp_percent=15),
-    Row(RESOLVE, 2, ("weakened",), hp_percent=15),
-    Row(RESOLVE, 1, ("frightened", "will_zero")),
-    Row(RESOLVE, 0, ("unconscious",)),
+    Row(track="vitality", at=5, penalties=("reflex_sundered",)),
+    Row(track="vitality", at=4, hp_percent=15, healing_surges=1),
+    Row(track="vitality", at=3, penalties=("fortitude_sundered",), hp_percent=15),
+    Row(track="vitality", at=2, penalties=("slowed", "initiative_halved")),
+    Row(track="vitality", at=1, hp_percent=30, healing_surges=2),
+    Row(track="vitality", at=0, penalties=("unconscious",)),
+    Row(track="resolve", at=5, penalties=("will_sundered",)),
+    Row(track="resolve", at=4, penalties=("save_disadvantage",)),
+    Row(track="resolve", at=3, penalties=("dazed",), hp_percent=15),
+    Row(track="resolve", at=2, penalties=("weakened",), hp_percent=15),
+    Row(track="resolve", at=1, penalties=("frightened", "will_zero")),
+    Row(track="resolve", at=0, penalties=("unconscious",)),
 )
 
 
-class Tracks(Sheet, record="vitality"):
-    currencies = (*TRACKS, SCENARIO_POINTS)
+class Penalties(NamedTuple):
+    """The rows that apply to a character."""
 
+    rows: list[Row]
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({penalty for row in self.rows for penalty in row.penalties})
+
+    @property
+    def max_hp_percent(self) -> int:
+        return max(0, 100 - sum(row.hp_percent for row in self.rows))
+
+    @property
+    def healing_surges_lost(self) -> int:
+        return sum(row.healing_surges for row in self.rows)
+
+    def reduced(self, max_hp: int) -> int:
+        return max(1, max_hp * self.max_hp_percent // 100)
+
+
+class Tracks(Sheet, record="vitality"):
     vitality: Count = Field(10, title="Vitality")
     resolve: Count = Field(10, title="Resolve")
     max_vitality: Several = Field(10, title="Most Vitality")
@@ -65,21 +77,8 @@ class Tracks(Sheet, record="vitality"):
     def most(self, track: Currency) -> int:
         return self.max_vitality if track is VITALITY else self.max_resolve
 
-    @property
-    def rows(self) -> list[Row]:
-        return [row for row in ROWS if row.track.balance(self) <= row.at]
-
-    @property
-    def penalties(self) -> list[str]:
-        return sorted({penalty for row in self.rows for penalty in row.penalties})
-
-    @property
-    def max_hp_percent(self) -> int:
-        return 100 - sum(row.hp_percent for row in self.rows)
-
-    @property
-    def healing_surges_lost(self) -> int:
-        return sum(row.healing_surges for row in self.rows)
+    def penalties(self, options: "VitalityOptions") -> Penalties:
+        return Penalties([row for row in options.rows if getattr(self, row.track) <= row.at])
 
     @property
     def dead(self) -> bool:
@@ -88,10 +87,7 @@ class Tracks(Sheet, record="vitality"):
     @property
     def excess(self) -> dict[str, Any]:
         """The tracks that are above their maximum, each with that maximum."""
-        return {t.name: self.most(t) for t in TRACKS if t.balance(self) > self.most(t)}
-
-    def reduced(self, max_hp: int) -> int:
-        return max(1, max_hp * self.max_hp_percent // 100)
+        return {t.name: self.most(t) for t in TRACKS if t.read(self) > self.most(t)}
 
 
 class VitalityTable(TableSheet, record="vitality.table"):
@@ -103,6 +99,24 @@ class VitalityOptions(Setting, record="vitality.options"):
     sundered_penalty: Count | None = Field(
         None, title="Penalty to a sundered defence", description="Without one, it is only named."
     )
+    max_vitality: Several = 10
+    max_resolve: Several = 10
+    defeat_vitality: Count = 2
+    defeat_resolve: Count = 1
+    at_will_revives: bool = False
+    rows: tuple[Row, ...] = Field(ROWS, max_length=100)
+
+
+def _currency(name: str, label: str, *fields: str) -> Currency:
+    return Currency(name, label, Tracks, attrgetter(name), fields=(name, *fields))
+
+
+VITALITY = _currency("vitality", "Vitality", "max_vitality")
+RESOLVE = _currency("resolve", "Resolve", "max_resolve")
+TRACKS = (VITALITY, RESOLVE)
+SCENARIO_POINTS = Pool.of_field(
+    _currency("scenario_points", "Scenario Points"), "scenario_points", one="Scenario Point"
+)
 
 
 def living(tx: Transaction, who: str) -> Tracks:
@@ -116,12 +130,12 @@ def move(tx: Transaction, who: str, cause: str, amounts: tuple[int, int]) -> Non
     """Moves Vitality and Resolve, each between 0 and its maximum."""
     old = living(tx, who)
     values: dict[str, Any] = {
-        track.name: min(max(0, track.balance(old) + amount), old.most(track))
+        track.name: min(max(0, track.read(old) + amount), old.most(track))
         for track, amount in zip(TRACKS, amounts, strict=True)
     }
     new = tx.change(old, cause=cause, **values)
     for track in TRACKS:
-        if (was := track.balance(old)) != (now := track.balance(new)):
+        if (was := track.read(old)) != (now := track.read(new)):
             way = "fell" if now < was else "rose"
             moved = tx.figure(track, who, f"went from {was} to {now}", way)
             tx.say(who, f"{tx.name(who)}’s {track.label} ", moved, f" ({cause})", to=moved.sight)
@@ -133,6 +147,9 @@ def move(tx: Transaction, who: str, cause: str, amounts: tuple[int, int]) -> Non
 class OnTracks(CharacterCommand):
     vitality: Amount = Field(0, title="Vitality")
     resolve: Amount = Field(0, title="Resolve")
+
+    def check(self, tx: Transaction) -> None:
+        living(tx, self.who)
 
 
 class Damage(OnTracks, do="vitality.damage", label="Damage"):
@@ -151,8 +168,9 @@ def fit_stats(tx: Transaction, sheet: Tracks, was: Character | None, before: Tra
     What Tablewarden itself gives back stops there too. Without `before`, the tracks are new.
     """
     character = tx.character(sheet.id)
-    most = lowered_maximums(sheet, character)
-    earlier = lowered_maximums(before, was) if before and was else {}
+    options = tx.before.the(VitalityOptions)
+    most = lowered_maximums(sheet.penalties(tx.the(VitalityOptions)), character)
+    earlier = lowered_maximums(before.penalties(options), was) if before and was else {}
     shifts = (e.amounts for e in tx.events if isinstance(e, Shifted) and e.who == sheet.id)
     given = {stat for amounts in shifts for stat, amount in amounts.items() if amount > 0}
     excess = {}
@@ -164,11 +182,11 @@ def fit_stats(tx: Transaction, sheet: Tracks, was: Character | None, before: Tra
     tx.shift(sheet.id, **{stat: -amount for stat, amount in excess.items() if amount > 0})
 
 
-def lowered_maximums(sheet: Tracks, character: Character) -> dict[str, int]:
+def lowered_maximums(penalties: Penalties, character: Character) -> dict[str, int]:
     """By stat, for those that a penalty applies to."""
-    most = {}
-    if sheet.max_hp_percent < 100:
-        most["hp"] = sheet.reduced(character.max_hp)
-    if sheet.healing_surges_lost and character.max_healing_surges:
-        most["healing_surges"] = max(0, character.max_healing_surges - sheet.healing_surges_lost)
+    most, lost = {}, penalties.healing_surges_lost
+    if penalties.max_hp_percent < 100:
+        most["hp"] = penalties.reduced(character.max_hp)
+    if lost and character.max_healing_surges:
+        most["healing_surges"] = max(0, character.max_healing_surges - lost)
     return most

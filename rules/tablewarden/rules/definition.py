@@ -1,0 +1,455 @@
+"""The ruleset file: its keys, and how a wrong one is reported."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails
+
+from tablewarden.rules.dice import Sides
+from tablewarden.rules.formulas import Formula
+from tablewarden.rules.model import STATS, Result, RollKind
+from tablewarden.rules.pools import Holder, Limited, Period, Temporary
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.values import MAX_COUNT, MAX_NUMBER, Label, Name, Note, Number, Value
+from tablewarden.rules.words import listed, unknown
+
+MAX_BYTES = 64 * 1024
+MAX_POOLS = 20
+MAX_PARTS = 100
+"""Gains, spends or bargains."""
+
+RESERVED = ("award", "award_party", "give", "level_fell", "level", "pcs", "amount")
+RESERVED_RULESETS = ("table", "rolls", "kind", "master", "status", "needs_approval", *STATS)
+TESTS: tuple[RollKind, ...] = ("check", "attack", "save", "initiative", "flat")
+TRAITS = ("cap_bonus", "per_level", "refund_percent")
+"""The names that `built_in = "hero"` adds to formulas."""
+
+When = Literal[
+    "session_start",
+    "scene_end",
+    "session_end",
+    "combat_end",
+    "new_level",
+    "dropped",
+    "short_rest",
+    "long_rest",
+    "roll",
+    "timer",
+]
+CAUSED_BY_A_PC: tuple[When, ...] = ("new_level", "dropped", "short_rest", "long_rest", "roll")
+Effect = Literal["mythic", "complication", "act_out_of_turn", "recall", "special", "cheat_death"]
+
+
+class KeyProblem(ValueError):  # noqa: N818 - pydantic takes only a ValueError
+    """What is wrong with a key, whose path starts at the table being checked."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(problem)
+        self.key = key
+
+
+def _without_dice(source: object) -> Formula:
+    formula = Formula.read(source)
+    if formula.dice:
+        raise ValueError("only an “add” may be dice")
+    return formula
+
+
+def _not_negative(formula: Formula) -> Formula:
+    if isinstance(formula.source, int) and formula.source < 0:
+        raise ValueError(f"it should be 0 or more, not {formula}")
+    return formula
+
+
+def _an_id(id: str) -> str:
+    if not re.fullmatch(r"[a-z0-9_]{1,64}", id):
+        spelt = re.sub(r"[^a-z0-9_]+", "_", id.lower()).strip("_")[:64]
+        advice = f" Did you mean “{spelt}”?" if spelt else ""
+        raise ValueError(f"an id has up to 64 lower-case letters, digits and “_”.{advice}")
+    return id
+
+
+_AS_WRITTEN = PlainSerializer(lambda formula: formula.source)
+Added = Annotated[Formula, PlainValidator(Formula.read), _AS_WRITTEN]
+Signed = Annotated[Formula, PlainValidator(_without_dice), _AS_WRITTEN]
+Unsigned = Annotated[Signed, AfterValidator(_not_negative)]
+FileId = Annotated[str, AfterValidator(_an_id)]
+Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+class Section(Value):
+    """One TOML table. It is strict, so that `start = "yes"` or `cap = true` is never guessed at."""
+
+    model_config = ConfigDict(strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in data if isinstance(data, dict) else ():
+            if key not in keys:
+                raise KeyProblem(key[:80], unknown("key", key, keys))
+        return data
+
+    def needs(self, what: str, met: object, *keys: str) -> None:
+        for key in keys:
+            value = getattr(self, key)
+            if key in self.model_fields_set and value is not False and not met:
+                raise KeyProblem(type(self).model_fields[key].alias or key, f"it needs {what}")
+
+
+class Condition(Section):
+    kind: list[RollKind] = Field(list(TESTS), min_length=1)
+    natural: list[Number] | None = None
+    not_natural: list[Number] = []
+    outcome: Literal["success", "failure"] | None = None
+
+    @property
+    def looks_at_result(self) -> bool:
+        return self.natural is not None or bool(self.not_natural or self.outcome)
+
+    def allows_dice(self, result: Result) -> bool:
+        is_listed = self.natural is None or result.natural in self.natural
+        return is_listed and result.natural not in self.not_natural
+
+    def allows_outcome(self, success: bool | None, if_unknown: bool) -> bool:
+        if self.outcome is None:
+            return True
+        return if_unknown if success is None else success == (self.outcome == "success")
+
+
+class LimitSection(Section):
+    points: Unsigned
+    per: Period
+
+
+class TemporarySection(Section, Temporary):
+    pass
+
+
+class PoolSection(Section):
+    name: Label = ""
+    one: Label = ""
+    many: Label = ""
+    icon: Label = ""
+    holder: Holder = "pc"
+    start: Unsigned = Formula(0)
+    cap: Unsigned | None = None
+    shared: bool = True
+    limit: LimitSection | None = None
+    gifts: bool = False
+    reasons: list[Reason] = Field([], max_length=MAX_PARTS)
+    once: list[Reason] = Field([], max_length=MAX_PARTS)
+    causes: dict[Reason, Reason] = {}
+    sheet: Label = ""
+    temporary: TemporarySection | None = None
+    debt: Label = ""
+    flag: bool = False
+    part_of: Label = ""
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        self.needs('holder = "pc"', self.holder == "pc", "temporary", "debt", "flag")
+        for key in ("once", "causes"):
+            for reason in getattr(self, key):
+                if reason not in self.reasons and (self.reasons or key == "causes"):
+                    raise KeyProblem(key, unknown("reason", reason, self.reasons))
+        return self
+
+
+class GainSection(Section):
+    pool: str = ""
+    when: When
+    add: Added | None = None
+    set: Signed | None = None
+    raise_to: Signed | None = None
+    condition: Condition = Field(default_factory=Condition, alias="if")
+    minutes: Annotated[int, Field(ge=1, le=MAX_COUNT)] | None = None
+    ask: bool = False
+    everyone: bool = False
+    option: str = ""
+    says: Note | None = None
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        ways = [key for key in ("add", "set", "raise_to") if getattr(self, key) is not None]
+        if len(ways) != 1:
+            problem = "a gain has exactly one of “add”, “set” and “raise_to”"
+            raise KeyProblem(ways[-1] if ways else "add", problem)
+        self.needs('when = "roll"', self.when == "roll", "condition")
+        self.needs('when = "timer"', self.when == "timer", "minutes")
+        if self.when == "timer" and self.minutes is None:
+            raise KeyProblem("minutes", "a timer needs it")
+        return self
+
+    @property
+    def amount(self) -> Formula:
+        return self.add or self.set or self.raise_to or Formula(0)
+
+
+class Lift(Section):
+    at_most: Signed
+    by: Signed
+
+
+class Risk(Section):
+    hp: Unsigned = Formula(0)
+    mana: Unsigned = Formula(0)
+
+
+class Refund(Section):
+    chance: Unsigned
+    name: Name
+
+
+class SpendSection(Section):
+    name: Label = ""
+    help: Note = ""
+    icon: Label = ""
+    pool: str = ""
+    cost: Unsigned = Formula(1)
+    timing: Literal["before", "after"] | None = None
+    target: Literal["self", "ally", "any", "other"] = "self"
+    approval: bool = False
+    condition: Condition = Field(default_factory=Condition, alias="if")
+    again: bool = False
+    final: bool = False
+    limited: Limited = True
+    paid_to: str = ""
+
+    reroll: Literal["new", "better"] | None = None
+    least: Signed | None = None
+    lift: Lift | None = None
+    add: Added | None = None
+    advantage: bool = False
+    hp: Signed | None = None
+    risk: Risk | None = None
+    refund: Refund | None = None
+    effect: Effect | None = None
+
+    exclusive: Label = ""
+    only_when_empty: str = ""
+    reprice: bool = True
+    command: FileId | None = None
+    choice: Label = ""
+
+    button: Label = ""
+    listed_as: Label = ""
+    price: Label = ""
+    use: Label = ""
+    says: Note = ""
+    reminder: Note = ""
+    suggest: Signed | None = None
+    prominent: bool = True
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        self.needs('timing = "after"', self.timing == "after", "reroll")
+        self.needs('timing = "before"', self.timing == "before", "advantage", "risk")
+        self.needs('timing = "before" or "after"', self.timing, "add", "condition")
+        self.needs("a “reroll”", self.reroll, "least", "lift")
+        self.needs("a spend without “timing”", not self.timing, "effect")
+        if self.timing == "before" and self.condition.looks_at_result:
+            raise KeyProblem("if", "before a roll, only its “kind” can be asked for")
+        return self
+
+    @cached_property
+    def formulas(self) -> dict[str, Formula]:
+        """By the path of their keys."""
+        values = dict(self)
+        for key, section in self:
+            if isinstance(section, Lift | Risk | Refund):
+                values |= {f"{key}.{part}": value for part, value in section}
+        return {path: value for path, value in values.items() if isinstance(value, Formula)}
+
+    @cached_property
+    def takes_amount(self) -> bool:
+        return any("amount" in formula.names for formula in self.formulas.values())
+
+
+class BargainSection(Section):
+    name: Label = ""
+    help: Note = ""
+    pool: str = ""
+    reward: Unsigned = Formula(1)
+    refusal: Unsigned = Formula(0)
+
+
+class OptionSection(Section):
+    value: bool | Number
+    name: Label = ""
+    least: Number = -MAX_NUMBER
+
+
+class Definition(Section):
+    id: FileId
+    name: Name
+    summary: Note = ""
+    system: Label = ""
+    game: Label = ""
+    dice: list[Sides] = Field([20], min_length=1)
+    under: bool = False
+    replaces: list[FileId] = []
+    built_in: Literal["surges", "hero"] | None = None
+    option: dict[FileId, OptionSection] = Field({}, max_length=MAX_PARTS)
+    pool: dict[FileId, PoolSection] = Field(min_length=1, max_length=MAX_POOLS)
+    gain: list[GainSection] = Field([], max_length=MAX_PARTS)
+    spend: dict[FileId, SpendSection] = Field({}, max_length=MAX_PARTS)
+    bargain: dict[FileId, BargainSection] = Field({}, max_length=MAX_PARTS)
+
+    def pool_id(self, named: str | None) -> str:
+        """A ruleset with one pool need not name it."""
+        return named or next(iter(self.pool))
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        self._check_ids()
+        for id, pool in self.pool.items():
+            self._check_pool(f"pool.{id}", pool)
+        for number, gain in enumerate(self.gain, 1):
+            self._check_gain(f"gain.{number}", gain)
+        for id, spend in self.spend.items():
+            self._check_spend(f"spend.{id}", spend)
+        for id, bargain in self.bargain.items():
+            self._find(f"bargain.{id}.pool", bargain.pool, "pc")
+            self._check_names(f"bargain.{id}.reward", bargain.reward, True)
+            self._check_names(f"bargain.{id}.refusal", bargain.refusal, True)
+        return self
+
+    def _check_ids(self) -> None:
+        if self.id in (*RESERVED_RULESETS, *RESERVED):
+            raise KeyProblem("id", f"“{self.id}” is reserved. Choose another")
+        for section in ("option", "pool", "spend", "bargain"):
+            for id in getattr(self, section).keys() & RESERVED:
+                raise KeyProblem(f"{section}.{id}", f"“{id}” is reserved. Choose another")
+        for id in self.bargain.keys() & {s.command or id for id, s in self.spend.items()}:
+            raise KeyProblem(f"bargain.{id}", "a spend has that id too")
+        for id in self.option.keys() & self.pool.keys():
+            raise KeyProblem(f"option.{id}", "a pool has that id too")
+
+    def _check_pool(self, path: str, pool: PoolSection) -> None:
+        is_personal = pool.holder == "pc"
+        self._check_names(f"{path}.start", pool.start, is_personal, pools=False)
+        self._check_names(f"{path}.cap", pool.cap, is_personal)
+        self._check_names(f"{path}.limit.points", pool.limit and pool.limit.points, True)
+        for other in self.pool.values():
+            if pool.part_of and other.part_of == pool.part_of and other.holder != pool.holder:
+                raise KeyProblem(f"{path}.part_of", "its pools must have the same holder")
+
+    def _check_gain(self, path: str, gain: GainSection) -> None:
+        has_character = self._find(f"{path}.pool", gain.pool) == "pc" or gain.when in CAUSED_BY_A_PC
+        for key in ("add", "set", "raise_to"):
+            self._check_names(f"{path}.{key}", getattr(gain, key), has_character)
+        if gain.option and gain.option not in self.option:
+            raise KeyProblem(f"{path}.option", unknown("option", gain.option, self.option))
+
+    def _check_spend(self, path: str, spend: SpendSection) -> None:
+        holder = self._find(f"{path}.pool", spend.pool)
+        for key, formula in spend.formulas.items():
+            self._check_names(f"{path}.{key}", formula, holder != "gm", also=["amount"])
+        if spend.paid_to:
+            self._find(f"{path}.paid_to", spend.paid_to, "party", "gm")
+        if spend.only_when_empty:
+            self._find(f"{path}.only_when_empty", spend.only_when_empty, holder)
+        if spend.effect and holder == "gm":
+            raise KeyProblem(f"{path}.effect", "it needs a character, and the GM’s spends have none")
+        if spend.command in RESERVED:
+            raise KeyProblem(f"{path}.command", f"“{spend.command}” is reserved. Choose another")
+        if first := self.spend.get(spend.command or ""):
+            first_holder = self._find(f"spend.{spend.command}.pool", first.pool)
+            if (first.effect, first_holder) != (spend.effect, holder):
+                raise KeyProblem(f"{path}.command", "its spends must have one effect and one holder")
+
+    def _find(self, path: str, named: str, *holders: Holder) -> Holder:
+        """The holder of a pool that a key names."""
+        if not named and len(self.pool) > 1:
+            raise KeyProblem(path, f"it is missing. Name one of {listed(self.pool)}")
+        if named and named not in self.pool:
+            raise KeyProblem(path, unknown("pool", named, self.pool))
+        holder = self.pool[self.pool_id(named)].holder
+        if holders and holder not in holders:
+            wanted = " or ".join(f"“{each}”" for each in holders)
+            raise KeyProblem(path, f"it needs a pool whose holder is {wanted}, not “{holder}”")
+        return holder
+
+    def _check_names(
+        self,
+        path: str,
+        formula: Formula | None,
+        has_character: bool,
+        pools: bool = True,
+        also: Iterable[str] = (),
+    ) -> None:
+        personal = ["level", *(id for id, pool in self.pool.items() if pool.holder == "pc")]
+        personal += TRAITS if self.built_in == "hero" else ()
+        known = ["pcs", *personal, *self.pool, *self.option, *also]
+        for name in sorted(formula.names if formula else ()):
+            if name == "amount" and name not in known:
+                raise KeyProblem(path, "only a spend’s formula can name “amount”")
+            if name not in known:
+                raise KeyProblem(path, unknown("name", name, known))
+            if name in personal and not has_character:
+                raise KeyProblem(path, f"it cannot name “{name}”, since there is no character here")
+            if name not in ("level", "pcs", *self.option) and not pools:
+                raise KeyProblem(path, f"it can name “level” and “pcs”, but not “{name}”")
+
+
+def read_definition(text: str) -> Definition:
+    """Raises a `Refusal` that names the key, and the nearest right spelling."""
+    if len(text) > MAX_BYTES or len(text.encode(errors="replace")) > MAX_BYTES:
+        raise Refusal("invalid", f"A ruleset file may have {MAX_BYTES // 1024} KiB, and no more.")
+    try:
+        return Definition.model_validate(tomllib.loads(text.removeprefix("\ufeff")))
+    except ValidationError as error:
+        raise Refusal("invalid", _sentence(error.errors(include_url=False)[0])) from None
+    except (ValueError, RecursionError) as error:
+        problem = str(error).replace("end of document", f"line {len(text.splitlines())}, the end")
+        raise Refusal("invalid", f"This is not valid TOML: {problem[:300]}.") from None
+
+
+_TYPES = {
+    "model_type": "a table of keys",
+    "dict_type": "a table of keys",
+    "list_type": "a list in [brackets]",
+    "string_type": "text in quotes",
+    "int_type": "a whole number",
+    "bool_type": "true or false",
+}
+
+
+def _sentence(error: ErrorDetails) -> str:
+    # Gains count from 1, as a person counts them. pydantic adds a union's members to the path.
+    parts = (str(part + 1) if isinstance(part, int) else part[:80] for part in error["loc"])
+    path = [part for part in parts if not re.search(r"\[|^(constrained-int|bool)$", part)]
+    kind, context, given = error["type"], error.get("ctx", {}), error["input"]
+    if isinstance(cause := context.get("error"), KeyProblem):
+        path.append(cause.key)
+    if cause:
+        problem = str(cause)
+    elif kind == "missing":
+        problem = "it is missing"
+    elif kind == "literal_error" and isinstance(given, str):
+        choices = re.findall(r"'([^']*)'", context["expected"])
+        problem = f"it should be {context['expected']}. {unknown('choice', given, choices)}"
+    elif kind == "too_long":
+        problem = f"it may have {context['max_length']} at most, not {context['actual_length']}"
+    elif kind == "too_short":
+        problem = "it needs at least one"
+    elif kind in _TYPES:
+        problem = f"it should be {_TYPES[kind]}"
+    else:
+        problem = error["msg"].replace("Input should", "it should")
+    return f"{'.'.join(path)}: {problem}" + ("" if problem.endswith((".", "?")) else ".")

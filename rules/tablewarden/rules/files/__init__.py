@@ -1,0 +1,1 @@
+"""Playing a ruleset file: its pools, gains, spends, awards and bargains."""

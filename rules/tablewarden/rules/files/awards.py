@@ -1,0 +1,185 @@
+"""Points that people hand over: awards, gifts and bargains."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from tablewarden.rules.command import CharacterCommand, FileCommand, Party
+from tablewarden.rules.commands import requests
+from tablewarden.rules.definition import BargainSection
+from tablewarden.rules.files.balances import rules_of
+from tablewarden.rules.model import Request
+from tablewarden.rules.pools import Pool
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.sheets import TABLE, Points
+from tablewarden.rules.transaction import Transaction
+from tablewarden.rules.values import MAX_COUNT, MAX_NUMBER, Amount, Id, Label, Note
+from tablewarden.rules.words import duration, titled, unknown
+
+HowMany = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
+
+
+class Award(FileCommand, do="award", may="request"):
+    """With `seconds` the points are temporary, and outside the cap."""
+
+    who: Id | None = None
+    pool: Id | None = None
+    amount: HowMany = Field(1, title="How many")
+    reason: Label = Field("", title="For")
+    seconds: Amount | None = Field(None, ge=1, title="Lasts, in seconds")
+
+    def subject(self, tx: Transaction) -> str:
+        return self.who or TABLE
+
+    def details(self, tx: Transaction) -> dict[str, Any]:
+        amount = self.amount if self.amount > 1 else None
+        return {"amount": amount, "reason": titled(self.reason), "seconds": self.seconds}
+
+    def _once(self, pool: Pool) -> tuple[str, str]:
+        """A character's own pool may move to another actor, so it does not name them."""
+        return self.reason, TABLE if pool.holder == "pc" else self.who or TABLE
+
+    def check(self, tx: Transaction) -> None:
+        rules, who = rules_of(tx, self), self.subject(tx)
+        pool = rules.pool(self.pool)
+        section = rules.section(pool)
+        if self.reason and section.reasons and self.reason not in section.reasons:
+            raise Refusal("invalid", unknown("reason", self.reason, section.reasons))
+        if who:
+            tx.character(who)
+        elif pool.holder == "pc":
+            raise Refusal("invalid", f"who: name the character who gains {pool.many}.")
+        if self.seconds and not (section.temporary and self.amount <= MAX_COUNT):
+            raise Refusal("invalid", f"seconds: that many {pool.many} cannot be temporary.")
+        pool.sheet(tx, who)
+        pool.most(tx, who)
+        if self._once(pool) in tx.the(Points, pool.sheet_id(who)).awarded:
+            whose = tx.name(who) if who else pool.holder_name(tx, who)
+            raise Refusal("duplicate", f"“{self.reason}” pays once, and has paid {whose} already.")
+
+    def apply(self, tx: Transaction) -> None:
+        rules, who = rules_of(tx, self), self.subject(tx)
+        pool = rules.pool(self.pool)
+        section = rules.section(pool)
+        cause = section.causes.get(self.reason) or self.reason.replace("_", " ") or "an award"
+        if self.reason in section.once:
+            points = tx.the(Points, pool.sheet_id(who))
+            tx.change(points, awarded=(*points.awarded, self._once(pool)))
+        if self.seconds is None:
+            pool.gain(tx, who, self.amount, cause)
+            return
+        pool.gain_temporary(tx, who, self.amount, cause, self.seconds)
+        gained = f"{rules.a_point(pool)} that lasts"
+        if self.amount > 1:
+            gained = f"{pool.words(self.amount)} that last"
+        pool.say(tx, who, f"{tx.name(who)} gained {gained} {duration(self.seconds)}")
+
+
+class AwardParty(FileCommand, do="award_party"):
+    party: Party | None = Field(None, title="To")
+    pool: Id | None = None
+    reason: Label = Field("", title="For")
+
+    def _awards(self, tx: Transaction) -> list[Award]:
+        shared = self.model_dump(include={"pool", "reason"})
+        members = tx.party(self.party)
+        return [Award(ruleset=self.ruleset, verb=Award.do, who=m.id, **shared) for m in members]
+
+    def check(self, tx: Transaction) -> None:
+        for award in self._awards(tx):
+            award.check(tx)
+
+    def apply(self, tx: Transaction) -> None:
+        for award in self._awards(tx):
+            award.apply(tx)
+
+
+class Give(FileCommand, CharacterCommand, do="give", may="player", label="Give"):
+    target: Id = Field(title="To")
+    pool: Id | None = None
+    amount: HowMany = Field(1, title="How many")
+
+    def check(self, tx: Transaction) -> None:
+        rules = rules_of(tx, self)
+        pool, giver, taker = rules.pool(self.pool), tx.character(self.who), tx.character(self.target)
+        if not rules.section(pool).gifts or pool.holder != "pc":
+            raise Refusal("not_allowed", f"{pool.many} cannot be given away.")
+        if giver.kind != "pc" or giver is taker or not taker.is_active_pc:
+            raise Refusal("not_allowed", f"{pool.many} can be given only to another active PC.")
+        points = pool.check_pay(tx, self.who, self.amount, limited=False).points
+        pool.sheet(tx, self.target)
+        if points > pool.room(tx, self.target):
+            raise Refusal("over_cap", f"{taker.name} has no room for {pool.words(points)} more.")
+
+    def apply(self, tx: Transaction) -> None:
+        pool = rules_of(tx, self).pool(self.pool)
+        points = pool.pay(tx, self.who, self.amount, "a gift", limited=False).points
+        pool.move(tx, self.target, points, "a gift")
+        tx.say(self.who, f"{tx.name(self.who)} gave {tx.name(self.target)} {pool.words(points)}")
+
+
+class Bargain(FileCommand, CharacterCommand):
+    """The GM's offer, which waits for the player to accept or decline it."""
+
+    note: Note = Field("", title="What you offer")
+
+    def section(self, tx: Transaction) -> BargainSection:
+        return rules_of(tx, self).definition.bargain[self.verb]
+
+    def amounts(self, tx: Transaction) -> tuple[Pool, int, int]:
+        """The pool, the reward and the price of refusing, as they are now."""
+        rules, section = rules_of(tx, self), self.section(tx)
+        pool = rules.pool(section.pool)
+        pool.sheet(tx, self.who)
+        reward, refusal = (rules.value(tx, self.who, f) for f in (section.reward, section.refusal))
+        return pool, max(0, reward), max(0, refusal)
+
+    def check(self, tx: Transaction) -> None:
+        self.amounts(tx)
+        requests.check_can_ask(tx, self)
+
+    def apply(self, tx: Transaction) -> None:
+        pool, reward, refusal = self.amounts(tx)
+        tx.price = f"gains {pool.words(reward)}"
+        if refusal:
+            tx.price += f", or costs {pool.words(refusal)} to decline"
+        requests.ask(tx, self, bargain=True)
+
+
+class BargainAnswer(requests.Answer):
+    def bargain(self, tx: Transaction) -> Bargain:
+        request = tx.the(Request, self.request)
+        if not request.bargain:
+            raise Refusal("not_allowed", "That is a request for the GM to approve or deny.")
+        bargain = requests.command_of(tx, request)
+        if not isinstance(bargain, Bargain):
+            raise Refusal("unknown", f"There is no bargain “{request.do}” any more.")
+        return bargain
+
+
+class Accept(BargainAnswer, do="accept", may="player", label="Accept"):
+    def check(self, tx: Transaction) -> None:
+        bargain = self.bargain(tx)
+        bargain.amounts(tx)[0].most(tx, bargain.who)
+
+    def apply(self, tx: Transaction) -> None:
+        bargain = self.bargain(tx)
+        pool, reward, _ = bargain.amounts(tx)
+        self.close(tx, "{name} accepted the GM’s offer")
+        pool.gain(tx, bargain.who, reward, bargain.rule(tx).label)
+
+
+class Decline(BargainAnswer, do="decline", may="player", label="Decline"):
+    def check(self, tx: Transaction) -> None:
+        bargain = self.bargain(tx)
+        pool, _, refusal = bargain.amounts(tx)
+        if refusal:
+            pool.check_pay(tx, bargain.who, refusal, limited=False)
+
+    def apply(self, tx: Transaction) -> None:
+        bargain = self.bargain(tx)
+        (pool, _, refusal), who, name = bargain.amounts(tx), bargain.who, bargain.rule(tx).label
+        self.close(tx, "{name} declined the GM’s offer")
+        if refusal:
+            pool.pay(tx, who, refusal, f"declining {name}", limited=False)
+            tx.say(who, f"{tx.name(who)} spent {pool.words(refusal)} to decline {name}")

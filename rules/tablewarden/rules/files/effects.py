@@ -1,0 +1,144 @@
+"""Named effects: spends that do something which no key of a ruleset file can say."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from pydantic import Field
+
+from tablewarden.rules import rolls
+from tablewarden.rules.audience import GM_ONLY
+from tablewarden.rules.commands import notices
+from tablewarden.rules.definition import Effect, SpendSection
+from tablewarden.rules.files.spends import Plan, Spend, sentence
+from tablewarden.rules.model import Attempt, Character, Combat, Payment
+from tablewarden.rules.proposals import Proposal
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.transaction import Transaction
+from tablewarden.rules.values import Count, Id, Note, Number, Several
+
+
+class Mythic(Spend):
+    """The spender types what the ability costs."""
+
+    amount_field = "cost"
+
+    cost: Several = Field(1, title="Cost")
+    note: Note = Field("", title="Which ability")
+
+    def proposals(self, tx: Transaction, proposal: Proposal) -> Iterable[Proposal]:
+        return [replace(proposal, ask=("cost", "note"))]
+
+
+class Complication(Spend):
+    """Something of a typed level enters the scene, and stays in the GM's queue until played."""
+
+    amount_field = "level"
+
+    level: Count = Field(title="Level")
+    note: Note = Field("", title="What enters the scene")
+
+    def announce(self, tx: Transaction, plan: Plan, payment: Payment) -> None:
+        super().announce(tx, plan, payment)
+        owed = f"{tx.name(plan.payer)}’s complication of level {self.level}"
+        notices.post(tx, "to_play", f"{owed}: {self.note}" if self.note else owed, plan.payer)
+
+    def proposals(self, tx: Transaction, proposal: Proposal) -> Iterable[Proposal]:
+        return [replace(proposal, ask=("level", "note"))]
+
+
+class ActOutOfTurn(Spend):
+    """Initiative moves to just before the acting creature."""
+
+    def check_effect(self, tx: Transaction, plan: Plan) -> None:
+        character = tx.character(plan.payer)
+        combat = tx.get(Combat, character.combat or "")
+        if combat is None:
+            raise Refusal("not_allowed", f"{character.name} is not in a combat.")
+        if tx.closely(combat).turn == character.id:
+            raise Refusal("not_allowed", f"It is already {character.name}’s turn.")
+
+    def announce(self, tx: Transaction, plan: Plan, payment: Payment) -> None:
+        tx.act("act_now", plan.payer)
+        super().announce(tx, plan, payment)
+
+    def proposals(self, tx: Transaction, proposal: Proposal) -> Iterable[Proposal]:
+        return [replace(proposal, prominent=bool(tx.character(self.subject(tx)).combat))]
+
+
+class Recall(Spend):
+    """A spell or daily use comes back, on the sheet where the game system allows."""
+
+    use: Id | None = Field(None, title="On the sheet")
+    note: Note = Field("", title="Which spell or ability")
+
+    def announce(self, tx: Transaction, plan: Plan, payment: Payment) -> None:
+        tx.act("restore_use", plan.payer, self.use or "")
+        super().announce(tx, plan, payment)
+
+    def proposals(self, tx: Transaction, proposal: Proposal) -> Iterable[Proposal]:
+        return [replace(proposal, ask=("use", "note"))]
+
+
+class Special(Spend):
+    """The next roll is on the GM's terms, and nothing else from this ruleset may help it."""
+
+    terms = ("dc", "penalty", "share")
+
+    note: Note = Field("", title="What you attempt")
+    dc: Number | None = Field(None, title="DC")
+    penalty: Count = Field(0, title="Penalty")
+
+    def check_effect(self, tx: Transaction, plan: Plan) -> None:
+        attempt = tx.character(plan.payer).attempt
+        rolls.check_not_barred(tx, attempt and self.ruleset, self.ruleset)
+
+    def announce(self, tx: Transaction, plan: Plan, payment: Payment) -> None:
+        attempt = Attempt(ruleset=self.ruleset, dc=self.dc, penalty=self.penalty, payment=payment)
+        tx.change(tx.character(plan.payer), attempt=attempt)
+        spent = sentence(tx, plan, payment, "{who} spent {price} on {name}")
+        tx.say(plan.payer, f"{spent}, at −{self.penalty}" if self.penalty else spent)
+        if self.dc is not None:
+            tx.log(plan.payer, f"The attempt’s DC is {self.dc}", to=GM_ONLY)
+
+    def proposals(self, tx: Transaction, proposal: Proposal) -> Iterable[Proposal]:
+        yield replace(proposal, ask=("note",), only="player")
+        yield replace(proposal, ask=("dc", "penalty", "note"), only="gm")
+
+
+class CheatDeath(Spend):
+    """Leaves the spender or their own companion stable, at the option `stable_hp` or lower."""
+
+    def others(self, tx: Transaction) -> Iterable[str]:
+        return [self.target] if self.target else []
+
+    def _target(self, tx: Transaction, spend: SpendSection, payer: str) -> str:
+        saved = tx.character(self.target or payer)
+        if saved.id != payer and (saved.kind == "pc" or saved.master != payer):
+            raise Refusal("not_allowed", "Cheat death saves only oneself or one’s own companion.")
+        return saved.id
+
+    def announce(self, tx: Transaction, plan: Plan, payment: Payment) -> None:
+        saved, stable = tx.character(plan.target), plan.rules.options(tx).get("stable_hp", -1)
+        tx.shift(saved.id, hp=min(stable, max(saved.hp, 1 - saved.con)) - saved.hp)
+        super().announce(tx, plan, payment)
+
+    def proposals(self, tx: Transaction, proposal: Proposal) -> Iterable[Proposal]:
+        for saved in (c for c in tx.all(Character) if self.who in (c.id, c.master)):
+            yield replace(
+                proposal,
+                command=self.model_copy(update={"target": saved.id}),
+                label=proposal.label + ("" if saved.id == self.who else f" for {saved.name}"),
+                confirm=f"Spend this to leave {saved.name} below 0 HP, but stable?",
+                prominent=tx.character(saved.id).hp < 0,
+            )
+
+
+EFFECTS: dict[Effect | None, type[Spend]] = {
+    None: Spend,
+    "mythic": Mythic,
+    "complication": Complication,
+    "act_out_of_turn": ActOutOfTurn,
+    "recall": Recall,
+    "special": Special,
+    "cheat_death": CheatDeath,
+}

@@ -1,0 +1,159 @@
+"""The gains that a ruleset file gives by themselves."""
+
+from collections.abc import Iterable
+
+from tablewarden.rules.command import Command
+from tablewarden.rules.commands import notices
+from tablewarden.rules.definition import CAUSED_BY_A_PC, GainSection, When
+from tablewarden.rules.files.balances import FileBalances
+from tablewarden.rules.formulas import FormulaError
+from tablewarden.rules.model import Character, Notice, PendingGain, Result, Roll
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.sheets import TABLE
+from tablewarden.rules.transaction import Transaction
+from tablewarden.rules.values import Id
+
+CAUSES: dict[When, str] = {
+    "session_start": "the game session",
+    "scene_end": "the scene’s end",
+    "session_end": "the session’s end",
+    "combat_end": "the combat’s end",
+    "new_level": "a new level",
+    "dropped": "being dropped",
+    "short_rest": "a short rest",
+    "long_rest": "a long rest",
+    "roll": "a roll",
+    "timer": "the timer",
+}
+MAX_REPEATS = 100
+"""A mistyped level may rise by millions. Gains that must be worked out one by one stop here."""
+
+
+def gains_at(tx: Transaction, rules: FileBalances, when: When) -> list[GainSection]:
+    gains = (gain for gain in rules.definition.gain if gain.when == when)
+    return [gain for gain in gains if not gain.option or rules.options(tx)[gain.option]]
+
+
+def may_gain(gain: GainSection, character: Character) -> bool:
+    has_sheets = character.has_sheets and character.status == "active"
+    return has_sheets and (gain.everyone or character.kind == "pc")
+
+
+def for_table(
+    tx: Transaction, rules: FileBalances, when: When, among: Iterable[str] | None = None
+) -> None:
+    """For something that happens to the whole table, or to those `among` its characters."""
+    chosen = None if among is None else set(among)
+    for gain in gains_at(tx, rules, when):
+        if rules.pool(gain.pool).holder != "pc":
+            give(tx, rules, gain, TABLE)
+        else:
+            for character in list(tx.all(Character)):
+                is_chosen = chosen is None or gain.everyone or character.id in chosen
+                if is_chosen and may_gain(gain, character):
+                    give(tx, rules, gain, character.id)
+        if gain.says and not gain.ask:
+            tx.say(TABLE, gain.says)
+
+
+def for_character(
+    tx: Transaction, rules: FileBalances, gains: Iterable[GainSection], who: str, times: int = 1
+) -> None:
+    for gain in gains:
+        if may_gain(gain, tx.character(who)):
+            give(tx, rules, gain, who, times)
+            if gain.says and not gain.ask:
+                tx.say(who, gain.says)
+
+
+def for_latecomer(tx: Transaction, rules: FileBalances, who: str) -> None:
+    gains = gains_at(tx, rules, "session_start")
+    missed = (g for g in gains if rules.pool(g.pool).holder == "pc" and not g.everyone)
+    for_character(tx, rules, missed, who)
+
+
+def on_roll(
+    tx: Transaction, rules: FileBalances, roll: Roll, result: Result | None
+) -> list[GainSection]:
+    """The gains that a roll brings with that result or, given none, with some result."""
+
+    def is_met(gain: GainSection) -> bool:
+        condition = gain.condition
+        if roll.kind not in condition.kind or not may_gain(gain, tx.character(roll.who)):
+            return False
+        return result is None or (
+            condition.allows_dice(result)
+            and condition.allows_outcome(result.success(rules.under), if_unknown=False)
+        )
+
+    return list(filter(is_met, gains_at(tx, rules, "roll"))) if rules.is_open(roll) else []
+
+
+def give(tx: Transaction, rules: FileBalances, gain: GainSection, who: str, times: int = 1) -> None:
+    """`who` gains it or, for a shared pool, caused it."""
+    pool = rules.pool(gain.pool)
+    what = f"{pool.many} for {pool.holder_name(tx, who)}, for {CAUSES[gain.when]}"
+    if gain.ask:
+        data = gain.model_dump(mode="json", by_alias=True, exclude_unset=True)
+        pending = PendingGain(ruleset=rules.name, gain=data, times=times)
+        notices.post(tx, "gain", f"{what}.", who or None, pending)
+        return
+    try:
+        _carry_out(tx, rules, gain, who, times)
+    except FormulaError as error:
+        notices.tell_gm(tx, "failure", f"A gain was skipped: {what}. {error.message}")
+
+
+def _carry_out(
+    tx: Transaction, rules: FileBalances, gain: GainSection, who: str, times: int
+) -> None:
+    pool, cause, quiet = rules.pool(gain.pool), CAUSES[gain.when], gain.says is not None
+    cap = rules.section(pool).cap
+    names = gain.amount.names | (cap.names if cap else set())
+    if times > 1 and (gain.amount.dice or not names.isdisjoint(rules.by_id)):
+        for _ in range(min(times, MAX_REPEATS)):
+            _carry_out(tx, rules, gain, who, 1)
+        return
+
+    most, has = pool.most(tx, who), pool.lasting(tx, who)
+    amount = rules.value(tx, who, gain.amount)
+    if dice := gain.amount.dice:
+        amount = dice.throw(tx.roll)
+    if gain.add:
+        change = amount * times
+    elif gain.set:
+        change = max(0, min(amount, most)) - has
+    else:
+        change = max(0, amount - has)
+    if change > 0:
+        pool.gain(tx, who, change, "new levels" if times > 1 else cause, quiet)
+    else:
+        pool.lower(tx, who, -change, cause, quiet)
+
+
+class Grant(Command, do="gain.grant", label="Give it"):
+    """The GM's click on a gain that asks first."""
+
+    notice: Id
+
+    def _gain(self, tx: Transaction) -> tuple[Notice, FileBalances, GainSection]:
+        notice = tx.the(Notice, self.notice)
+        if notice.gain is None:
+            raise Refusal("not_allowed", "That notice is not about a gain.")
+        tx.rulebook.check_is_on(notice.gain.ruleset)
+        rules = tx.rulebook.rulesets[notice.gain.ruleset]
+        gain = GainSection.model_validate(notice.gain.gain)
+        if not isinstance(rules, FileBalances) or gain not in rules.definition.gain:
+            raise Refusal("unknown", f"{rules.label} no longer has that gain.")
+        if not notice.who and (rules.pool(gain.pool).holder == "pc" or gain.when in CAUSED_BY_A_PC):
+            raise Refusal("unknown", f"{rules.label} no longer has that gain.")
+        return notice, rules, gain
+
+    def check(self, tx: Transaction) -> None:
+        self.apply(tx.trying(tx.by))
+
+    def apply(self, tx: Transaction) -> None:
+        notice, rules, gain = self._gain(tx)
+        tx.remove(notice)
+        rules.pool(gain.pool).sheet(tx, notice.who or TABLE)
+        _carry_out(tx, rules, gain, notice.who or TABLE, notice.gain.times if notice.gain else 1)

@@ -1,0 +1,83 @@
+"""The shipped rulesets and the common commands, from which each table's rulebook is made."""
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from tablewarden.rules.command import Command, Rule
+from tablewarden.rules.commands import (
+    adjust,
+    cards,
+    characters,
+    notices,
+    recorded_rolls,
+    requests,
+    sessions,
+    settings,
+    undo,
+)
+from tablewarden.rules.definition import read_definition
+from tablewarden.rules.files import awards, gains
+from tablewarden.rules.files.ruleset import FileRuleset
+from tablewarden.rules.model import RulesetFile, TableSettings
+from tablewarden.rules.rulebook import Rulebook
+from tablewarden.rules.ruleset import Ruleset
+from tablewarden.rules.rulesets.flux import Flux
+from tablewarden.rules.rulesets.hero import Hero
+from tablewarden.rules.rulesets.milestones import Milestones
+from tablewarden.rules.rulesets.surges import Surges
+from tablewarden.rules.rulesets.vitality import Vitality
+from tablewarden.rules.state import State
+from tablewarden.rules.transaction import Transaction
+
+COMMON: tuple[type[Command], ...] = (
+    *(settings.SetUp, settings.Define, settings.Pause, adjust.Adjust, undo.Undo),
+    *(characters.AddCharacter, characters.UpdateCharacter, characters.Reapply),
+    *(characters.SetStatus, characters.MoveSheets, characters.Drop, characters.Rest),
+    *(sessions.StartSession, sessions.JoinSession, sessions.EndSession, sessions.EndScene),
+    *(sessions.CombatRound, sessions.EndCombat, sessions.AdvanceTime),
+    *(recorded_rolls.RollD20, recorded_rolls.RollDice, recorded_rolls.RollSeveral),
+    *(recorded_rolls.Verdict, recorded_rolls.Reveal, recorded_rolls.Cancel),
+    *(cards.UpdateCard, cards.MoveRoll, cards.DeleteCard),
+    *(requests.Approve, requests.Deny, requests.Withdraw, awards.Accept, awards.Decline),
+    *(notices.Report, notices.Dismiss, notices.WriteNote, gains.Grant),
+)
+BUILT_IN: dict[str | None, type[FileRuleset]] = {None: FileRuleset, "surges": Surges, "hero": Hero}
+
+
+@lru_cache(maxsize=64)
+def read_ruleset(text: str) -> FileRuleset:
+    """Raises a `Refusal` for a wrong file."""
+    definition = read_definition(text)
+    return BUILT_IN[definition.built_in](definition, text)
+
+
+@cache
+def shipped() -> tuple[Ruleset, ...]:
+    def file(name: str) -> Ruleset:
+        path = files("tablewarden.rules.rulesets") / f"{name}.toml"
+        return read_ruleset(path.read_text(encoding="utf-8"))
+
+    return Flux(), file("hero"), file("luck"), Milestones(), file("surges"), Vitality()
+
+
+def rulebook_of(state: State) -> Rulebook:
+    texts = tuple(file.text for file in state.all(RulesetFile))
+    return _rulebook(texts, state.the(TableSettings).rulesets)
+
+
+@lru_cache(maxsize=256)
+def _rulebook(texts: tuple[str, ...], on: tuple[str, ...]) -> Rulebook:
+    """A table's own file takes the place of a shipped one with the same id."""
+    return Rulebook(map(Rule.of, COMMON), (*shipped(), *map(read_ruleset, texts)), on)
+
+
+def parse(data: Mapping[str, Any], state: State = State()) -> Command:  # noqa: B008 - immutable
+    """The one way in from untrusted data. Raises a `Refusal` that names what is wrong."""
+    return rulebook_of(state).parse(data)
+
+
+def read_only(state: State, faults: dict[str, Exception] | None = None) -> Transaction:
+    """For looking at a state. Whatever is changed through it is thrown away."""
+    return Transaction(state, rulebook_of, trial=True, faults=faults)

@@ -1,0 +1,337 @@
+"""Pools: the one way to pay and to gain, with caps, limits, holds and temporary points."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from tablewarden.rules.audience import PLAYERS
+from tablewarden.rules.events import Flow
+from tablewarden.rules.formulas import FormulaError
+from tablewarden.rules.model import Combat, Hold, Payment, Request, Scene, Session, SpendCount
+from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.sheets import TABLE, Currency, Points, Sheet
+from tablewarden.rules.transaction import Transaction
+from tablewarden.rules.values import MAX_COUNT, MAX_NUMBER, Value
+from tablewarden.rules.words import duration, several
+
+Holder = Literal["pc", "party", "gm"]
+Period = Literal["round", "scene", "session"]
+Limited = Literal[True, False, "counts"]
+"""A spend that only `counts` goes towards the limit, but is not stopped by it."""
+PerCharacter = Callable[[Transaction, str], int]
+
+PERIODS: dict[Period, str] = {"round": "round", "scene": "scene", "session": "game session"}
+
+
+class Limit(NamedTuple):
+    points: PerCharacter
+    per: Period
+    by_level: bool = False
+
+
+class Temporary(Value):
+    """How a pool keeps points that end. They are spent first."""
+
+    seconds: Annotated[int, Field(ge=1, le=MAX_NUMBER)] = 600
+    overflow: bool = False
+    """A gain that the pool has no room for is temporary, up to the same cap."""
+    ends_with_scene: bool = False
+    first: Literal["oldest", "soonest"] = "oldest"
+
+    def in_order(self, deadlines: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(sorted(deadlines)) if self.first == "soonest" else deadlines
+
+
+# Counting towards limits
+
+
+def period_id(tx: Transaction, per: Period, who: str) -> str:
+    """Starts the id of each count of that period. Outside combat there is no round."""
+    if per == "round":
+        character = tx.character(who)
+        combat = tx.get(Combat, character.combat) if character.combat else None
+        return f"{combat.serial}/{character.round}/" if combat else ""
+    return f"{per}/{(tx.the(Scene) if per == 'scene' else tx.the(Session)).number}/"
+
+
+def count(tx: Transaction, id: str, points: int) -> None:
+    """Adds to a count, or takes from it. A period that has ended keeps none."""
+    if not id:
+        return
+    running = [f"{combat.serial}/" for combat in tx.all(Combat)]
+    if id.startswith((*running, period_id(tx, "scene", ""), period_id(tx, "session", ""))):
+        counted = tx.the(SpendCount, id)
+        tx.change(counted, points=min(max(0, counted.points + points), MAX_NUMBER))
+
+
+def forget_counts(tx: Transaction, of: Literal["scene", "session"] | Combat) -> None:
+    start = f"{of.serial if isinstance(of, Combat) else of}/"
+    for counted in tx.all(SpendCount):
+        if counted.id.startswith(start):
+            tx.change(counted, points=0)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Pool:
+    """The rules of one pool. `who` is the character who pays or gains, whoever holds it."""
+
+    name: str
+    currency: Currency
+    one: str
+    many: str
+    field: str = "points"
+    """Of the currency's sheet."""
+    holder: Holder = "pc"
+    cap: PerCharacter | None = None
+    limit: Limit | None = None
+    temporary: Temporary | None = None
+
+    @classmethod
+    def of_field(cls, currency: Currency, field: str, one: str = "") -> "Pool":
+        """For a ruleset that keeps the balance on a sheet of its own."""
+        holder: Holder = "party" if currency.of_table else "pc"
+        words = {"one": one or currency.label, "many": currency.label}
+        return cls(name=currency.name, currency=currency, field=field, holder=holder, **words)
+
+    def words(self, points: int) -> str:
+        return several(points, self.one, self.many)
+
+    def holder_of(self, who: str) -> str:
+        return who if self.holder == "pc" else TABLE
+
+    def holder_name(self, tx: Transaction, who: str) -> str:
+        return tx.name(who) if self.holder == "pc" else {"party": "the party", "gm": "the GM"}[self.holder]
+
+    def say(self, tx: Transaction, who: str, sentence: str) -> None:
+        """A sentence that gives the balance away."""
+        tx.say_balance(self.currency, self.holder_of(who), sentence)
+
+    # The balance
+
+    def sheet_id(self, who: str) -> str:
+        holder = self.holder_of(who)
+        return Points.id_of(self.name, holder) if self.currency.kind is Points else holder
+
+    def sheet(self, tx: Transaction, who: str) -> Sheet:
+        """Refuses for a character who has none in play."""
+        if self.holder == "pc":
+            return tx.sheet(self.currency.kind, who, self.sheet_id(who))
+        return tx.the(self.currency.kind, self.sheet_id(who))
+
+    def is_in_play(self, tx: Transaction, who: str) -> bool:
+        has_sheet = tx.get(self.currency.kind, self.sheet_id(who)) is not None
+        return has_sheet and (self.holder != "pc" or tx.character(who).status != "retired")
+
+    def lasting(self, tx: Transaction, who: str) -> int:
+        return getattr(tx.get(self.currency.kind, self.sheet_id(who)), self.field, 0)
+
+    def deadlines(self, tx: Transaction, who: str) -> tuple[int, ...]:
+        return getattr(tx.get(self.currency.kind, self.sheet_id(who)), "deadlines", ())
+
+    def balance(self, tx: Transaction, who: str) -> int:
+        return max(0, self.lasting(tx, who)) + len(self.deadlines(tx, who))
+
+    def held(self, tx: Transaction, who: str) -> int:
+        """A shared pool's points are held against everyone."""
+        theirs = (r.hold for r in tx.all(Request) if self.holder != "pc" or r.who == who)
+        return sum(hold.points for hold in theirs if hold and hold.pool == self.name)
+
+    def most(self, tx: Transaction, who: str) -> int:
+        return max(0, self.cap(tx, who)) if self.cap else MAX_NUMBER
+
+    def room(self, tx: Transaction, who: str) -> int:
+        return max(0, self.most(tx, who) - self.lasting(tx, who))
+
+    def move(
+        self,
+        tx: Transaction,
+        who: str,
+        points: int,
+        cause: str,
+        flow: Flow | None = None,
+        deadlines: tuple[int, ...] | None = None,
+    ) -> None:
+        """Adds lasting points, or takes them, with no check and no sentence."""
+        fields: dict[str, Any] = {self.field: self.lasting(tx, who) + points}
+        if deadlines is not None and deadlines != self.deadlines(tx, who):
+            fields["deadlines"] = (self.temporary or Temporary()).in_order(deadlines)
+        sheet = tx.the(self.currency.kind, self.sheet_id(who))
+        tx.change(sheet, cause=cause, flow=flow, **fields)
+
+    # Paying
+
+    def count_id(self, tx: Transaction, who: str) -> str:
+        """The count that a payment would go to now, if any. The GM's own have no limit."""
+        limit = self.limit if self.holder != "gm" else None
+        period = period_id(tx, limit.per, who) if limit else ""
+        return period and f"{period}{self.name}/{who}"
+
+    def counted(self, tx: Transaction, who: str) -> int:
+        id = self.count_id(tx, who)
+        return tx.the(SpendCount, id).points if id else 0
+
+    def check_pay(self, tx: Transaction, who: str, cost: int, limited: Limited = True) -> Hold:
+        """An approved request pays its own cost, in the period in which it was asked."""
+        if tx.approved and tx.approved.pool == self.name:
+            hold, limited = tx.approved, False
+        else:
+            hold = Hold(pool=self.name, points=cost, count=self.count_id(tx, who) if limited else "")
+        tx.price, tx.hold = self.words(hold.points), hold
+        self._check_has(tx, who, hold.points)
+        if limited is True and hold.count and hold.points and self.limit and not tx.force:
+            self._check_limit(tx, who, hold.points, self.limit)
+        return hold
+
+    def _check_has(self, tx: Transaction, who: str, cost: int) -> None:
+        self.sheet(tx, who)
+        balance, held = self.balance(tx, who), self.held(tx, who)
+        if cost > max(0, balance - held):
+            has = f"{balance}, with {held} held for requests" if held else str(balance)
+            if self.holder == "party" and not tx.sight(self.currency).admits(PLAYERS):
+                has = "less"
+            whose = self.holder_name(tx, who)
+            raise Refusal("insufficient", f"That costs {self.words(cost)}, and {whose} has {has}.")
+
+    def _check_limit(self, tx: Transaction, who: str, cost: int, limit: Limit) -> None:
+        character, most, spent = tx.character(who), limit.points(tx, who), self.counted(tx, who)
+        if spent + cost <= most:
+            return
+        excess = f"{character.name} has spent {spent}" if spent else f"that costs {cost}"
+        if 0 < spent < most:
+            excess += f", so {cost} more is too many"
+        rule = f"Level {character.level} allows" if limit.by_level else "The rules allow"
+        sentence = f"{rule} {self.words(max(0, most))} a {PERIODS[limit.per]}, and {excess}."
+        raise Refusal("round_limit" if limit.per == "round" else "over_limit", sentence)
+
+    def pay(
+        self, tx: Transaction, who: str, cost: int, use: str, limited: Limited = True
+    ) -> Payment:
+        """From temporary points first."""
+        hold = self.check_pay(tx, who, cost, limited)
+        before, deadlines = self.lasting(tx, who), self.deadlines(tx, who)
+        temporary = deadlines[: hold.points]
+        self.move(tx, who, len(temporary) - hold.points, use, deadlines=deadlines[hold.points :])
+        count(tx, hold.count, hold.points)
+        return Payment(**dict(hold), deadlines=temporary, before=before, scene=tx.the(Scene).number)
+
+    def affordable(self, tx: Transaction, who: str, held: int) -> int:
+        """As much of what one request holds as could be paid now."""
+        return min(held, max(0, self.balance(tx, who) - self.held(tx, who) + held))
+
+    def give_back(self, tx: Transaction, who: str, payment: Payment, cause: str) -> None:
+        """Returns points to where they came from, unless they would have ended or overflowed."""
+        lasting = payment.points - len(payment.deadlines)
+        room = payment.before - self.lasting(tx, who)
+        with suppress(FormulaError):  # A cap that fails must not keep a spend from being cancelled.
+            room = max(room, self.room(tx, who))
+        self.move(tx, who, kept_lasting := max(0, min(lasting, room)), cause)
+        if lasting > kept_lasting:
+            with suppress(FormulaError):
+                self.gain(tx, who, lasting - kept_lasting, cause)
+
+        kept, deadlines = [end for end in payment.deadlines if end > tx.now], self.deadlines(tx, who)
+        if self.temporary and self.temporary.ends_with_scene:
+            kept = kept if payment.scene == tx.the(Scene).number else []
+        if self.temporary and self.temporary.overflow:
+            kept = kept[: max(0, self.most(tx, who) - len(deadlines))]
+        self.move(tx, who, 0, cause, deadlines=(*kept, *deadlines))
+        if len(kept) < len(payment.deadlines):
+            self.say(tx, who, f"The temporary {self.one} that paid for it does not come back")
+
+    # Gaining
+
+    def gain(self, tx: Transaction, who: str, points: int, cause: str, quiet: bool = False) -> int:
+        """What passes the cap overflows or is lost. Returns how many lasting points it added."""
+        self.sheet(tx, who)
+        most, kept = self.most(tx, who), min(points, self.room(tx, who))
+        self.move(tx, who, kept, cause)
+        over, overflow = points - kept, 0
+        if over and self.temporary and self.temporary.overflow:
+            overflow = min(over, max(0, most - len(self.deadlines(tx, who))), MAX_COUNT)
+            self.gain_temporary(tx, who, overflow, cause)
+        name = self.holder_name(tx, who)
+        name = name if self.holder == "pc" else name[0].upper() + name[1:]
+        sentence = f"{name} gained {self.words(points)} for {cause}"
+        if overflow:
+            sentence += f"; the pool is full, so {_part(overflow, points)} temporary"
+        if lost := over - overflow:
+            tx.lose(self.currency, self.holder_of(who), lost, cause)
+            sentence += f", but the cap is {most}, so {_part(lost, points)} lost"
+        if points and (lost or not quiet):
+            self.say(tx, who, sentence)
+        return kept
+
+    def lower(self, tx: Transaction, who: str, points: int, cause: str, quiet: bool = False) -> None:
+        """Takes lasting points that nobody spent, as far as 0."""
+        if taken := min(points, max(0, self.lasting(tx, who))):
+            self.move(tx, who, -taken, cause, "expired")
+            if not quiet:
+                whose = self.holder_name(tx, who)
+                self.say(tx, who, f"{self.words(taken)} ended for {whose}, with {cause}")
+
+    def gain_temporary(
+        self, tx: Transaction, who: str, points: int, cause: str, seconds: int | None = None
+    ) -> None:
+        end = tx.now + (seconds or (self.temporary or Temporary()).seconds)
+        self.move(tx, who, 0, cause, deadlines=self.deadlines(tx, who) + (end,) * points)
+
+    def deadlines_for(self, tx: Transaction, who: str, points: int) -> tuple[int, ...]:
+        """The deadlines that there would be if a person set the number of temporary points."""
+        had, temporary = self.deadlines(tx, who), self.temporary or Temporary()
+        added = (tx.now + temporary.seconds,) * (points - len(had))
+        return temporary.in_order(had[max(0, len(had) - points) :] + added)
+
+    # Temporary points end
+
+    def expire(self, tx: Transaction, who: str, scene_ended: bool = False) -> None:
+        deadlines = self.deadlines(tx, who)
+        all_end = scene_ended and self.temporary and self.temporary.ends_with_scene
+        kept = () if all_end else tuple(end for end in deadlines if end > tx.now)
+        if ended := len(deadlines) - len(kept):
+            self.move(tx, who, 0, "the scene’s end" if all_end else "time", "expired", kept)
+            points = several(ended, f"temporary {self.one}", f"temporary {self.many}")
+            self.say(tx, who, f"{points} ran out for {self.holder_name(tx, who)}")
+
+    def details(self, tx: Transaction, who: str) -> list[str]:
+        """What goes with the balance on a meter."""
+        details = []
+        if deadlines := self.deadlines(tx, who):
+            ends = f"{len(deadlines)} temporary, next ends in {duration(min(deadlines) - tx.now)}"
+            with_scene = self.temporary and self.temporary.ends_with_scene
+            details.append(f"{ends} or with the scene" if with_scene else ends)
+        if held := self.held(tx, who):
+            details.append(f"{held} held for requests")
+        if who and self.limit and self.count_id(tx, who):
+            with suppress(FormulaError):  # The spends say what is wrong with it.
+                most = max(0, self.limit.points(tx, who))
+                left = max(0, most - self.counted(tx, who))
+                details.append(f"{left} of {most} left to spend this {PERIODS[self.limit.per]}")
+        return details
+
+
+def _part(points: int, whole: int) -> str:
+    return "it is" if whole == 1 else several(points, "is", "are")
+
+
+class ExperiencePool(Pool):
+    """The game system's own XP, which is kept on the character and changed on the actor."""
+
+    @classmethod
+    def called(cls, label: str) -> "ExperiencePool":
+        currency = Currency("xp", label, Sheet, lambda sheet: 0)
+        return cls(name="xp", currency=currency, one=label, many=label)
+
+    def sheet(self, tx: Transaction, who: str) -> Sheet:
+        return Sheet(id=tx.character(who).id)
+
+    def lasting(self, tx: Transaction, who: str) -> int:
+        return tx.character(who).xp
+
+    def deadlines(self, tx: Transaction, who: str) -> tuple[int, ...]:
+        return ()
+
+    def move(self, tx: Transaction, who: str, points: int, *why: Any, **temporary: Any) -> None:
+        tx.shift(who, xp=points)
