@@ -15,7 +15,7 @@ from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.protocol.frames import MAX_USERS
 from tablewarden.service.protocol.reading import MAX_FRAME
 from tablewarden.service.protocol.world import MAX_ACTORS
-from tablewarden.service.systems.dice import MAX_DICE
+from tablewarden.service.systems.terms import MAX_DICE
 from tablewarden.service.tables import peer, registry
 from tests.harness import ServiceProcess
 from tests.service.commands import RULESETS

@@ -5,6 +5,8 @@ Each builder gives what `ChatMessage.create` takes: add a speaker, and an audien
 
 import copy
 import json
+import operator
+import re
 from urllib.parse import quote
 
 
@@ -22,6 +24,33 @@ def die(*faces, sides=20, keep="", **options):
     modifiers = [keep] if keep else []
     fields = {"number": len(faces), "faces": sides, "modifiers": modifiers, "results": results}
     return term("Die", options=options, **fields)
+
+
+def thrown(faces, number=1, sides=6, modifiers=()):
+    """Dice as Foundry evaluates them, with each throw taken from the iterator `faces`.
+
+    Modifiers apply from left to right, and each further throw goes to the end of the results.
+    """
+    results = [{"result": next(faces), "active": True} for _ in range(number)]
+    for modifier in modifiers:
+        name, sign, digits = re.fullmatch(r"([a-z]+)(<=|<|>=|)(\d*)", modifier).groups()
+        target = int(digits or (sides if name[0] == "x" else 1))
+        meets = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, "": operator.eq}[sign]
+        if name in ("kh", "kl"):
+            active = [each for each in results if each["active"]]
+            active.sort(key=lambda each: each["result"], reverse=name == "kh")
+            for each in active[target:]:
+                each.update(active=False, discarded=True)
+        for each in results if name in ("x", "rr") else list(results):
+            face = each["result"]
+            if (name == "min" and face < target) or (name == "max" and face > target):
+                each.update(count=target, rerolled=True)
+            elif name[0] in "rx" and each["active"] and meets(face, target):
+                replaced = {"active": False, "rerolled": True}
+                each |= {"exploded": True} if name[0] == "x" else replaced
+                results.append({"result": next(faces), "active": True})
+    kind, size = ("FateDie", 3) if sides == "F" else ("Die", sides)
+    return term(kind, number=number, faces=size, modifiers=list(modifiers), results=results)
 
 
 def brackets(*parts):
@@ -52,6 +81,8 @@ def formula(part):
         case "Die":
             count = 1 if modifiers.startswith(("adv", "dis")) else part["number"]
             return f"{count}d{part['faces']}{modifiers}"
+        case "FateDie":
+            return f"{part['number']}df{modifiers}"
         case "ParentheticalTerm":
             return f"({part['term']})"
         case "PoolTerm":
@@ -119,6 +150,17 @@ def updated(original, update):
 
 def core_check(face, bonus=5, flavor="Climb"):
     return message(roll(die(face), bonus), flavor=flavor)
+
+
+def fate_check(*faces, bonus=2, flavor="Athletics"):
+    """`4df + 2`, from faces of -1, 0 and 1."""
+    return message(roll(thrown(iter(faces), len(faces), "F"), bonus), flavor=flavor)
+
+
+def best_of_two(trait, wild, *, sides=8, bonus=1, flavor="Fighting"):
+    """`{1d8x,1d6x}kh + 1`, from each die's throws, such as (8, 3) and (4,)."""
+    dice = thrown(iter(trait), 1, sides, ["x"]), thrown(iter(wild), 1, 6, ["x"])
+    return message(roll(pool(*map(roll, dice)), bonus), flavor=flavor)
 
 
 def dnd5e_roll(*faces, bonus=5, keep="", kind="skill", dc=None):

@@ -2,6 +2,7 @@
 
 import json
 
+from tablewarden.rules.dice import total_of
 from tablewarden.service.systems import profile_for, read_saved
 from tablewarden.service.systems.readings import Amendment
 from tests.systems.messages import updated
@@ -17,19 +18,26 @@ def by_index(message):
     return {test.index: test for test in read_saved(message).tests}
 
 
+def brief(test):
+    """A d20 test's faces, which of them it keeps, the kept face, and its total."""
+    (group,) = test.groups
+    return tuple(map(group.shown, group.dice)), group.keep, group.shown(*group.kept), test.total
+
+
+def amendment(test, groups, extra=0):
+    gain = total_of(groups, test.best) - total_of(test.groups, test.best)
+    total = round(test.total + gain - test.extra + extra, 6)
+    return Amendment(index=test.index, groups=groups, total=total, extra=extra)
+
+
 def reroll(message, *faces, extra=0, index=0):
-    """An amendment of a message's test to new faces, if any, keeping the highest."""
+    """An amendment of a message's d20 test to new faces, if any, keeping the highest."""
     test = by_index(message)[index]
-    d20 = max(faces, default=test.d20)
-    counted = min(test.most, max(test.least, d20)) - min(test.most, max(test.least, test.d20))
-    return Amendment(
-        index=index,
-        faces=faces or test.faces,
-        mode={0: test.mode, 1: "normal"}.get(len(faces), "advantage"),
-        d20=d20,
-        total=round(test.total + counted - test.extra + extra, 6),
-        extra=extra,
-    )
+    (group,) = test.groups
+    if faces:
+        dice = [[face, face] if group.is_replaced(face) else [face] for face in faces]
+        group = group.with_dice(dice, keep="highest" if len(faces) > 1 else None)
+    return amendment(test, (group,), extra)
 
 
 def spend(message, *faces, **how):
@@ -49,20 +57,14 @@ def check_amending(message):
     """Each test takes new dice and a bonus, once however often asked, and can be put back."""
     first = read_saved(message).tests
     profile = profile_for(message["_stats"]["systemId"])
-    for test in first:
+    for test in (each for each in first if each.kind != "damage"):
         earlier, _ = spend(message, 1, extra=-2, index=test.index)
         for faces, extra in [((20,), 0), ((), 8), ((4, 17), 3)]:
             to = reroll(message, *faces, extra=extra, index=test.index)
             after, advice = amend(message, to)
             read = by_index(after)
             now = read.pop(test.index)
-            assert (now.faces, now.mode, now.d20, now.total) == (
-                to.faces,
-                to.mode,
-                to.d20,
-                to.total,
-            )
-            assert now.extra == extra
+            assert (now.groups, now.total, now.extra) == (to.groups, to.total, extra)
             assert list(read.values()) == [other for other in first if other is not test]
             assert profile.amend(after, [to]).update == {}
             assert amend(earlier, to) == (after, advice)

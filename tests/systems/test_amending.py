@@ -139,5 +139,5 @@ def test_a_total_that_ignores_the_dies_minimum_is_pointed_out():
 
 def test_a_test_that_was_edited_away_is_refused():
     to = reroll(m.core_check(3), 12)
-    with pytest.raises(UnreadableError, match="no longer has d20 test 1"):
+    with pytest.raises(UnreadableError, match="no longer has that roll"):
         amend(m.message(), to)

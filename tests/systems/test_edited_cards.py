@@ -71,4 +71,4 @@ def test_the_words_of_an_edited_outcome_replace_those_on_record():
 def test_a_tests_index_stays_when_its_card_gains_damage():
     attack, damage = m.dnd5e_roll(4, kind="attack"), m.roll(m.die(12), kind="DamageRoll")
     before, after = (m.message(*each, system_id="dnd5e") for each in ([attack], [damage, attack]))
-    assert read_saved(after).tests == read_saved(before).tests
+    assert read_saved(after).tests[:1] == read_saved(before).tests

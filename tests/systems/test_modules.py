@@ -7,7 +7,7 @@ import pytest
 from tablewarden.service.systems import read_saved
 from tests.systems import messages as m
 from tests.systems.module_messages import beyond20, midi_attack, ready_set_roll_attack, tokenbar
-from tests.systems.spending import amend, reroll, rolls, spend
+from tests.systems.spending import amend, brief, reroll, rolls, spend
 
 
 def marks(message):
@@ -91,7 +91,7 @@ def test_a_midi_card_in_an_unknown_layout_is_reported():
 
 def test_only_the_attack_on_a_midi_card_is_the_speakers():
     tests = read_saved(midi_attack(15, 13, 13, saves=(6, 11))).tests
-    assert [(test.index, test.d20) for test in tests] == [(0, 15)]
+    assert [(test.index, *test.groups[0].faces) for test in tests] == [(0, 15)]
 
     saves = [m.roll(m.die(face), 2, kind="D20Roll") for face in (6, 11)]
     flags = {"dnd5e": {"messageType": "usage", "activity": {"type": "save"}}, "midi-qol": {}}
@@ -118,17 +118,17 @@ def test_a_ready_set_roll_card_has_one_named_attack_and_draws_itself():
 @pytest.mark.parametrize(
     ("card", "expected"),
     [
-        (beyond20(4, 17, keep=max), [((4, 17), "advantage", 22, 0)]),
-        (beyond20(4, 17, keep=min), [((4, 17), "disadvantage", 9, 0)]),
-        (beyond20(17, 2, 9, keep=max), [((17, 9), "advantage", 22, 1)]),
-        (beyond20(4, 17), [((4,), "normal", 9, 0), ((17,), "normal", 22, 0)]),
-        (beyond20(4, damage=12), [((4,), "normal", 9, 0)]),
+        (beyond20(4, 17, keep=max), [((4, 17), "highest", 17, 22)]),
+        (beyond20(4, 17, keep=min), [((4, 17), "lowest", 4, 9)]),
+        (beyond20(17, 2, 9, keep=max), [((17, 2, 9), "highest", 17, 22)]),
+        (beyond20(4, 17), [((4,), None, 4, 9), ((17,), None, 17, 22)]),
+        (beyond20(4, damage=12), [((4,), None, 4, 9)]),
         (beyond20(damage=12), []),
     ],
 )
 def test_beyond20s_discarded_rolls_and_damage_are_no_tests(card, expected):
     tests = read_saved(card).tests
-    assert [(test.faces, test.mode, test.total, test.spare_dice) for test in tests] == expected
+    assert [brief(test) for test in tests] == expected
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_a_bonus_that_passes_beyond20s_discarded_roll_leaves_it_discarded():
         ("normal", "19"),
     ]
     (test,) = read_saved(after).tests
-    assert (test.mode, test.total, test.extra, advice) == ("disadvantage", 19, 8, ())
+    assert (test.groups[0].keep, test.total, test.extra, advice) == ("lowest", 19, 8, ())
 
 
 def test_a_beyond20_critical_follows_the_new_die():

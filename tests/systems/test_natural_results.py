@@ -92,20 +92,19 @@ def test_the_gm_hears_that_broken_concentration_now_holds():
 
 
 @pytest.mark.parametrize(
-    ("modifier", "faces"),
-    [("r1=1", (1,)), ("r", (1,)), ("r2", (2,)), ("r<3", (1, 2)), ("ro<=1", (1,)), ("min2", ())],
+    ("modifier", "up_to"), [("r1=1", 1), ("r", 1), ("r<3", 2), ("ro<=1", 1), ("min2", None)]
 )
-def test_a_die_says_which_faces_it_throws_again(modifier, faces):
+def test_a_die_says_which_faces_it_throws_again(modifier, up_to):
     check = m.message(m.roll(m.die(4) | {"modifiers": [modifier]}))
-    assert read_saved(check).tests[0].rerolled_faces == faces
-    assert read_saved(spend(check, 9)[0]).tests[0].rerolled_faces == faces
+    assert read_saved(check).tests[0].groups[0].again_up_to == up_to
+    assert read_saved(spend(check, 9)[0]).tests[0].groups[0].again_up_to == up_to
 
 
 def test_elven_accuracys_third_die_outlasts_a_reroll():
     attack = m.dnd5e_check(8, 2, 6, keep="adv2", kind="attack")
-    after, _ = spend(attack, 11, 15)
-    assert [read_saved(each).tests[0].spare_dice for each in (attack, after)] == [1, 1]
-    assert rolls(after)[0]["total"] == 20
+    after, _ = spend(attack, 11, 15, 3)
+    assert [read_saved(each).tests[0].groups[0].number for each in (attack, after)] == [3, 3]
+    assert (rolls(after)[0]["formula"], rolls(after)[0]["total"]) == ("1d20adv2 + 5", 20)
 
 
 @pytest.mark.parametrize(

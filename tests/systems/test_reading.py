@@ -4,13 +4,14 @@ import random
 
 import pytest
 
+from tablewarden.rules.dice import Group
 from tablewarden.service.protocol.world import Actor, Item
 from tablewarden.service.systems import profile_for, read_saved
 from tablewarden.service.systems.readings import Amendment, UnreadableError
 from tests.systems import messages as m
 from tests.systems import module_messages as modules
 from tests.systems.messages import brackets, die, function, message, pool, roll
-from tests.systems.spending import check_amending, rolls, spend
+from tests.systems.spending import brief, check_amending, rolls, spend
 
 HALFLING = die(14) | {
     "modifiers": ["r1=1"],
@@ -21,45 +22,39 @@ RELIABLE = die(3) | {
     "results": [{"result": 3, "active": True, "count": 10, "rerolled": True}],
 }
 TESTS = {
-    "plain": (roll(die(12), 5), (12,), "normal", 12, 17),
-    "die last": (roll(5, die(2, sides=4), die(12), -1), (12,), "normal", 12, 18),
-    "fraction": (roll(die(12), 3, 0.03), (12,), "normal", 12, 15.03),
-    "brackets": (roll(brackets(brackets(die(12), 1)), 2), (12,), "normal", 12, 15),
-    "kh": (roll(die(4, 15, keep="kh"), 1), (4, 15), "advantage", 15, 16),
-    "kh1": (roll(die(15, 4, keep="kh1")), (15, 4), "advantage", 15, 15),
-    "k": (roll(die(9, 9, keep="k")), (9, 9), "advantage", 9, 9),
-    "dl1": (roll(die(4, 15, keep="dl1")), (4, 15), "advantage", 15, 15),
-    "kl": (roll(die(4, 15, keep="kl")), (4, 15), "disadvantage", 4, 4),
-    "dh": (roll(die(4, 15, keep="dh")), (4, 15), "disadvantage", 4, 4),
-    "dis": (roll(die(4, 15, keep="dis")), (4, 15), "disadvantage", 4, 4),
-    "elven accuracy": (roll(die(8, 2, 18, keep="adv2")), (8, 18), "advantage", 18, 18),
-    "halfling": (roll(HALFLING, 2), (14,), "normal", 14, 16),
-    "minimum": (roll(RELIABLE, 5), (3,), "normal", 3, 15),
-    "pool": (roll(pool(roll(die(6)), roll(die(13))), 2), (6, 13), "advantage", 13, 15),
+    "plain": (roll(die(12), 5), (12,), None, 12, 17),
+    "die last": (roll(5, die(2, sides=4), die(12), -1), (12,), None, 12, 18),
+    "fraction": (roll(die(12), 3, 0.03), (12,), None, 12, 15.03),
+    "brackets": (roll(brackets(brackets(die(12), 1)), 2), (12,), None, 12, 15),
+    "kh": (roll(die(4, 15, keep="kh"), 1), (4, 15), "highest", 15, 16),
+    "kh1": (roll(die(15, 4, keep="kh1")), (15, 4), "highest", 15, 15),
+    "k": (roll(die(9, 9, keep="k")), (9, 9), "highest", 9, 9),
+    "dl1": (roll(die(4, 15, keep="dl1")), (4, 15), "highest", 15, 15),
+    "kl": (roll(die(4, 15, keep="kl")), (4, 15), "lowest", 4, 4),
+    "dh": (roll(die(4, 15, keep="dh")), (4, 15), "lowest", 4, 4),
+    "dis": (roll(die(4, 15, keep="dis")), (4, 15), "lowest", 4, 4),
+    "elven accuracy": (roll(die(8, 2, 18, keep="adv2")), (8, 2, 18), "highest", 18, 18),
+    "halfling": (roll(HALFLING, 2), (14,), None, 14, 16),
+    "minimum": (roll(RELIABLE, 5), (3,), None, 3, 15),
+    "pool": (roll(pool(roll(die(6)), roll(die(13))), 2), (6, 13), "highest", 13, 15),
     "pool of sums": (
         roll(pool(roll(die(6), 4), roll(die(13), 4), keep="kl")),
-        *((6, 13), "disadvantage", 6, 10),
+        *((6, 13), "lowest", 6, 10),
     ),
-    "pool with a floor": (roll(pool(roll(die(6)), roll(10)), 1), (6,), "normal", 6, 11),
-    "max": (roll(function("max", 13, roll(die(6)), roll(die(13)))), (6, 13), "advantage", 13, 13),
-    "min with a cap": (roll(function("min", 9, roll(die(9)), roll(15))), (9,), "normal", 9, 9),
-    "floor": (roll(function("floor", 11, roll(die(9), 2.5))), (9,), "normal", 9, 11),
+    "pool with a floor": (roll(pool(roll(die(6)), roll(10)), 1), (6,), None, 6, 11),
+    "max": (roll(function("max", 13, roll(die(6)), roll(die(13)))), (6, 13), "highest", 13, 13),
+    "min with a cap": (roll(function("min", 9, roll(die(9)), roll(15))), (9,), None, 9, 9),
+    "floor": (roll(function("floor", 11, roll(die(9), 2.5))), (9,), None, 9, 11),
 }
 TIMES = m.term("OperatorTerm", operator="*")
 NOT_TESTS = {
     "chat": message(content="I rolled a 20"),
-    "other dice": message(roll(die(3, 4, sides=6), 2)),
-    "summed": message(roll(die(3, 18))),
-    "added": message(roll(die(3), die(18))),
     "scaled": message(roll(die(3)) | {"terms": [die(3), TIMES, m.term("NumericTerm", number=2)]}),
     "counted": message(roll(die(12) | {"modifiers": ["cs>=10"]})),
     "table": message(roll(die(12)), flags={"core": {"RollTable": "loot"}}),
-    "damage": message(roll(die(12), kind="DamageRoll")),
-    "dnd5e 5 damage": m.dnd5e_check(12, kind="damage"),
-    "dnd5e 6 healing": m.dnd5e_check(12, kind="healing", version=6),
-    "dnd4e damage": message(roll(die(12), hitTypeDamage=False), system_id="dnd4e"),
+    "hit die": m.dnd5e_check(12, kind="hitDie"),
+    "pf2e damage": message(roll(die(12), kind="DamageRoll"), system_id="pf2e"),
     "take 10": m.pf1_check(10, take=10),
-    "d10s in a d20 system": message(roll(die(1, 2, 3, sides=10)), system_id="pf1"),
 }
 SYSTEM_MESSAGES = {
     "dnd5e 5": m.dnd5e_check(4, 15, keep="adv", dc=12),
@@ -87,7 +82,7 @@ def test_a_d20_is_found_in_each_spelling(name):
     written, *expected = TESTS[name]
     for saved in (message(written), {"rolls": [written]}):
         (test,) = read_saved(saved).tests
-        assert [test.faces, test.mode, test.d20, test.total] == expected
+        assert list(brief(test)) == expected
 
 
 @pytest.mark.parametrize("name", TESTS)
@@ -123,7 +118,7 @@ def test_other_messages_hold_nothing(name):
 @pytest.mark.parametrize("version", [10, 11])
 def test_a_full_attack_has_each_confirmation_after_its_attack(version):
     tests = read_saved(m.pf1_full_attack(19, 4, version=version)).tests
-    assert [(test.index, test.label, test.d20, test.total) for test in tests] == [
+    assert [(test.index, test.label, *test.groups[0].faces, test.total) for test in tests] == [
         (0, "Longsword: Attack 1", 19, 25),
         (1, "Longsword: Confirmation", 11, 17),
         (2, "Longsword: Attack 2", 4, 5),
@@ -157,6 +152,10 @@ def test_a_label_is_plain_text_without_secrets():
 def test_the_generic_profile_reads_plain_d10s_as_a_pool(written, faces):
     found = read_saved(message(written)).pool
     assert (found and (found.faces, found.source)) == (faces and (faces, None))
+
+
+def test_d10s_are_no_pool_in_a_d20_system():
+    assert read_saved(message(roll(die(1, 2, 3, sides=10)), system_id="pf1")).pool is None
 
 
 def owner(*items):
@@ -263,7 +262,8 @@ def fuzz(count, seed):
     originals = [message(each[0]) for each in TESTS.values()] + list(SYSTEM_MESSAGES.values())
     originals += [spend(each, 2, 19, extra=3)[0] for each in originals]
     originals += [m.trinity_pool("Plasma Lance", 1, 4), m.dnd4e_healing("Mend")]
-    to = Amendment(index=0, faces=(3, 20), mode="advantage", d20=20, total=31, extra=2)
+    advantage = Group(sides=20, number=2, faces=(3, 20), keep="highest")
+    to = Amendment(index=0, groups=(advantage,), total=31, extra=2)
     for _ in range(count):
         original = rng.choice(originals)
         profile, damaged = profile_for(original["_stats"]["systemId"]), damage(original, rng)

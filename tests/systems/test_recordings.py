@@ -9,7 +9,7 @@ import pytest
 from tablewarden.service.protocol.world import Actor
 from tablewarden.service.systems import profile_for, read_saved
 from tablewarden.service.systems.documents import at
-from tests.systems.spending import check_amending, spend
+from tests.systems.spending import brief, check_amending, spend
 
 DATA = os.environ.get("TABLEWARDEN_TEST_DATA", "")
 pytestmark = pytest.mark.skipif(not DATA, reason="TABLEWARDEN_TEST_DATA is not set")
@@ -25,8 +25,10 @@ EXPECTED = load("messages/expected.json") if DATA else {}
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_recording_reads_as_expected(name):
     tests = read_saved(load(f"messages/{name}")).tests
-    assert [{"d20": test.d20, "total": test.total} for test in tests] == EXPECTED[name]
-    assert all(test.initiative == ("initiative" in name) for test in tests)
+    assert all((test.kind == "damage") == ("damage" in name) for test in tests)
+    tests = [test for test in tests if test.kind != "damage"]
+    assert [{"d20": brief(test)[2], "total": test.total} for test in tests] == EXPECTED[name]
+    assert all((test.kind == "initiative") == ("initiative" in name) for test in tests)
     assert all(test.label and "<" not in test.label and "DC" not in test.label for test in tests)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tablewarden.service.systems import read_saved
-from tests.systems.spending import rolls, spend
+from tests.systems.spending import brief, rolls, spend
 
 
 def case(name):
@@ -16,7 +16,7 @@ def case(name):
 def test_advantage_as_two_whole_rolls_is_one_test_on_the_kept_roll():
     message = case("advantage-as-two-rolls")
     (test,) = read_saved(message).tests
-    assert (test.faces, test.mode, test.d20, test.total) == ((4, 17), "advantage", 17, 22)
+    assert brief(test) == ((4, 17), "highest", 17, 22)
     after, _ = spend(message, extra=6)
     assert [each["total"] for each in rolls(after)] == [9, 28]
     assert after["content"] == message["content"].replace("22", "28")
@@ -28,7 +28,7 @@ def test_the_targets_saves_on_a_spells_card_are_not_the_casters():
 
 def test_a_flat_check_is_of_its_own_kind():
     (test,) = read_saved(case("flat-check")).tests
-    assert (test.d20, test.kind, test.dc) == (8, "flat", 15)
+    assert (*test.groups[0].faces, test.kind, test.dc) == (8, "flat", 15)
     assert spend(case("flat-check"), 14)[1] == ()
     assert "persistent damage" in spend(case("flat-check"), 15)[1][0]
 

@@ -9,7 +9,7 @@ from tablewarden.service.systems.generic import generic
 from tablewarden.service.systems.profile import Profile
 from tablewarden.service.systems.readings import Reading
 
-__all__ = ["SYSTEMS", "Profile", "profile_for", "read_saved"]
+__all__ = ["SYSTEMS", "Profile", "profile_for", "profile_of", "read_saved"]
 
 SYSTEMS = ("dnd4e", "dnd5e", "pf1", "pf2e", "trinity")
 """Foundry's ids of the systems with a profile. Each has a module, loaded when a table needs it."""
@@ -23,6 +23,10 @@ def profile_for(system_id: str, paths: Mapping[str, str] = {}) -> Profile:
     return profile
 
 
+def profile_of(message: Json) -> Profile:
+    """That of the system which a saved message names, or else the generic one."""
+    return profile_for(text(at(message, "_stats.systemId")))
+
+
 def read_saved(message: Json) -> Reading:
-    """Reads a message by the system that it names, or else as a core roll."""
-    return profile_for(text(at(message, "_stats.systemId"))).read_message(message)
+    return profile_of(message).read_message(message)

@@ -5,14 +5,14 @@ from functools import lru_cache
 from itertools import takewhile
 
 from tablewarden.rules import RollKind
-from tablewarden.service.systems import dice, markup
+from tablewarden.service.systems import dice, markup, rolls
 from tablewarden.service.systems.card_format import Card, CardFormat, Change, Seat
-from tablewarden.service.systems.dice import Check
 from tablewarden.service.systems.dnd5e_rolls import critical_advice
 from tablewarden.service.systems.drawing import redraw, shown
 from tablewarden.service.systems.edit_roll import own_bonus
 from tablewarden.service.systems.markup import Element
 from tablewarden.service.systems.readings import UnreadableError
+from tablewarden.service.systems.rolls import Check
 
 _TESTS_SOURCE = 20_000
 """How much of a card is searched for its tests, each of which takes about 1,000 characters."""
@@ -50,7 +50,7 @@ def _has_damage(content: str) -> bool:
 
 
 def _colour(check: Check) -> str:
-    return "beyond20-roll-detail-" + {20: "crit", 1: "fail"}.get(check.d20, "normal")
+    return "beyond20-roll-detail-" + {20: "crit", 1: "fail"}.get(check.face, "normal")
 
 
 def _redraw_test(card: Card, change: Change) -> tuple[bool, bool]:
@@ -62,7 +62,7 @@ def _redraw_test(card: Card, change: Change) -> tuple[bool, bool]:
         total = totals[place]
         total.write(shown(change.now.total))
         first = card.first(f"colours{place}", " ".join(total.classes), change.renewed)
-        if change.now.d20 == change.first.d20:
+        if change.now.face == change.first.face:
             total.update("class", first)
         else:
             total.switch(_COLOURS, [_colour(change.now)])
@@ -76,20 +76,22 @@ class Beyond20Format(CardFormat):
         struck = _discarded(card.text("content"))
         return [Seat(roll, n) for n, roll in enumerate(card.rolls[: len(struck)]) if not struck[n]]
 
+    def takes_any_dice(self, card: Card) -> bool:
+        return False
+
     def check(self, card: Card, seat: Seat) -> Check | None:
         """The discarded rolls give the test its other dice, until Tablewarden throws new ones."""
-        kept, struck = dice.check(seat.roll), _discarded(card.text("content"))
+        kept, struck = rolls.check(seat.roll), _discarded(card.text("content"))
         if kept is None or dice.is_amended(kept.die) or struck.count(False) != 1:
             return kept
         others = zip(card.rolls, struck, strict=False)
-        rivals = [check for roll, lost in others if lost and (check := dice.check(roll))]
+        rivals = [check for roll, lost in others if lost and (check := rolls.check(roll))]
         own = kept.total - own_bonus(seat.roll)
         if all(rival.total == own for rival in rivals):
             return kept  # A tie does not tell advantage from disadvantage.
-        faces = [rival.d20 for rival in rivals]
-        faces.insert(seat.place, kept.d20)
         lower = any(rival.total > own for rival in rivals)
-        return kept.among(faces, "disadvantage" if lower else "advantage")
+        rivals.insert(seat.place, kept)
+        return kept.among(rivals, "lowest" if lower else "highest") or kept
 
     def label(self, card: Card, seat: Seat) -> str:
         content = card.text("content")
@@ -104,13 +106,13 @@ class Beyond20Format(CardFormat):
             return "save"
         return "initiative" if title.startswith("Initiative (") else "check"
 
-    def update_card(self, card: Card, change: Change) -> list[str]:
+    def update_d20_card(self, card: Card, change: Change) -> list[str]:
         was_critical, is_critical = _redraw_test(card, change)
         advice = []
         if self.kind(card, change.seat, change.now) == "attack":
             advice += critical_advice(was_critical, is_critical)
         unexplained = any(_discarded(card.text("content"))) and change.first.mode == "normal"
-        if unexplained and change.now.d20 != change.first.d20:
+        if unexplained and change.now.face != change.first.face:
             advice.append(
                 "Beyond20's card does not say whether this roll had advantage or disadvantage, "
                 "so it was rerolled with one die. Roll the second by hand."

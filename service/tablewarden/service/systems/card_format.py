@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from tablewarden.rules import RollKind
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.systems import dice, markup
-from tablewarden.service.systems.dice import MAX_ROLLS, Check
+from tablewarden.service.systems import markup, rolls, terms
 from tablewarden.service.systems.documents import array, at, mapping, number, text
 from tablewarden.service.systems.drawing import redraw
-from tablewarden.service.systems.readings import UnreadableError
+from tablewarden.service.systems.readings import OTHER_ROLLS, UnreadableError
+from tablewarden.service.systems.rolls import Check
+from tablewarden.service.systems.terms import MAX_ROLLS
 
 STALE_TEXT = "The card's own text still shows the first roll."
 
@@ -47,7 +48,7 @@ class Card:
         if len(stored := array(message.get("rolls"))) > MAX_ROLLS:
             raise UnreadableError(f"a message has more than {MAX_ROLLS} rolls")
         self.message = message
-        self.rolls = [dice.load(each) for each in stored]
+        self.rolls = [terms.load(each) for each in stored]
 
     def text(self, path: str) -> str:
         return text(at(self.message, path))
@@ -79,7 +80,7 @@ class Card:
 
     def store_roll(self, place: int, roll: Json) -> None:
         stored = array(self.message["rolls"])
-        stored[place] = dice.dump(roll) if isinstance(stored[place], str) else roll
+        stored[place] = terms.dump(roll) if isinstance(stored[place], str) else roll
 
 
 @dataclass(frozen=True)
@@ -99,21 +100,29 @@ class Change:
 
 class CardFormat:
     def seats(self, card: Card) -> list[Seat]:
-        """The rolls that may be d20 tests."""
+        """The rolls that may be tests."""
         if at(card.message, "flags.core.RollTable"):
             return []
-        return [Seat(roll, place) for place, roll in enumerate(card.rolls) if self.may_test(roll)]
+        return [Seat(roll, place) for place, roll in enumerate(card.rolls)]
 
-    def may_test(self, roll: Json) -> bool:
-        return not dice.is_damage(roll)
+    def is_damage(self, card: Card, roll: Json) -> bool:
+        """Healing counts too."""
+        return "damage" in text(roll.get("class")).lower()
+
+    def takes_any_dice(self, card: Card) -> bool:
+        """False where the card has a layout in which only a d20 test can be redrawn."""
+        return True
 
     def check(self, card: Card, seat: Seat) -> Check | None:
-        return dice.check(seat.roll)
+        return rolls.check(seat.roll, self.is_damage(card, seat.roll))
 
     def tests(self, card: Card) -> dict[int, tuple[Seat, Check]]:
-        """By index, which counts only tests, so that a card's damage rolls never shift it."""
-        checks = ((seat, self.check(card, seat)) for seat in self.seats(card))
-        return dict(enumerate((seat, check) for seat, check in checks if check))
+        """By `Test.index`."""
+        found = [(seat, check) for seat in self.seats(card) if (check := self.check(card, seat))]
+        tests = dict(enumerate(each for each in found if each[1].is_d20))
+        if self.takes_any_dice(card):
+            tests.update(enumerate((each for each in found if not each[1].is_d20), OTHER_ROLLS))
+        return tests
 
     def label(self, card: Card, seat: Seat) -> str:
         return markup.label(card.text("flavor") or text(at(seat.roll, "options.flavor")))
@@ -146,6 +155,10 @@ class CardFormat:
                 return [STALE_TEXT]
             redraw(blocks[change.seat.place], change.seat.roll, change.now)
         return []
+
+    def update_d20_card(self, card: Card, change: Change) -> list[str]:
+        """As `update_card`, with all that follows from a d20 test: hits, criticals and so on."""
+        return self.update_card(card, change)
 
     def blocks(self, content: markup.Element) -> list[markup.Element]:
         """The parts of a rendered card that each show one roll."""

@@ -8,28 +8,29 @@ from collections.abc import Sequence
 from pydantic import ValidationError
 
 from tablewarden.rules import RollKind
+from tablewarden.rules.dice import total_of
 from tablewarden.service.protocol.world import Actor, Json
-from tablewarden.service.systems import beyond20, dice, tokenbar
+from tablewarden.service.systems import beyond20, rolls, terms, tokenbar
 from tablewarden.service.systems.card_format import Card, CardFormat, Change, Seat
-from tablewarden.service.systems.dice import Check
 from tablewarden.service.systems.documents import difference, tidy
 from tablewarden.service.systems.edit_roll import edit_roll, own_bonus
 from tablewarden.service.systems.readings import (
     Amended,
     Amendment,
-    D20Test,
     Pool,
     Reading,
     Suggestion,
+    Test,
     UnreadableError,
 )
+from tablewarden.service.systems.rolls import Check
 
 __all__ = ["Card", "Cards", "PoolCards"]
 
 
 def _fingerprint(roll: Json, check: Check) -> str:
     """What an edit of a roll would change, and Foundry's own rewriting of its JSON would not."""
-    numbers = [check.faces, check.mode, check.least, check.most, check.total, own_bonus(roll)]
+    numbers = [*check.outline().values(), check.total, own_bonus(roll)]
     return json.dumps(numbers)
 
 
@@ -44,7 +45,7 @@ class Cards(CardFormat):
         return self
 
     def margins(self, card: Card, seat: Seat, check: Check, kind: RollKind) -> dict[int, int]:
-        """As in `D20Test.margins`."""
+        """As in `Test.margins`."""
         return {}
 
     def degree(self, check: Check, dc: int) -> tokenbar.Degree:
@@ -72,25 +73,21 @@ class Cards(CardFormat):
 
     def _read_test(
         self, card: Card, form: CardFormat, index: int, seat: Seat, check: Check
-    ) -> D20Test:
-        kind = form.kind(card, seat, check)
-        return D20Test(
+    ) -> Test:
+        is_damage = form.is_damage(card, seat.roll)
+        kind = "damage" if is_damage else form.kind(card, seat, check)
+        return Test(
             index=index,
             label=form.label(card, seat),
-            faces=check.faces,
-            mode=check.mode,
-            d20=check.d20,
+            groups=check.groups,
+            best=check.best,
             total=check.total,
-            dc=form.dc(card, seat, check),
-            initiative=kind == "initiative",
-            least=check.least,
-            most=check.most,
+            fixed=check.fixed,
+            dc=None if is_damage else form.dc(card, seat, check),
             reroll=form.is_reroll(card),
             kind=kind,
-            margins=self.margins(card, seat, check, kind),
+            margins=self.margins(card, seat, check, kind) if check.is_d20 else {},
             extra=own_bonus(seat.roll),
-            spare_dice=check.spare_dice,
-            rerolled_faces=dice.rerolled_faces(check.die),
             **dataclasses.asdict(form.roller(card, seat)),
         )
 
@@ -102,7 +99,7 @@ class Cards(CardFormat):
             advice = []
             for to in {each.index: each for each in amendments}.values():
                 if to.index not in tests:
-                    raise UnreadableError(f"the message no longer has d20 test {to.index + 1}")
+                    raise UnreadableError("the message no longer has that roll")
                 advice += self._amend_test(card, form, *tests[to.index], to)
             update = difference(message, card.message)
             return Amended(update=update, advice=tuple(dict.fromkeys(advice)))
@@ -117,24 +114,28 @@ class Cards(CardFormat):
         # A roll that is not as the last amendment left it has been edited, and starts afresh.
         originals, last = card.originals(), f"last{to.index}"
         renewed = originals.get(last) not in (None, _fingerprint(seat.roll, before))
-        first_roll = dice.load(card.first(f"roll{to.index}", dice.dump(seat.roll), renewed))
+        first_roll = terms.load(card.first(f"roll{to.index}", terms.dump(seat.roll), renewed))
         if (first := form.check(card, dataclasses.replace(seat, roll=first_roll))) is None:
             raise UnreadableError("the message's record of its first roll has been changed")
         modifier = before.modifier - own_bonus(seat.roll)
 
         edit_roll(seat.roll, before, first_roll, first, to)
         if (now := form.check(card, seat)) is None:
-            raise UnreadableError("the roll's formula cannot take a new d20")
+            raise UnreadableError("the roll's formula cannot take new dice")
         originals[last] = _fingerprint(seat.roll, now)
         change = Change(seat, first_roll, first, before, now, renewed)
-        self.update_roll(change)
-        advice = form.update_card(card, change)
+        if now.is_d20:
+            self.update_roll(change)
+            advice = form.update_d20_card(card, change)
+        else:
+            advice = form.update_card(card, change)
         if not seat.key:
             card.store_roll(seat.place, seat.roll)
 
-        due = tidy(modifier + first.counted(to.d20) + to.extra)
-        if (first.least, first.most) != (1, 20) and round(due - to.total):
-            advice.append(f"This d20 has a minimum or maximum, which makes the total {due:g}.")
+        due = tidy(modifier + total_of(now.groups, now.best) + to.extra)
+        is_bounded = any((each.least, each.most) != (None, None) for each in first.groups)
+        if is_bounded and round(due - to.total):
+            advice.append(f"These dice have a minimum or maximum, which makes the total {due:g}.")
         return advice
 
 
@@ -142,8 +143,8 @@ class PoolCards(Cards):
     """For systems that may roll pools of d10s."""
 
     def pool(self, card: Card, actor: Actor | None) -> Pool | None:
-        seats = self.seats(card)
+        seats = [seat for seat in self.seats(card) if not self.is_damage(card, seat.roll)]
         if len(seats) != 1 or self.is_initiative(card):
             return None
-        faces = dice.d10_pool(seats[0].roll, fewest=2)
+        faces = rolls.d10_pool(seats[0].roll, fewest=2)
         return Pool(label=self.label(card, seats[0]) or "Dice pool", faces=faces) if faces else None

@@ -4,12 +4,12 @@ import re
 
 from tablewarden.rules import MAX_NAME, RollKind
 from tablewarden.service.protocol.world import Actor, Json
-from tablewarden.service.systems import dice, markup
+from tablewarden.service.systems import markup, rolls, terms
 from tablewarden.service.systems.card_format import Card, Change, Seat
 from tablewarden.service.systems.cards import Cards
-from tablewarden.service.systems.dice import Check
 from tablewarden.service.systems.documents import array, at, integer, mapping, number, text
 from tablewarden.service.systems.readings import Suggestion
+from tablewarden.service.systems.rolls import Check
 
 USE_TYPE = "system.useType"
 _USAGES = {"atwill": "at_will", "encounter": "encounter", "daily": "daily"}
@@ -53,7 +53,7 @@ def _crit_state(check: Check, face: int) -> str:
 
 def _hit_state(change: Change) -> str:
     """Empty where the first roll does not settle it, since the defence is secret."""
-    if natural := _crit_state(change.now, change.now.d20):
+    if natural := _crit_state(change.now, change.now.face):
         return natural
     if (defence := _shown_defence(change.first_roll)) is not None:
         return "hit" if change.now.total >= defence else "miss"
@@ -68,7 +68,7 @@ def _restate_attack(card: Card, change: Change) -> list[str]:
     was = now = text(first.get("hitstate"))
     state: Json = {"total": change.now.total}
     if first.get("critstate") != "immune":
-        state["critstate"] = _crit_state(change.now, change.now.d20)
+        state["critstate"] = _crit_state(change.now, change.now.face)
         now = was and _hit_state(change)
         words = first.get("hittext") if now == was else _HIT_WORDS.get(now, "")
         state |= {"hitstate": now, "hittext": words}
@@ -91,9 +91,9 @@ def _save_result(check: Check, dc: int, dying: bool) -> str:
 
 
 class Dnd4eCards(Cards):
-    def may_test(self, roll: Json) -> bool:
+    def is_damage(self, card: Card, roll: Json) -> bool:
         options = mapping(roll.get("options"))
-        return "hitTypeDamage" not in options and not options.get("hitTypeHealing")
+        return "hitTypeDamage" in options or bool(options.get("hitTypeHealing"))
 
     def label(self, card: Card, seat: Seat) -> str:
         title = markup.label(card.text("flavor").partition("<br")[0])
@@ -119,9 +119,9 @@ class Dnd4eCards(Cards):
         if kind != "attack":
             return {}
         if _target(seat.roll).get("critstate") == "immune":
-            return dice.natural_margins(lambda _: False)
+            return rolls.natural_margins(lambda _: False)
         results = {"critical": True, "fumble": False}
-        return dice.natural_margins(lambda face: results.get(_crit_state(check, face)))
+        return rolls.natural_margins(lambda face: results.get(_crit_state(check, face)))
 
     def is_initiative(self, card: Card) -> bool:
         """A roll from the sheet has no flag. Its formula tells it in any language."""
@@ -132,7 +132,7 @@ class Dnd4eCards(Cards):
 
     def suggestions(self, card: Card, actor: Actor | None) -> tuple[Suggestion, ...]:
         healing = [roll for roll in card.rolls if at(roll, "options.hitTypeHealing")]
-        if not healing or (hp := int(dice.total(healing[0]))) <= 0:
+        if not healing or (hp := int(terms.total(healing[0]))) <= 0:
             return ()
         title = markup.label(card.text("flavor"))
         command: Json = {"do": "vitality.heal", "hp": hp}
@@ -143,8 +143,8 @@ class Dnd4eCards(Cards):
             command["usage"] = usage
         return (Suggestion(command=command, subject=name),)
 
-    def update_card(self, card: Card, change: Change) -> list[str]:
-        advice = super().update_card(card, change)
+    def update_d20_card(self, card: Card, change: Change) -> list[str]:
+        advice = self.update_card(card, change)
         if _target(change.first_roll):
             return advice + _restate_attack(card, change)
         dc = self.dc(card, change.seat, change.first)

@@ -5,10 +5,9 @@ The system works out hits and criticals from the roll each time that it draws a 
 
 from tablewarden.rules import MAX_NAME, RollKind
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.systems import dice, markup, midi
+from tablewarden.service.systems import markup, midi, rolls
 from tablewarden.service.systems.card_format import Card, Change, Seat
 from tablewarden.service.systems.cards import Cards
-from tablewarden.service.systems.dice import Check
 from tablewarden.service.systems.dnd5e_rolls import (
     critical_advice,
     death_save_advice,
@@ -16,8 +15,10 @@ from tablewarden.service.systems.dnd5e_rolls import (
     natural_result,
 )
 from tablewarden.service.systems.documents import at, integer, mapping, text
+from tablewarden.service.systems.rolls import Check
 
-_NOT_TESTS = ("damage", "healing", "hitDie", "hitPoints", "recharge")
+_NOT_TESTS = ("hitDie", "hitPoints", "recharge")
+"""The system has written these to the sheet by the time that they are posted."""
 _SAVES = ("save", "death", "concentration")
 _ADVANTAGE_MODES = {"normal": 0, "advantage": 1, "disadvantage": -1}
 
@@ -63,6 +64,12 @@ class Dnd5eCards(Cards):
             return [seat for seat in seats if _is_attack_on_item_card(card, seat)]
         return [seat for seat in seats if _kinds(card, seat.roll).isdisjoint(_NOT_TESTS)]
 
+    def is_damage(self, card: Card, roll: Json) -> bool:
+        return super().is_damage(card, roll) or bool(_kinds(card, roll) & {"damage", "healing"})
+
+    def takes_any_dice(self, card: Card) -> bool:
+        return not _is_item_card(card)
+
     def label(self, card: Card, seat: Seat) -> str:
         if not _is_item_card(card):
             return super().label(card, seat)
@@ -81,7 +88,7 @@ class Dnd5eCards(Cards):
 
     def margins(self, card: Card, seat: Seat, check: Check, kind: RollKind) -> dict[int, int]:
         if kind == "attack" or "death" in _kinds(card, seat.roll):
-            return dice.natural_margins(lambda face: natural_result(check, face))
+            return rolls.natural_margins(lambda face: natural_result(check, face))
         return {}
 
     def update_roll(self, change: Change) -> None:
@@ -89,10 +96,10 @@ class Dnd5eCards(Cards):
             if "advantageMode" in (options := mapping(holder.get("options"))):
                 options["advantageMode"] = _ADVANTAGE_MODES[change.now.mode]
 
-    def update_card(self, card: Card, change: Change) -> list[str]:
+    def update_d20_card(self, card: Card, change: Change) -> list[str]:
         if _is_item_card(card):
             return self._restate_item_card(card, change)
-        advice = super().update_card(card, change)
+        advice = self.update_card(card, change)
         dc = self.dc(card, change.seat, change.now)
         if "death" in _kinds(card, change.seat.roll):
             correction = death_save_advice(change.first, change.now, dc or 10)
@@ -108,7 +115,7 @@ class Dnd5eCards(Cards):
         elif at(card.message, "flags.rsr5e"):
             advice = []  # Ready Set Roll draws the card from its rolls.
         else:
-            advice = super().update_card(card, change)
-        if any(map(dice.is_damage, card.rolls)):
+            advice = self.update_card(card, change)
+        if any(self.is_damage(card, roll) for roll in card.rolls):
             advice += critical_advice(is_critical(change.first), is_critical(change.now))
         return advice

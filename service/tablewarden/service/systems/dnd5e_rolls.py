@@ -1,7 +1,7 @@
 """What a d20 means on a Fifth Edition attack or death save, whichever module made its card."""
 
-from tablewarden.service.systems.dice import Check
 from tablewarden.service.systems.documents import at, integer
+from tablewarden.service.systems.rolls import Check
 
 
 def natural_result(check: Check, face: int) -> bool | None:
@@ -13,11 +13,11 @@ def natural_result(check: Check, face: int) -> bool | None:
 
 
 def is_critical(check: Check) -> bool:
-    return natural_result(check, check.d20) is True
+    return natural_result(check, check.face) is True
 
 
 def hits(check: Check, armour_class: int) -> bool:
-    natural = natural_result(check, check.d20)
+    natural = natural_result(check, check.face)
     return check.total >= armour_class if natural is None else natural
 
 
@@ -32,7 +32,7 @@ def critical_advice(was: bool, now: bool) -> list[str]:
 
 def _death_save(check: Check, dc: int) -> str:
     natural = {True: "a return to 1 hit point", False: "two failures"}
-    if (result := natural_result(check, check.d20)) is not None:
+    if (result := natural_result(check, check.face)) is not None:
         return natural[result]
     return "a success" if check.total >= dc else "a failure"
 

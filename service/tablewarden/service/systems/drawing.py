@@ -2,12 +2,14 @@
 
 from html import escape
 
+from tablewarden.rules.dice import Sides
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.systems import dice
-from tablewarden.service.systems.dice import Check
+from tablewarden.service.systems import dice, terms
 from tablewarden.service.systems.documents import text, tidy
-from tablewarden.service.systems.edit_roll import expression
 from tablewarden.service.systems.markup import Element
+from tablewarden.service.systems.rolls import Check
+
+_FATE_LABELS = {-1: "-", 0: "&nbsp;", 1: "+"}
 
 
 def shown(amount: float) -> int | float:
@@ -21,40 +23,51 @@ def _write(parent: Element, name: str, value: object) -> None:
 
 
 def _redraw_total(total: Element, check: Check) -> None:
-    bonus = shown(check.total - check.d20)
-    for name, value in (("natural", check.d20), ("bonus", bonus), ("total", shown(check.total))):
+    bonus = shown(check.total - check.face)
+    for name, value in (("natural", check.face), ("bonus", bonus), ("total", shown(check.total))):
         total.update(f"data-{name}", value)
         _write(total, name, f"{value:+}" if name == "bonus" else value)
     if not total.find("total"):
         total.write(shown(check.total))
 
 
-def _face(result: Json) -> str:
-    face = dice.face(result, 20)
-    states = [state for state in ("rerolled", "discarded") if result.get(state)]
-    extreme = {1: ["min"], 20: ["max"]}.get(face, [])
-    return f'<li class="{" ".join(["roll die d20", *states, *extreme])}">{face}</li>'
+def _face(result: Json, sides: Sides) -> str:
+    face = dice.face(result, sides)
+    states = [state for state in ("rerolled", "exploded", "discarded") if result.get(state)]
+    if sides == "F":
+        classes, label = ["fatedie d3", *states], _FATE_LABELS[face]
+    else:
+        extreme = {1: ["min"], sides: ["max"]}.get(face, [])
+        classes, label = [f"die d{sides}", *states, *extreme], str(face)
+    return f'<li class="roll {" ".join(classes)}">{label}</li>'
 
 
 def redraw(block: Element, roll: Json, check: Check) -> None:
-    """Updates a `.dice-roll`: its formula, its total, and the d20s in its tooltip."""
+    """Updates a `.dice-roll`: its formula, its total, and the dice in its tooltip."""
     _write(block, "dice-formula", text(roll.get("formula")))
     for total in block.find("dice-total"):
         _redraw_total(total, check)
-    redraw_dice(block, check)
+    redraw_dice(block, roll, check)
 
 
-def redraw_dice(block: Element, check: Check) -> None:
-    """Updates the d20s in a tooltip, and their subtotal, which dnd5e calls a value."""
-    parts = [part for part in block.find("tooltip-part") if part.find("d20")]
-    for part in parts[:1]:
-        _write(part, "part-formula", expression(check.die))
-        for name in ("part-total", "value"):
-            _write(part, name, check.counted(check.d20))
-        faces = [_face(result) for result in dice.results(check.die)]
-        for row in part.find("dice-rolls"):
-            if faces != [str(each) for each in row.find("roll")]:
-                indent = row.inner[: len(row.inner) - len(row.inner.lstrip())]
-                row.write(indent + "".join(faces) + row.inner[len(row.inner.rstrip()) :])
-    for rival in parts[1:]:
-        rival.children = []
+def _redraw_part(part: Element, die: Json, sides: Sides) -> None:
+    _write(part, "part-formula", terms.expression(die))
+    for name in ("part-total", "value"):  # dnd5e calls the subtotal a value.
+        _write(part, name, terms.value(die))
+    faces = [_face(result, sides) for result in terms.results(die)]
+    for row in part.find("dice-rolls"):
+        if faces != [str(each) for each in row.find("roll")]:
+            indent = row.inner[: len(row.inner) - len(row.inner.lstrip())]
+            row.write(indent + "".join(faces) + row.inner[len(row.inner.rstrip()) :])
+
+
+def redraw_dice(block: Element, roll: Json, check: Check) -> None:
+    """Updates a tooltip, which has a part for each term of dice."""
+    for sides in dict.fromkeys(group.sides for group in check.groups):
+        name = "fatedie" if sides == "F" else f"d{sides}"
+        parts = [part for part in block.find("tooltip-part") if part.find(name)]
+        thrown = [t for t in terms.all_terms(roll) if terms.sides(t) == sides and t.get("results")]
+        for part, die in zip(parts, thrown, strict=False):
+            _redraw_part(part, die, sides)
+        for dropped in parts[len(thrown) :]:
+            dropped.children = []

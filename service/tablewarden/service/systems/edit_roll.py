@@ -1,31 +1,21 @@
 """Writing new dice and a bonus into a serialised roll, so that it still adds up."""
 
 import copy
-import re
+from collections.abc import Mapping, Sequence
 
 from pydantic import JsonValue
 
+from tablewarden.rules.dice import Group
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.systems import dice
-from tablewarden.service.systems.dice import KEEPS_HIGH, KEEPS_LOW, Check
-from tablewarden.service.systems.documents import array, at, mapping, number, text, tidy
-from tablewarden.service.systems.readings import Amendment
+from tablewarden.service.systems import dice, terms
+from tablewarden.service.systems.documents import array, at, number, text, tidy
+from tablewarden.service.systems.readings import Amendment, UnreadableError
+from tablewarden.service.systems.rolls import Check, Path
 
 _BONUS_NAME = "Tablewarden"
-_KEEP = {"normal": [], "advantage": ["kh"], "disadvantage": ["kl"]}
 
-
-def expression(term: Json) -> str:
-    """A die, or what encloses one, as it stands in a formula."""
-    modifiers = "".join(dice.modifiers(term))
-    if dice.sides(term) == 20:
-        # dnd5e writes advantage as one die with a modifier, though it rolls more.
-        count = 1 if re.search("adv|dis", modifiers) else number(term.get("number")) or 1
-        return f"{count}d20{modifiers}"
-    inside = ",".join(text(each.get("formula")) for each in dice.branches(term))
-    if "results" in term:
-        return f"{{{inside}}}{modifiers}"
-    return f"{text(term.get('fn'))}({inside})"
+NewDice = Mapping[Path, Group | None]
+"""By a die's term. None drops the term's roll from its pool or function."""
 
 
 def _reword(formula: str, old: str, new: str) -> str:
@@ -38,64 +28,62 @@ def _reword(formula: str, old: str, new: str) -> str:
     return formula[: places[start]] + new + formula[places[start + len(squeezed) - 1] + 1 :]
 
 
-def _holder(roll: Json) -> Json:
-    return dice.terms(roll)[dice.d20_places(roll)[0]]
+def _new_dice(first: Check, groups: Sequence[Group]) -> NewDice:
+    if first.fixed:
+        raise UnreadableError("the roll's dice cannot be thrown again")
+    if [each.sides for each in groups] != [each.sides for each in first.groups]:
+        raise UnreadableError("the roll no longer has those dice")
+    new: dict[Path, Group | None] = {}
+    for paths, was, group in zip(first.paths, first.groups, groups, strict=True):
+        if len(paths) > 1 and (group.number, group.keep) == (was.number, was.keep):
+            singles = (group.with_dice([die], keep=None) for die in group.dice)
+            new.update(zip(paths, singles, strict=True))
+        else:
+            new |= dict.fromkeys(paths) | {paths[0]: group}
+    return new
 
 
-def _swap(roll: Json, term: Json, gain: float) -> None:
-    """Puts `term` where the roll's d20 is."""
-    place = dice.d20_places(roll)[0]
-    row = array(roll["terms"])
-    roll["formula"] = _reword(
-        text(roll.get("formula")), expression(_holder(roll)), expression(term)
-    )
-    roll["total"] = tidy(dice.total(roll) + gain)
-    row[place] = term
+def _inside(new: NewDice, place: int) -> NewDice:
+    return {path[1:]: group for path, group in new.items() if path[0] == place}
 
 
-def _recast_die(die: Json, first: Check, to: Amendment) -> Json:
-    faces = to.faces if to.d20 in to.faces else (*to.faces, to.d20)
-    lost = "rerolled" if to.mode == "normal" else "discarded"
-    results: list[Json] = [{"result": face, "active": False, lost: True} for face in faces]
-    kept = results[faces.index(to.d20)] = {"result": to.d20, "active": True}
-    if first.counted(to.d20) != to.d20:
-        kept["count"] = first.counted(to.d20)
-    count = 1 if to.mode == "normal" else len(faces)
-    modifiers = dice.modifiers(die)
-    if to.mode != first.mode or count != die.get("number"):
-        others = (m for m in modifiers if not (KEEPS_HIGH.fullmatch(m) or KEEPS_LOW.fullmatch(m)))
-        modifiers = [*_KEEP[to.mode], *others]
-    mark: Json = {"spareDice": first.spare_dice if to.mode == first.mode else 0}
-    return die | {
-        "options": mapping(die.get("options")) | {"tablewarden": mark},
-        "number": count,
-        "modifiers": [*modifiers],
-        "results": [*results],
-    }
-
-
-def _recast_term(term: Json, first: Check, to: Amendment) -> Json:
-    """A new term with the amended dice in it. A pool or function keeps one branch with d20s."""
-    if dice.sides(term) == 20:
-        return _recast_die(term, first, to)
-    rolls = copy.deepcopy(dice.branches(term))
-    kept = rolls[dice.kept_branch(term, rolls) or 0]
-    rolls = [each for each in rolls if each is kept or not dice.d20_places(each)]
-    own = dice.check(kept) or first
-    inner = _recast_term(_holder(kept), own, to)
-    _swap(kept, inner, own.counted(to.d20) - own.counted(own.d20))
+def _edit_brackets(term: Json, new: NewDice) -> tuple[Json, float]:
+    """The term with new dice in its rolls, and what it gains by them."""
+    old, rolls = terms.branches(term), []
+    for place, roll in enumerate(old):
+        inside = _inside(new, place)
+        if not inside or any(inside.values()):
+            rolls.append(_with_dice(roll, inside))
+    totals, keep = [terms.total(each) for each in rolls], terms.keep(term)
+    is_sum = keep is None or sum(map(terms.is_kept, terms.results(term))) > 1
+    worth = sum if is_sum else max if keep == "highest" else min
+    gain = worth(totals) - worth([terms.total(each) for each in old])
     if term.get("roll") is not None:
-        return term | {"roll": kept, "term": kept["formula"]}
-    totals = [dice.total(each) for each in rolls]
-    low = term.get("fn") == "min" or any(map(KEEPS_LOW.fullmatch, dice.modifiers(term)))
-    best = totals.index(min(totals) if low else max(totals))
-    edit_roll: Json = term | {"rolls": [*rolls], "terms": [each.get("formula") for each in rolls]}
+        return term | {"roll": rolls[0], "term": rolls[0]["formula"]}, gain
+    edited: Json = term | {"rolls": [*rolls], "terms": [each["formula"] for each in rolls]}
     if "results" not in term:
-        gain = first.counted(to.d20) - first.counted(first.d20)
-        return edit_roll | {"result": tidy((number(term.get("result")) or 0) + gain)}
-    results: list[JsonValue] = [{"result": n, "active": False, "discarded": True} for n in totals]
-    results[best] = {"result": totals[best], "active": True}
-    return edit_roll | {"results": results}
+        return edited | {"result": tidy(terms.value(term) + gain)}, gain
+    results: list[JsonValue] = [{"result": each, "active": True} for each in totals]
+    if not is_sum:
+        results = [{"result": each, "active": False, "discarded": True} for each in totals]
+        results[totals.index(worth(totals))] = {"result": worth(totals), "active": True}
+    return edited | {"results": results}, gain
+
+
+def _with_dice(roll: Json, new: NewDice) -> Json:
+    row, formula, total = terms.of(roll), text(roll.get("formula")), terms.total(roll)
+    for place in dict.fromkeys(path[0] for path in new):
+        old, inside = row[place], _inside(new, place)
+        gain: float
+        if (group := inside.get(())) and (was := dice.read(old)):
+            row[place] = dice.write(old, was[0], group)
+            gain = terms.value(row[place]) - was[0].total
+        else:
+            row[place], gain = _edit_brackets(old, inside)
+        total += gain
+        if terms.expression(old) != terms.expression(row[place]):
+            formula = _reword(formula, terms.expression(old), terms.expression(row[place]))
+    return roll | {"terms": [*row], "formula": formula, "total": tidy(total)}
 
 
 def _bonus_text(amount: float) -> str:
@@ -104,14 +92,14 @@ def _bonus_text(amount: float) -> str:
 
 def _own_terms(roll: Json) -> dict[int, int | float]:
     """Tablewarden's amounts by place. A roll rebuilt from its formula keeps only their flavor."""
-    row = dice.terms(roll)
+    row = terms.of(roll)
     return {
         place: -amount if row[place - 1].get("operator") == "-" else amount
         for place, term in enumerate(row)
         if place
         and at(term, "options.flavor") == _BONUS_NAME
-        and dice.sides(term) is None
-        and dice.is_summed(row, place)
+        and terms.sides(term) is None
+        and terms.is_summed(row, place)
         and (amount := number(term.get("number"))) is not None
     }
 
@@ -126,7 +114,7 @@ def _remove_bonus(roll: Json) -> None:
         del array(roll["terms"])[place - 1 : place + 1]
         without = _reword(text(roll.get("formula")), _bonus_text(amount), "")
         roll["formula"] = " ".join(without.split())
-        roll["total"] = tidy(dice.total(roll) - amount)
+        roll["total"] = tidy(terms.total(roll) - amount)
 
 
 def _add_bonus(roll: Json, amount: float) -> None:
@@ -146,14 +134,14 @@ def edit_roll(roll: Json, now: Check, first_roll: Json, first: Check, to: Amendm
 
     The dice are rebuilt from the first roll's, so the result is the same whatever came between.
     """
-    term = copy.deepcopy(_holder(first_roll))
-    if (to.faces, to.mode, to.d20) != (first.faces, first.mode, first.d20):
-        term = _recast_term(term, first, to)
+    if to.groups != now.groups:
+        thrown = copy.deepcopy(first_roll)
+        if to.groups != first.groups:
+            thrown = _with_dice(thrown, _new_dice(first, to.groups))
+        roll.update({key: thrown.get(key) for key in ("terms", "formula", "total")})
     _remove_bonus(roll)
-    if dice.d20_places(roll):
-        _swap(roll, term, first.counted(to.d20) - now.counted(now.d20))
     if roll["terms"] == first_roll["terms"]:
         roll["formula"] = first_roll.get("formula")
-    if bonus := tidy(to.total - dice.total(roll)):
+    if bonus := tidy(to.total - terms.total(roll)):
         _add_bonus(roll, bonus)
     roll["total"] = tidy(to.total)

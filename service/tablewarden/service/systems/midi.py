@@ -75,14 +75,14 @@ def _armour_class(card: Card, change: Change, row: Element) -> int | None:
 def _outcome(change: Change, was: bool, armour_class: int | None) -> bool | None:
     """None where the card does not settle it."""
     first, now = change.first, change.now
-    if (first.d20, first.total) == (now.d20, now.total):
+    if (first.face, first.total) == (now.face, now.total):
         return was
-    if (natural := natural_result(now, now.d20)) is not None:
+    if (natural := natural_result(now, now.face)) is not None:
         return natural
     if armour_class is not None and hits(first, armour_class) == was:
         return hits(now, armour_class)
     went_further = now.total >= first.total if was else now.total <= first.total
-    return was if went_further and natural_result(first, first.d20) is None else None
+    return was if went_further and natural_result(first, first.face) is None else None
 
 
 def _mark(card: Card, change: Change, name: str, element: Element, hit: bool | None) -> None:
@@ -115,9 +115,9 @@ def _update_flags(card: Card, change: Change, rows: list[Element]) -> None:
     values: Json = {
         "attackRoll": change.seat.roll,
         "attackTotal": now.total,
-        "d20AttackRoll": now.counted(now.d20),
+        "d20AttackRoll": now.counted(now.face),
         "isCritical": is_critical(now),
-        "isFumble": natural_result(now, now.d20) is False,
+        "isFumble": natural_result(now, now.face) is False,
     }
     if rows:
         struck = [row for row in rows if _is_hit(row.classes)]

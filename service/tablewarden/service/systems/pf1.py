@@ -5,15 +5,16 @@ from urllib.parse import quote
 from tablewarden.rules import MAX_NAME, RollKind
 from tablewarden.service.protocol.effects import Delta
 from tablewarden.service.protocol.world import Actor, Json, Watch
-from tablewarden.service.systems import dice, markup
+from tablewarden.service.systems import markup, rolls, terms
 from tablewarden.service.systems.card_format import Card, Change, Seat
 from tablewarden.service.systems.cards import Cards
-from tablewarden.service.systems.dice import MAX_ROLLS, Check
 from tablewarden.service.systems.documents import at, integer, mapping, number, objects, text
 from tablewarden.service.systems.drawing import shown
 from tablewarden.service.systems.markup import Element
 from tablewarden.service.systems.profile import Profile
 from tablewarden.service.systems.readings import UnreadableError
+from tablewarden.service.systems.rolls import Check
+from tablewarden.service.systems.terms import MAX_ROLLS
 from tablewarden.service.systems.uses import remaining
 
 _STATES = ("natural-20", "natural-1", "success", "failure", "critical-threat")
@@ -41,11 +42,11 @@ def _misfire(roll: Json) -> int:
 
 
 def _threatens(roll: Json, check: Check) -> bool:
-    return check.d20 >= (integer(at(roll, "options.critical")) or 21)
+    return check.face >= (integer(at(roll, "options.critical")) or 21)
 
 
 def _mark(element: Element, change: Change) -> None:
-    states = {20: ["natural-20", "success"], 1: ["natural-1", "failure"]}.get(change.now.d20, [])
+    states = {20: ["natural-20", "success"], 1: ["natural-1", "failure"]}.get(change.now.face, [])
     if change.seat.key != "critConfirm" and _threatens(change.seat.roll, change.now):
         # A check's total is coloured as a success on any threat; an attack's only on a 20.
         states += ["critical-threat"] if change.seat.key else ["critical-threat", "success"]
@@ -63,7 +64,7 @@ def _redraw_attack(content: Element, change: Change) -> None:
         if "D20RollPF" in link.attributes.get("data-roll", "")
     ]
     for link in links[change.seat.key == "critConfirm" :][:1]:
-        link.update("data-roll", quote(dice.dump(roll), safe="@*+/"))
+        link.update("data-roll", quote(terms.dump(roll), safe="@*+/"))
         for name in ("data-tooltip-text", "data-tooltip"):
             link.update(name, text(roll.get("formula")))
         link.write(shown(change.now.total))
@@ -80,7 +81,7 @@ def _attack_advice(attack: Json, change: Change) -> list[str]:
             "The attack no longer threatens. Ignore its confirmation and critical damage."
         )
     misfire = _misfire(roll)
-    if (change.first.d20 <= misfire) != (change.now.d20 <= misfire):
+    if (change.first.face <= misfire) != (change.now.face <= misfire):
         advice.append("The new d20 changes whether the weapon misfires.")
     return advice
 
@@ -91,16 +92,19 @@ def _refills_xp(stats: dict[str, int]) -> bool:
 
 class Pf1Cards(Cards):
     def seats(self, card: Card) -> list[Seat]:
-        seats = []
-        for place, attack in enumerate(attacks := _attacks(card)):
-            for key in ("attack", "critConfirm"):
-                if attack.get(key) and self.may_test(roll := dice.load(attack[key])):
-                    seats.append(Seat(roll, place, key))
-        return seats if attacks else super().seats(card)
+        seats = [
+            Seat(terms.load(attack[key]), place, key)
+            for place, attack in enumerate(_attacks(card))
+            for key in ("attack", "critConfirm")
+            if attack.get(key)
+        ]
+        if not _attacks(card):
+            seats = super().seats(card)
+        # Taking 10 or 20 writes that number over a rolled face.
+        return [seat for seat in seats if number(at(seat.roll, "options.staticRoll")) is None]
 
-    def may_test(self, roll: Json) -> bool:
-        """Taking 10 or 20 writes that number over a rolled face."""
-        return super().may_test(roll) and number(at(roll, "options.staticRoll")) is None
+    def takes_any_dice(self, card: Card) -> bool:
+        return not _attacks(card)
 
     def label(self, card: Card, seat: Seat) -> str:
         item = markup.label(card.text("content"), heading="h3") if seat.key else ""
@@ -118,11 +122,11 @@ class Pf1Cards(Cards):
         if kind not in ("attack", "save"):
             return {}
         worst = max(1, _misfire(seat.roll))
-        return dice.natural_margins(lambda face: False if face <= worst else face == 20 or None)
+        return rolls.natural_margins(lambda face: False if face <= worst else face == 20 or None)
 
-    def update_card(self, card: Card, change: Change) -> list[str]:
+    def update_d20_card(self, card: Card, change: Change) -> list[str]:
         if not change.seat.key:
-            advice = super().update_card(card, change)
+            advice = self.update_card(card, change)
             with card.editing("content") as content:
                 for block in self.blocks(content)[change.seat.place :][:1]:
                     for total in block.find("dice-total"):

@@ -9,9 +9,9 @@ from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import markup
 from tablewarden.service.systems.card_format import Card, Change, Seat
 from tablewarden.service.systems.cards import Cards
-from tablewarden.service.systems.dice import FACES, Check
 from tablewarden.service.systems.documents import array, at, integer, mapping, text, tidy
 from tablewarden.service.systems.profile import Profile
+from tablewarden.service.systems.rolls import D20_FACES, Check
 from tablewarden.service.systems.tokenbar import Degree
 from tablewarden.service.systems.uses import remaining
 
@@ -39,7 +39,7 @@ def _within(degree: int) -> int:
 
 
 def _degrees(check: Check, dc: int, context: Json) -> tuple[int, int]:
-    return _degrees_at(check.d20, check.total - dc, context)
+    return _degrees_at(check.face, check.total - dc, context)
 
 
 def _degrees_at(face: int, margin: float, context: Json) -> tuple[int, int]:
@@ -93,8 +93,8 @@ def _restate_result(card: Card, change: Change, dc: int) -> None:
 def _restate_options(context: Json, check: Check, dc: int | None) -> None:
     values = {
         "check:total": check.total,
-        "check:total:natural": check.d20,
-        "check:roll:total:natural": check.d20,
+        "check:total:natural": check.face,
+        "check:roll:total:natural": check.face,
         "check:total:delta": tidy(check.total - (dc or 0)),
     }
     options = array(at(context, "contextualOptions.postRoll"))
@@ -105,7 +105,10 @@ def _restate_options(context: Json, check: Check, dc: int | None) -> None:
 
 class Pf2eCards(Cards):
     def seats(self, card: Card) -> list[Seat]:
-        return [] if "damage" in text(_context(card).get("type")) else super().seats(card)
+        """The system applies damage by its typed parts, which a bonus would be none of."""
+        if "damage" in text(_context(card).get("type")):
+            return []
+        return [seat for seat in super().seats(card) if not self.is_damage(card, seat.roll)]
 
     def label(self, card: Card, seat: Seat) -> str:
         """Only the heading: the rest names the target, its DC and the modifiers."""
@@ -122,7 +125,7 @@ class Pf2eCards(Cards):
     def margins(self, card: Card, seat: Seat, check: Check, kind: RollKind) -> dict[int, int]:
         if kind == "initiative":
             return {}
-        return {face: least for face in FACES if (least := _least_margin(face, _context(card)))}
+        return {face: least for face in D20_FACES if (least := _least_margin(face, _context(card)))}
 
     def degree(self, check: Check, dc: int) -> Degree:
         return _OUTCOMES[_degrees(check, dc, {})[1]]
@@ -139,8 +142,8 @@ class Pf2eCards(Cards):
         lost = {block for each in content.find("reroll-discard") for block in each.descendants()}
         return [block for block in super().blocks(content) if block not in lost]
 
-    def update_card(self, card: Card, change: Change) -> list[str]:
-        advice = super().update_card(card, change)
+    def update_d20_card(self, card: Card, change: Change) -> list[str]:
+        advice = self.update_card(card, change)
         context, options = _context(card), mapping(change.seat.roll.get("options"))
         dc = self.dc(card, change.seat, change.now)
         _restate_options(context, change.now, dc)
@@ -150,7 +153,7 @@ class Pf2eCards(Cards):
         context["unadjustedOutcome"], context["outcome"] = _OUTCOMES[plain], _OUTCOMES[final]
         options["degreeOfSuccess"] = final
         _restate_result(card, change, dc)
-        if final != plain and change.now.d20 != change.first.d20:
+        if final != plain and change.now.face != change.first.face:
             advice.append(
                 "A feat or effect adjusted the outcome. Check that it applies to the new d20."
             )

@@ -1,34 +1,38 @@
 """What a game system's profile reads from Foundry's documents, and what it is asked to write."""
 
-from tablewarden.rules import Mode, RollKind, Source, Value
+from tablewarden.rules import RollKind, Source, Value
+from tablewarden.rules.dice import Group
 from tablewarden.service.protocol.world import Json
+
+OTHER_ROLLS = 500
+"""More than the d20 tests that a message may have."""
 
 
 class UnreadableError(ValueError):
     """A message that is not what its game system writes. It is skipped, never guessed at."""
 
 
-class D20Test(Value):
+class Test(Value):
+    """A roll whose total is its kept dice plus a modifier."""
+
     index: int
-    """Its place among the message's tests, from 0."""
+    """D20 tests count from 0, and other rolls from OTHER_ROLLS, so neither shifts the other."""
     label: str
     """Plain text, with nothing in it that the card hides from players."""
-    faces: tuple[int, ...]
-    """One die, or two at advantage or disadvantage."""
-    mode: Mode
-    d20: int
+    groups: tuple[Group, ...]
+    """The dice that a reroll throws again. A d20 test's other dice are part of its modifier."""
+    best: bool = False
+    """Only the best group counts."""
     total: int | float
+    fixed: str = ""
+    """Why the dice cannot be thrown again, for the player."""
     dc: int | None = None
     """For the GM: the card may hide it from players."""
-    initiative: bool = False
-    least: int = 1
-    """A lower face counts as this in the total, as in `1d20min10`."""
-    most: int = 20
     reroll: bool = False
     """The game system's own reroll of an earlier message. No waiting spend is due on it."""
     kind: RollKind = "check"
     margins: dict[int, int] = {}
-    """By face: the least that the total less the DC may be for a success, where that is not 0.
+    """By the dice's total: the least by which a success passes the DC, where that is not 0.
 
     A face that always succeeds has -MAX_NUMBER, and one that always fails has MAX_NUMBER.
     """
@@ -40,10 +44,6 @@ class D20Test(Value):
     """The card hides it from its roller, though the message is not blind."""
     private: bool = False
     """The card hides it from all but the GM and its roller, though the message may be public."""
-    spare_dice: int = 0
-    """How many more dice were thrown than `faces` holds, as with Elven Accuracy."""
-    rerolled_faces: tuple[int, ...] = ()
-    """A die that shows one of these is thrown once more, as with a halfling's luck."""
 
 
 class Pool(Value):
@@ -64,7 +64,7 @@ class Suggestion(Value):
 
 
 class Reading(Value):
-    tests: tuple[D20Test, ...] = ()
+    tests: tuple[Test, ...] = ()
     pool: Pool | None = None
     suggestions: tuple[Suggestion, ...] = ()
 
@@ -73,9 +73,7 @@ class Amendment(Value):
     """How one test of a message should now stand, whatever the message shows at present."""
 
     index: int
-    faces: tuple[int, ...]
-    mode: Mode
-    d20: int
+    groups: tuple[Group, ...]
     total: int | float
     extra: int = 0
     """The part of the total that is Tablewarden's: bought bonuses less penalties."""

@@ -9,13 +9,14 @@ from pydantic import JsonValue
 
 from tablewarden.rules import RollKind
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.systems import dice, markup
+from tablewarden.service.systems import markup, terms
 from tablewarden.service.systems.card_format import Card, CardFormat, Change, Roller, Seat
-from tablewarden.service.systems.dice import MAX_ROLLS, Check
 from tablewarden.service.systems.dnd5e_rolls import death_save_advice
 from tablewarden.service.systems.documents import array, at, integer, mapping, text
 from tablewarden.service.systems.drawing import redraw_dice, shown
 from tablewarden.service.systems.readings import UnreadableError
+from tablewarden.service.systems.rolls import Check
+from tablewarden.service.systems.terms import MAX_ROLLS
 
 Degree = Literal["criticalFailure", "failure", "success", "criticalSuccess"]
 
@@ -62,7 +63,7 @@ def _redraw_row(card: Card, change: Change) -> None:
     with card.editing("content") as content:
         for row in content.find("item"):
             if row.attributes.get("data-item-id") == token_id:
-                redraw_dice(row, change.now)
+                redraw_dice(row, change.seat.roll, change.now)
                 for result in row.find("dice-result"):
                     for total in result.find("total"):
                         total.write(shown(change.now.total))
@@ -79,7 +80,7 @@ def _mark_contest(card: Card) -> None:
     tokens = list(_tokens(card).values())
     if len(tokens) != 2 or not all(token.get("roll") for token in tokens):
         return
-    totals = [dice.total(dice.load(token["roll"])) for token in tokens]
+    totals = [terms.total(terms.load(token["roll"])) for token in tokens]
     for token, own, other in zip(tokens, totals, reversed(totals), strict=True):
         if own == other:
             token["passed"] = "tied"
@@ -96,7 +97,7 @@ class TokenBarFormat(CardFormat):
         if len(tokens := _tokens(card)) > MAX_ROLLS:
             raise UnreadableError(f"a request has more than {MAX_ROLLS} tokens")
         return [
-            Seat(dice.load(token["roll"]), place, key)
+            Seat(terms.load(token["roll"]), place, key)
             for place, (key, token) in enumerate(tokens.items())
             if token.get("roll")
         ]

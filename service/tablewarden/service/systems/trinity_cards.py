@@ -4,7 +4,7 @@ import re
 
 from tablewarden.rules import Source
 from tablewarden.service.protocol.world import Actor, Item, Json, Watch
-from tablewarden.service.systems import dice, markup
+from tablewarden.service.systems import markup, rolls
 from tablewarden.service.systems.cards import Card, PoolCards
 from tablewarden.service.systems.readings import Pool, Suggestion
 
@@ -55,7 +55,7 @@ class TrinityCards(PoolCards):
     def pool(self, card: Card, actor: Actor | None) -> Pool | None:
         if not card.rolls or not (title := _title(card)):
             return super().pool(card, actor)
-        if (faces := dice.d10_pool(card.rolls[0], fewest=1)) is None:
+        if (faces := rolls.d10_pool(card.rolls[0], fewest=1)) is None:
             return None
         sources = [_source(name, actor) for name in _traits(title, actor)]
         order: tuple[Source | None, ...] = ("power", None, "mega_attribute", "mega_edge", "other")
