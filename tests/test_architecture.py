@@ -16,9 +16,8 @@ MODULE = ROOT / "foundry-module"
 NAMES_RULESETS = {
     "demo",
     "storage/format1.py",
-    "systems/dnd4e_cards.py",
+    "systems/dnd4e.py",
     "systems/trinity.py",
-    "systems/trinity_cards.py",
 }
 """The sample campaigns, the first ledger format's records, and the game systems whose sheets or
 cards feed one ruleset."""

@@ -4,6 +4,7 @@ import json
 
 from tablewarden.rules.dice import total_of
 from tablewarden.service.systems import profile_for, read_saved
+from tablewarden.service.systems.markup import parse, serialise
 from tablewarden.service.systems.readings import Amendment
 from tests.systems.messages import updated
 
@@ -48,9 +49,15 @@ def rolls(message):
     return [json.loads(each) if isinstance(each, str) else each for each in message["rolls"]]
 
 
+def respelled(message):
+    """An edited card has its HTML in one spelling, such as `<hr />` for `<hr>`."""
+    texts = {key: serialise(parse(message[key])) for key in ("content", "flavor") if key in message}
+    return message | texts
+
+
 def without_our_flag(message):
     flags = {name: flag for name, flag in message["flags"].items() if name != "tablewarden"}
-    return message | {"flags": flags, "rolls": rolls(message)}
+    return respelled(message) | {"flags": flags, "rolls": rolls(message)}
 
 
 def check_amending(message):
@@ -67,6 +74,7 @@ def check_amending(message):
             assert (now.groups, now.total, now.extra) == (to.groups, to.total, extra)
             assert list(read.values()) == [other for other in first if other is not test]
             assert profile.amend(after, [to]).update == {}
-            assert amend(earlier, to) == (after, advice)
+            later, same_advice = amend(earlier, to)
+            assert (respelled(later), same_advice) == (respelled(after), advice)
             back, advice = amend(after, reroll(message, index=test.index))
             assert (without_our_flag(back), advice) == (without_our_flag(message), ())

@@ -130,6 +130,11 @@ def test_a_card_that_cannot_be_redrawn_says_so():
     assert advice == ("The card's own text still shows the first roll.",)
 
 
+def test_a_card_with_too_many_tags_is_refused():
+    with pytest.raises(UnreadableError, match="more than 5,000 tags"):
+        spend(m.core_check(3) | {"content": "<br>" * 5_001}, 12)
+
+
 def test_a_total_that_ignores_the_dies_minimum_is_pointed_out():
     floored = m.message(m.roll(m.pool(m.roll(m.die(3)), m.roll(10)), 5))
     to = reroll(floored, 12)

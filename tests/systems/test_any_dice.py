@@ -10,7 +10,7 @@ from tablewarden.service.systems import read_saved
 from tablewarden.service.systems.readings import OTHER_ROLLS, UnreadableError
 from tests.systems import messages as m
 from tests.systems.messages import brackets, die, function, message, pool, roll
-from tests.systems.spending import amend, amendment, reroll, rolls, spend, without_our_flag
+from tests.systems.spending import amend, amendment, reroll, rolls, without_our_flag
 
 
 def dice(number, sides, *faces, modifiers=""):
@@ -150,16 +150,13 @@ def test_a_rendered_card_shows_the_new_dice():
     ]
 
 
-def test_a_card_that_the_first_release_amended_is_read_whole_and_put_back():
+def test_a_card_that_an_earlier_release_amended_can_be_put_back():
     first = m.dnd5e_check(8, 2, 6, keep="adv2")
-    amended = m.dnd5e_roll(11, 15, keep="kh")
-    amended["terms"][0]["options"]["tablewarden"] = {"spareDice": 1}
-    record = {"roll0": first["rolls"][0], "last0": '[[11, 15], "advantage", 1, 20, 20, 0]'}
-    flags = first["flags"] | {"tablewarden": {"first": {"new": record}}}
-    card = first | {"rolls": [m.stored(amended)], "flags": flags}
-    assert (only_test(card).groups[0].number, only_test(card).total) == (3, 20)
-    assert rolls(amend(card, reroll(first))[0])[0]["formula"] == "1d20adv2 + 5"
-    assert rolls(spend(card, extra=1)[0])[0]["formula"] == "2d20kh + 5 + 1[Tablewarden]"
+    bonus = m.term("NumericTerm", options={"flavor": "Tablewarden", "tablewarden": 3}, number=3)
+    flags = first["flags"] | {"tablewarden": {"first": {"new": {"roll0": first["rolls"][0]}}}}
+    card = first | {"rolls": [m.stored(roll(die(11, 15, keep="kh"), 5, bonus))], "flags": flags}
+    assert (only_test(card).total, only_test(card).extra) == (23, 3)
+    assert rolls(amend(card, reroll(first))[0])[0]["terms"] == rolls(first)[0]["terms"]
 
 
 # Random formulas. Each is a function from the faces to throw to a roll, so that it can be repeated.

@@ -4,14 +4,14 @@ import random
 
 import pytest
 
-from tablewarden.rules.dice import Group
+from tablewarden.rules.dice import faces_of
 from tablewarden.service.protocol.world import Actor, Item
 from tablewarden.service.systems import profile_for, read_saved
-from tablewarden.service.systems.readings import Amendment, UnreadableError
+from tablewarden.service.systems.readings import UnreadableError
 from tests.systems import messages as m
 from tests.systems import module_messages as modules
 from tests.systems.messages import brackets, die, function, message, pool, roll
-from tests.systems.spending import brief, check_amending, rolls, spend
+from tests.systems.spending import amendment, brief, check_amending, rolls, spend
 
 HALFLING = die(14) | {
     "modifiers": ["r1=1"],
@@ -262,16 +262,20 @@ def fuzz(count, seed):
     originals = [message(each[0]) for each in TESTS.values()] + list(SYSTEM_MESSAGES.values())
     originals += [spend(each, 2, 19, extra=3)[0] for each in originals]
     originals += [m.trinity_pool("Plasma Lance", 1, 4), m.dnd4e_healing("Mend")]
-    advantage = Group(sides=20, number=2, faces=(3, 20), keep="highest")
-    to = Amendment(index=0, groups=(advantage,), total=31, extra=2)
+    originals += [m.fate_check(1, 0, -1, 1), m.best_of_two((8, 3), (6, 6, 1))] * 4
+
+    def throw(sides):
+        return rng.choice(faces_of(sides))
+
     for _ in range(count):
         original = rng.choice(originals)
         profile, damaged = profile_for(original["_stats"]["systemId"]), damage(original, rng)
         try:
             reading = profile.read_message(damaged, NOVA)
             json.loads(reading.model_dump_json())
-            if reading.tests:
-                profile.amend(damaged, [to])
+            for test in reading.tests[:1]:
+                groups = [each.thrown_again(throw).with_advantage(throw) for each in test.groups]
+                profile.amend(damaged, [amendment(test, groups, extra=2)])
         except UnreadableError:
             refused += 1
     return count - refused, refused

@@ -7,11 +7,11 @@ from tablewarden.rules.audience import EVERYONE, GM, GM_ONLY, PLAYERS, Audience,
 from tablewarden.rules.command import Command, Rule
 from tablewarden.rules.commands.adjust import Adjust
 from tablewarden.rules.commands.cards import (
-    follows_a_card,
     CardTest,
     DeleteCard,
     MoveRoll,
     UpdateCard,
+    follows_a_card,
     new_audiences,
 )
 from tablewarden.rules.commands.history import (
@@ -25,6 +25,7 @@ from tablewarden.rules.commands.notices import Report, WriteNote
 from tablewarden.rules.commands.recorded_rolls import RollDice, RollSeveral
 from tablewarden.rules.commands.requests import Approve, Deny, Withdraw, requests_about
 from tablewarden.rules.commands.sessions import AdvanceTime, CombatRound, StartSession
+from tablewarden.rules.commands.settings import Define
 from tablewarden.rules.commands.undo import Undo
 from tablewarden.rules.dice import Dice, Group, Sides, faces_of, throws_of, total_of
 from tablewarden.rules.display import Choice, Condition, Input, Meter, Offer
@@ -41,11 +42,11 @@ from tablewarden.rules.events import (
     Shifted,
     Undid,
 )
+from tablewarden.rules.files.awards import Accept, Decline
+from tablewarden.rules.library import parse, read_only, read_ruleset, rulebook_of, shipped
 from tablewarden.rules.menus import Menu, menu
 from tablewarden.rules.model import (
     KINDS,
-    RulesetFile,
-    record_type,
     STATS,
     Character,
     Combat,
@@ -56,11 +57,13 @@ from tablewarden.rules.model import (
     Request,
     Roll,
     RollKind,
+    RulesetFile,
     Scene,
     Session,
     Source,
     TableSettings,
     Topic,
+    record_type,
 )
 from tablewarden.rules.offers import (
     character_proposals,
@@ -71,14 +74,11 @@ from tablewarden.rules.offers import (
     roll_task,
     table_proposals,
 )
-from tablewarden.rules.library import parse, read_only, read_ruleset, rulebook_of, shipped
-from tablewarden.rules.rulebook import Rulebook
-from tablewarden.rules.files.awards import Accept, Decline
-from tablewarden.rules.commands.settings import Define
 from tablewarden.rules.proposals import Proposal, Task, form, pick
 from tablewarden.rules.refusals import FORCIBLE, Refusal, invalid
 from tablewarden.rules.retention import cold_records
 from tablewarden.rules.rolls import rolls_on_card
+from tablewarden.rules.rulebook import Rulebook
 from tablewarden.rules.ruleset import (
     Gauge,
     Ruleset,
@@ -92,4 +92,133 @@ from tablewarden.rules.transaction import ALL, Transaction, any_face, stale_read
 from tablewarden.rules.values import MAX_NAME, MAX_NOTE, MAX_NUMBER, Id, Label, Note, Value
 from tablewarden.rules.words import duration, listed, several, shown, titled
 
-__all__ = ['ALL', 'Accept', 'Action', 'Adjust', 'AdvanceTime', 'Approve', 'Audience', 'BadScenarioError', 'CardTest', 'Changed', 'Character', 'Choice', 'Combat', 'CombatRound', 'Command', 'Condition', 'Currency', 'Decision', 'Decline', 'Define', 'DeleteCard', 'Deny', 'Dice', 'EVERYONE', 'Entry', 'Event', 'FORCIBLE', 'GM', 'GM_ONLY', 'Gauge', 'Group', 'Id', 'Input', 'KINDS', 'Key', 'Label', 'MAX_NAME', 'MAX_NOTE', 'MAX_NUMBER', 'Menu', 'Meter', 'Mode', 'MoveRoll', 'Moved', 'Note', 'Notice', 'Offer', 'Outcome', 'PLAYERS', 'Proposal', 'REACH', 'Record', 'Refusal', 'Report', 'Request', 'Roll', 'RollDice', 'RollKind', 'RollSeveral', 'Rolled', 'Rule', 'Rulebook', 'Ruleset', 'RulesetFile', 'STATS', 'Said', 'Scenario', 'Scene', 'Secret', 'Session', 'Shifted', 'Sides', 'Source', 'StartSession', 'State', 'TABLE', 'TableSettings', 'Task', 'Topic', 'Transaction', 'Undid', 'Undo', 'UpdateCard', 'Value', 'Viewer', 'Withdraw', 'WriteNote', 'any_face', 'apply', 'character_proposals', 'character_tasks', 'cold_records', 'decide', 'duration', 'entry_title', 'faces_of', 'follows_a_card', 'form', 'from_rulesets', 'invalid', 'listed', 'menu', 'new_audiences', 'notice_task', 'offers_undo', 'parse', 'pick', 'plan_undo', 'read_only', 'read_ruleset', 'record_type', 'records_rolls', 'report', 'request_task', 'requests_about', 'roll_proposals', 'roll_task', 'rolls_on_card', 'rulebook_of', 'rulesets_of', 'several', 'shipped', 'shown', 'stale_reads', 'table_proposals', 'throws_of', 'titled', 'total_of']
+__all__ = [
+    "ALL",
+    "EVERYONE",
+    "FORCIBLE",
+    "GM",
+    "GM_ONLY",
+    "KINDS",
+    "MAX_NAME",
+    "MAX_NOTE",
+    "MAX_NUMBER",
+    "PLAYERS",
+    "REACH",
+    "STATS",
+    "TABLE",
+    "Accept",
+    "Action",
+    "Adjust",
+    "AdvanceTime",
+    "Approve",
+    "Audience",
+    "BadScenarioError",
+    "CardTest",
+    "Changed",
+    "Character",
+    "Choice",
+    "Combat",
+    "CombatRound",
+    "Command",
+    "Condition",
+    "Currency",
+    "Decision",
+    "Decline",
+    "Define",
+    "DeleteCard",
+    "Deny",
+    "Dice",
+    "Entry",
+    "Event",
+    "Gauge",
+    "Group",
+    "Id",
+    "Input",
+    "Key",
+    "Label",
+    "Menu",
+    "Meter",
+    "Mode",
+    "MoveRoll",
+    "Moved",
+    "Note",
+    "Notice",
+    "Offer",
+    "Outcome",
+    "Proposal",
+    "Record",
+    "Refusal",
+    "Report",
+    "Request",
+    "Roll",
+    "RollDice",
+    "RollKind",
+    "RollSeveral",
+    "Rolled",
+    "Rule",
+    "Rulebook",
+    "Ruleset",
+    "RulesetFile",
+    "Said",
+    "Scenario",
+    "Scene",
+    "Secret",
+    "Session",
+    "Shifted",
+    "Sides",
+    "Source",
+    "StartSession",
+    "State",
+    "TableSettings",
+    "Task",
+    "Topic",
+    "Transaction",
+    "Undid",
+    "Undo",
+    "UpdateCard",
+    "Value",
+    "Viewer",
+    "Withdraw",
+    "WriteNote",
+    "any_face",
+    "apply",
+    "character_proposals",
+    "character_tasks",
+    "cold_records",
+    "decide",
+    "duration",
+    "entry_title",
+    "faces_of",
+    "follows_a_card",
+    "form",
+    "from_rulesets",
+    "invalid",
+    "listed",
+    "menu",
+    "new_audiences",
+    "notice_task",
+    "offers_undo",
+    "parse",
+    "pick",
+    "plan_undo",
+    "read_only",
+    "read_ruleset",
+    "record_type",
+    "records_rolls",
+    "report",
+    "request_task",
+    "requests_about",
+    "roll_proposals",
+    "roll_task",
+    "rolls_on_card",
+    "rulebook_of",
+    "rulesets_of",
+    "several",
+    "shipped",
+    "shown",
+    "stale_reads",
+    "table_proposals",
+    "throws_of",
+    "titled",
+    "total_of",
+]

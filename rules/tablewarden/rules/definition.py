@@ -53,7 +53,7 @@ CAUSED_BY_A_PC: tuple[When, ...] = ("new_level", "dropped", "short_rest", "long_
 Effect = Literal["mythic", "complication", "act_out_of_turn", "recall", "special", "cheat_death"]
 
 
-class KeyProblem(ValueError):  # noqa: N818 - pydantic takes only a ValueError
+class KeyProblem(ValueError):
     """What is wrong with a key, whose path starts at the table being checked."""
 
     def __init__(self, key: str, problem: str) -> None:
@@ -365,13 +365,17 @@ class Definition(Section):
         if spend.only_when_empty:
             self._find(f"{path}.only_when_empty", spend.only_when_empty, holder)
         if spend.effect and holder == "gm":
-            raise KeyProblem(f"{path}.effect", "it needs a character, and the GM’s spends have none")
+            raise KeyProblem(
+                f"{path}.effect", "it needs a character, and the GM’s spends have none"
+            )
         if spend.command in RESERVED:
             raise KeyProblem(f"{path}.command", f"“{spend.command}” is reserved. Choose another")
         if first := self.spend.get(spend.command or ""):
             first_holder = self._find(f"spend.{spend.command}.pool", first.pool)
             if (first.effect, first_holder) != (spend.effect, holder):
-                raise KeyProblem(f"{path}.command", "its spends must have one effect and one holder")
+                raise KeyProblem(
+                    f"{path}.command", "its spends must have one effect and one holder"
+                )
 
     def _find(self, path: str, named: str, *holders: Holder) -> Holder:
         """The holder of a pool that a key names."""

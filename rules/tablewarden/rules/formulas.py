@@ -126,7 +126,7 @@ def _names(node: ast.expr) -> set[str]:
 
 @lru_cache(maxsize=2_048)
 def _evaluate(formula: Formula, values: tuple[tuple[str, int], ...]) -> int:
-    from simpleeval import SimpleEval  # noqa: PLC0415 - a table with plain numbers never needs it
+    from simpleeval import SimpleEval
 
     evaluator = SimpleEval(operators=OPERATORS, functions=FUNCTIONS, names=dict(values))
     try:

@@ -13,7 +13,6 @@ from tablewarden.rules.proposals import LONGEST_LIST, Proposal, inputs_of
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
 
-
 SETS_PRICE = ("cost", "amount", "count", "power")
 """An offer that asks for one of these fields shows no price, since that depends on the answer."""
 

@@ -12,7 +12,6 @@ from tablewarden.rules.commands.sessions import AdvanceTime, EndScene, EndSessio
 from tablewarden.rules.commands.settings import Define, Pause
 from tablewarden.rules.files.awards import Accept, Decline
 from tablewarden.rules.files.gains import Grant
-from tablewarden.rules.sheets import TABLE
 from tablewarden.rules.model import (
     Character,
     Notice,
@@ -25,6 +24,7 @@ from tablewarden.rules.model import (
 )
 from tablewarden.rules.proposals import Proposal, Task, pick
 from tablewarden.rules.ruleset import from_rulesets
+from tablewarden.rules.sheets import TABLE
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_COUNT
 from tablewarden.rules.words import titled

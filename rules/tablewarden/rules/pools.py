@@ -103,7 +103,11 @@ class Pool:
         return who if self.holder == "pc" else TABLE
 
     def holder_name(self, tx: Transaction, who: str) -> str:
-        return tx.name(who) if self.holder == "pc" else {"party": "the party", "gm": "the GM"}[self.holder]
+        return (
+            tx.name(who)
+            if self.holder == "pc"
+            else {"party": "the party", "gm": "the GM"}[self.holder]
+        )
 
     def say(self, tx: Transaction, who: str, sentence: str) -> None:
         """A sentence that gives the balance away."""
@@ -178,7 +182,9 @@ class Pool:
         if tx.approved and tx.approved.pool == self.name:
             hold, limited = tx.approved, False
         else:
-            hold = Hold(pool=self.name, points=cost, count=self.count_id(tx, who) if limited else "")
+            hold = Hold(
+                pool=self.name, points=cost, count=self.count_id(tx, who) if limited else ""
+            )
         tx.price, tx.hold = self.words(hold.points), hold
         self._check_has(tx, who, hold.points)
         if limited is True and hold.count and hold.points and self.limit and not tx.force:
@@ -232,7 +238,10 @@ class Pool:
             with suppress(FormulaError):
                 self.gain(tx, who, lasting - kept_lasting, cause)
 
-        kept, deadlines = [end for end in payment.deadlines if end > tx.now], self.deadlines(tx, who)
+        kept, deadlines = (
+            [end for end in payment.deadlines if end > tx.now],
+            self.deadlines(tx, who),
+        )
         if self.temporary and self.temporary.ends_with_scene:
             kept = kept if payment.scene == tx.the(Scene).number else []
         if self.temporary and self.temporary.overflow:
@@ -264,7 +273,9 @@ class Pool:
             self.say(tx, who, sentence)
         return kept
 
-    def lower(self, tx: Transaction, who: str, points: int, cause: str, quiet: bool = False) -> None:
+    def lower(
+        self, tx: Transaction, who: str, points: int, cause: str, quiet: bool = False
+    ) -> None:
         """Takes lasting points that nobody spent, as far as 0."""
         if taken := min(points, max(0, self.lasting(tx, who))):
             self.move(tx, who, -taken, cause, "expired")

@@ -33,7 +33,9 @@ class Rulebook:
         self.rules: Mapping[str, Rule] = {rule.name: rule for rule in rules}
         self.pools: Mapping[str, Pool] = {p.name: p for ruleset in each for p in ruleset.pools}
         self.currencies: Mapping[str, tuple[Currency, Ruleset]] = {
-            currency.name: (currency, ruleset) for ruleset in each for currency in ruleset.currencies
+            currency.name: (currency, ruleset)
+            for ruleset in each
+            for currency in ruleset.currencies
         }
 
     def rule(self, name: str) -> Rule:

@@ -57,7 +57,9 @@ def write_table(tx: Transaction, values: Fields) -> None:
     for ruleset in tx.rulebook.on:
         given = values.get(ruleset.name, {})
         old = _write(tx, ruleset, TABLE, given)
-        _tell(tx, TABLE, f"The table’s {ruleset.label} sheet", given, old, ruleset.report(tx, TABLE))
+        _tell(
+            tx, TABLE, f"The table’s {ruleset.label} sheet", given, old, ruleset.report(tx, TABLE)
+        )
 
 
 def open_missing_sheets(tx: Transaction) -> None:

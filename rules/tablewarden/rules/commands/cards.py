@@ -136,7 +136,11 @@ class MoveRoll(CardCommand, do="card.move", label="Roll moved to another card"):
     def apply(self, tx: Transaction) -> None:
         roll = tx.the(Roll, self.roll)
         for copy in rolls_on_card(tx, self.message):
-            if copy.counts_hits == roll.counts_hits and copy.place == self.place and copy is not roll:
+            if (
+                copy.counts_hits == roll.counts_hits
+                and copy.place == self.place
+                and copy is not roll
+            ):
                 tx.remove(copy)
                 tx.change(roll, sight=copy.sight, blind=copy.blind)
         moved = tx.change(roll, message=self.message, moved_to=self.place, deleted=False)

@@ -35,7 +35,9 @@ def plan_undo(history: Iterable[Entry], wanted: int | str | None, refund: bool =
     target, later = _find(history, wanted)
     plan, claimed = UndoPlan(target, [], []), _claims(target)
     for entry in reversed(later):
-        claims = {c for c in _claims(entry) if not (refund and issubclass(record_type(c[0]), Sheet))}
+        claims = {
+            c for c in _claims(entry) if not (refund and issubclass(record_type(c[0]), Sheet))
+        }
         if claimed.isdisjoint(claims):
             plan.others.append(entry)
         else:

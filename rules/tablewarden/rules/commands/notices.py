@@ -15,7 +15,11 @@ MAX_NOTICES = 100
 
 
 def post(
-    tx: Transaction, topic: Topic, text: str, who: str | None = None, gain: PendingGain | None = None
+    tx: Transaction,
+    topic: Topic,
+    text: str,
+    who: str | None = None,
+    gain: PendingGain | None = None,
 ) -> None:
     """Puts a notice in the GM's queue. A repeat adds nothing, and a new map replaces the last."""
     alike = [each for each in tx.all(Notice) if each.topic == topic and topic != "to_play"]

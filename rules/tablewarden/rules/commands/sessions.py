@@ -12,8 +12,8 @@ from tablewarden.rules.model import (
     Scene,
     Session,
 )
-from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.pools import forget_counts
+from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Amount, Id, Number
 from tablewarden.rules.words import duration

@@ -101,7 +101,11 @@ class Give(FileCommand, CharacterCommand, do="give", may="player", label="Give")
 
     def check(self, tx: Transaction) -> None:
         rules = rules_of(tx, self)
-        pool, giver, taker = rules.pool(self.pool), tx.character(self.who), tx.character(self.target)
+        pool, giver, taker = (
+            rules.pool(self.pool),
+            tx.character(self.who),
+            tx.character(self.target),
+        )
         if not rules.section(pool).gifts or pool.holder != "pc":
             raise Refusal("not_allowed", f"{pool.many} cannot be given away.")
         if giver.kind != "pc" or giver is taker or not taker.is_active_pc:

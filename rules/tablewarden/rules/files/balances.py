@@ -56,7 +56,9 @@ class FileBalances(Ruleset):
         sections = self.definition.pool
         section, limit = sections[id], sections[id].limit
         name = section.name or titled(id)
-        together = [o for o in sections if section.part_of and sections[o].part_of == section.part_of]
+        together = [
+            o for o in sections if section.part_of and sections[o].part_of == section.part_of
+        ]
         parts = together or [id]
         details = ("temporary", "cap") if self.detailed in parts else ()
         currency = Currency(

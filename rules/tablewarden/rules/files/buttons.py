@@ -168,7 +168,9 @@ def award_offers(tx: Transaction, rules: FileBalances, who: str) -> Iterator[Pro
         if rules.section(pool).gifts and allies and tx.character(who).kind == "pc":
             looked_at = (pc for pc in allies if _has_room(tx, rules, pool, pc.id))
             taker = next(looked_at, allies[0])
-            gift = Give(ruleset=rules.name, verb=Give.do, who=who, target=taker.id, pool=fields["pool"])
+            gift = Give(
+                ruleset=rules.name, verb=Give.do, who=who, target=taker.id, pool=fields["pool"]
+            )
             proposal = Proposal(gift, f"Give {rules.a_point(pool)}", ("amount",), group=rules.label)
             yield _with_target(proposal, allies, taker)
         asking = f"Ask for {rules.a_point(pool)}"

@@ -55,7 +55,9 @@ def _pay(tx: Transaction, rules: FileBalances, who: str, old: int, new: int) -> 
     for pool, points in had.items():
         if (kept := min(pool.lasting(tx, who) - points, MAX_COUNT)) > 0:
             steady = (g.add for g in each if g.add and rules.pool(g.pool) is pool)
-            per_level = max(-(-kept // (new - old)), *(_at_least(tx, rules, who, f) for f in steady), 1)
+            per_level = max(
+                -(-kept // (new - old)), *(_at_least(tx, rules, who, f) for f in steady), 1
+            )
             sheet = tx.the(Points, pool.sheet_id(who))
             levels = (old + 1 + point // per_level for point in range(kept))
             tx.change(sheet, levels=(*sheet.levels, *levels)[-MAX_COUNT:])

@@ -68,7 +68,9 @@ class FileRuleset(FileBalances):
         built_in, definition = f'built_in = "{self.definition.built_in}"', self.definition
         for option in self.needs_options:
             if option not in definition.option:
-                raise Refusal("invalid", f"option.{option}: it is missing, and {built_in} needs it.")
+                raise Refusal(
+                    "invalid", f"option.{option}: it is missing, and {built_in} needs it."
+                )
         if definition.built_in and self.by_id[self.detailed or ""].holder != "pc":
             raise Refusal("invalid", f'pool.{self.detailed}.holder: {built_in} needs "pc".')
         names = [rule.name for rule in self.rules]

@@ -137,7 +137,9 @@ class Spend(FileCommand):
             pool.check_pay(tx, payer, max(0, amounts["cost"]), spend.limited)
         finally:
             tx.price = spend.price or tx.price
-        if spend.only_when_empty and (first := rules.pool(spend.only_when_empty)).balance(tx, payer):
+        if spend.only_when_empty and (first := rules.pool(spend.only_when_empty)).balance(
+            tx, payer
+        ):
             whose = tx.name(payer) if payer else "The GM"
             raise Refusal("not_allowed", f"{whose} must use the {first.one} first.")
 
@@ -361,7 +363,9 @@ def _try_refund(tx: Transaction, plan: Plan, payment: Payment, roll: str | None)
 def _change_hp(tx: Transaction, character: Character, amount: int) -> None:
     change = min(amount, max(0, character.max_hp - character.hp))
     tx.shift(character.id, hp=change)
-    tx.say(character.id, f"{character.name} {'lost' if change < 0 else 'regained'} {abs(change)} HP")
+    tx.say(
+        character.id, f"{character.name} {'lost' if change < 0 else 'regained'} {abs(change)} HP"
+    )
 
 
 def on_failed_risk(tx: Transaction, rules: FileBalances, roll: Roll, purchase: Purchase) -> None:

@@ -120,7 +120,9 @@ class Hero(FileRuleset):
 
     def public_report(self, tx: Transaction, who: str) -> Values:
         report = super().public_report(tx, who)
-        return report | {"cap_bonus": self._traits(tx, who).cap_bonus} if "cap" in report else report
+        return (
+            report | {"cap_bonus": self._traits(tx, who).cap_bonus} if "cap" in report else report
+        )
 
     def form(self, tx: Transaction, who: str, prefix: str) -> tuple[Input, ...]:
         traits = form(Traits, dict(self._traits(tx, who)), prefix) if who else ()

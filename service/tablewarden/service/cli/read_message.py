@@ -3,31 +3,47 @@ from typing import BinaryIO
 
 import click
 
-from tablewarden.rules import listed
-from tablewarden.rules.dice import Group
+from tablewarden.rules import Group, listed
 from tablewarden.service.cli.text import BadFile, read_text
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.systems import dice, profile_of, read_saved
-from tablewarden.service.systems.card_format import Card
+from tablewarden.service.systems import profile_of, read_saved
+from tablewarden.service.systems.card_format import ChatCard
 from tablewarden.service.systems.readings import Test, UnreadableError
-from tablewarden.service.systems.rolls import D20_FACES, Check
+from tablewarden.service.systems.rolls import D20_FACES, ParsedRoll
 
 
-def _d20_tests(message: Json) -> dict[int, Check]:
+def _d20_tests(message: Json) -> dict[int, ParsedRoll]:
     """By index. A d20 that has exploded shows no single face, and is listed as other dice are."""
-    card = Card(message)
+    card = ChatCard(message)
     tests = profile_of(message).cards.format_of(card).tests(card)
-    return {n: check for n, (_, check) in tests.items() if check.is_d20 and check.face in D20_FACES}
-
-
-def _as_json(test: Test, check: Check) -> Json:
     return {
-        **test.model_dump(exclude={"groups", "best", "fixed"}),
-        **check.outline(),
-        "d20": check.face,
+        n: parsed for n, (_, parsed) in tests.items() if parsed.is_d20 and parsed.face in D20_FACES
+    }
+
+
+def _faces(d20: ParsedRoll) -> list[int]:
+    """One face, or the two best in the order rolled."""
+    faces = [
+        group.shown(die) for group in d20.groups for die in (group.kept if d20.best else group.dice)
+    ]
+    ranked = sorted(range(len(faces)), key=faces.__getitem__, reverse=d20.mode == "advantage")
+    return [faces[place] for place in sorted(ranked[:2])]
+
+
+def _as_json(test: Test, d20: ParsedRoll) -> Json:
+    return {
+        "index": test.index,
+        "label": test.label,
+        "faces": [*_faces(d20)],
+        "mode": d20.mode,
+        "d20": d20.face,
+        "total": test.total,
+        "dc": test.dc,
         "initiative": test.kind == "initiative",
-        "spare_dice": min(max(0, len(check.faces) - 2), dice.MAX_SPARE_DICE),
-        "rerolled_faces": [*dice.rerolled_faces(check.die, 20)],
+        "least": d20.counted(1),
+        "most": min(20, d20.counted(20)),
+        "reroll": test.reroll,
+        "kind": test.kind,
     }
 
 
@@ -36,13 +52,13 @@ def _group_text(group: Group) -> str:
     return f"{group.number}d{group.sides} ({listed(group.faces)}{kept})"
 
 
-def _line(test: Test, d20: Check | None) -> str:
+def _line(test: Test, d20: ParsedRoll | None) -> str:
     if d20:
-        mode = "" if d20.mode == "normal" else f" ({d20.mode}: {listed(d20.faces)})"
+        mode = "" if d20.mode == "normal" else f" ({d20.mode}: {listed(_faces(d20))})"
         thrown = f"{test.label or 'd20 test'}: d20 {d20.face}{mode}"
     else:
         groups = [_group_text(group) for group in test.groups]
-        shown = f"the best of {listed(groups)}" if test.best else " + ".join(groups)
+        shown = f"the best of {' and '.join(groups)}" if test.best else " + ".join(groups)
         thrown = f"{test.label or 'Roll'}: {shown}"
     dc = "" if test.dc is None else f", DC {test.dc}"
     whose = f", by {test.actor}" if test.actor else ""
@@ -76,4 +92,4 @@ def read_message(file: BinaryIO, as_json: bool) -> None:
     for suggestion in reading.suggestions:
         print(f"Suggests: {json.dumps(suggestion.command)}")
     if not (reading.tests or reading.pool or reading.suggestions):
-        print("No d20 test or dice pool.")
+        print("No test or dice pool.")

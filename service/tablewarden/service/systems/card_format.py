@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from tablewarden.rules import RollKind
 from tablewarden.service.protocol.world import Json
@@ -11,14 +12,17 @@ from tablewarden.service.systems import markup, rolls, terms
 from tablewarden.service.systems.documents import array, at, mapping, number, text
 from tablewarden.service.systems.drawing import redraw
 from tablewarden.service.systems.readings import OTHER_ROLLS, UnreadableError
-from tablewarden.service.systems.rolls import Check
+from tablewarden.service.systems.rolls import ParsedRoll
 from tablewarden.service.systems.terms import MAX_ROLLS
+
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 STALE_TEXT = "The card's own text still shows the first roll."
 
 
 @dataclass(frozen=True)
-class Seat:
+class StoredRoll:
     """A roll, and where its message keeps it."""
 
     roll: Json
@@ -29,7 +33,7 @@ class Seat:
 
 
 @dataclass(frozen=True)
-class Roller:
+class RollOwner:
     """Whose roll it is and who sees it, where the message's speaker and audience do not say."""
 
     actor: str | None = None
@@ -37,7 +41,7 @@ class Roller:
     private: bool = False
 
 
-class Card:
+class ChatCard:
     """A message with its rolls loaded."""
 
     def __init__(self, message: Json) -> None:
@@ -54,11 +58,12 @@ class Card:
         return text(at(self.message, path))
 
     @contextmanager
-    def editing(self, field: str) -> Iterator[markup.Element]:
+    def editing(self, field: str) -> Iterator["Tag"]:
         root = markup.parse(self.text(field))
+        before = markup.serialise(root)
         yield root
-        if field in self.message and str(root) != self.text(field):
-            self.message[field] = str(root)
+        if (after := markup.serialise(root)) != before:
+            self.message[field] = after
 
     def originals(self) -> Json:
         """Our flag, which keeps what parts of the card were before Tablewarden amended them.
@@ -84,82 +89,82 @@ class Card:
 
 
 @dataclass(frozen=True)
-class Change:
+class RollEdit:
     """One test, just amended."""
 
-    seat: Seat
+    stored: StoredRoll
     first_roll: Json
     """As the game system, or the last module to edit it, left it."""
-    first: Check
-    before: Check
+    first: ParsedRoll
+    before: ParsedRoll
     """As the card showed it until now."""
-    now: Check
+    now: ParsedRoll
     renewed: bool
     """Until now the card stood as `first`, so any older record of its parts is out of date."""
 
 
 class CardFormat:
-    def seats(self, card: Card) -> list[Seat]:
+    def candidates(self, card: ChatCard) -> list[StoredRoll]:
         """The rolls that may be tests."""
         if at(card.message, "flags.core.RollTable"):
             return []
-        return [Seat(roll, place) for place, roll in enumerate(card.rolls)]
+        return [StoredRoll(roll, place) for place, roll in enumerate(card.rolls)]
 
-    def is_damage(self, card: Card, roll: Json) -> bool:
+    def is_damage(self, card: ChatCard, roll: Json) -> bool:
         """Healing counts too."""
         return "damage" in text(roll.get("class")).lower()
 
-    def takes_any_dice(self, card: Card) -> bool:
+    def takes_any_dice(self, card: ChatCard) -> bool:
         """False where the card has a layout in which only a d20 test can be redrawn."""
         return True
 
-    def check(self, card: Card, seat: Seat) -> Check | None:
-        return rolls.check(seat.roll, self.is_damage(card, seat.roll))
+    def parse(self, card: ChatCard, stored: StoredRoll) -> ParsedRoll | None:
+        return rolls.parse(stored.roll, self.is_damage(card, stored.roll))
 
-    def tests(self, card: Card) -> dict[int, tuple[Seat, Check]]:
+    def tests(self, card: ChatCard) -> dict[int, tuple[StoredRoll, ParsedRoll]]:
         """By `Test.index`."""
-        found = [(seat, check) for seat in self.seats(card) if (check := self.check(card, seat))]
+        found = [(each, roll) for each in self.candidates(card) if (roll := self.parse(card, each))]
         tests = dict(enumerate(each for each in found if each[1].is_d20))
         if self.takes_any_dice(card):
             tests.update(enumerate((each for each in found if not each[1].is_d20), OTHER_ROLLS))
         return tests
 
-    def label(self, card: Card, seat: Seat) -> str:
-        return markup.label(card.text("flavor") or text(at(seat.roll, "options.flavor")))
+    def label(self, card: ChatCard, stored: StoredRoll) -> str:
+        return markup.label(card.text("flavor") or text(at(stored.roll, "options.flavor")))
 
-    def is_initiative(self, card: Card) -> bool:
+    def is_initiative(self, card: ChatCard) -> bool:
         return bool(at(card.message, "flags.core.initiativeRoll"))
 
-    def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
+    def kind(self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll) -> RollKind:
         return "initiative" if self.is_initiative(card) else "check"
 
-    def dc(self, card: Card, seat: Seat, check: Check) -> int | None:
+    def dc(self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll) -> int | None:
         return None
 
-    def roller(self, card: Card, seat: Seat) -> Roller:
-        return Roller()
+    def owner(self, card: ChatCard, stored: StoredRoll) -> RollOwner:
+        return RollOwner()
 
-    def is_reroll(self, card: Card) -> bool:
+    def is_reroll(self, card: ChatCard) -> bool:
         return False
 
-    def update_card(self, card: Card, change: Change) -> list[str]:
+    def update_card(self, card: ChatCard, edit: RollEdit) -> list[str]:
         """Brings the rest of the message into line with an amended roll, and gives advice."""
         content = card.text("content").strip()
-        if len(card.rolls) == 1 and number(content) == change.before.total != change.now.total:
-            card.message["content"] = str(change.now.total)
+        if len(card.rolls) == 1 and number(content) == edit.before.total != edit.now.total:
+            card.message["content"] = str(edit.now.total)
         if "<" not in content:
             return []  # Foundry draws such a card from its rolls.
         with card.editing("content") as root:
             blocks = self.blocks(root)
             if len(blocks) != len(card.rolls):
                 return [STALE_TEXT]
-            redraw(blocks[change.seat.place], change.seat.roll, change.now)
+            redraw(blocks[edit.stored.place], edit.stored.roll, edit.now)
         return []
 
-    def update_d20_card(self, card: Card, change: Change) -> list[str]:
+    def update_d20_card(self, card: ChatCard, edit: RollEdit) -> list[str]:
         """As `update_card`, with all that follows from a d20 test: hits, criticals and so on."""
-        return self.update_card(card, change)
+        return self.update_card(card, edit)
 
-    def blocks(self, content: markup.Element) -> list[markup.Element]:
+    def blocks(self, content: "Tag") -> list["Tag"]:
         """The parts of a rendered card that each show one roll."""
-        return content.find("dice-roll")
+        return content.select(".dice-roll")

@@ -3,134 +3,147 @@
 import copy
 import dataclasses
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from tablewarden.rules import RollKind
-from tablewarden.rules.dice import total_of
+from tablewarden.rules import RollKind, total_of
 from tablewarden.service.protocol.world import Actor, Json
-from tablewarden.service.systems import beyond20, rolls, terms, tokenbar
-from tablewarden.service.systems.card_format import Card, CardFormat, Change, Seat
+from tablewarden.service.systems import rolls, terms
+from tablewarden.service.systems.card_format import CardFormat, ChatCard, RollEdit, StoredRoll
 from tablewarden.service.systems.documents import difference, tidy
 from tablewarden.service.systems.edit_roll import edit_roll, own_bonus
+from tablewarden.service.systems.modules import beyond20, tokenbar
 from tablewarden.service.systems.readings import (
     Amended,
     Amendment,
-    Pool,
+    D10Pool,
     Reading,
     Suggestion,
     Test,
     UnreadableError,
 )
-from tablewarden.service.systems.rolls import Check
-
-__all__ = ["Card", "Cards", "PoolCards"]
+from tablewarden.service.systems.rolls import ParsedRoll
 
 
-def _fingerprint(roll: Json, check: Check) -> str:
+def _fingerprint(roll: Json, parsed: ParsedRoll) -> str:
     """What an edit of a roll would change, and Foundry's own rewriting of its JSON would not."""
-    numbers = [*check.outline().values(), check.total, own_bonus(roll)]
-    return json.dumps(numbers)
+    groups = [group.model_dump(exclude_defaults=True) for group in parsed.groups]
+    return json.dumps([groups, parsed.total, own_bonus(roll)])
+
+
+@contextmanager
+def _refusing_malformed() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError as error:
+        raise UnreadableError("the message is nested too deep") from error
+    except ValidationError as error:
+        raise UnreadableError(f"the message is malformed: {error.errors()[0]['msg']}") from error
 
 
 class Cards(CardFormat):
     """A game system's own format, and its rules, which also hold on a module's card."""
 
-    def format_of(self, card: Card) -> CardFormat:
+    def format_of(self, card: ChatCard) -> CardFormat:
         if tokenbar.is_request(card):
             return tokenbar.TokenBarFormat(self.degree)
         if beyond20.is_card(card):
             return beyond20.Beyond20Format()
         return self
 
-    def margins(self, card: Card, seat: Seat, check: Check, kind: RollKind) -> dict[int, int]:
+    def margins(
+        self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll, kind: RollKind
+    ) -> dict[int, int]:
         """As in `Test.margins`."""
         return {}
 
-    def degree(self, check: Check, dc: int) -> tokenbar.Degree:
-        return "success" if check.total >= dc else "failure"
+    def degree(self, parsed: ParsedRoll, dc: int) -> tokenbar.Degree:
+        return "success" if parsed.total >= dc else "failure"
 
-    def update_roll(self, change: Change) -> None:
+    def update_roll(self, edit: RollEdit) -> None:
         """Brings the system's own options on an amended roll into line with its dice."""
 
-    def pool(self, card: Card, actor: Actor | None) -> Pool | None:
+    def pool(self, card: ChatCard, actor: Actor | None) -> D10Pool | None:
         return None
 
-    def suggestions(self, card: Card, actor: Actor | None) -> tuple[Suggestion, ...]:
+    def suggestions(self, card: ChatCard, actor: Actor | None) -> tuple[Suggestion, ...]:
         return ()
 
+    @_refusing_malformed()
     def read(self, message: Json, actor: Actor | None) -> Reading:
-        card = Card(message)
-        form = self.format_of(card)
+        card = ChatCard(message)
+        layout = self.format_of(card)
         tests = tuple(
-            self._read_test(card, form, index, seat, check)
-            for index, (seat, check) in form.tests(card).items()
+            self._read_test(card, layout, index, stored, parsed)
+            for index, (stored, parsed) in layout.tests(card).items()
         )
         return Reading(
             tests=tests, pool=self.pool(card, actor), suggestions=self.suggestions(card, actor)
         )
 
     def _read_test(
-        self, card: Card, form: CardFormat, index: int, seat: Seat, check: Check
+        self, card: ChatCard, layout: CardFormat, index: int, stored: StoredRoll, parsed: ParsedRoll
     ) -> Test:
-        is_damage = form.is_damage(card, seat.roll)
-        kind = "damage" if is_damage else form.kind(card, seat, check)
+        is_damage = layout.is_damage(card, stored.roll)
+        kind = "damage" if is_damage else layout.kind(card, stored, parsed)
         return Test(
             index=index,
-            label=form.label(card, seat),
-            groups=check.groups,
-            best=check.best,
-            total=check.total,
-            fixed=check.fixed,
-            dc=None if is_damage else form.dc(card, seat, check),
-            reroll=form.is_reroll(card),
+            label=layout.label(card, stored),
+            groups=parsed.groups,
+            best=parsed.best,
+            total=parsed.total,
+            fixed=parsed.fixed,
+            dc=None if is_damage else layout.dc(card, stored, parsed),
+            reroll=layout.is_reroll(card),
             kind=kind,
-            margins=self.margins(card, seat, check, kind) if check.is_d20 else {},
-            extra=own_bonus(seat.roll),
-            **dataclasses.asdict(form.roller(card, seat)),
+            margins=self.margins(card, stored, parsed, kind) if parsed.is_d20 else {},
+            extra=own_bonus(stored.roll),
+            **dataclasses.asdict(layout.owner(card, stored)),
         )
 
+    @_refusing_malformed()
     def amend(self, message: Json, amendments: Sequence[Amendment]) -> Amended:
-        try:
-            card = Card(copy.deepcopy(message))
-            form = self.format_of(card)
-            tests = form.tests(card)
-            advice = []
-            for to in {each.index: each for each in amendments}.values():
-                if to.index not in tests:
-                    raise UnreadableError("the message no longer has that roll")
-                advice += self._amend_test(card, form, *tests[to.index], to)
-            update = difference(message, card.message)
-            return Amended(update=update, advice=tuple(dict.fromkeys(advice)))
-        except RecursionError as error:
-            raise UnreadableError("the message is nested too deep") from error
-        except ValidationError as error:
-            raise UnreadableError(f"the message is not JSON: {error.errors()[0]['msg']}") from error
+        card = ChatCard(copy.deepcopy(message))
+        layout = self.format_of(card)
+        tests = layout.tests(card)
+        advice = []
+        for to in {each.index: each for each in amendments}.values():
+            if to.index not in tests:
+                raise UnreadableError("the message no longer has that roll")
+            advice += self._amend_test(card, layout, *tests[to.index], to)
+        update = difference(message, card.message)
+        return Amended(update=update, advice=tuple(dict.fromkeys(advice)))
 
     def _amend_test(
-        self, card: Card, form: CardFormat, seat: Seat, before: Check, to: Amendment
+        self,
+        card: ChatCard,
+        layout: CardFormat,
+        stored: StoredRoll,
+        before: ParsedRoll,
+        to: Amendment,
     ) -> list[str]:
         # A roll that is not as the last amendment left it has been edited, and starts afresh.
         originals, last = card.originals(), f"last{to.index}"
-        renewed = originals.get(last) not in (None, _fingerprint(seat.roll, before))
-        first_roll = terms.load(card.first(f"roll{to.index}", terms.dump(seat.roll), renewed))
-        if (first := form.check(card, dataclasses.replace(seat, roll=first_roll))) is None:
+        renewed = originals.get(last) not in (None, _fingerprint(stored.roll, before))
+        first_roll = terms.load(card.first(f"roll{to.index}", terms.dump(stored.roll), renewed))
+        if (first := layout.parse(card, dataclasses.replace(stored, roll=first_roll))) is None:
             raise UnreadableError("the message's record of its first roll has been changed")
-        modifier = before.modifier - own_bonus(seat.roll)
+        modifier = before.modifier - own_bonus(stored.roll)
 
-        edit_roll(seat.roll, before, first_roll, first, to)
-        if (now := form.check(card, seat)) is None:
+        edit_roll(stored.roll, before, first_roll, first, to)
+        if (now := layout.parse(card, stored)) is None:
             raise UnreadableError("the roll's formula cannot take new dice")
-        originals[last] = _fingerprint(seat.roll, now)
-        change = Change(seat, first_roll, first, before, now, renewed)
+        originals[last] = _fingerprint(stored.roll, now)
+        edit = RollEdit(stored, first_roll, first, before, now, renewed)
         if now.is_d20:
-            self.update_roll(change)
-            advice = form.update_d20_card(card, change)
+            self.update_roll(edit)
+            advice = layout.update_d20_card(card, edit)
         else:
-            advice = form.update_card(card, change)
-        if not seat.key:
-            card.store_roll(seat.place, seat.roll)
+            advice = layout.update_card(card, edit)
+        if not stored.key:
+            card.store_roll(stored.place, stored.roll)
 
         due = tidy(modifier + total_of(now.groups, now.best) + to.extra)
         is_bounded = any((each.least, each.most) != (None, None) for each in first.groups)
@@ -142,9 +155,10 @@ class Cards(CardFormat):
 class PoolCards(Cards):
     """For systems that may roll pools of d10s."""
 
-    def pool(self, card: Card, actor: Actor | None) -> Pool | None:
-        seats = [seat for seat in self.seats(card) if not self.is_damage(card, seat.roll)]
-        if len(seats) != 1 or self.is_initiative(card):
+    def pool(self, card: ChatCard, actor: Actor | None) -> D10Pool | None:
+        found = [each for each in self.candidates(card) if not self.is_damage(card, each.roll)]
+        if len(found) != 1 or self.is_initiative(card):
             return None
-        faces = rolls.d10_pool(seats[0].roll, fewest=2)
-        return Pool(label=self.label(card, seats[0]) or "Dice pool", faces=faces) if faces else None
+        if faces := rolls.d10_pool(found[0].roll, fewest=2):
+            return D10Pool(label=self.label(card, found[0]) or "Dice pool", faces=faces)
+        return None

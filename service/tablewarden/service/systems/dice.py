@@ -4,24 +4,19 @@ Foundry applies a term's modifiers from left to right, and appends each further 
 results. So they hold the first throws, then the replacements, and then the explosions.
 """
 
-import operator
 import re
 
 from pydantic import ValidationError
 
-from tablewarden.rules.dice import Group, Sides, faces_of
-from tablewarden.rules.values import MAX_COUNT
+from tablewarden.rules import Group, Sides, faces_of
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems import terms
 from tablewarden.service.systems.documents import at, integer, mapping, number
 from tablewarden.service.systems.readings import UnreadableError
 
-MAX_SPARE_DICE = 8
-
-_FURTHER = re.compile(r"(r[ro]?|xo?)(\d{1,4})??(<=|>=|<|>|=|(?<!\d))(\d{0,4})", re.IGNORECASE)
+_FURTHER = re.compile(r"(r[ro]?|xo?)(\d{1,4})??(<=|>=|<|>|=|(?<!\d))(\d{0,4})")
 """A further throw: its name, how many at most, and the comparison that a face must meet."""
-_BOUND = re.compile(r"(min|max)(\d{1,4})", re.IGNORECASE)
-_COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
+_BOUND = re.compile(r"(min|max)(\d{1,4})")
 _REPEATABLE_ORDER = re.compile(r"r?x|a?r?[akm]*")
 """Of `_rule`'s letters. After `x`, Foundry keeps or bounds each throw, and a `Group` each die."""
 _KEEP_MODIFIERS = {None: [], "highest": ["kh"], "lowest": ["kl"]}
@@ -39,17 +34,24 @@ def face(result: Json, sides: Sides) -> int:
     return found
 
 
-def _triggers(modifier: re.Match[str], sides: Sides) -> list[int]:
+def _modifiers(die: Json) -> list[str]:
+    return [each.lower() for each in terms.modifiers(die)]
+
+
+def _triggers(modifier: re.Match[str], sides: Sides) -> range:
     """The faces after which a modifier such as `r`, `r<3`, `r1=1` or `x>=5` throws again."""
-    name, _, sign, target = modifier.groups()
-    faces, compare = faces_of(sides), _COMPARISONS.get(sign, operator.eq)
-    usual = faces[-1] if name[0] in "xX" else 1
-    return [each for each in faces if compare(each, int(target or usual))]
+    name, _, sign, digits = modifier.groups()
+    faces = faces_of(sides)
+    target = int(digits or (faces[-1] if name.startswith("x") else 1))
+    start = {"<": faces.start, "<=": faces.start, ">": target + 1}.get(sign, target)
+    stop = {">": faces.stop, ">=": faces.stop, "<": target}.get(sign, target + 1)
+    return range(max(start, faces.start), min(stop, faces.stop))
 
 
-def rerolled_faces(die: Json, sides: Sides) -> list[int]:
-    matches = filter(None, map(_FURTHER.fullmatch, terms.modifiers(die)))
-    return sorted({face for m in matches if m[1][0] in "rR" for face in _triggers(m, sides)})
+def _again_up_to(die: Json, sides: Sides) -> int | None:
+    further = filter(None, map(_FURTHER.fullmatch, _modifiers(die)))
+    rerolls = (each for each in further if each[1].startswith("r"))
+    return max((face for each in rerolls for face in _triggers(each, sides)[-1:]), default=None)
 
 
 def _rule(modifier: str, sides: Sides, counted: int) -> str:
@@ -61,7 +63,7 @@ def _rule(modifier: str, sides: Sides, counted: int) -> str:
         return "m"
     if further := _FURTHER.fullmatch(modifier):
         name, limit = further.group(1, 2)
-        faces, triggers = list(faces_of(sides)), _triggers(further, sides)
+        faces, triggers = faces_of(sides), _triggers(further, sides)
         is_low = triggers == faces[: len(triggers)]
         if name in ("r", "ro") and is_low and int(limit or counted) >= counted:
             return "r"
@@ -97,8 +99,8 @@ def _group(die: Json, sides: Sides, again_up_to: int | None, explodes: bool) -> 
         return faces[:1] + faces if stands and not _is_replaced(results[0]) else faces
 
     def group(dice: list[list[int]], keep: terms.Keep | None = None) -> Group:
-        bounds = filter(None, map(_BOUND.fullmatch, terms.modifiers(die)))
-        limits = {each[1].lower(): int(each[2]) for each in bounds}
+        bounds = filter(None, map(_BOUND.fullmatch, _modifiers(die)))
+        limits = {each[1]: int(each[2]) for each in bounds}
         return Group(
             sides=sides,
             number=len(dice),
@@ -117,28 +119,25 @@ def _group(die: Json, sides: Sides, again_up_to: int | None, explodes: bool) -> 
     ]
     dice = _by_die(results, explodes)
     kept = group([throws(each) for each in dice if terms.is_kept(each[-1])])
-    lost = [throws(each) for each in dice if not terms.is_kept(each[-1])]
-    if kept.number > 1 or not lost or not terms.keep(die):
+    if kept.number > 1 or len(dice) == 1 or not terms.keep(die):
         return kept
-    # The first release wrote two dice of Elven Accuracy's three, and only counted the rest.
-    spare = min(integer(at(die, "options.tablewarden.spareDice")) or 0, MAX_SPARE_DICE)
-    among = group([*map(throws, dice), *lost[:1] * spare], terms.keep(die))
+    among = group([*map(throws, dice)], terms.keep(die))
     return among if among.total == kept.total else kept
 
 
 def read(die: Json) -> tuple[Group, bool] | None:
     """The dice, and whether the group has all the rules by which Foundry threw them."""
     sides, results = terms.sides(die), terms.results(die)
-    if sides is None or (sides != "F" and not 1 <= sides <= MAX_COUNT):
+    if sides is None or (sides != "F" and sides < 1):
         return None
     if not results:
         raise UnreadableError(f"a d{sides} has not been rolled")
     if not (counted := sum(map(terms.is_kept, results))):
         return None
-    rules = "".join(_rule(each, sides, counted) for each in terms.modifiers(die))
+    rules = "".join(_rule(each, sides, counted) for each in _modifiers(die))
     if "?" not in rules and (_REPEATABLE_ORDER.fullmatch(rules) or is_amended(die)):
         try:
-            group = _group(die, sides, max(rerolled_faces(die, sides), default=None), "x" in rules)
+            group = _group(die, sides, _again_up_to(die, sides), "x" in rules)
         except ValidationError:
             pass  # The results are not ones that the modifiers give, so only they are read.
         else:

@@ -1,18 +1,24 @@
 """Dungeons & Dragons Fourth Edition, 0.7.14 (Foundry 13) to 0.9 (Foundry 14).
 
+Its chat messages have one roll for each target, and no flag that names their kind.
+
 Penalties go to each stat's `untyped` slot, which both versions add in. A typed slot takes the
 larger of two values, and would swallow them.
 """
 
+import re
 from collections.abc import Sequence
 
-from tablewarden.rules import Condition
+from tablewarden.rules import MAX_NAME, Condition, RollKind
 from tablewarden.service.protocol.effects import EffectChange
-from tablewarden.service.protocol.world import Actor, Watch
-from tablewarden.service.systems.dnd4e_cards import USE_TYPE, Dnd4eCards
-from tablewarden.service.systems.documents import integer
-from tablewarden.service.systems.profile import Profile
-from tablewarden.service.systems.uses import Counter
+from tablewarden.service.protocol.world import Actor, Json, Watch
+from tablewarden.service.systems import markup, rolls, terms
+from tablewarden.service.systems.card_format import ChatCard, RollEdit, StoredRoll
+from tablewarden.service.systems.cards import Cards
+from tablewarden.service.systems.documents import array, at, integer, mapping, number, text
+from tablewarden.service.systems.profile import Profile, UseCounter
+from tablewarden.service.systems.readings import Suggestion
+from tablewarden.service.systems.rolls import ParsedRoll
 
 _HP = "system.attributes.hp"
 _HEALING_SURGES = "system.details.surges"
@@ -27,6 +33,160 @@ _LOWERED = {
 }
 _SLOWED_SPEEDS = {"walk": 2, "charge": 2, "run": 4, "climb": 2, "swim": 2, "fly": 2, "burrow": 2}
 _PINS = ("absolute", "floor", "ceil")
+
+_USE_TYPE = "system.useType"
+_USAGES = {"atwill": "at_will", "encounter": "encounter", "daily": "daily"}
+_HIT_WORDS = {
+    "critical": "Critical Hit!",
+    "hit": "Probable Hit!",
+    "miss": "Probable Miss!",
+    "fumble": "Critical Miss!",
+}
+_HITS = ("hit", "critical")
+_DEATH_SAVE_DC = 10
+
+
+# Chat messages
+
+
+def _target(roll: Json) -> Json:
+    return mapping(at(roll, "options.multirollData"))
+
+
+def _shown_defence(roll: Json) -> int | None:
+    """The message holds the defence only where the GM lets the card show it: "AC 17"."""
+    return integer(text(_target(roll).get("deftext")).rpartition(" ")[2])
+
+
+def _save_dc(card: ChatCard) -> int | None:
+    """A save's flavor ends in its DC, in any language. One that skips the dialog has no other."""
+    found = re.search(r"\([^\W\d]{2,3} (\d{1,3})\)$", card.text("flavor").strip()[-20:])
+    return int(found[1]) if found else None
+
+
+def _is_death_save(card: ChatCard, parsed: ParsedRoll) -> bool:
+    """The system gives no other d20 a fumble range of its own."""
+    ranged = number(at(parsed.die, "options.fumble")) not in (None, 0, 1)
+    return ranged or "Death Saving Throw" in card.text("flavor")
+
+
+def _crit_state(parsed: ParsedRoll, face: int) -> str:
+    if face >= (integer(at(parsed.die, "options.critical")) or 20):
+        return "critical"
+    fumble = integer(at(parsed.die, "options.fumble"))
+    return "fumble" if face <= (1 if fumble is None else fumble) else ""
+
+
+def _hit_state(edit: RollEdit) -> str:
+    """Empty where the first roll does not settle it, since the defence is secret."""
+    if natural := _crit_state(edit.now, edit.now.face):
+        return natural
+    if (defence := _shown_defence(edit.first_roll)) is not None:
+        return "hit" if edit.now.total >= defence else "miss"
+    was, gain = _target(edit.first_roll).get("hitstate"), edit.now.total - edit.first.total
+    if was == "hit" and gain >= 0:
+        return "hit"
+    return "miss" if was == "miss" and gain <= 0 else ""
+
+
+def _update_attack(card: ChatCard, edit: RollEdit) -> list[str]:
+    first = _target(edit.first_roll)
+    was = now = text(first.get("hitstate"))
+    state: Json = {"total": edit.now.total}
+    if first.get("critstate") != "immune":
+        state["critstate"] = _crit_state(edit.now, edit.now.face)
+        now = was and _hit_state(edit)
+        words = first.get("hittext") if now == was else _HIT_WORDS.get(now, "")
+        state |= {"hitstate": now, "hittext": words}
+    copies = array(at(card.message, "flags.dnd4e.multi-attack-roll.multirollData"))
+    for target in (_target(edit.stored.roll), *copies[edit.stored.place :][:1]):
+        mapping(target).update(state)
+    if now == was or (now and (now in _HITS) == (was in _HITS)):
+        return []
+    name = markup.label(text(first.get("target"))) or "the target"
+    counted = f"The system applied the effects of a {'hit' if was in _HITS else 'miss'} on {name}."
+    if now:
+        return [f"{counted} Change them by hand."]
+    return [f"{counted} Compare the new total with the defence, and change them if need be."]
+
+
+def _save_result(parsed: ParsedRoll, dc: int, dying: bool) -> str:
+    if dying and parsed.total >= (integer(at(parsed.die, "options.critical")) or 20):
+        return "a recovery"
+    return "a success" if parsed.total >= dc else "a failure"
+
+
+class Dnd4eCards(Cards):
+    def is_damage(self, card: ChatCard, roll: Json) -> bool:
+        options = mapping(roll.get("options"))
+        return "hitTypeDamage" in options or bool(options.get("hitTypeHealing"))
+
+    def label(self, card: ChatCard, stored: StoredRoll) -> str:
+        title = markup.label(card.text("flavor").partition("<br")[0])
+        # Targets go by number, because modules mask their names on the card.
+        target = f", target {stored.place + 1}" if len(card.rolls) > 1 else ""
+        return title[: MAX_NAME - len(target)] + target
+
+    def dc(self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll) -> int | None:
+        if _target(stored.roll):
+            return _shown_defence(stored.roll)
+        if _is_death_save(card, parsed):
+            return _DEATH_SAVE_DC
+        return integer(at(parsed.die, "options.target")) or _save_dc(card)
+
+    def kind(self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll) -> RollKind:
+        if _target(stored.roll) or card.text("flavor").startswith("Attack Roll"):
+            return "attack"
+        if _is_death_save(card, parsed) or _save_dc(card) is not None:
+            return "save"
+        return super().kind(card, stored, parsed)
+
+    def margins(
+        self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll, kind: RollKind
+    ) -> dict[int, int]:
+        if kind != "attack":
+            return {}
+        if _target(stored.roll).get("critstate") == "immune":
+            return rolls.natural_margins(lambda _: False)
+        results = {"critical": True, "fumble": False}
+        return rolls.natural_margins(lambda face: results.get(_crit_state(parsed, face)))
+
+    def is_initiative(self, card: ChatCard) -> bool:
+        """A roll from the sheet has no flag. Its formula tells it in any language."""
+        if any("@init" in array(at(roll, "options.parts")) for roll in card.rolls[:1]):
+            return True
+        words = ("rolls for initiative!", "re-rolls initiative!")
+        return super().is_initiative(card) or card.text("flavor").endswith(words)
+
+    def suggestions(self, card: ChatCard, actor: Actor | None) -> tuple[Suggestion, ...]:
+        healing = [roll for roll in card.rolls if at(roll, "options.hitTypeHealing")]
+        if not healing or (hp := int(terms.total(healing[0]))) <= 0:
+            return ()
+        title = markup.label(card.text("flavor"))
+        command: Json = {"do": "vitality.heal", "hp": hp}
+        powers = [i for i in (actor.items if actor else ()) if title.startswith(f"{i.name} - ")]
+        name = max((power.name for power in powers), key=len, default=title.partition(" - ")[0])
+        usages = {text(power.values.get(_USE_TYPE)) for power in powers if power.name == name}
+        if len(usages) == 1 and (usage := _USAGES.get(usages.pop())):
+            command["usage"] = usage
+        return (Suggestion(command=command, subject=name),)
+
+    def update_d20_card(self, card: ChatCard, edit: RollEdit) -> list[str]:
+        advice = self.update_card(card, edit)
+        if _target(edit.first_roll):
+            return advice + _update_attack(card, edit)
+        dc = self.dc(card, edit.stored, edit.first)
+        if dc is None or self.kind(card, edit.stored, edit.first) != "save":
+            return advice
+        dying = _is_death_save(card, edit.first)
+        was, now = (_save_result(each, dc, dying) for each in (edit.first, edit.now))
+        if was != now:
+            fix = "Correct the death saves" if dying else "End or restore the effect"
+            advice.append(f"The system counted this save as {was}; it is now {now}. {fix} by hand.")
+        return advice
+
+
+# Actors
 
 
 def _is_pinned(actor: Actor, stat: str) -> bool:
@@ -94,7 +254,7 @@ PROFILE = Dnd4e(
     cards=Dnd4eCards(),
     pc_types=("Player Character",),
     counters=(
-        Counter(
+        UseCounter(
             "system.uses.value",
             "system.preparedMaxUses",
             ("power",),
@@ -110,6 +270,6 @@ PROFILE = Dnd4e(
             *(f"{stat}.{pin}" for stat in (*_LOWERED.values(), _INITIATIVE) for pin in _PINS),
         ),
         item_types=("power",),
-        item_paths=(USE_TYPE,),
+        item_paths=(_USE_TYPE,),
     ),
 )

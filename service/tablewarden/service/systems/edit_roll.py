@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import JsonValue
 
-from tablewarden.rules.dice import Group
+from tablewarden.rules import Group
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems import dice, terms
 from tablewarden.service.systems.documents import array, at, number, text, tidy
 from tablewarden.service.systems.readings import Amendment, UnreadableError
-from tablewarden.service.systems.rolls import Check, Path
+from tablewarden.service.systems.rolls import ParsedRoll, TermPath
 
 _BONUS_NAME = "Tablewarden"
 
-NewDice = Mapping[Path, Group | None]
+NewDice = Mapping[TermPath, Group | None]
 """By a die's term. None drops the term's roll from its pool or function."""
 
 
@@ -28,12 +28,12 @@ def _reword(formula: str, old: str, new: str) -> str:
     return formula[: places[start]] + new + formula[places[start + len(squeezed) - 1] + 1 :]
 
 
-def _new_dice(first: Check, groups: Sequence[Group]) -> NewDice:
+def _new_dice(first: ParsedRoll, groups: Sequence[Group]) -> NewDice:
     if first.fixed:
         raise UnreadableError("the roll's dice cannot be thrown again")
     if [each.sides for each in groups] != [each.sides for each in first.groups]:
         raise UnreadableError("the roll no longer has those dice")
-    new: dict[Path, Group | None] = {}
+    new: dict[TermPath, Group | None] = {}
     for paths, was, group in zip(first.paths, first.groups, groups, strict=True):
         if len(paths) > 1 and (group.number, group.keep) == (was.number, was.keep):
             singles = (group.with_dice([die], keep=None) for die in group.dice)
@@ -129,7 +129,9 @@ def _add_bonus(roll: Json, amount: float) -> None:
     roll["formula"] = text(roll.get("formula")) + _bonus_text(amount)
 
 
-def edit_roll(roll: Json, now: Check, first_roll: Json, first: Check, to: Amendment) -> None:
+def edit_roll(
+    roll: Json, now: ParsedRoll, first_roll: Json, first: ParsedRoll, to: Amendment
+) -> None:
     """Makes a roll stand as amended.
 
     The dice are rebuilt from the first roll's, so the result is the same whatever came between.

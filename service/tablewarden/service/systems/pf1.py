@@ -1,21 +1,23 @@
 """Pathfinder First Edition, versions 10 and 11. Its cards are rendered once, into `content`."""
 
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from tablewarden.rules import MAX_NAME, RollKind
 from tablewarden.service.protocol.effects import Delta
 from tablewarden.service.protocol.world import Actor, Json, Watch
 from tablewarden.service.systems import markup, rolls, terms
-from tablewarden.service.systems.card_format import Card, Change, Seat
+from tablewarden.service.systems.card_format import ChatCard, RollEdit, StoredRoll
 from tablewarden.service.systems.cards import Cards
 from tablewarden.service.systems.documents import at, integer, mapping, number, objects, text
 from tablewarden.service.systems.drawing import shown
-from tablewarden.service.systems.markup import Element
-from tablewarden.service.systems.profile import Profile
+from tablewarden.service.systems.profile import Profile, remaining
 from tablewarden.service.systems.readings import UnreadableError
-from tablewarden.service.systems.rolls import Check
+from tablewarden.service.systems.rolls import ParsedRoll
 from tablewarden.service.systems.terms import MAX_ROLLS
-from tablewarden.service.systems.uses import remaining
+
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 _STATES = ("natural-20", "natural-1", "success", "failure", "critical-threat")
 _BOOKS = {
@@ -24,7 +26,7 @@ _BOOKS = {
 }
 
 
-def _attacks(card: Card) -> list[Json]:
+def _attacks(card: ChatCard) -> list[Json]:
     """Version 11 keeps an action's rolls in the message's data, and version 10 in a flag."""
     stored = at(card.message, "system.rolls.attacks")
     stored = stored or at(card.message, "flags.pf1.metadata.rolls.attacks")
@@ -33,7 +35,7 @@ def _attacks(card: Card) -> list[Json]:
     return attacks
 
 
-def _subject(card: Card) -> Json:
+def _subject(card: ChatCard) -> Json:
     return mapping(at(card.message, "system.subject") or at(card.message, "flags.pf1.subject"))
 
 
@@ -41,39 +43,33 @@ def _misfire(roll: Json) -> int:
     return integer(at(roll, "options.misfire")) or 0
 
 
-def _threatens(roll: Json, check: Check) -> bool:
-    return check.face >= (integer(at(roll, "options.critical")) or 21)
+def _threatens(roll: Json, parsed: ParsedRoll) -> bool:
+    return parsed.face >= (integer(at(roll, "options.critical")) or 21)
 
 
-def _mark(element: Element, change: Change) -> None:
-    states = {20: ["natural-20", "success"], 1: ["natural-1", "failure"]}.get(change.now.face, [])
-    if change.seat.key != "critConfirm" and _threatens(change.seat.roll, change.now):
+def _mark(element: "Tag", edit: RollEdit) -> None:
+    states = {20: ["natural-20", "success"], 1: ["natural-1", "failure"]}.get(edit.now.face, [])
+    if edit.stored.key != "critConfirm" and _threatens(edit.stored.roll, edit.now):
         # A check's total is coloured as a success on any threat; an attack's only on a 20.
-        states += ["critical-threat"] if change.seat.key else ["critical-threat", "success"]
-    element.switch(_STATES, dict.fromkeys(states))
+        states += ["critical-threat"] if edit.stored.key else ["critical-threat", "success"]
+    markup.switch(element, _STATES, dict.fromkeys(states))
 
 
-def _redraw_attack(content: Element, change: Change) -> None:
+def _redraw_attack(content: "Tag", edit: RollEdit) -> None:
     """An attack and its confirmation are links that carry their own copy of the roll."""
-    place, roll = str(change.seat.place), change.seat.roll
-    links = [
-        link
-        for block in content.find("chat-attack")
-        if block.attributes.get("data-index") == place
-        for link in block.find("inline-roll")
-        if "D20RollPF" in link.attributes.get("data-roll", "")
-    ]
-    for link in links[change.seat.key == "critConfirm" :][:1]:
-        link.update("data-roll", quote(terms.dump(roll), safe="@*+/"))
+    roll, block = edit.stored.roll, f'.chat-attack[data-index="{edit.stored.place}"]'
+    links = content.select(f"{block} .inline-roll[data-roll*=D20RollPF]")
+    for link in links[edit.stored.key == "critConfirm" :][:1]:
+        markup.update(link, "data-roll", quote(terms.dump(roll), safe="@*+/"))
         for name in ("data-tooltip-text", "data-tooltip"):
-            link.update(name, text(roll.get("formula")))
-        link.write(shown(change.now.total))
-        _mark(link, change)
+            markup.update(link, name, text(roll.get("formula")))
+        markup.write(link, shown(edit.now.total))
+        _mark(link, edit)
 
 
-def _attack_advice(attack: Json, change: Change) -> list[str]:
-    roll, advice = change.seat.roll, []
-    was, now = _threatens(roll, change.first), _threatens(roll, change.now)
+def _attack_advice(attack: Json, edit: RollEdit) -> list[str]:
+    roll, advice = edit.stored.roll, []
+    was, now = _threatens(roll, edit.first), _threatens(roll, edit.now)
     if now and not was and not attack.get("critConfirm"):
         advice.append("The attack now threatens a critical hit. Roll to confirm it.")
     if was and not now and attack.get("critConfirm"):
@@ -81,7 +77,7 @@ def _attack_advice(attack: Json, change: Change) -> list[str]:
             "The attack no longer threatens. Ignore its confirmation and critical damage."
         )
     misfire = _misfire(roll)
-    if (change.first.face <= misfire) != (change.now.face <= misfire):
+    if (edit.first.face <= misfire) != (edit.now.face <= misfire):
         advice.append("The new d20 changes whether the weapon misfires.")
     return advice
 
@@ -91,52 +87,56 @@ def _refills_xp(stats: dict[str, int]) -> bool:
 
 
 class Pf1Cards(Cards):
-    def seats(self, card: Card) -> list[Seat]:
-        seats = [
-            Seat(terms.load(attack[key]), place, key)
+    def candidates(self, card: ChatCard) -> list[StoredRoll]:
+        candidates = [
+            StoredRoll(terms.load(attack[key]), place, key)
             for place, attack in enumerate(_attacks(card))
             for key in ("attack", "critConfirm")
             if attack.get(key)
         ]
         if not _attacks(card):
-            seats = super().seats(card)
+            candidates = super().candidates(card)
         # Taking 10 or 20 writes that number over a rolled face.
-        return [seat for seat in seats if number(at(seat.roll, "options.staticRoll")) is None]
+        return [
+            stored for stored in candidates if number(at(stored.roll, "options.staticRoll")) is None
+        ]
 
-    def takes_any_dice(self, card: Card) -> bool:
+    def takes_any_dice(self, card: ChatCard) -> bool:
         return not _attacks(card)
 
-    def label(self, card: Card, seat: Seat) -> str:
-        item = markup.label(card.text("content"), heading="h3") if seat.key else ""
-        return ": ".join(filter(None, (item, super().label(card, seat))))[:MAX_NAME]
+    def label(self, card: ChatCard, stored: StoredRoll) -> str:
+        item = markup.label(card.text("content"), heading="h3") if stored.key else ""
+        return ": ".join(filter(None, (item, super().label(card, stored))))[:MAX_NAME]
 
-    def is_initiative(self, card: Card) -> bool:
+    def is_initiative(self, card: ChatCard) -> bool:
         return super().is_initiative(card) or _subject(card).get("core") == "init"
 
-    def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
-        if seat.key or _subject(card).get("core") in ("bab", "cmb"):
+    def kind(self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll) -> RollKind:
+        if stored.key or _subject(card).get("core") in ("bab", "cmb"):
             return "attack"
-        return "save" if "save" in _subject(card) else super().kind(card, seat, check)
+        return "save" if "save" in _subject(card) else super().kind(card, stored, parsed)
 
-    def margins(self, card: Card, seat: Seat, check: Check, kind: RollKind) -> dict[int, int]:
+    def margins(
+        self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll, kind: RollKind
+    ) -> dict[int, int]:
         if kind not in ("attack", "save"):
             return {}
-        worst = max(1, _misfire(seat.roll))
+        worst = max(1, _misfire(stored.roll))
         return rolls.natural_margins(lambda face: False if face <= worst else face == 20 or None)
 
-    def update_d20_card(self, card: Card, change: Change) -> list[str]:
-        if not change.seat.key:
-            advice = self.update_card(card, change)
+    def update_d20_card(self, card: ChatCard, edit: RollEdit) -> list[str]:
+        if not edit.stored.key:
+            advice = self.update_card(card, edit)
             with card.editing("content") as content:
-                for block in self.blocks(content)[change.seat.place :][:1]:
-                    for total in block.find("dice-total"):
-                        _mark(total, change)
+                for block in self.blocks(content)[edit.stored.place :][:1]:
+                    for total in block.select(".dice-total"):
+                        _mark(total, edit)
             return advice
-        attack = _attacks(card)[change.seat.place]
-        attack[change.seat.key] = change.seat.roll
+        attack = _attacks(card)[edit.stored.place]
+        attack[edit.stored.key] = edit.stored.roll
         with card.editing("content") as content:
-            _redraw_attack(content, change)
-        return _attack_advice(attack, change) if change.seat.key == "attack" else []
+            _redraw_attack(content, edit)
+        return _attack_advice(attack, edit) if edit.stored.key == "attack" else []
 
 
 class Pf1(Profile):

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from tablewarden.rules import MAX_NUMBER, Condition, RollKind
 from tablewarden.service.protocol.effects import ActiveEffect
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import markup
-from tablewarden.service.systems.card_format import Card, Change, Seat
+from tablewarden.service.systems.card_format import ChatCard, RollEdit, StoredRoll
 from tablewarden.service.systems.cards import Cards
 from tablewarden.service.systems.documents import array, at, integer, mapping, text, tidy
-from tablewarden.service.systems.profile import Profile
-from tablewarden.service.systems.rolls import D20_FACES, Check
-from tablewarden.service.systems.tokenbar import Degree
-from tablewarden.service.systems.uses import remaining
+from tablewarden.service.systems.modules.tokenbar import Degree
+from tablewarden.service.systems.profile import Profile, remaining
+from tablewarden.service.systems.rolls import D20_FACES, ParsedRoll
+
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 _OUTCOMES: tuple[Degree, ...] = ("criticalFailure", "failure", "success", "criticalSuccess")
 _SUCCESS = _OUTCOMES.index("success")
@@ -30,7 +33,7 @@ _LEAST_MARGINS = (-MAX_NUMBER, -9, 0, 10)
 """The margin at which each degree starts, before the die's face counts."""
 
 
-def _context(card: Card) -> Json:
+def _context(card: ChatCard) -> Json:
     return mapping(at(card.message, "flags.pf2e.context"))
 
 
@@ -38,8 +41,8 @@ def _within(degree: int) -> int:
     return max(0, min(3, degree))
 
 
-def _degrees(check: Check, dc: int, context: Json) -> tuple[int, int]:
-    return _degrees_at(check.face, check.total - dc, context)
+def _degrees(parsed: ParsedRoll, dc: int, context: Json) -> tuple[int, int]:
+    return _degrees_at(parsed.face, parsed.total - dc, context)
 
 
 def _degrees_at(face: int, margin: float, context: Json) -> tuple[int, int]:
@@ -65,37 +68,37 @@ def _least_margin(face: int, context: Json) -> int:
     return least
 
 
-def _restate_result(card: Card, change: Change, dc: int) -> None:
+def _update_result(card: ChatCard, edit: RollEdit, dc: int) -> None:
     """Edits the result line in place, so that each part keeps its own visibility."""
     context = _context(card)
-    degrees = _degrees(change.now, dc, context)
-    as_first = degrees == _degrees(change.first, dc, context)
+    degrees = _degrees(edit.now, dc, context)
+    as_first = degrees == _degrees(edit.first, dc, context)
     words = _ATTACK_WORDS if at(context, "dc.scope") == "attack" else _CHECK_WORDS
     plain, final = degrees
     with card.editing("flavor") as flavor:
-        for line in flavor.find("degree-of-success"):
-            for part in line.descendants():
-                if "unadjusted" in part.classes:
-                    name, word = "unadjusted", words[plain] if plain != final else ""
-                elif not set(_OUTCOMES).isdisjoint(part.classes):
-                    name, word = "outcome", words[final]
-                    others = [each for each in part.classes if each not in _OUTCOMES]
-                    part.update("class", " ".join([_OUTCOMES[final], *others]))
-                else:
-                    margin = f"{round(change.now.total - dc):+}"
-                    if "<" not in part.inner:
-                        part.write(re.sub(r"[-+−]\d+", margin, part.inner))
-                    continue
-                first = card.first(name, part.inner, change.renewed)  # In the table's language.
-                part.write(first if as_first else word)
+        for part in flavor.select(".degree-of-success *"):
+            if "unadjusted" in markup.classes(part):
+                name, word = "unadjusted", words[plain] if plain != final else ""
+            elif not set(_OUTCOMES).isdisjoint(markup.classes(part)):
+                name, word = "outcome", words[final]
+                others = [each for each in markup.classes(part) if each not in _OUTCOMES]
+                part["class"] = " ".join([_OUTCOMES[final], *others])
+            else:
+                margin = f"{round(edit.now.total - dc):+}"
+                if not markup.children(part):
+                    markup.write(part, re.sub(r"[-+−]\d+", margin, part.get_text()))
+                continue
+            # The first words are in the table's language.
+            first = card.first(name, markup.serialise(part), edit.renewed)
+            markup.fill(part, first if as_first else word)
 
 
-def _restate_options(context: Json, check: Check, dc: int | None) -> None:
+def _update_options(context: Json, parsed: ParsedRoll, dc: int | None) -> None:
     values = {
-        "check:total": check.total,
-        "check:total:natural": check.face,
-        "check:roll:total:natural": check.face,
-        "check:total:delta": tidy(check.total - (dc or 0)),
+        "check:total": parsed.total,
+        "check:total:natural": parsed.face,
+        "check:roll:total:natural": parsed.face,
+        "check:total:delta": tidy(parsed.total - (dc or 0)),
     }
     options = array(at(context, "contextualOptions.postRoll"))
     for place, option in enumerate(options):
@@ -104,60 +107,63 @@ def _restate_options(context: Json, check: Check, dc: int | None) -> None:
 
 
 class Pf2eCards(Cards):
-    def seats(self, card: Card) -> list[Seat]:
+    def candidates(self, card: ChatCard) -> list[StoredRoll]:
         """The system applies damage by its typed parts, which a bonus would be none of."""
         if "damage" in text(_context(card).get("type")):
             return []
-        return [seat for seat in super().seats(card) if not self.is_damage(card, seat.roll)]
+        return [
+            stored for stored in super().candidates(card) if not self.is_damage(card, stored.roll)
+        ]
 
-    def label(self, card: Card, seat: Seat) -> str:
+    def label(self, card: ChatCard, stored: StoredRoll) -> str:
         """Only the heading: the rest names the target, its DC and the modifiers."""
         if _context(card):
             return markup.label(card.text("flavor"), heading="h4")
-        return super().label(card, seat)
+        return super().label(card, stored)
 
-    def dc(self, card: Card, seat: Seat, check: Check) -> int | None:
+    def dc(self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll) -> int | None:
         return integer(at(_context(card), "dc.value"))
 
-    def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
-        return _KINDS.get(text(_context(card).get("type"))) or super().kind(card, seat, check)
+    def kind(self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll) -> RollKind:
+        return _KINDS.get(text(_context(card).get("type"))) or super().kind(card, stored, parsed)
 
-    def margins(self, card: Card, seat: Seat, check: Check, kind: RollKind) -> dict[int, int]:
+    def margins(
+        self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll, kind: RollKind
+    ) -> dict[int, int]:
         if kind == "initiative":
             return {}
         return {face: least for face in D20_FACES if (least := _least_margin(face, _context(card)))}
 
-    def degree(self, check: Check, dc: int) -> Degree:
-        return _OUTCOMES[_degrees(check, dc, {})[1]]
+    def degree(self, parsed: ParsedRoll, dc: int) -> Degree:
+        return _OUTCOMES[_degrees(parsed, dc, {})[1]]
 
-    def update_roll(self, change: Change) -> None:
-        if "totalModifier" in (options := mapping(change.seat.roll.get("options"))):
-            options["totalModifier"] = change.now.modifier
+    def update_roll(self, edit: RollEdit) -> None:
+        if "totalModifier" in (options := mapping(edit.stored.roll.get("options"))):
+            options["totalModifier"] = edit.now.modifier
 
-    def is_reroll(self, card: Card) -> bool:
+    def is_reroll(self, card: ChatCard) -> bool:
         return bool(_context(card).get("isReroll"))
 
-    def blocks(self, content: markup.Element) -> list[markup.Element]:
+    def blocks(self, content: "Tag") -> list["Tag"]:
         """The system's own reroll also shows the roll that it threw away."""
-        lost = {block for each in content.find("reroll-discard") for block in each.descendants()}
-        return [block for block in super().blocks(content) if block not in lost]
+        return content.select(".dice-roll:not(.reroll-discard *)")
 
-    def update_d20_card(self, card: Card, change: Change) -> list[str]:
-        advice = self.update_card(card, change)
-        context, options = _context(card), mapping(change.seat.roll.get("options"))
-        dc = self.dc(card, change.seat, change.now)
-        _restate_options(context, change.now, dc)
+    def update_d20_card(self, card: ChatCard, edit: RollEdit) -> list[str]:
+        advice = self.update_card(card, edit)
+        context, options = _context(card), mapping(edit.stored.roll.get("options"))
+        dc = self.dc(card, edit.stored, edit.now)
+        _update_options(context, edit.now, dc)
         if dc is None:
             return advice
-        plain, final = _degrees(change.now, dc, context)
+        plain, final = _degrees(edit.now, dc, context)
         context["unadjustedOutcome"], context["outcome"] = _OUTCOMES[plain], _OUTCOMES[final]
         options["degreeOfSuccess"] = final
-        _restate_result(card, change, dc)
-        if final != plain and change.now.face != change.first.face:
+        _update_result(card, edit, dc)
+        if final != plain and edit.now.face != edit.first.face:
             advice.append(
                 "A feat or effect adjusted the outcome. Check that it applies to the new d20."
             )
-        first = _degrees(change.first, dc, context)[1]
+        first = _degrees(edit.first, dc, context)[1]
         if context.get("type") == "flat-check" and (first >= _SUCCESS) != (final >= _SUCCESS):
             advice.append("If this flat check was to end persistent damage, correct the condition.")
         if final != first:

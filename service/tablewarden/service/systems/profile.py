@@ -1,8 +1,9 @@
 """A profile: all that Tablewarden knows about one game system."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from html import escape
 
 from pydantic import JsonValue
 
@@ -10,10 +11,103 @@ from tablewarden.rules import Condition
 from tablewarden.service.protocol.effects import ActiveEffect, Delta, EffectChange
 from tablewarden.service.protocol.world import Actor, Json, Watch
 from tablewarden.service.systems.cards import Cards
-from tablewarden.service.systems.conditions import active_effect
 from tablewarden.service.systems.documents import integer
-from tablewarden.service.systems.readings import Amended, Amendment, Reading, Use
-from tablewarden.service.systems.uses import Counter
+from tablewarden.service.systems.readings import Amended, Amendment, Reading, SpentUse
+
+_ICONS = {
+    "aberrant_eyes": "eye",
+    "anima_aura": "aura",
+    "energy_bleed": "lightning",
+    "energy_emissions": "radiation",
+    "taken_out": "falling",
+    "reflex_sundered": "net",
+    "fortitude_sundered": "shield",
+    "will_sundered": "silenced",
+    "save_disadvantage": "downgrade",
+    "dazed": "daze",
+    "slowed": "frozen",
+    "initiative_halved": "clockwork",
+    "weakened": "degen",
+    "frightened": "terror",
+    "will_zero": "stoned",
+    "unconscious": "unconscious",
+    "dead": "skull",
+    "max_hp_lost": "blood",
+    "healing_surges_lost": "heal",
+}
+_ALWAYS_MECHANICAL = ("save_disadvantage", "slowed", "initiative_halved", "weakened", "will_zero")
+BY_HAND = "Apply this by hand."
+
+
+@dataclass(frozen=True)
+class UseCounter:
+    path: str
+    max_path: str | None
+    """None where the path counts the uses spent, not those left."""
+    item_types: tuple[str, ...] = ()
+    """Empty where the count is on the actor."""
+    label: str = "{name}"
+    applies: Callable[[Json], bool] = lambda _: True
+    needs: tuple[str, ...] = ()
+    """The other paths that `applies` reads."""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.path, *filter(None, [self.max_path]), *self.needs)
+
+    def spent(self, actor: Actor) -> Iterator[SpentUse]:
+        items = [item for item in actor.items if item.type in self.item_types]
+        for holder in items if self.item_types else [actor]:
+            if self._is_spent(holder.values) and self.applies(holder.values):
+                yield SpentUse(
+                    id=f"{holder.uuid.rpartition('.')[2]}:{self.path}",
+                    label=self.label.format(name=holder.name),
+                    document=holder.uuid,
+                    path=self.path,
+                    amount=1 if self.max_path else -1,
+                    floor=0,
+                    ceiling_path=self.max_path,
+                )
+
+    def _is_spent(self, values: Json) -> bool:
+        count = integer(values.get(self.path))
+        if count is None:
+            return False
+        return count < (integer(values.get(self.max_path)) or 0) if self.max_path else count > 0
+
+
+def remaining(
+    base: str,
+    item_types: tuple[str, ...] = (),
+    *,
+    label: str = "{name}",
+    when: tuple[str, object] | None = None,
+) -> UseCounter:
+    """The usual shape: `value` of `max` left, perhaps only when another path has a given value."""
+    return UseCounter(
+        f"{base}.value",
+        f"{base}.max",
+        item_types,
+        label,
+        applies=lambda values: when is None or values.get(when[0]) == when[1],
+        needs=when[:1] if when else (),
+    )
+
+
+def active_effect(
+    condition: Condition, status: str | None, changes: Sequence[EffectChange] | None
+) -> ActiveEffect:
+    """`status` is the game system's own, and `changes` is None where it cannot take them."""
+    has_numbers = condition.amount or (condition.id in _ALWAYS_MECHANICAL and not status)
+    note = BY_HAND if has_numbers and changes is None else ""
+    return ActiveEffect(
+        key=condition.id,
+        name=condition.label,
+        description=f"{escape(condition.text, quote=False)} {note}".strip(),
+        img=f"icons/svg/{_ICONS.get(condition.id, 'hazard')}.svg",
+        statuses=(status or f"tablewarden-{condition.id}",),
+        changes=tuple(changes or ()),
+    )
 
 
 def _maximum_beside(path: str) -> str:
@@ -37,7 +131,7 @@ class Profile:
     """The path of the hit points that damage takes first."""
     original: str = ""
     """The path at which a transformed actor names the id of the actor that it stands for."""
-    counters: tuple[Counter, ...] = ()
+    counters: tuple[UseCounter, ...] = ()
     statuses: Mapping[str, str] = field(default_factory=dict)
     """The system's own status ids, by condition."""
     also: Watch = field(default_factory=Watch)
@@ -106,7 +200,7 @@ class Profile:
             ceiling_path=self.ceiling_path(actor, stat) if amount > 0 else None,
         )
 
-    def uses(self, actor: Actor) -> tuple[Use, ...]:
+    def uses(self, actor: Actor) -> tuple[SpentUse, ...]:
         """The spent daily spells and abilities that Recall can restore."""
         return tuple(use for counter in self.counters for use in counter.spent(actor))
 

@@ -1,7 +1,6 @@
 """What a game system's profile reads from Foundry's documents, and what it is asked to write."""
 
-from tablewarden.rules import RollKind, Source, Value
-from tablewarden.rules.dice import Group
+from tablewarden.rules import Group, RollKind, Source, Value
 from tablewarden.service.protocol.world import Json
 
 OTHER_ROLLS = 500
@@ -46,7 +45,7 @@ class Test(Value):
     """The card hides it from all but the GM and its roller, though the message may be public."""
 
 
-class Pool(Value):
+class D10Pool(Value):
     """A roll of d10s."""
 
     label: str
@@ -65,7 +64,7 @@ class Suggestion(Value):
 
 class Reading(Value):
     tests: tuple[Test, ...] = ()
-    pool: Pool | None = None
+    pool: D10Pool | None = None
     suggestions: tuple[Suggestion, ...] = ()
 
 
@@ -86,7 +85,7 @@ class Amended(Value):
     """What the game system did or left out because of the first roll, for the GM to put right."""
 
 
-class Use(Value):
+class SpentUse(Value):
     """A daily spell or ability that has been used, and how to give one use back."""
 
     id: str

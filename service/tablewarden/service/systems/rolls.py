@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import isclose
 
-from tablewarden.rules import MAX_NUMBER
-from tablewarden.rules.dice import Group, total_of
+from pydantic import ValidationError
+
+from tablewarden.rules import MAX_NUMBER, Group, total_of
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems import dice, terms
 from tablewarden.service.systems.documents import tidy
@@ -14,18 +15,18 @@ from tablewarden.service.systems.readings import UnreadableError
 D20_FACES = range(1, 21)
 _FUNCTIONS = (None, "max", "min", "floor", "ceil", "round", "trunc")
 
-Path = tuple[int, ...]
+TermPath = tuple[int, ...]
 """Where a die is: a term's place, and then a roll's and a term's for each level of brackets."""
 Wanted = Callable[[Json], bool]
 """Whether a term is one of the dice that a reroll throws again."""
 
 
 @dataclass(frozen=True)
-class Check:
+class ParsedRoll:
     """A roll whose total is its kept dice, plus or minus other things."""
 
     groups: tuple[Group, ...]
-    paths: tuple[tuple[Path, ...], ...]
+    paths: tuple[tuple[TermPath, ...], ...]
     """For each group, its term, or a term for each of its dice, as in `{1d20,1d20}kh`."""
     die: Json
     """The first term that counts, where game systems keep a d20's options."""
@@ -59,26 +60,7 @@ class Check:
         modes = {"highest": "advantage", "lowest": "disadvantage", None: "normal"}
         return modes["highest" if self.best else self.groups[0].keep]
 
-    @property
-    def faces(self) -> list[int]:
-        """What each die shows, kept or not."""
-        return [group.shown(die) for group in self.groups for die in group.dice]
-
-    def outline(self) -> Json:
-        """The dice in the few words of a d20 test, with only its two best faces.
-
-        `read-message --json` prints this, and amended cards keep it in their flags.
-        """
-        faces, first = self.faces, self.groups[0]
-        places = sorted(range(len(faces)), key=faces.__getitem__, reverse=self.mode == "advantage")
-        return {
-            "faces": [faces[place] for place in sorted(places[:2] if self.is_d20 else places)],
-            "mode": self.mode,
-            "least": max(1, first.least or 1),
-            "most": 20 if first.most is None else min(20, first.most),
-        }
-
-    def among(self, rivals: Sequence["Check"], keep: terms.Keep) -> "Check | None":
+    def among(self, rivals: Sequence["ParsedRoll"], keep: terms.Keep) -> "ParsedRoll | None":
         """As the kept die of one group, if the rivals, itself among them, are like single dice."""
         groups = [group for each in rivals for group in each.groups]
         rules = [group.model_dump(exclude={"faces"}) for group in groups]
@@ -98,13 +80,13 @@ def natural_margins(result: Callable[[int], bool | None]) -> dict[int, int]:
     }
 
 
-def _fixed(check: Check, term: Json) -> Check:
+def _fixed(parsed: ParsedRoll, term: Json) -> ParsedRoll:
     formula = terms.expression(term)[:60].encode(errors="replace").decode()
-    return replace(check, fixed=check.fixed or f"Tablewarden cannot throw {formula} again.")
+    return replace(parsed, fixed=parsed.fixed or f"Tablewarden cannot throw {formula} again.")
 
 
-def _joined(parts: Sequence[Check], first: Check, best: bool = False) -> Check:
-    return Check(
+def _joined(parts: Sequence[ParsedRoll], first: ParsedRoll, best: bool = False) -> ParsedRoll:
+    return ParsedRoll(
         groups=tuple(group for each in parts for group in each.groups),
         paths=tuple(paths for each in parts for paths in each.paths),
         die=first.die,
@@ -113,7 +95,7 @@ def _joined(parts: Sequence[Check], first: Check, best: bool = False) -> Check:
     )
 
 
-def _sum(parts: Sequence[Check]) -> Check:
+def _sum(parts: Sequence[ParsedRoll]) -> ParsedRoll:
     if len(parts) == 1:
         return parts[0]
     counted = []
@@ -121,12 +103,14 @@ def _sum(parts: Sequence[Check]) -> Check:
         if part.best:
             place = max(range(len(part.groups)), key=[g.total for g in part.groups].__getitem__)
             why = "Tablewarden cannot throw the best of several dice again along with other dice."
-            part = Check((part.groups[place],), (part.paths[place],), part.die, fixed=why)
+            part = ParsedRoll((part.groups[place],), (part.paths[place],), part.die, fixed=why)
         counted.append(part)
     return _joined(counted, counted[0])
 
 
-def _choice(term: Json, rivals: Sequence[Check], kept: Check, keep: terms.Keep) -> Check:
+def _choice(
+    term: Json, rivals: Sequence[ParsedRoll], kept: ParsedRoll, keep: terms.Keep
+) -> ParsedRoll:
     """The highest or lowest of several rolls."""
     is_even = all(each.modifier == kept.modifier for each in rivals)
     together = _joined(rivals, kept, best=True)
@@ -145,10 +129,10 @@ def _bounded(group: Group, limit: int, keep: terms.Keep) -> Group:
     return group.model_copy(update={name: limit if old is None else tighter(old, limit)})
 
 
-def _read_brackets(term: Json, wanted: Wanted, path: Path) -> Check | None:
+def _read_brackets(term: Json, wanted: Wanted, path: TermPath) -> ParsedRoll | None:
     """Parentheses, a function, or a pool of rolls in braces."""
     rolls, keep = terms.branches(term), terms.keep(term)
-    parts: dict[int, Check] = {}
+    parts: dict[int, ParsedRoll] = {}
     for place, roll in enumerate(rolls):
         if any(map(wanted, terms.all_terms(roll))):
             if (part := _read(roll, wanted, (*path, place))) is None:
@@ -165,16 +149,18 @@ def _read_brackets(term: Json, wanted: Wanted, path: Path) -> Check | None:
 
     # In `max(1d20, 10)` the die is the test's even if it lost, and the 10 is its minimum.
     winner = (max if keep == "highest" else min)(parts.values(), key=lambda each: each.total)
-    check = _choice(term, [*parts.values()], winner, keep) if len(parts) > 1 else winner
+    parsed = _choice(term, [*parts.values()], winner, keep) if len(parts) > 1 else winner
     for other in (roll for place, roll in enumerate(rolls) if place not in parts):
-        if not check.keeps_one_die:
-            return _fixed(check, term)
+        if not parsed.keeps_one_die:
+            return _fixed(parsed, term)
         limit = int(terms.total(other) - winner.modifier)
-        check = replace(check, groups=tuple(_bounded(each, limit, keep) for each in check.groups))
-    return check
+        parsed = replace(
+            parsed, groups=tuple(_bounded(each, limit, keep) for each in parsed.groups)
+        )
+    return parsed
 
 
-def _read_term(term: Json, wanted: Wanted, path: Path) -> Check | None:
+def _read_term(term: Json, wanted: Wanted, path: TermPath) -> ParsedRoll | None:
     if terms.counts_successes(term):
         return None
     if not wanted(term):
@@ -182,11 +168,11 @@ def _read_term(term: Json, wanted: Wanted, path: Path) -> Check | None:
     if (found := dice.read(term)) is None:
         return None
     group, is_repeatable = found
-    check = Check((group,), ((path,),), term)
-    return check if is_repeatable else _fixed(check, term)
+    parsed = ParsedRoll((group,), ((path,),), term)
+    return parsed if is_repeatable else _fixed(parsed, term)
 
 
-def _read(roll: Json, wanted: Wanted, path: Path = ()) -> Check | None:
+def _read(roll: Json, wanted: Wanted, path: TermPath = ()) -> ParsedRoll | None:
     """None unless there are wanted dice, and all of them are added to the total."""
     row, parts = terms.of(roll), []
     for place, term in enumerate(row):
@@ -213,7 +199,7 @@ def _is_thrown_die(term: Json) -> bool:
     return terms.sides(term) is not None and bool(term.get("results"))
 
 
-def check(roll: Json, is_damage: bool = False) -> Check | None:
+def parse(roll: Json, is_damage: bool = False) -> ParsedRoll | None:
     """None for a roll whose dice are subtracted, scaled or counted as successes."""
     terms.all_terms(roll)
     if not is_damage:
@@ -222,7 +208,7 @@ def check(roll: Json, is_damage: bool = False) -> Check | None:
             return replace(d20, is_d20=True)
     try:
         return _read(roll, _is_thrown_die) if _adds_up(roll) else None
-    except UnreadableError:
+    except (UnreadableError, ValidationError):
         return None  # Game systems have dice of their own, with faces that are not numbers.
 
 

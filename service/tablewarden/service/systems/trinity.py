@@ -1,14 +1,22 @@
-"""Trinity Continuum (PhDoom's system), whose sheets keep Quantum points, Flux and Injuries."""
+"""Trinity Continuum (PhDoom's system), whose sheets keep Quantum points, Flux and Injuries.
 
+Its chat messages are pools of d10s that name their traits, but no item.
+"""
+
+import re
 from collections.abc import Mapping
 
 from pydantic import JsonValue
 
-from tablewarden.service.protocol.world import Actor, Json
+from tablewarden.rules import Source
+from tablewarden.service.protocol.world import Actor, Item, Json, Watch
+from tablewarden.service.systems import markup, rolls
+from tablewarden.service.systems.card_format import ChatCard
+from tablewarden.service.systems.cards import PoolCards
 from tablewarden.service.systems.documents import integer
 from tablewarden.service.systems.generic import CORE_STATUSES
 from tablewarden.service.systems.profile import Profile
-from tablewarden.service.systems.trinity_cards import ITEMS, TrinityCards
+from tablewarden.service.systems.readings import D10Pool, Suggestion
 
 _FIELDS = {
     "flux.points": "system.nova.quantumPoints.value",
@@ -24,6 +32,79 @@ _BRUISED = [f"bruised{n}" for n in range(1, 12)]
 _BY_SEVERITY = [*_BRUISED, "injured1", "injured2", "maimed"]
 _BY_SLOTS = ["bruised1", "injured1", "maimed", "injured2", *_BRUISED[1:]]
 """A character with n injury slots has the first n of these boxes."""
+
+_COST = "system.cost"
+_PLAIN_COST = re.compile(r"([0-9]{1,4})\s*(qp|quantum|(quantum )?points?)?", re.IGNORECASE)
+"""A power's cost is free text, which may also say "2 per dot"."""
+_IS_MEGA = "system.isMegaEdge"
+
+_ATTRIBUTE = "intellect|cunning|resolve|might|dexterity|stamina|presence|manipulation|composure"
+_SKILL = (
+    "aim|athletics|close combat|command|culture|empathy|enigmas|humanities|integrity|larceny"
+    "|medicine|persuasion|pilot|science|survival|technology"
+)
+
+
+# Chat messages
+
+
+def _title(card: ChatCard) -> str:
+    """The roll dialog heads its card with one trait, or with two joined by a plus."""
+    return markup.label(card.text("content"), heading="h2")
+
+
+def _named(actor: Actor | None, name: str) -> list[Item]:
+    items = actor.items if actor else ()
+    return [item for item in items if " ".join(item.name.casefold().split()) == name]
+
+
+def _traits(title: str, actor: Actor | None) -> list[str]:
+    whole = title.casefold()
+    return [whole] if _named(actor, whole) else whole.split(" + ")
+
+
+def _source(name: str, actor: Actor | None) -> Source | None:
+    """What a trait is, unless its name fits nothing or fits things of different kinds."""
+    kinds: set[Source] = set()
+    for item in _named(actor, name):
+        if item.type == "quantumpower":
+            kinds.add("power")
+        else:
+            kinds.add("mega_edge" if item.values.get(_IS_MEGA) else "other")
+    if re.fullmatch(f"mega[- ]({_ATTRIBUTE})", name):
+        kinds.add("mega_attribute")
+    if re.fullmatch(f"{_ATTRIBUTE}|{_SKILL}|initiative", name):
+        kinds.add("other")
+    return kinds.pop() if len(kinds) == 1 else None
+
+
+class TrinityCards(PoolCards):
+    def pool(self, card: ChatCard, actor: Actor | None) -> D10Pool | None:
+        if not card.rolls or not (title := _title(card)):
+            return super().pool(card, actor)
+        if (faces := rolls.d10_pool(card.rolls[0], fewest=1)) is None:
+            return None
+        sources = [_source(name, actor) for name in _traits(title, actor)]
+        order: tuple[Source | None, ...] = ("power", None, "mega_attribute", "mega_edge", "other")
+        return D10Pool(label=title, faces=faces, source=min(sources, key=order.index))
+
+    def suggestions(self, card: ChatCard, actor: Actor | None) -> tuple[Suggestion, ...]:
+        """A power's card comes from the roll dialog or, named in its flavor, from a macro."""
+        if not card.rolls:
+            return ()
+        title = _title(card) or markup.label(card.text("flavor"))
+        found = []
+        for name in dict.fromkeys(_traits(title, actor)):
+            if _source(name, actor) == "power":
+                power = _named(actor, name)[0]
+                command: Json = {"do": "flux.use"}
+                if cost := _PLAIN_COST.fullmatch(str(power.values.get(_COST)).strip()):
+                    command["cost"] = int(cost[1])
+                found.append(Suggestion(command=command, subject=power.name))
+        return tuple(found)
+
+
+# Actors
 
 
 def _boxes(slots: int = 3) -> list[str]:
@@ -88,5 +169,9 @@ PROFILE = Trinity(
     stored=("xp",),
     cards=TrinityCards(),
     statuses=CORE_STATUSES,
-    also=ITEMS.model_copy(update={"paths": (*_FIELDS.values(), _KIND, _TARGET, *_boxes())}),
+    also=Watch(
+        paths=(*_FIELDS.values(), _KIND, _TARGET, *_boxes()),
+        item_types=("quantumpower", "edge", "buff"),
+        item_paths=(_COST, _IS_MEGA),
+    ),
 )

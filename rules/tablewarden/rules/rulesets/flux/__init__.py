@@ -16,16 +16,16 @@ from tablewarden.rules.rulesets.flux.edits import AnswerEdit, EditSheet, edit_ta
 from tablewarden.rules.rulesets.flux.nova import (
     EXPERIENCE,
     FLUX,
-    MOMENTUM_POOL,
-    SUCCESSES,
-    is_botch,
     INJURIES,
     MOMENTUM,
+    MOMENTUM_POOL,
     NO_MAX_OUT,
     QUANTUM_POINTS,
+    SUCCESSES,
     FluxOptions,
     FluxTable,
     Nova,
+    is_botch,
     shares_momentum,
 )
 from tablewarden.rules.rulesets.flux.powers import Advance, MaxOut, Release, Stunt, Use
@@ -104,7 +104,9 @@ class Flux(PythonRuleset[Nova]):
         sheet, details = tx.the(Nova, who), []
         if sheet.strain:
             more = max(1, tx.the(FluxOptions).strain_per_injury - sheet.strain)
-            details.append(f"{sheet.strain} strain: {'one' if more == 1 else more} more is an Injury")
+            details.append(
+                f"{sheet.strain} strain: {'one' if more == 1 else more} more is an Injury"
+            )
         if sheet.successes:
             left = f"{sheet.unspent} of {SUCCESSES.words(sheet.successes)} left"
             details += [f"Max-out: {left}", *sheet.stunts]
@@ -176,7 +178,9 @@ class Flux(PythonRuleset[Nova]):
 
     def tasks(self, tx: Transaction, who: str) -> Iterable[Task]:
         sheet, name, options = tx.the(Nova, who), tx.name(who), tx.the(FluxOptions)
-        injuries = "an Injury" if options.vent_injuries == 1 else f"{options.vent_injuries} Injuries"
+        injuries = (
+            "an Injury" if options.vent_injuries == 1 else f"{options.vent_injuries} Injuries"
+        )
         yield from edit_tasks(tx, sheet)
         if sheet.vents_due:
             yield Task(

@@ -1,24 +1,24 @@
 """What a d20 means on a Fifth Edition attack or death save, whichever module made its card."""
 
 from tablewarden.service.systems.documents import at, integer
-from tablewarden.service.systems.rolls import Check
+from tablewarden.service.systems.rolls import ParsedRoll
 
 
-def natural_result(check: Check, face: int) -> bool | None:
+def natural_result(parsed: ParsedRoll, face: int) -> bool | None:
     """True for a critical hit and False for a fumble, whatever the total."""
-    counted = check.counted(face)
-    if counted >= (integer(at(check.die, "options.criticalSuccess")) or 20):
+    counted = parsed.counted(face)
+    if counted >= (integer(at(parsed.die, "options.criticalSuccess")) or 20):
         return True
-    return False if counted <= (integer(at(check.die, "options.criticalFailure")) or 1) else None
+    return False if counted <= (integer(at(parsed.die, "options.criticalFailure")) or 1) else None
 
 
-def is_critical(check: Check) -> bool:
-    return natural_result(check, check.face) is True
+def is_critical(parsed: ParsedRoll) -> bool:
+    return natural_result(parsed, parsed.face) is True
 
 
-def hits(check: Check, armour_class: int) -> bool:
-    natural = natural_result(check, check.face)
-    return check.total >= armour_class if natural is None else natural
+def hits(parsed: ParsedRoll, armour_class: int) -> bool:
+    natural = natural_result(parsed, parsed.face)
+    return parsed.total >= armour_class if natural is None else natural
 
 
 def critical_advice(was: bool, now: bool) -> list[str]:
@@ -30,14 +30,14 @@ def critical_advice(was: bool, now: bool) -> list[str]:
     return []
 
 
-def _death_save(check: Check, dc: int) -> str:
+def _death_save(parsed: ParsedRoll, dc: int) -> str:
     natural = {True: "a return to 1 hit point", False: "two failures"}
-    if (result := natural_result(check, check.face)) is not None:
+    if (result := natural_result(parsed, parsed.face)) is not None:
         return natural[result]
-    return "a success" if check.total >= dc else "a failure"
+    return "a success" if parsed.total >= dc else "a failure"
 
 
-def death_save_advice(first: Check, now: Check, dc: int) -> list[str]:
+def death_save_advice(first: ParsedRoll, now: ParsedRoll, dc: int) -> list[str]:
     was, became = _death_save(first, dc), _death_save(now, dc)
     if was == became:
         return []

@@ -3,14 +3,19 @@
 The module writes each hit or miss into the card and acts on it, so a new outcome needs the GM.
 """
 
+from typing import TYPE_CHECKING
+
 from pydantic import JsonValue
 
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.systems.card_format import STALE_TEXT, Card, Change
-from tablewarden.service.systems.dnd5e_rolls import hits, is_critical, natural_result
+from tablewarden.service.systems import markup
+from tablewarden.service.systems.card_format import STALE_TEXT, ChatCard, RollEdit
 from tablewarden.service.systems.documents import array, at, integer, mapping
 from tablewarden.service.systems.drawing import redraw
-from tablewarden.service.systems.markup import Element
+from tablewarden.service.systems.modules.dnd5e_results import hits, is_critical, natural_result
+
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 _MARKS = (
     {True: ("success", "critical"), False: ("failure", "fumble")},
@@ -21,26 +26,26 @@ _MARKS = (
 """Sets of classes that show a hit or a miss, each with its plain spelling first."""
 
 
-def _flags(card: Card) -> Json:
+def _flags(card: ChatCard) -> Json:
     return mapping(at(card.message, "flags.midi-qol"))
 
 
-def is_flagged(card: Card) -> bool:
+def is_flagged(card: ChatCard) -> bool:
     """Whether the module took part. It flags the plain saves that it asks for, too."""
     return any(at(card.message, path) is not None for path in ("flags.midi-qol", "system.midi"))
 
 
-def is_item_card(card: Card) -> bool:
+def is_item_card(card: ChatCard) -> bool:
     return not _flags(card).keys().isdisjoint(("d20AttackRoll", "saveUuids"))
 
 
-def has_attack(card: Card) -> bool:
+def has_attack(card: ChatCard) -> bool:
     """Whether a card that does not name its activity starts with an attack, not a save."""
     return _flags(card).get("d20AttackRoll") is not None or "saveUuids" not in _flags(card)
 
 
-def save_advice(change: Change, dc: int) -> list[str]:
-    was, now = change.first.total >= dc, change.now.total >= dc
+def save_advice(edit: RollEdit, dc: int) -> list[str]:
+    was, now = edit.first.total >= dc, edit.now.total >= dc
     if was == now:
         return []
     acted = f"Midi-QOL may have acted on this save as a {'success' if was else 'failure'}"
@@ -57,24 +62,24 @@ def _marked(name: str, hit: bool) -> str:
     return next((each[hit][0] for each in marks), name)
 
 
-def _targets(card: Card) -> list[JsonValue]:
+def _targets(card: ChatCard) -> list[JsonValue]:
     """The system's own list, of versions 5 and 6."""
     return array(at(card.message, "flags.dnd5e.targets") or at(card.message, "system.targets"))
 
 
-def _armour_class(card: Card, change: Change, row: Element) -> int | None:
+def _armour_class(card: ChatCard, edit: RollEdit, row: "Tag") -> int | None:
     """A row's own AC counts cover and reactions, which the system's leaves out."""
-    for value in row.find("midi-qol-ac-value"):
-        return integer(value.inner.strip())
+    for value in row.select(".midi-qol-ac-value"):
+        return integer(value.get_text())
     for target in _targets(card):
-        if row.attributes.get("data-uuid", "") in (at(target, "uuid"), at(target, "token")):
+        if markup.attribute(row, "data-uuid") in (at(target, "uuid"), at(target, "token")):
             return integer(at(target, "ac"))
-    return integer(at(change.first_roll, "options.target"))
+    return integer(at(edit.first_roll, "options.target"))
 
 
-def _outcome(change: Change, was: bool, armour_class: int | None) -> bool | None:
+def _outcome(edit: RollEdit, was: bool, armour_class: int | None) -> bool | None:
     """None where the card does not settle it."""
-    first, now = change.first, change.now
+    first, now = edit.first, edit.now
     if (first.face, first.total) == (now.face, now.total):
         return was
     if (natural := natural_result(now, now.face)) is not None:
@@ -85,45 +90,47 @@ def _outcome(change: Change, was: bool, armour_class: int | None) -> bool | None
     return was if went_further and natural_result(first, first.face) is None else None
 
 
-def _mark(card: Card, change: Change, name: str, element: Element, hit: bool | None) -> None:
+def _mark(card: ChatCard, edit: RollEdit, name: str, element: "Tag", hit: bool | None) -> None:
     """Shows a hit or a miss wherever the element shows either. None puts the first marks back."""
-    first = card.first(name, element.attributes.get("class", ""), change.renewed)
+    first = card.first(name, markup.attribute(element, "class"), edit.renewed)
     marked = first if hit is None else " ".join(_marked(each, hit) for each in first.split())
-    element.update("class", marked)
+    markup.update(element, "class", marked)
 
 
-def _mark_target(card: Card, change: Change, place: int, row: Element) -> tuple[bool, bool | None]:
+def _mark_target(
+    card: ChatCard, edit: RollEdit, place: int, row: "Tag"
+) -> tuple[bool, bool | None]:
     name = f"target{place}"
-    was = bool(_is_hit(card.first(name, row.attributes["class"], change.renewed).split()))
-    now = _outcome(change, was, _armour_class(card, change, row))
-    same = now == was and is_critical(change.first) <= is_critical(change.now)
-    _mark(card, change, name, row, None if same else now)
-    for symbol in row.find("midi-qol-hit-symbol")[:1]:
-        _mark(card, change, f"symbol{place}", symbol, None if same else now)
+    was = bool(_is_hit(card.first(name, markup.attribute(row, "class"), edit.renewed).split()))
+    now = _outcome(edit, was, _armour_class(card, edit, row))
+    same = now == was and is_critical(edit.first) <= is_critical(edit.now)
+    _mark(card, edit, name, row, None if same else now)
+    for symbol in row.select(".midi-qol-hit-symbol")[:1]:
+        _mark(card, edit, f"symbol{place}", symbol, None if same else now)
     return was, now
 
 
-def _unlisted_targets(card: Card, change: Change) -> list[tuple[bool, bool | None]]:
+def _unlisted_targets(card: ChatCard, edit: RollEdit) -> list[tuple[bool, bool | None]]:
     """The module may list its targets a moment later, and then judges them by its own roll."""
     given = [at(target, "ac") for target in _targets(card)]
-    known = filter(None, map(integer, given or [at(change.first_roll, "options.target")]))
-    return [(hits(change.first, each), hits(change.now, each)) for each in known]
+    known = filter(None, map(integer, given or [at(edit.first_roll, "options.target")]))
+    return [(hits(edit.first, each), hits(edit.now, each)) for each in known]
 
 
-def _update_flags(card: Card, change: Change, rows: list[Element]) -> None:
-    now, flags = change.now, _flags(card)
+def _update_flags(card: ChatCard, edit: RollEdit, rows: list["Tag"]) -> None:
+    now, flags = edit.now, _flags(card)
     values: Json = {
-        "attackRoll": change.seat.roll,
+        "attackRoll": edit.stored.roll,
         "attackTotal": now.total,
         "d20AttackRoll": now.counted(now.face),
         "isCritical": is_critical(now),
         "isFumble": natural_result(now, now.face) is False,
     }
     if rows:
-        struck = [row for row in rows if _is_hit(row.classes)]
+        struck = [row for row in rows if _is_hit(markup.classes(row))]
         values["isHit"] = bool(struck)
-        if all("data-uuid" in row.attributes for row in rows):
-            values["hitTargetUuids"] = [row.attributes["data-uuid"] for row in struck]
+        if all(row.has_attr("data-uuid") for row in rows):
+            values["hitTargetUuids"] = [markup.attribute(row, "data-uuid") for row in struck]
     flags.update({name: value for name, value in values.items() if name in flags})
 
 
@@ -136,20 +143,20 @@ def _advice(was: bool, now: bool | None) -> str:
     return f"{resolved}, and it now misses. Take back its damage and effects by hand."
 
 
-def update_card(card: Card, change: Change) -> list[str]:
+def update_card(card: ChatCard, edit: RollEdit) -> list[str]:
     with card.editing("content") as content:
-        listed = content.find("midi-qol-hit-class")
-        rows = [row for row in listed if _is_hit(row.classes) is not None]
-        outcomes = [_mark_target(card, change, place, row) for place, row in enumerate(rows)]
-        outcomes = outcomes or _unlisted_targets(card, change)
+        listed = content.select(".midi-qol-hit-class")
+        rows = [row for row in listed if _is_hit(markup.classes(row)) is not None]
+        outcomes = [_mark_target(card, edit, place, row) for place, row in enumerate(rows)]
+        outcomes = outcomes or _unlisted_targets(card, edit)
         changed = [(was, now) for was, now in outcomes if now != was]
-        blocks = content.find("midi-attack-roll")
+        blocks = content.select(".midi-attack-roll")
         for block in blocks[:1]:
-            redraw(block, change.seat.roll, change.now)
-            for total in block.find("dice-total")[:1]:
-                _mark(card, change, "total", total, changed[0][1] if changed else None)
-    _update_flags(card, change, rows)
+            redraw(block, edit.stored.roll, edit.now)
+            for total in block.select(".dice-total")[:1]:
+                _mark(card, edit, "total", total, changed[0][1] if changed else None)
+    _update_flags(card, edit, rows)
     advice = [_advice(was, now) for was, now in changed]
-    if not blocks and content.find("dice-total"):
+    if not blocks and content.select(".dice-total"):
         advice.append(STALE_TEXT)
     return advice

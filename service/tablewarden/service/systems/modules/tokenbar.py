@@ -10,12 +10,18 @@ from pydantic import JsonValue
 from tablewarden.rules import RollKind
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.systems import markup, terms
-from tablewarden.service.systems.card_format import Card, CardFormat, Change, Roller, Seat
-from tablewarden.service.systems.dnd5e_rolls import death_save_advice
+from tablewarden.service.systems.card_format import (
+    CardFormat,
+    ChatCard,
+    RollEdit,
+    RollOwner,
+    StoredRoll,
+)
 from tablewarden.service.systems.documents import array, at, integer, mapping, text
-from tablewarden.service.systems.drawing import redraw_dice, shown
+from tablewarden.service.systems.drawing import redraw_tooltip, shown
+from tablewarden.service.systems.modules.dnd5e_results import death_save_advice
 from tablewarden.service.systems.readings import UnreadableError
-from tablewarden.service.systems.rolls import Check
+from tablewarden.service.systems.rolls import ParsedRoll
 from tablewarden.service.systems.terms import MAX_ROLLS
 
 Degree = Literal["criticalFailure", "failure", "success", "criticalSuccess"]
@@ -29,11 +35,11 @@ _PASSED: dict[Degree, JsonValue] = {
 }
 
 
-def _flags(card: Card) -> Json:
+def _flags(card: ChatCard) -> Json:
     return mapping(at(card.message, "flags.monks-tokenbar"))
 
 
-def _tokens(card: Card) -> dict[str, Json]:
+def _tokens(card: ChatCard) -> dict[str, Json]:
     """Everyone who was asked, in the card's order, whether or not they have rolled."""
     return {
         key: token
@@ -44,39 +50,38 @@ def _tokens(card: Card) -> dict[str, Json]:
     }
 
 
-def is_request(card: Card) -> bool:
+def is_request(card: ChatCard) -> bool:
     return bool(_tokens(card))
 
 
-def _token(card: Card, seat: Seat) -> Json:
-    return mapping(_flags(card)[seat.key])
+def _token(card: ChatCard, stored: StoredRoll) -> Json:
+    return mapping(_flags(card)[stored.key])
 
 
-def _request(card: Card, seat: Seat) -> Json:
+def _request(card: ChatCard, stored: StoredRoll) -> Json:
     """What a token rolled. A card may give a choice of several."""
     offered = array(_flags(card).get("requests"))
-    return mapping(_token(card, seat).get("request") or next(iter(offered), None))
+    return mapping(_token(card, stored).get("request") or next(iter(offered), None))
 
 
-def _redraw_row(card: Card, change: Change) -> None:
-    token_id = change.seat.key.removeprefix("token")
+def _redraw_row(card: ChatCard, edit: RollEdit) -> None:
+    token_id = edit.stored.key.removeprefix("token")
     with card.editing("content") as content:
-        for row in content.find("item"):
-            if row.attributes.get("data-item-id") == token_id:
-                redraw_dice(row, change.seat.roll, change.now)
-                for result in row.find("dice-result"):
-                    for total in result.find("total"):
-                        total.write(shown(change.now.total))
+        for row in content.select(".item"):
+            if row.get("data-item-id") == token_id:
+                redraw_tooltip(row, edit.stored.roll, edit.now)
+                for total in row.select(".dice-result .total"):
+                    markup.write(total, shown(edit.now.total))
 
 
-def _update_copy(card: Card, seat: Seat) -> None:
+def _update_copy(card: ChatCard, stored: StoredRoll) -> None:
     """In dnd5e the message's `rolls` repeat those of the tokens that have rolled."""
     rolled = [key for key, token in _tokens(card).items() if token.get("roll")]
     if len(rolled) == len(card.rolls):
-        card.store_roll(rolled.index(seat.key), seat.roll)
+        card.store_roll(rolled.index(stored.key), stored.roll)
 
 
-def _mark_contest(card: Card) -> None:
+def _mark_contest(card: ChatCard) -> None:
     tokens = list(_tokens(card).values())
     if len(tokens) != 2 or not all(token.get("roll") for token in tokens):
         return
@@ -90,65 +95,65 @@ def _mark_contest(card: Card) -> None:
 
 @dataclass(frozen=True)
 class TokenBarFormat(CardFormat):
-    degree: Callable[[Check, int], Degree]
+    degree: Callable[[ParsedRoll, int], Degree]
     """The game system's, against a DC."""
 
-    def seats(self, card: Card) -> list[Seat]:
+    def candidates(self, card: ChatCard) -> list[StoredRoll]:
         if len(tokens := _tokens(card)) > MAX_ROLLS:
             raise UnreadableError(f"a request has more than {MAX_ROLLS} tokens")
         return [
-            Seat(terms.load(token["roll"]), place, key)
+            StoredRoll(terms.load(token["roll"]), place, key)
             for place, (key, token) in enumerate(tokens.items())
             if token.get("roll")
         ]
 
-    def tests(self, card: Card) -> dict[int, tuple[Seat, Check]]:
+    def tests(self, card: ChatCard) -> dict[int, tuple[StoredRoll, ParsedRoll]]:
         """By the token's place, since tokens roll in any order."""
-        return {seat.place: (seat, check) for seat, check in super().tests(card).values()}
+        return {stored.place: (stored, parsed) for stored, parsed in super().tests(card).values()}
 
-    def label(self, card: Card, seat: Seat) -> str:
+    def label(self, card: ChatCard, stored: StoredRoll) -> str:
         return markup.label(text(_flags(card).get("name")) or card.text("flavor"))
 
-    def kind(self, card: Card, seat: Seat, check: Check) -> RollKind:
-        request = _request(card, seat)
+    def kind(self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll) -> RollKind:
+        request = _request(card, stored)
         if request.get("key") == "init":
             return "initiative"
         return "save" if request.get("type") == "save" or request.get("key") == "death" else "check"
 
-    def dc(self, card: Card, seat: Seat, check: Check) -> int | None:
+    def dc(self, card: ChatCard, stored: StoredRoll, parsed: ParsedRoll) -> int | None:
         return integer(_flags(card).get("dc"))
 
-    def roller(self, card: Card, seat: Seat) -> Roller:
+    def owner(self, card: ChatCard, stored: StoredRoll) -> RollOwner:
         """The module hides results as it draws the card, which is not itself private or blind."""
-        token, mode = _token(card, seat), _flags(card).get("rollmode", "roll")
-        return Roller(
+        token, mode = _token(card, stored), _flags(card).get("rollmode", "roll")
+        return RollOwner(
             actor=f"Actor.{token['actorid']}",
             blind=mode not in ("roll", "gmroll"),
             private=mode != "roll" or False in (token.get("showtoken"), token.get("showname")),
         )
 
-    def update_card(self, card: Card, change: Change) -> list[str]:
-        token = _token(card, change.seat)
-        token["roll"] = change.seat.roll
+    def update_card(self, card: ChatCard, edit: RollEdit) -> list[str]:
+        token = _token(card, edit.stored)
+        token["roll"] = edit.stored.roll
         if "total" in token:
-            token["total"] = change.now.total
-        _update_copy(card, change.seat)
-        _redraw_row(card, change)
+            token["total"] = edit.now.total
+        _update_copy(card, edit.stored)
+        _redraw_row(card, edit)
         if _flags(card).get("what") == "contestedroll":
             _mark_contest(card)
             return []
-        return self._mark_result(card, change)
+        return self._mark_result(card, edit)
 
-    def _mark_result(self, card: Card, change: Change) -> list[str]:
-        token, first, now = _token(card, change.seat), change.first, change.now
+    def _mark_result(self, card: ChatCard, edit: RollEdit) -> list[str]:
+        token, first, now = _token(card, edit.stored), edit.first, edit.now
         name = markup.label(text(token.get("name"))) or "a token"
-        if (dc := self.dc(card, change.seat, now)) is None:
+        if (dc := self.dc(card, edit.stored, now)) is None:
             if token.get("passed") is None or now.total == first.total:
                 return []
             return [f"The request still marks {name} as passed or failed by the earlier roll."]
-        if self.degree(now, dc) != self.degree(change.before, dc):
+        if self.degree(now, dc) != self.degree(edit.before, dc):
             token["passed"] = _PASSED[self.degree(now, dc)]
-        if _request(card, change.seat).get("key") == "death":
+        if _request(card, edit.stored).get("key") == "death":
             return death_save_advice(first, now, dc)
         if self.degree(now, dc) == self.degree(first, dc):
             return []
