@@ -27,6 +27,7 @@ from tablewarden.rules.commands.requests import Approve, Deny, Withdraw, request
 from tablewarden.rules.commands.sessions import AdvanceTime, CombatRound, StartSession
 from tablewarden.rules.commands.settings import Define
 from tablewarden.rules.commands.undo import Undo
+from tablewarden.rules.description import describe
 from tablewarden.rules.dice import Dice, Group, Sides, faces_of, throws_of, total_of
 from tablewarden.rules.display import Choice, Condition, Input, Meter, Offer
 from tablewarden.rules.engine import Decision, decide
@@ -90,7 +91,7 @@ from tablewarden.rules.sheets import TABLE, Currency
 from tablewarden.rules.state import State, apply
 from tablewarden.rules.transaction import ALL, Transaction, any_face, stale_reads
 from tablewarden.rules.values import MAX_NAME, MAX_NOTE, MAX_NUMBER, Id, Label, Note, Value
-from tablewarden.rules.words import duration, listed, several, shown, titled
+from tablewarden.rules.words import duration, listed, several, shown, titled, unknown
 
 __all__ = [
     "ALL",
@@ -186,6 +187,7 @@ __all__ = [
     "character_tasks",
     "cold_records",
     "decide",
+    "describe",
     "duration",
     "entry_title",
     "faces_of",
@@ -221,4 +223,5 @@ __all__ = [
     "throws_of",
     "titled",
     "total_of",
+    "unknown",
 ]

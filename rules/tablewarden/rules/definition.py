@@ -344,7 +344,8 @@ class Definition(Section):
         is_personal = pool.holder == "pc"
         self._check_names(f"{path}.start", pool.start, is_personal, pools=False)
         self._check_names(f"{path}.cap", pool.cap, is_personal)
-        self._check_names(f"{path}.limit.points", pool.limit and pool.limit.points, True)
+        if pool.limit:
+            self._check_names(f"{path}.limit.points", pool.limit.points, True)
         for other in self.pool.values():
             if pool.part_of and other.part_of == pool.part_of and other.holder != pool.holder:
                 raise KeyProblem(f"{path}.part_of", "its pools must have the same holder")

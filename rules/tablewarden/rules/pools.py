@@ -93,8 +93,10 @@ class Pool:
     def of_field(cls, currency: Currency, field: str, one: str = "") -> "Pool":
         """For a ruleset that keeps the balance on a sheet of its own."""
         holder: Holder = "party" if currency.of_table else "pc"
-        words = {"one": one or currency.label, "many": currency.label}
-        return cls(name=currency.name, currency=currency, field=field, holder=holder, **words)
+        name, many = currency.name, currency.label
+        return cls(
+            name=name, currency=currency, one=one or many, many=many, field=field, holder=holder
+        )
 
     def words(self, points: int) -> str:
         return several(points, self.one, self.many)

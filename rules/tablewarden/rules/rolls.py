@@ -38,7 +38,7 @@ def check_is_shown(roll: Roll) -> None:
         raise Refusal("not_allowed", "That roll is no longer in the chat.")
 
 
-def check_not_barred(tx: Transaction, barred: str | None, ruleset: str) -> None:
+def check_not_barred(tx: Transaction, barred: str, ruleset: str) -> None:
     if barred == ruleset:
         label = tx.rulebook.rulesets[ruleset].label
         raise Refusal("not_allowed", f"{label} cannot help a special attempt.")

@@ -40,8 +40,8 @@ class Rulebook:
 
     def rule(self, name: str) -> Rule:
         """An old entry or request may name a command that a redefinition has since dropped."""
-        ruleset = name.partition(".")[0]
-        return self.rules.get(name) or Rule(name, Command, name, "gm", ruleset=ruleset)
+        prefix, dot, _ = name.partition(".")
+        return self.rules.get(name) or Rule(name, Command, name, "gm", ruleset=dot and prefix)
 
     def is_on(self, name: str) -> bool:
         return self.rulesets.get(name) in self.on

@@ -46,6 +46,10 @@ class Ruleset:
     rests: Sequence[Literal["short", "long"]] = ()
     """Those that it gives something for."""
 
+    def could_ask(self, rule: Rule) -> bool:
+        """Whether it makes sense for the table to have the GM approve one of its commands."""
+        return rule.may == "player"
+
     # Sheets and options
 
     def sheets(self, tx: Transaction, who: str) -> list[Sheet]:
@@ -138,6 +142,10 @@ class Ruleset:
 
     def gauges(self, tx: Transaction, who: str) -> Iterable[Gauge]:
         return ()
+
+    def cap_of(self, tx: Transaction, currency: Currency, who: str) -> int | None:
+        """For points that are there to be spent, so that the review can say who sits at the cap."""
+        return None
 
     def table_gauges(self, tx: Transaction) -> Iterable[Gauge]:
         return ()

@@ -8,7 +8,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from tablewarden.rules.command import FileCommand
 from tablewarden.rules.commands import notices
-from tablewarden.rules.definition import Definition, PoolSection
+from tablewarden.rules.definition import Definition, LimitSection, PoolSection
 from tablewarden.rules.display import Input
 from tablewarden.rules.formulas import Formula, FormulaError
 from tablewarden.rules.model import Character, OptionValues
@@ -54,7 +54,7 @@ class FileBalances(Ruleset):
 
     def _pool(self, id: str, currencies: dict[str, Currency]) -> Pool:
         sections = self.definition.pool
-        section, limit = sections[id], sections[id].limit
+        section = sections[id]
         name = section.name or titled(id)
         together = [
             o for o in sections if section.part_of and sections[o].part_of == section.part_of
@@ -77,13 +77,14 @@ class FileBalances(Ruleset):
             one=section.one or name,
             many=section.many or name,
             holder=section.holder,
-            cap=section.cap and partial(self.value, formula=section.cap),
-            limit=limit
-            and Limit(
-                partial(self.value, formula=limit.points), limit.per, "level" in limit.points.names
-            ),
+            cap=partial(self.value, formula=section.cap) if section.cap else None,
+            limit=self._limit(section.limit) if section.limit else None,
             temporary=section.temporary,
         )
+
+    def _limit(self, limit: LimitSection) -> Limit:
+        points = partial(self.value, formula=limit.points)
+        return Limit(points, limit.per, by_level="level" in limit.points.names)
 
     def _debt(self, id: str) -> Currency:
         label, name = self.definition.pool[id].debt, self._currency_name(f"{id}.debt")

@@ -59,9 +59,9 @@ def _spends(
     for id, spend in rules.definition.spend.items():
         is_timely = (spend.timing == "after") == bool(roll)
         fits = not roll or roll.kind in spend.condition.kind
-        if is_timely and fits and may_pay[rules.pool(spend.pool).holder]:
-            if _is_due(tx, rules, spend, who):
-                yield id, spend
+        is_theirs = may_pay[rules.pool(spend.pool).holder]
+        if is_timely and fits and is_theirs and _is_due(tx, rules, spend, who):
+            yield id, spend
 
 
 def _proposal(

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from tablewarden.rules import rolls
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.commands import notices
 from tablewarden.rules.definition import Effect, SpendSection
@@ -89,8 +88,9 @@ class Special(Spend):
     penalty: Count = Field(0, title="Penalty")
 
     def check_effect(self, tx: Transaction, plan: Plan) -> None:
-        attempt = tx.character(plan.payer).attempt
-        rolls.check_not_barred(tx, attempt and self.ruleset, self.ruleset)
+        if tx.character(plan.payer).attempt:
+            barred = f"{plan.rules.label} cannot help a special attempt, and one is waiting."
+            raise Refusal("not_allowed", barred)
 
     def announce(self, tx: Transaction, plan: Plan, payment: Payment) -> None:
         attempt = Attempt(ruleset=self.ruleset, dc=self.dc, penalty=self.penalty, payment=payment)

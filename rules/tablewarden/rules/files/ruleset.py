@@ -15,7 +15,7 @@ from tablewarden.rules.model import Purchase, Result, Roll, RollKind
 from tablewarden.rules.proposals import Proposal, Task
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.ruleset import Gauge, Values
-from tablewarden.rules.sheets import TABLE, Points, Sheet
+from tablewarden.rules.sheets import TABLE, Currency, Points, Sheet
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.words import titled
 
@@ -29,7 +29,8 @@ class FileRuleset(FileBalances):
     def __init__(self, definition: Definition, text: str) -> None:
         """Raises a `Refusal` if the file does not suit its `built_in`."""
         super().__init__(definition, text)
-        conditions = [part.condition for part in (*definition.gain, *definition.spend.values())]
+        conditions = [gain.condition for gain in definition.gain]
+        conditions += [spend.condition for spend in definition.spend.values()]
         self._takes_damage = any("damage" in condition.kind for condition in conditions)
         moments = {gain.when for gain in definition.gain}
         self._follows_levels = "new_level" in moments
@@ -61,8 +62,9 @@ class FileRuleset(FileBalances):
         yield Rule.of(Award, self.name)._replace(label=f"{one[0].upper()}{one[1:]} award")
         yield Rule.of(AwardParty, self.name)._replace(label=f"Award the party {a_point}")
         yield Rule.of(Give, self.name)._replace(label=f"Give {a_point}")
-        for command in (*self.commands, *([LevelFell] if self._follows_levels else [])):
-            yield Rule.of(command, self.name)
+        yield from (Rule.of(command, self.name) for command in self.commands)
+        if self._follows_levels:
+            yield Rule.of(LevelFell, self.name)
 
     def _check_built_in(self) -> None:
         built_in, definition = f'built_in = "{self.definition.built_in}"', self.definition
@@ -76,6 +78,10 @@ class FileRuleset(FileBalances):
         names = [rule.name for rule in self.rules]
         for name in (name for name in names if names.count(name) > 1):
             raise Refusal("invalid", f"spend: {built_in} has a command “{name}” already.")
+
+    def could_ask(self, rule: Rule) -> bool:
+        has_gifts = any(pool.gifts for pool in self.definition.pool.values())
+        return super().could_ask(rule) and (has_gifts or rule.model is not Give)
 
     # Sheets
 
@@ -156,6 +162,13 @@ class FileRuleset(FileBalances):
 
     def gauges(self, tx: Transaction, who: str) -> Iterable[Gauge]:
         return buttons.gauges(tx, self, who)
+
+    def cap_of(self, tx: Transaction, currency: Currency, who: str) -> int | None:
+        spent = {self.pool(spend.pool) for spend in self.definition.spend.values()}
+        pool = next((pool for pool in spent if pool.currency is currency), None)
+        if not (pool and who) or self.section(pool).flag or not self.has_sheet(tx, who):
+            return None
+        return self.cap(tx, pool, who)
 
     def table_gauges(self, tx: Transaction) -> Iterable[Gauge]:
         return buttons.gauges(tx, self, TABLE)

@@ -265,8 +265,8 @@ def _check_result(plan: Plan, roll: Roll) -> None:
 
 def _check_next_roll(tx: Transaction, plan: Plan) -> None:
     character = tx.character(plan.target)
-    if plan.payer:
-        rolls.check_not_barred(tx, character.attempt and character.attempt.ruleset, plan.rules.name)
+    if plan.payer and character.attempt:
+        rolls.check_not_barred(tx, character.attempt.ruleset, plan.rules.name)
     _check_not_taken(plan, [waiting.purchase for waiting in character.waiting])
 
 

@@ -23,6 +23,7 @@ COMMANDS = {
     "backup": "backups",
     "restore": "backups",
     "verify": "backups",
+    "ruleset": "ruleset",
     "simulate": "simulate",
     "read-message": "read_message",
 }

@@ -1,4 +1,6 @@
 import json
+from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
 import click
@@ -16,7 +18,7 @@ def simulate(file: BinaryIO, as_json: bool) -> None:
     Exits with 1 if an expectation fails, and with 2 if the file is bad.
     """
     try:
-        scenario = Scenario(read_text(file))
+        scenario = Scenario(read_text(file), partial(_read_beside, file))
         outcomes = list(scenario.play())
     except BadScenarioError as error:
         raise BadFile(file, error) from None
@@ -33,6 +35,15 @@ def simulate(file: BinaryIO, as_json: bool) -> None:
         summary = f"{several(len(outcomes), 'step')}, {verdict}."
         print(scenario.title, *map(_transcript, outcomes), summary, sep="\n")
     raise SystemExit(1 if failures else 0)
+
+
+def _read_beside(scenario: BinaryIO, name: str) -> str:
+    try:
+        with (Path(scenario.name).parent / name).open("rb") as file:
+            return read_text(file)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise BadScenarioError(f"rulesets: “{name[:200]}” cannot be read: {cause}.") from None
 
 
 def _transcript(outcome: Outcome) -> str:

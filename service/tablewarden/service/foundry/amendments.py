@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from math import isclose
 from typing import NamedTuple
 
-from tablewarden.rules import D20
+from tablewarden.rules import Roll, throws_of
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.storage.rows import AmendmentRow, OutboxItem, Revision
 from tablewarden.service.systems import Profile
 from tablewarden.service.systems.documents import at, tidy
-from tablewarden.service.systems.readings import Amended, Amendment, D20Test, UnreadableError
+from tablewarden.service.systems.readings import Amended, Amendment, Test, UnreadableError
 from tablewarden.service.tables.outbox_items import standing
 
 NOTES = "flags.tablewarden.notes"
@@ -53,18 +53,18 @@ def _fitted(
         return (wanted,)
     if note is not None:
         return ()  # It has shown this entry before, and has moved on since.
-    if shown is None or wanted.faces != was.faces:
+    if shown is None or wanted.groups != was.groups:
         raise UnreadableError("the roll was edited in the meantime")
     total = tidy(shown.total - shown.extra + wanted.extra)
-    dice = shown.model_dump(include={"faces", "mode", "d20"})
-    return (wanted.model_copy(update=dice | {"total": total}),)
+    return (wanted.model_copy(update={"groups": shown.groups, "total": total}),)
 
 
-def _shows(test: D20Test, standing: AmendmentRow) -> bool:
-    return test.faces == standing.faces and isclose(test.total, standing.total, abs_tol=1e-5)
+def _shows(test: Test, standing: AmendmentRow) -> bool:
+    has_its_dice = throws_of(test.groups) == throws_of(standing.groups)
+    return has_its_dice and isclose(test.total, standing.total, abs_tol=1e-5)
 
 
-def is_contradicted(profile: Profile, message: Json, test: D20Test, roll: D20) -> bool:
+def is_contradicted(profile: Profile, message: Json, test: Test, roll: Roll) -> bool:
     """Whether a card has a roll as it was amended, but text that was written for another."""
     amendment = standing(roll, test.index)
     if not (roll.is_amended and _shows(test, amendment)):

@@ -13,7 +13,7 @@ from tablewarden.rules import (
     Report,
     Session,
     TableSettings,
-    Transaction,
+    read_only,
     several,
 )
 from tablewarden.service.foundry.actors import Actors
@@ -83,7 +83,7 @@ class Facts:
         table, session = self._table, self._table.state.the(Session)
         if not session.open or session_is_stale(table) or self._cache.paused:
             return
-        for pc in Transaction(table.state).party():
+        for pc in read_only(table.state).party():
             if pc.id not in session.present and arrivals.intersection(pc.owners):
                 arrival = f"join:{table.chapter.number}:{pc.id}"
                 await table.submit({"do": "session.join", "who": pc.id}, id=arrival)

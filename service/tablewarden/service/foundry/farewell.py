@@ -7,26 +7,22 @@ the players' edition, and the GM's goes into a file.
 from collections.abc import Iterable, Iterator
 from functools import partial
 from html import escape
-from typing import Any
 
 from tablewarden.rules import (
     GM,
     PLAYERS,
-    RULESETS,
     Character,
     Gauge,
     Input,
     Notice,
     Request,
     Ruleset,
-    Sheet,
     State,
     TableSettings,
     Transaction,
     Viewer,
-    form,
     from_rulesets,
-    from_sheets,
+    read_only,
 )
 from tablewarden.service.protocol.world import Json
 
@@ -40,8 +36,8 @@ Row = tuple[str, str, str]
 def farewell(state: State, name: str) -> Json:
     faults: dict[str, Exception] = {}
     everything = state.put(state.the(TableSettings).but({"rulesets": _ever_on(state)}))
-    public = _html(_rows(Transaction(state, faults=faults), PLAYERS))
-    rows = list(_rows(Transaction(everything, faults=faults), GM))
+    public = _html(_rows(read_only(state, faults=faults), PLAYERS))
+    rows = list(_rows(read_only(everything, faults=faults), GM))
     private = _html([*rows, *((part, "Missing", "A fault left it out.") for part in faults)])
     title = escape(name)
     page = (
@@ -53,8 +49,12 @@ def farewell(state: State, name: str) -> Json:
 
 def _ever_on(state: State) -> tuple[str, ...]:
     """A ruleset that is turned off keeps its sheets."""
-    on = state.the(TableSettings).rulesets
-    return tuple(name for name, each in RULESETS.items() if name in on or state.all(each.Sheet))
+    tx = read_only(state)
+    return tuple(
+        name
+        for name, ruleset in tx.rulebook.rulesets.items()
+        if ruleset in tx.rulebook.on or any(ruleset.sheets(tx, c.id) for c in tx.all(Character))
+    )
 
 
 def _rows(tx: Transaction, viewer: Viewer) -> Iterator[Row]:
@@ -71,11 +71,11 @@ def _rows(tx: Transaction, viewer: Viewer) -> Iterator[Row]:
                 yield TABLE, "Still to be played", notice.text
 
 
-def _table_sheet(tx: Transaction, viewer: Viewer, ruleset: Ruleset[Any]) -> Iterator[Row]:
+def _table_sheet(tx: Transaction, viewer: Viewer, ruleset: Ruleset) -> Iterator[Row]:
     gauges = list(ruleset.table_gauges(tx))
     yield from _balances(tx, "", TABLE, gauges, viewer)
-    if viewer.gm and ruleset.Table:
-        yield from _fields(TABLE, form(ruleset.Table, ruleset.table_report(tx), ""), gauges)
+    if viewer.gm:
+        yield from _fields(TABLE, ruleset.form(tx, "", ""), gauges)
 
 
 def _character(tx: Transaction, character: Character, viewer: Viewer) -> Iterator[Row]:
@@ -83,17 +83,17 @@ def _character(tx: Transaction, character: Character, viewer: Viewer) -> Iterato
     if character.status != "active":
         name += f" ({character.status})"
 
-    def rows(ruleset: Ruleset[Any], sheet: Sheet) -> Iterator[Row]:
-        gauges = list(ruleset.gauges(tx, sheet))
+    def rows(ruleset: Ruleset) -> Iterator[Row]:
+        gauges = list(ruleset.gauges(tx, character.id))
         yield from _balances(tx, character.id, name, gauges, viewer)
         if viewer.gm:
-            yield from _fields(name, ruleset.form(ruleset.report(tx, sheet), ""), gauges)
-            for condition in ruleset.conditions(tx, sheet):
+            yield from _fields(name, ruleset.form(tx, character.id, ""), gauges)
+            for condition in ruleset.conditions(tx, character.id):
                 yield name, condition.label, condition.text
 
-    yield from from_sheets(tx, character, rows)
-    if character.waiting:
-        yield name, "Waiting for a roll", character.waiting.name
+    yield from from_rulesets(tx, rows, character)
+    for spend in character.waiting:
+        yield name, "Waiting for a roll", spend.name
 
 
 def _balances(

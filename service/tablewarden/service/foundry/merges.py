@@ -6,8 +6,8 @@ Foundry says only that one message gained a roll and that another was deleted, i
 import time
 from collections.abc import Iterable, Sequence
 
-from tablewarden.rules import D20
-from tablewarden.service.systems.readings import D20Test
+from tablewarden.rules import Group, Roll, throws_of, total_of
+from tablewarden.service.systems.readings import Test
 
 MERGE_SECONDS = 5
 """Further apart than this, two equal rolls are taken to be two rolls."""
@@ -28,27 +28,27 @@ class RecentRolls:
         return [id for id, since in self._since.items() if since >= oldest]
 
 
-def is_copy(faces: tuple[int, ...], modifier: float, roll: D20) -> bool:
+def is_copy(groups: Iterable[Group], modifier: float, roll: Roll) -> bool:
     """A copy may have been taken before or after a spend on the roll."""
     modifiers = (roll.modifier, roll.modifier + roll.extra)
-    return faces in (roll.thrown, roll.faces) and modifier in modifiers
+    return throws_of(groups) in (throws_of(roll.thrown), roll.faces) and modifier in modifiers
 
 
-def modifier_of(test: D20Test) -> float:
-    return round(test.total - min(max(test.d20, test.least), test.most), 6)
+def modifier_of(test: Test) -> float:
+    return round(test.total - total_of(test.groups, test.best), 6)
 
 
-def pair_up(tests: Sequence[D20Test], recorded: Iterable[D20]) -> dict[int, D20]:
+def pair_up(tests: Sequence[Test], recorded: Iterable[Roll]) -> dict[int, Roll]:
     """By a test's index, the roll that it shows. Equal dice count for more than an equal place."""
 
-    def has_its_dice(test: D20Test, roll: D20) -> bool:
+    def has_its_dice(test: Test, roll: Roll) -> bool:
         its_own = test.actor in (None, roll.who, roll.actor)
-        return its_own and is_copy(test.faces, modifier_of(test), roll)
+        return its_own and is_copy(test.groups, modifier_of(test), roll)
 
-    def has_its_place(test: D20Test, roll: D20) -> bool:
+    def has_its_place(test: Test, roll: Roll) -> bool:
         return test.index == roll.place
 
-    pairs: dict[int, D20] = {}
+    pairs: dict[int, Roll] = {}
     left = sorted(recorded, key=lambda roll: roll.deleted)
     for signs in ((has_its_place, has_its_dice), (has_its_dice,), (has_its_place,)):
         for test in (test for test in tests if test.index not in pairs):

@@ -8,25 +8,23 @@ from typing import Any
 import structlog
 
 from tablewarden.rules import (
-    D20,
     MAX_NAME,
-    TERMS,
     Audience,
     CardTest,
     Character,
     Command,
     DeleteCard,
     MoveRoll,
-    Pool,
     Refusal,
     Roll,
-    RollD20,
+    RollDice,
     RollSeveral,
-    Transaction,
     Undo,
     UpdateCard,
     parse,
+    read_only,
     rolls_on_card,
+    rulebook_of,
 )
 from tablewarden.service.foundry.amendments import is_contradicted
 from tablewarden.service.foundry.audience import audience
@@ -38,7 +36,7 @@ from tablewarden.service.protocol.frames import Message
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.systems.documents import at, text
-from tablewarden.service.systems.readings import D20Test, Reading, UnreadableError
+from tablewarden.service.systems.readings import OTHER_ROLLS, Reading, Test, UnreadableError
 from tablewarden.service.tables.outbox_items import roll_id
 from tablewarden.service.views.cache import ViewCache
 from tablewarden.service.views.sections import Hint
@@ -67,21 +65,22 @@ class Card:
         shared = {"message": self.id, "sight": self.sight, "blind": self.blind}
         return {"do": do, "id": id, "late": self.fact.late, **roller._asdict(), **shared, **fields}
 
-    def d20(self, id: str, test: D20Test, roller: Roller, owners: Audience) -> RollD20:
+    def roll(self, id: str, test: Test, roller: Roller, owners: Audience) -> RollDice:
         """Raises a `Refusal` for a number out of range."""
         command = self.command(
-            RollD20.do,
+            RollDice.do,
             id,
             roller,
             name=test.label[:MAX_NAME],
             modifier=modifier_of(test),
             repeat=test.reroll,
-            **test.model_dump(include={"faces", "mode", "dc", "initiative", *TERMS}),
+            groups=test.groups,
+            **test.model_dump(include={"best", "fixed", "dc", "kind", "margins", "private"}),
             blind=self.blind or test.blind,
             sight=self.sight.within(owners) if test.private else self.sight,
         )
         roll = parse(command)
-        assert isinstance(roll, RollD20)
+        assert isinstance(roll, RollDice)
         return roll
 
 
@@ -101,7 +100,7 @@ class Messages:
 
     def in_play(self) -> tuple[str, ...]:
         """The messages whose edits would still matter."""
-        at_hand: list[Roll] = [*self._table.state.all(D20), *self._table.state.all(Pool)]
+        at_hand = self._table.state.all(Roll)
         return tuple(sorted({roll.message for roll in at_hand if roll.has_card}))
 
     async def hear(self, fact: Message) -> int:
@@ -127,7 +126,7 @@ class Messages:
         self._view_cache.follow_card(message, None)
         lost = self._recorded(message)
         for roll in lost:
-            if not (isinstance(roll, D20) and await self._merge_into_copy(roll)):
+            if roll.counts_hits or not await self._merge_into_copy(roll):
                 self._deleted.add(roll.id)
         if lost:
             await self._table.submit(DeleteCard(message=message))
@@ -153,29 +152,36 @@ class Messages:
     async def _recall(self, card: Card, reading: Reading | None) -> None:
         """Brings a card's older rolls back to hand, those that moved to it included."""
         places = [test.index for test in reading.tests] if reading else [0]
-        keys = [(D20.record, roll_id(card.id, place)) for place in places]
+        ids = [roll_id(card.id, place) for place in places]
         if reading is None or reading.pool:
-            keys.append((Pool.record, roll_id(card.id, None)))
-        for kind, id in keys:
-            await self._table.recall((kind, id))
-            if (kind, id) not in self._table.state and card.fact.edited:
+            ids.append(roll_id(card.id, None))
+        for id in ids:
+            await self._table.recall((Roll.record, id))
+            if (Roll.record, id) not in self._table.state and card.fact.edited:
                 move = await self._table.read(partial(Ledger.find, id=f"moved:{id}"))
                 if move:
-                    await self._table.recall((kind, str(move.command["roll"])))
+                    await self._table.recall((Roll.record, str(move.command["roll"])))
 
     def _recorded(self, message: str) -> list[Roll]:
-        return rolls_on_card(Transaction(self._table.state), message)
+        return rolls_on_card(read_only(self._table.state), message)
 
-    def _d20s(self, ids: Iterable[str]) -> list[D20]:
-        return [roll for id in ids if (roll := self._table.state.get(D20, id))]
+    def _tests(self, ids: Iterable[str]) -> list[Roll]:
+        return [
+            roll for id in ids if (roll := self._table.state.get(Roll, id)) and not roll.counts_hits
+        ]
 
-    def _pairs(self, card: Card, reading: Reading) -> dict[int, D20]:
-        recorded = (roll for roll in self._recorded(card.id) if isinstance(roll, D20))
+    def _pairs(self, card: Card, reading: Reading) -> dict[int, Roll]:
+        recorded = (roll for roll in self._recorded(card.id) if not roll.counts_hits)
         return pair_up(reading.tests, recorded)
 
-    def _unrecorded(self, card: Card, reading: Reading) -> list[D20Test]:
+    def _unrecorded(self, card: Card, reading: Reading) -> list[Test]:
         known = self._pairs(card, reading)
-        return [test for test in reading.tests if test.index not in known]
+        return [test for test in reading.tests if test.index not in known and self._keeps(test)]
+
+    def _keeps(self, test: Test) -> bool:
+        """Every d20 test is recorded, and any other roll only if a ruleset takes it."""
+        on = rulebook_of(self._table.state).on
+        return test.index < OTHER_ROLLS or any(r.takes(test.kind, test.groups[0].sides) for r in on)
 
     # Rolls that a module merges into another card
 
@@ -184,28 +190,30 @@ class Messages:
         speaker = card.fact.actor
         who = speaker and self._cache.character_of(speaker.uuid, speaker.original)
         for test in self._unrecorded(card, reading):
-            for roll in self._d20s(self._deleted.ids()):
+            for roll in self._tests(self._deleted.ids()):
                 is_theirs = roll.deleted and roll.who == (test.actor or who)
-                if is_theirs and is_copy(test.faces, modifier_of(test), roll):
+                if is_theirs and is_copy(test.groups, modifier_of(test), roll):
                     await self._move(roll, card.id, test.index)
                     break
-        pools = (pool for pool in self._table.state.all(Pool) if pool.who == who)
+        pools = (
+            pool for pool in self._table.state.all(Roll) if pool.counts_hits and pool.who == who
+        )
         latest = max(pools, key=lambda pool: pool.entry, default=None)
         # A pool moves before its first card is deleted, or its botch would count twice.
         is_copied = latest and reading.pool and latest.faces == reading.pool.faces
         if latest and is_copied and not self._has_pool(card):
             await self._move(latest, card.id, None)
 
-    async def _merge_into_copy(self, roll: D20) -> bool:
+    async def _merge_into_copy(self, roll: Roll) -> bool:
         """For a roll whose card is deleted just after another card gained its dice."""
-        for copy in self._d20s(self._added.ids()):
+        for copy in self._tests(self._added.ids()):
             is_later = copy.who == roll.who and copy.entry > roll.entry
             if (
                 is_later
                 and copy.message != roll.message
                 and is_copy(copy.thrown, copy.modifier, roll)
             ):
-                if copy.boost or copy.barred:  # It took what waited for the next roll.
+                if copy.taken or copy.barred:  # It took what waited for the next roll.
                     await self._table.submit(Undo(entry=copy.entry, refund=True))
                 await self._move(roll, copy.message, copy.place)
                 return True
@@ -221,11 +229,11 @@ class Messages:
     # New rolls
 
     def _has_pool(self, card: Card) -> bool:
-        return any(isinstance(roll, Pool) for roll in self._recorded(card.id))
+        return any(roll.counts_hits for roll in self._recorded(card.id))
 
     async def _record(self, card: Card, reading: Reading) -> int:
         tests = self._unrecorded(card, reading)
-        made = [roll for test in tests if (roll := await self._new_d20(card, test))]
+        made = [roll for test in tests if (roll := await self._new_roll(card, test))]
         count = 0
         if made:
             command = made[0] if len(made) == 1 else RollSeveral(rolls=tuple(made))
@@ -243,14 +251,14 @@ class Messages:
     async def _roller(self, card: Card, named: str | None) -> Roller | None:
         return await self._speakers.roller(card.fact, card.author, named)
 
-    async def _new_d20(self, card: Card, test: D20Test) -> RollD20 | None:
+    async def _new_roll(self, card: Card, test: Test) -> RollDice | None:
         id, roller = roll_id(card.id, test.index), await self._roller(card, test.actor)
-        if taken := self._table.state.get(D20, id):
+        if taken := self._table.state.get(Roll, id):
             if taken.message != card.id:
                 return None  # The roll has been merged into another card.
             id = roll_id(f"{card.id}+{self._table.last}", test.index)
         try:
-            return card.d20(id, test, roller, self._owners(roller)) if roller else None
+            return card.roll(id, test, roller, self._owners(roller)) if roller else None
         except Refusal as refusal:
             await self._unusable(card, refusal.message)
             return None
@@ -288,11 +296,11 @@ class Messages:
         )
         await self._table.submit(update)
 
-    def _as_shown(self, card: Card, test: D20Test, roll: D20) -> CardTest:
+    def _as_shown(self, card: Card, test: Test, roll: Roll) -> CardTest:
         roller = Roller(roll.who, roll.actor)
         return CardTest(
             place=test.index,
-            roll=card.d20(roll.id, test, roller, self._owners(roller)),
+            roll=card.roll(roll.id, test, roller, self._owners(roller)),
             extra=test.extra,
             contradicted=is_contradicted(self._cache.profile, card.fact.message, test, roll),
         )

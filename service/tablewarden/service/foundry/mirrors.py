@@ -10,7 +10,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from tablewarden.rules import PLAYERS, Character, Condition, Transaction, Value, sheets_of
+from tablewarden.rules import (
+    PLAYERS,
+    Character,
+    Condition,
+    Transaction,
+    Value,
+    read_only,
+    rulesets_of,
+)
 from tablewarden.service.foundry.world import WorldCache, flag
 from tablewarden.service.protocol.effects import Marker, Mirror
 from tablewarden.service.protocol.world import Actor, Json
@@ -45,22 +53,22 @@ def sheet_values(tx: Transaction, character: Character) -> Json:
     """All of a character's fields, by "ruleset.field"."""
     return {
         f"{ruleset.name}.{name}": value
-        for ruleset, sheet in sheets_of(tx, character)
-        for name, value in ruleset.report(tx, sheet).items()
+        for ruleset in rulesets_of(tx, character)
+        for name, value in ruleset.report(tx, character.id).items()
     }
 
 
 def conditions_of(tx: Transaction, character: Character) -> list[Condition]:
-    sheets = sheets_of(tx, character)
-    return [each for ruleset, sheet in sheets for each in ruleset.conditions(tx, sheet)]
+    rulesets = rulesets_of(tx, character)
+    return [each for ruleset in rulesets for each in ruleset.conditions(tx, character.id)]
 
 
 def mirror_of(cache: WorldCache, character: Character, actor: Actor) -> Mirror:
     """With no entry number yet, so that it can be compared with the last one sent."""
-    tx, epoch = Transaction(cache.table.state), cache.table.meta.epoch
+    tx, epoch = read_only(cache.table.state), cache.table.meta.epoch
     fields, read_back = system_fields(cache, character, actor)
     public = _public(tx, character)
-    on = [ruleset.name for ruleset, _ in sheets_of(tx, character)]
+    on = [ruleset.name for ruleset in rulesets_of(tx, character)]
     copy = Wrote(
         sheets=public["sheets"],
         rulesets=tuple(on) if character.public.admits(PLAYERS) else (),
@@ -85,7 +93,7 @@ def system_fields(
     cache: WorldCache, character: Character, actor: Actor
 ) -> tuple[Json, dict[str, int]]:
     """What the game system's own fields should hold, by path, and how the sheet would then read."""
-    values = sheet_values(Transaction(cache.table.state), character)
+    values = sheet_values(read_only(cache.table.state), character)
     fields = cache.profile.write_sheet(values, actor)
     written = cache.profile.read_sheet(actor.model_copy(update={"values": actor.values | fields}))
     return fields, {name: number for name, number in written.items() if name in values}
@@ -93,12 +101,12 @@ def system_fields(
 
 def _public(tx: Transaction, character: Character) -> dict[str, Any]:
     sheets, meters = {}, list[Json]()
-    for ruleset, sheet in sheets_of(tx, character):
-        if report := ruleset.public_report(tx, sheet):
+    for ruleset in rulesets_of(tx, character):
+        if report := ruleset.public_report(tx, character.id):
             sheets[ruleset.name] = report
         meters += [
             meter.model_dump(mode="json") | {"details": []}
-            for currency, meter in ruleset.gauges(tx, sheet)
+            for currency, meter in ruleset.gauges(tx, character.id)
             if tx.is_public(currency, character.id)
         ]
     waiting = list(character.armed) if character.public.admits(PLAYERS) else []

@@ -4,7 +4,7 @@ from itertools import islice
 
 import structlog
 
-from tablewarden.rules import D20, Changed, Character, Entry, Undo
+from tablewarden.rules import Changed, Character, Entry, Roll, Undo
 from tablewarden.service.foundry.amendments import card_update
 from tablewarden.service.foundry.effects import TEMPORARY_HP, Batch, batch_of
 from tablewarden.service.foundry.mirrors import mirror_of, stamped
@@ -185,14 +185,14 @@ class Outbox:
         return update
 
     def _roll_named(self, revision: Revision) -> str:
-        roll = self._table.state.get(D20, revision.roll)
+        roll = self._table.state.get(Roll, revision.roll)
         if roll is None:
             return "A roll"
         return f"{self._cache.name(roll.who)}’s {(roll.sight.gm and roll.label) or 'roll'}"
 
     async def _not_shown(self, item: OutboxItem, revision: Revision, cause: str) -> None:
         """A spend that its card cannot show is refunded. The GM is told what is left over."""
-        roll = self._table.state.get(D20, revision.roll)
+        roll = self._table.state.get(Roll, revision.roll)
         if item.refund or (roll and roll.message != revision.message):
             return  # The card never had the spend, or the roll has taken it to another card.
         text = f"{self._roll_named(revision)}: its card could not be updated. {cause}"

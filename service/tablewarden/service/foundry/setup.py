@@ -1,18 +1,17 @@
 """Set-up: the form that the module draws, and the one command that a filled-in draft becomes."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
 
 from tablewarden.rules import (
-    COMMANDS,
     GM,
-    RULESETS,
+    TABLE,
     Character,
     Choice,
-    Currency,
     Input,
     Label,
     Refusal,
@@ -24,10 +23,11 @@ from tablewarden.rules import (
     Value,
     any_face,
     decide,
-    form,
     invalid,
     listed,
     parse,
+    read_only,
+    rulebook_of,
 )
 from tablewarden.service.foundry.effects import STAT_NAMES
 from tablewarden.service.foundry.world import WorldCache, identity, nest
@@ -59,9 +59,9 @@ class Settings(Value):
 
 
 def setup_form(cache: WorldCache, actors: tuple[Actor, ...]) -> SetupForm:
-    tx, profile = Transaction(cache.table.state, faults={}), cache.profile
+    tx, profile = read_only(cache.table.state, faults={}), cache.profile
     games: dict[str, list[str]] = {}
-    for ruleset in RULESETS.values():
+    for ruleset in tx.rulebook.rulesets.values():
         games.setdefault(ruleset.game, []).append(ruleset.name)
     paths = (
         Input(name=f"paths.{stat}", label=_label(stat), type="text", value=path)
@@ -69,7 +69,7 @@ def setup_form(cache: WorldCache, actors: tuple[Actor, ...]) -> SetupForm:
     )
     return SetupForm(
         presets=tuple(Preset(label=game, rulesets=tuple(names)) for game, names in games.items()),
-        rulesets=tuple(_ruleset_form(tx, ruleset) for ruleset in RULESETS.values()),
+        rulesets=tuple(_ruleset_form(tx, ruleset) for ruleset in tx.rulebook.rulesets.values()),
         house=(Input(name="name", label="Table name", type="text", value=cache.table.meta.name),),
         paths=tuple(paths) if profile.generic else (),
         characters=tuple(_character_form(tx, profile, actor) for actor in actors),
@@ -107,13 +107,14 @@ def _missing_stats(
             yield MissingStat(message=message + advice if on_all else message, on_all=on_all)
 
 
-def _ruleset_form(tx: Transaction, ruleset: Ruleset[Any]) -> RulesetForm:
+def _ruleset_form(tx: Transaction, ruleset: Ruleset) -> RulesetForm:
     house, name, inputs = tx.the(TableSettings), ruleset.name, list[Input]()
-    if ruleset.Options:
-        inputs += form(ruleset.Options, dict(tx.the(ruleset.Options)), f"options.{name}")
-    if ruleset.Table:
-        inputs += form(ruleset.Table, ruleset.table_report(tx), f"table.{name}")
-    currencies = _currencies(ruleset)
+    inputs += ruleset.options_form(tx, f"options.{name}")
+    opened = tx.trying(GM)
+    ruleset.write(opened, TABLE, {})
+    inputs += ruleset.form(opened, TABLE, f"table.{name}")
+    at_once = [rule for rule in ruleset.rules if ruleset.could_ask(rule)]
+    currencies = ruleset.currencies
     inputs.append(
         Input(
             name=f"shared.{name}",
@@ -128,8 +129,8 @@ def _ruleset_form(tx: Transaction, ruleset: Ruleset[Any]) -> RulesetForm:
             name=f"approvals.{name}",
             label="Also ask the GM before",
             type="choices",
-            value=[do for do in _at_once(name) if do in house.needs_approval],
-            choices=tuple(Choice(value=do, label=COMMANDS[do].label) for do in _at_once(name)),
+            value=[rule.name for rule in at_once if rule.name in house.needs_approval],
+            choices=tuple(Choice(value=rule.name, label=rule.label) for rule in at_once),
         )
     )
     return RulesetForm(
@@ -141,30 +142,21 @@ def _ruleset_form(tx: Transaction, ruleset: Ruleset[Any]) -> RulesetForm:
     )
 
 
-def _currencies(ruleset: Ruleset[Any]) -> tuple[Currency, ...]:
-    return (*ruleset.Sheet.currencies, *(ruleset.Table.currencies if ruleset.Table else ()))
-
-
-def _at_once(ruleset: str) -> list[str]:
-    return [
-        do for do, kind in COMMANDS.items() if kind.may == "player" and kind.ruleset() == ruleset
-    ]
-
-
 def _character_form(tx: Transaction, profile: Profile, actor: Actor) -> CharacterForm:
     known, first_time = tx.get(Character, actor.uuid), not tx.the(TableSettings).rulesets
     member = bool(known and known.has_sheets)
     if known is None:
-        tx = replace(tx, state=tx.state.put(Character(id=actor.uuid, name=actor.name)))
+        level = max(0, profile.stats(actor).get("level", 1))
+        tx = replace(tx, state=tx.state.put(Character(id=actor.uuid, name=actor.name, level=level)))
     found, sheets = nest(profile.read_sheet(actor)), {}
-    for name, ruleset in RULESETS.items():
-        try:
-            opening = ruleset.Sheet.of(ruleset.opening(found.get(name, {})) | {"id": actor.uuid})
-        except Refusal:
-            opening = ruleset.Sheet(id=actor.uuid)
-        sheet = tx.get(ruleset.Sheet, actor.uuid) or opening
+    for name, ruleset in tx.rulebook.rulesets.items():
+        opened = tx.trying(GM)
         with tx.containing(ruleset.label):  # Set-up is how a faulty ruleset is turned off.
-            sheets[name] = ruleset.form(ruleset.report(tx, sheet), name)
+            if not ruleset.sheets(tx, actor.uuid):
+                with suppress(Refusal):
+                    ruleset.write(opened, actor.uuid, found.get(name, {}))
+            ruleset.write(opened, actor.uuid, {})
+            sheets[name] = ruleset.form(opened, actor.uuid, name)
     pc = _is_pc(tx.state, profile, actor)
     return CharacterForm(
         uuid=actor.uuid,
@@ -185,12 +177,13 @@ async def configure(cache: WorldCache, draft: Draft, author: Author, preview: bo
         raise invalid(error, Settings.model_fields) from None
     paths = table.meta.paths | settings.paths
     profile = profile_for(_system(table), paths)
-    on = [name for name in draft.rulesets if name in RULESETS]
+    rulebook = rulebook_of(table.state)
+    on = [name for name in draft.rulesets if name in rulebook.rulesets]
 
     approvals = {
         do
         for do in table.state.the(TableSettings).needs_approval
-        if COMMANDS[do].ruleset() not in settings.approvals
+        if do in rulebook.rules and rulebook.rules[do].ruleset not in settings.approvals
     }
     command = parse(
         {
@@ -200,7 +193,7 @@ async def configure(cache: WorldCache, draft: Draft, author: Author, preview: bo
             "sharing": {
                 currency.name: currency.name in settings.shared[name]
                 for name in settings.shared.keys() & on
-                for currency in _currencies(RULESETS[name])
+                for currency in rulebook.rulesets[name].currencies
             },
             "options": settings.options,
             "table": {name: values for name, values in settings.table.items() if name in on},
@@ -254,8 +247,9 @@ def _addition(
 ) -> dict[str, Any]:
     """A new sheet opens with what the actor's own shows, under what the GM typed."""
     found, values = nest(profile.read_sheet(actor)), {}
+    tx = read_only(table.state)
     for name in on:
-        is_new = table.state.get(RULESETS[name].Sheet, actor.uuid) is None
+        is_new = not tx.rulebook.rulesets[name].sheets(tx, actor.uuid)
         typed = edits.get(name)
         if given := (found.get(name, {}) if is_new else {}) | (
             typed if isinstance(typed, dict) else {}

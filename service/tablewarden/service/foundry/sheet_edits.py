@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tablewarden.rules import MAX_NAME, Character, Transaction, Viewer, listed, titled
+from tablewarden.rules import MAX_NAME, Character, Viewer, listed, read_only, titled
 from tablewarden.service.foundry.mirrors import sheet_values, system_fields, wrote
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.world import WorldCache, flag, nest
@@ -37,7 +37,7 @@ class SheetEdits:
     async def _follow_settings(self, actor: Actor, editor: User | None) -> None:
         if not (settings := self._cache.profile.followed(actor)):
             return
-        tx = Transaction(self._table.state)
+        tx = read_only(self._table.state)
         values = sheet_values(tx, tx.character(actor.uuid))
         if news := {name: new for name, new in settings.items() if values.get(name, new) != new}:
             command = self._adjustment(nest(news), editor, queried=bool(editor and not editor.gm))

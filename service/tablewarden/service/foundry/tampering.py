@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict, deque
 
-from tablewarden.rules import Transaction, Viewer, listed
+from tablewarden.rules import Viewer, listed, read_only
 from tablewarden.service.foundry.effects import document_id
 from tablewarden.service.foundry.mirrors import FLAG_KEYS, conditions_of, wrote
 from tablewarden.service.foundry.outbox import Outbox
@@ -80,7 +80,7 @@ class EffectEdits:
         lost = self._lost(actor.uuid, actor.effects)
         if not (lost or (editor and earlier and earlier.applied != actor.applied)):
             return
-        tx = Transaction(self._table.state)
+        tx = read_only(self._table.state)
         character = tx.character(actor.uuid)
         wanted = self._cache.profile.effects(conditions_of(tx, character), actor)
         names = listed(f"“{effect.name}”" for effect in wanted if effect.key in lost)

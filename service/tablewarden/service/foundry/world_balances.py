@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from tablewarden.rules import (
-    RULESETS,
     STATS,
     Character,
     Command,
@@ -14,13 +14,14 @@ from tablewarden.rules import (
     State,
     TableSettings,
     Transaction,
-    active_rulesets,
     any_face,
     decide,
     listed,
     parse,
+    read_only,
+    rulebook_of,
+    rulesets_of,
     several,
-    sheets_of,
     shown,
     titled,
 )
@@ -62,7 +63,9 @@ class _Planner:
             if (written := wrote(actor)) and not _has_moved(state.get(Character, actor.uuid))
         ]
         named = {name for _, each in self._mirrored for name in (*each.rulesets, *each.sheets)}
-        self._on = sorted(state.the(TableSettings).rulesets or named & RULESETS.keys())
+        self._on = sorted(
+            state.the(TableSettings).rulesets or named & rulebook_of(state).rulesets.keys()
+        )
         self._held: dict[str, Sheets] = {}
         """By character: the values that the world holds."""
 
@@ -81,7 +84,7 @@ class _Planner:
         after = self._try(self._plan.setup)
         if isinstance(after, Refusal):
             raise Refusal(after.reason, f"This world’s balances cannot be taken. {after.message}")
-        if not_held := list(self._not_held(Transaction(after))):
+        if not_held := list(self._not_held(read_only(after))):
             self._plan.to_check += [NOT_HELD, *not_held]
         return self._plan
 
@@ -113,9 +116,9 @@ class _Planner:
             to_check.append(
                 f"{name}’s {lost}, waiting for a roll, is lost. What it cost is not given back."
             )
-        bonus = known.waiting if known and "waiting" in mirror else None
-        if bonus and bonus.name not in in_world:
-            cancel: Json = {"do": "cancel", "who": bonus.payer, "target": actor.uuid}
+        waiting = known.waiting if known and "waiting" in mirror else ()
+        for bonus in takewhile(lambda spend: spend.name not in in_world, reversed(waiting)):
+            cancel: Json = {"do": "cancel", "who": bonus.payer or None, "target": actor.uuid}
             if self._play_first(cancel):
                 self._plan.changes.append(f"{name}’s {bonus.name} no longer waits.")
                 in_ledger.remove(bonus.name)
@@ -134,10 +137,11 @@ class _Planner:
     def _world_values(self, actor: Actor, written: Wrote) -> Sheets:
         """From the mirror, and from the fields that the game system's own sheet keeps."""
         own = nest(self._profile.read_sheet(actor) | written.fields)
-        tx, held = Transaction(self._state.put(Character(id=actor.uuid, name=""))), {}
+        tx, held = read_only(self._state.put(Character(id=actor.uuid, name=""))), {}
         for name in self._on:
-            ruleset = RULESETS[name]
-            form = ruleset.form(ruleset.report(tx, ruleset.Sheet(id=actor.uuid)), "")
+            ruleset = tx.rulebook.rulesets[name]
+            ruleset.write(tx, actor.uuid, {})
+            form = ruleset.form(tx, actor.uuid, "")
             settable = {control.name.removeprefix(".") for control in form}
             values = written.sheets.get(name, {}) | own.get(name, {})
             held[name] = {field: value for field, value in values.items() if field in settable}
@@ -145,11 +149,11 @@ class _Planner:
 
     def _changed(self, actor: Actor, name: str, values: Json) -> Json:
         """Leaves out what the ledger would mirror just so: a pool that shows 0 may be in debt."""
-        tx, ruleset = Transaction(self._state), RULESETS[name]
-        sheet = tx.get(ruleset.Sheet, actor.uuid)
-        if sheet is None:
+        tx = read_only(self._state)
+        ruleset = tx.rulebook.rulesets[name]
+        if not ruleset.sheets(tx, actor.uuid):
             return values
-        report, public = ruleset.report(tx, sheet), ruleset.public_report(tx, sheet)
+        report, public = ruleset.report(tx, actor.uuid), ruleset.public_report(tx, actor.uuid)
         # Release 0.1.0 mirrored every field as it was.
         mirrored = report | public if "waiting" in flag(actor, "mirror") else report
         changed = {field: value for field, value in values.items() if value != mirrored[field]}
@@ -177,14 +181,14 @@ class _Planner:
         for character in tx.all(Character):
             held = self._held.get(character.id, {})
             balances = [
-                f"{currency.label} {currency.balance(sheet)}"
-                for ruleset, sheet in sheets_of(tx, character)
-                for currency in sheet.currencies
+                f"{currency.label} {tx.balance(currency, character.id)}"
+                for ruleset in rulesets_of(tx, character)
+                for currency in ruleset.currencies_of(character.id)
                 if held.get(ruleset.name, {}).keys().isdisjoint(currency.fields)
             ]
             if balances and character.status != "retired":
                 yield f"{character.name}: {listed(balances)}."
-        meters = [meter for ruleset in active_rulesets(tx) for _, meter in ruleset.table_gauges(tx)]
+        meters = [meter for ruleset in tx.rulebook.on for _, meter in ruleset.table_gauges(tx)]
         if meters:
             yield f"The table: {listed(f'{meter.label} {meter.value}' for meter in meters)}."
         if requests := len(list(tx.all(Request))):

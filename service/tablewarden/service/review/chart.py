@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from tablewarden.rules import CURRENCIES
 from tablewarden.service.review.model import Account, Moment
 
 WIDTH, HEIGHT, MARGIN = 400, 40, 3
@@ -45,11 +44,11 @@ def charts(
         if combat:
             combats.append((min(edges) - 2, max(edges) - min(edges) + 4))
 
-    currencies: dict[str, list[Account]] = {id: [] for id in CURRENCIES}
+    currencies: dict[str, list[Account]] = {}
     for account in accounts:
-        currencies[account.currency_id].append(account)
+        currencies.setdefault(account.currency_id, []).append(account)
     drawn = []
-    for group in filter(None, currencies.values()):
+    for group in currencies.values():
         top = max(1, *(max([a.opening, *(balance for _, balance in a.steps)]) for a in group))
         lanes = [_lane(a, {x(at): balance for at, balance in a.steps}, top) for a in group]
         drawn.append(Chart(group[0].currency, top, lanes, combats))

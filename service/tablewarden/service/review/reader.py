@@ -17,6 +17,7 @@ from tablewarden.rules import (
     UpdateCard,
     Viewer,
     new_audiences,
+    read_only,
 )
 from tablewarden.service.review.formatting import Zone
 from tablewarden.service.review.model import Heading, Moment, Review
@@ -49,7 +50,7 @@ class Reader:
 
     @cached_property
     def _today(self) -> Transaction:
-        return Transaction(self.ledger.load().state, trial=True)
+        return read_only(self.ledger.load().state)
 
     def spans(self) -> Iterator[Span]:
         """Newest first, and read only as far back as they are wanted."""
@@ -118,7 +119,7 @@ class Reader:
     def _review(self, span: Span, undone: set[int], audiences: dict[str, Audience]) -> Review:
         chapter, today = span.chapter, self._today
         timeline = Timeline(self.ledger, chapter.number, self.viewer, today, undone, audiences)
-        totals, moments = AccountTotals(chapter.opening), []
+        totals, moments = AccountTotals(chapter.opening, timeline.visible), []
         for entry in self.ledger.entries(chapter.first, span.last):
             if moment := timeline.add(entry):
                 moments.append(moment)
@@ -130,7 +131,7 @@ class Reader:
             start=min(times),
             end=max(times),
             moments=moments,
-            accounts=totals.close(tx, visible),
+            accounts=totals.close(tx),
             requests=[row for _, row in sorted(timeline.requests.items())],
             standings=list(standings(tx, visible)),
             to_play=[n.text for n in tx.all(Notice) if n.topic == "to_play" and self.viewer.gm],

@@ -1,13 +1,8 @@
 """A table's state as it was at each entry, and what one viewer may see of it."""
 
 from collections.abc import Mapping
-from functools import cache
-from typing import Any
 
 from tablewarden.rules import (
-    CURRENCIES,
-    D20,
-    RULESETS,
     Audience,
     Changed,
     Character,
@@ -16,12 +11,15 @@ from tablewarden.rules import (
     Moved,
     Roll,
     Ruleset,
+    RulesetFile,
     Transaction,
     Viewer,
+    read_only,
+    record_type,
 )
 from tablewarden.service.review.model import THE_TABLE, Move, Person
 from tablewarden.service.storage.ledger import Ledger
-from tablewarden.service.storage.replay import Replay, Step, record_type
+from tablewarden.service.storage.replay import Replay, Step
 
 
 class ChapterReplay(Replay):
@@ -29,13 +27,17 @@ class ChapterReplay(Replay):
 
     def __init__(self, ledger: Ledger, chapter: int) -> None:
         super().__init__(ledger.opening(chapter))
-        self._ledger, self.tx = ledger, Transaction(self.state, trial=True)
+        self._ledger, self.tx = ledger, read_only(self.state)
+        self.currencies = dict(self.tx.rulebook.currencies)
+        """With those that a redefinition has dropped during the chapter."""
 
     def advance(self, entry: Entry) -> list[Step]:
         steps = [self.apply(change) for change in entry.changes if self._prepare(change)]
         for old, new in steps:
             if isinstance(old, Character) and new is None:
                 self.put(old)  # Sentences about one that an undo removed still need it.
+            elif isinstance(new, RulesetFile):
+                self.currencies |= self.tx.rulebook.currencies
         return steps
 
     def character(self, who: str) -> Character:
@@ -94,20 +96,27 @@ class ViewerFilter:
         """A character's requests, notes and conditions are for its owners and the GMs."""
         return self._then.character(who).private.admits(self.viewer)
 
+    def currency(self, name: str) -> tuple[Currency, Ruleset]:
+        return self._then.currencies[name]
+
+    def place_of(self, currency: str) -> int:
+        return list(self._then.currencies).index(currency)
+
     def sees_balance(self, currency: Currency, who: str) -> bool:
         if who and not self.knows_of(who):
             return False
         tx = self._today if not who or self._today.get(Character, who) else self._then.tx
+        currency, _ = tx.rulebook.currencies.get(currency.name, (currency, None))
         return tx.sight(currency, who).admits(self.viewer)
 
     def sees_roll(self, roll: Roll) -> bool:
         audience = roll.sight.within(self._audiences.get(roll.id, roll.sight))
         return audience.admits(self.viewer) and self.knows_of(roll.who)
 
-    def dc(self, roll: D20) -> int | None:
+    def dc(self, roll: Roll) -> int | None:
         return roll.dc if self.viewer.gm else None
 
-    def success(self, roll: D20) -> bool | None:
+    def success(self, roll: Roll) -> bool | None:
         """Outcomes would give a DC away."""
         return roll.success if self.viewer.gm else None
 
@@ -115,28 +124,18 @@ class ViewerFilter:
         return entry.logged(self.viewer)
 
     def move(self, event: Moved) -> Move | None:
-        currency = CURRENCIES[event.currency]
+        currency, ruleset = self.currency(event.currency)
         if not self.sees_balance(currency, event.who):
             return None
         return Move(
             who=self.person(event.who),
             currency=currency.label,
             currency_id=currency.name,
-            ruleset=ruleset_of(currency).label,
-            ruleset_id=ruleset_of(currency).name,
+            ruleset=ruleset.label,
+            ruleset_id=ruleset.name,
             flow=event.flow,
             amount=event.amount,
             before=event.balance - (0 if event.flow == "lost" else event.amount),
             after=event.balance,
             cause=event.cause,
         )
-
-
-@cache
-def ruleset_of(currency: Currency) -> Ruleset[Any]:
-    return next(
-        ruleset
-        for ruleset in RULESETS.values()
-        for sheet in (ruleset.Sheet, ruleset.Table)
-        if sheet and currency in sheet.currencies
-    )

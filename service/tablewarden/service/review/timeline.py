@@ -4,16 +4,15 @@ from collections.abc import Container, Mapping
 from itertools import count
 
 from tablewarden.rules import (
-    COMMANDS,
-    D20,
     REACH,
-    RULESETS,
+    Accept,
     Adjust,
     Approve,
     Audience,
     Character,
     Combat,
     Command,
+    Decline,
     Deny,
     Entry,
     Moved,
@@ -21,6 +20,7 @@ from tablewarden.rules import (
     Request,
     Roll,
     Rolled,
+    Rule,
     Said,
     Scene,
     Transaction,
@@ -57,8 +57,8 @@ class Timeline:
         self._beyond_reach = ledger.last() - REACH
         self._ids = (f"{chapter}-{place}" for place in count(1))
         self._moments: dict[int, Moment] = {}
-        self._waiting: dict[str, Moment] = {}
-        """By character: the spend that waits for their next roll."""
+        self._waiting: dict[str, list[Moment]] = {}
+        """By character: the spends that wait for their next roll."""
         self._combats: dict[int, int] = {}
         for request in self.replay.tx.all(Request):
             self._request_row(request)
@@ -68,8 +68,7 @@ class Timeline:
         visible, scene = self.visible, self.replay.tx.the(Scene).number
         steps = self.replay.advance(entry)
         entry = visible.narrowed(entry)
-        command = COMMANDS.get(str(entry.command.get("do")), Command)
-        rule = getattr(command, "label", "Unknown command")
+        rule = self.replay.tx.rulebook.rule(str(entry.command.get("do", Command.label)))
 
         lines, subjects = visible.lines(entry), self._subjects(entry)
         quiet = not lines
@@ -79,7 +78,7 @@ class Timeline:
             lines = [*map(self._rolled, seen), *lines]
             subjects = [*(roll.who for roll in seen), *subjects]
         elif quiet and visible.viewer.gm:
-            lines = [f"{rule}."]
+            lines = [f"{rule.label}."]
         if not lines:
             self._track_requests(entry, steps, None)
             return None
@@ -89,10 +88,10 @@ class Timeline:
             id=str(entry.number) if visible.viewer.gm else next(self._ids),
             at=entry.at,
             place=self._place(scene, subjects),
-            kind=self._kind(entry, command, moves, quiet),
-            rule=rule,
-            ruleset=_ruleset(command),
-            ruleset_id=command.ruleset(),
+            kind=self._kind(entry, rule.model, moves, quiet),
+            rule=rule.label,
+            ruleset=self._ruleset(rule),
+            ruleset_id=rule.ruleset,
             by=entry.by,
             characters=[visible.person(who) for who in dict.fromkeys(subjects)],
             lines=lines,
@@ -108,6 +107,10 @@ class Timeline:
             self._link_roll(entry, steps, moment)
             self._link_waiting(steps, moment)
         return moment
+
+    def _ruleset(self, rule: Rule) -> str:
+        ruleset = self.replay.tx.rulebook.rulesets.get(rule.ruleset)
+        return ruleset.label if ruleset else ""
 
     def _subjects(self, entry: Entry) -> list[str]:
         visible, named = self.visible, entry.command.get("who")
@@ -155,22 +158,25 @@ class Timeline:
     def _rolled(self, roll: Roll) -> str:
         name, label = self.visible.person(roll.who).name, roll.label
         how = " blind" if roll.blind else ""
-        if not isinstance(roll, D20):
+        if roll.counts_hits:
             return f"{name} rolled {label or 'a pool'}{how}: {listed(roll.faces)}."
         dc, success = self.visible.dc(roll), self.visible.success(roll)
         against = "" if dc is None else f" against DC {dc}, a {'success' if success else 'failure'}"
-        return f"{name} rolled {label or 'a d20'}{how}: {roll.total} (die {roll.d20}){against}."
+        what = label or ("a d20" if roll.is_d20 else "dice")
+        dice = f"die {roll.face}" if roll.is_d20 else f"dice {listed(roll.faces)}"
+        return f"{name} rolled {what}{how}: {roll.total} ({dice}){against}."
 
     def _link_roll(self, entry: Entry, steps: list[Step], moment: Moment) -> None:
         about = next((e.roll for e in entry.events if isinstance(e, Said) and e.roll), "")
-        new = self.replay.state.get(D20, about)
-        if new is None or not self.visible.sees_roll(new):
+        new = self.replay.state.get(Roll, about)
+        if new is None or new.counts_hits or not self.visible.sees_roll(new):
             return
         if new.entry != entry.number:
             _link(moment, "roll", self._moments.get(new.entry))
-        versions = (record for step in steps for record in step if isinstance(record, D20))
+        versions = (record for step in steps for record in step if isinstance(record, Roll))
         old = next((version for version in versions if version.id == about), new)
-        again = any(isinstance(event, Rolled) and event.sides == 20 for event in entry.events)
+        threw_d20 = any(isinstance(event, Rolled) and event.sides == 20 for event in entry.events)
+        again = threw_d20 or any(purchase.reroll for purchase in new.taken[len(old.taken) :])
         paid = any(
             isinstance(event, Moved) and (event.who, event.flow) == (new.who, "spent")
             for event in entry.events
@@ -190,22 +196,26 @@ class Timeline:
         """A bonus bought beforehand belongs with the roll that took it."""
         for old, new in steps:
             if isinstance(old, Character) and isinstance(new, Character):
-                had, has = (old.waiting or old.attempt), (new.waiting or new.attempt)
-                if has and not had:
-                    self._waiting[new.id] = moment
-                elif had and not has and (spend := self._waiting.pop(new.id, None)):
-                    _link(spend, "roll", moment if moment.kind == "roll" else None)
+                spends = self._waiting.setdefault(new.id, [])
+                if len(new.armed) > len(old.armed):
+                    spends.append(moment)
+                elif len(new.armed) < len(old.armed) and spends:
+                    is_roll = moment.kind == "roll"  # A roll takes the oldest, a cancel the latest.
+                    _link(spends.pop(0 if is_roll else -1), "roll", moment if is_roll else None)
 
     # Requests
 
     def _request_row(self, request: Request) -> RequestRow | None:
         if request.entry not in self.requests and self.visible.is_privy_to(request.who):
             (asked,) = self._ledger.entries(request.entry, request.entry)
-            moment, command = self._moments.get(request.entry), COMMANDS[str(request.command["do"])]
+            moment, rule = (
+                self._moments.get(request.entry),
+                self.replay.tx.rulebook.rule(request.do),
+            )
             self.requests[request.entry] = RequestRow(
                 who=self.visible.person(request.who),
-                ruleset=_ruleset(command),
-                ruleset_id=command.ruleset(),
+                ruleset=self._ruleset(rule),
+                ruleset_id=rule.ruleset,
                 summary=request.summary,
                 words=str(request.command.get("note", "")),
                 cost=request.cost,
@@ -220,9 +230,9 @@ class Timeline:
             if not isinstance(request, Request):
                 continue
             if moment and moment.kind != "undo":
-                asked = COMMANDS[str(request.command["do"])]
-                moment.rule, moment.ruleset = asked.label, _ruleset(asked)
-                moment.ruleset_id = asked.ruleset()
+                asked = self.replay.tx.rulebook.rule(request.do)
+                moment.rule, moment.ruleset = asked.label, self._ruleset(asked)
+                moment.ruleset_id = asked.ruleset
             if new:  # An undone answer leaves no trace on it.
                 self.requests.pop(request.entry, None)
             row = self._request_row(request)
@@ -236,9 +246,9 @@ class Timeline:
 
 def _record_answer(row: RequestRow, entry: Entry, moves: list[Move]) -> None:
     match entry.command["do"]:
-        case Approve.do:
+        case Approve.do | Accept.do:
             row.state = "approved"
-        case Deny.do:
+        case Deny.do | Decline.do:
             row.state = "denied"
         case Withdraw.do:
             row.state = "withdrawn"
@@ -256,8 +266,3 @@ def _link(moment: Moment, name: str, other: Moment | None, back: str = "") -> No
         moment.links[name], other.quiet = other.id, False
         if back:
             other.links[back] = moment.id
-
-
-def _ruleset(command: type[Command]) -> str:
-    ruleset = RULESETS.get(command.ruleset())
-    return ruleset.label if ruleset else ""

@@ -4,21 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from tablewarden.rules import (
-    CURRENCIES,
     Character,
     Entry,
     Gauge,
     Meter,
     Moved,
-    Points,
     Request,
     Transaction,
-    active_rulesets,
+    rulesets_of,
     several,
-    sheets_of,
 )
 from tablewarden.service.review.model import Account, Moment, Person, Review, Standing
-from tablewarden.service.review.replay import ViewerFilter, ruleset_of
+from tablewarden.service.review.replay import ViewerFilter
 from tablewarden.service.storage.rows import Balance
 
 OPENING = "opening"
@@ -28,18 +25,16 @@ OPENING = "opening"
 class AccountTotals:
     """Counts every move, even of entries that the viewer cannot read, so that the sums hold."""
 
-    def __init__(self, opening: Iterable[Balance]) -> None:
+    def __init__(self, opening: Iterable[Balance], visible: ViewerFilter) -> None:
+        self._visible = visible
         self._accounts: dict[tuple[str, str], Account] = {}
         for balance in opening:
             self._open(*balance)
 
     def _open(self, who: str, name: str, amount: int = 0) -> Account:
-        currency = CURRENCIES[name]
-        ruleset = ruleset_of(currency)
-        pool = isinstance(ruleset, Points) and ruleset.currency is currency
-        account = Account(
-            Person(who, ""), currency.label, name, ruleset.label, ruleset.name, pool, amount, amount
-        )
+        currency, ruleset = self._visible.currency(name)
+        labels = (currency.label, name, ruleset.label, ruleset.name)
+        account = Account(Person(who, ""), *labels, pool=False, opening=amount, closing=amount)
         self._accounts[who, name] = account
         return account
 
@@ -66,21 +61,20 @@ class AccountTotals:
                 account.spent -= move.amount
                 add(account.uses, move.cause, -move.amount)
 
-    def close(self, tx: Transaction, visible: ViewerFilter) -> list[Account]:
+    def close(self, tx: Transaction) -> list[Account]:
         """Those that the viewer may see, without the idle ones of no interest."""
-        shown, names = [], list(CURRENCIES)
+        visible, shown = self._visible, []
         for (who, name), account in self._accounts.items():
-            currency = CURRENCIES[name]
+            currency, ruleset = visible.currency(name)
             if not visible.sees_balance(currency, who):
                 continue
-            ruleset = ruleset_of(currency)
-            playing = ruleset in active_rulesets(tx) and not (who and _is_out(tx.character(who)))
+            cap = ruleset.cap_of(tx, currency, who)
+            account.pool = cap is not None
+            playing = tx.rulebook.is_on(ruleset.name) and not (who and _is_out(tx.character(who)))
             if account.steps or account.lost or (playing and (account.opening or account.pool)):
                 account.who = visible.person(who)
-                sheet = tx.get(ruleset.Sheet, who)
-                if account.pool and sheet and isinstance(ruleset, Points):
-                    account.at_cap = 0 < ruleset.cap(tx, sheet) <= account.closing
-                shown.append((names.index(name), account.who.name.casefold(), who, account))
+                account.at_cap = bool(cap and cap <= account.closing)
+                shown.append((visible.place_of(name), account.who.name.casefold(), who, account))
         return [row[-1] for row in sorted(shown)]
 
 
@@ -95,19 +89,19 @@ def _is_out(character: Character) -> bool:
 def standings(tx: Transaction, visible: ViewerFilter) -> Iterator[Standing]:
     characters = [c for c in tx.all(Character) if c.has_sheets and not _is_out(c)]
     for character in sorted(characters, key=lambda c: (c.kind != "pc", c.name.casefold())):
-        who, sheets = character.id, list(sheets_of(tx, character))
-        gauges = (gauge for ruleset, sheet in sheets for gauge in ruleset.gauges(tx, sheet))
+        who, rulesets = character.id, rulesets_of(tx, character)
+        gauges = (gauge for ruleset in rulesets for gauge in ruleset.gauges(tx, who))
         meters, notes = _meters(gauges, who, visible), []
         if visible.is_privy_to(who):
             notes += [detail for meter in meters for detail in meter.details]
-            notes += [c.label for rules, sheet in sheets for c in rules.conditions(tx, sheet)]
+            notes += [c.label for ruleset in rulesets for c in ruleset.conditions(tx, who)]
             notes += [f"Waiting: {r.summary}" for r in tx.all(Request) if r.who == who]
-        if character.waiting and visible.knows_of(who):
-            notes.append(f"{character.waiting.name} on the next roll")
+        if visible.knows_of(who):
+            notes += [f"{spend.name} on the next roll" for spend in character.waiting]
         if meters or notes:
             bare = [meter.model_copy(update={"details": ()}) for meter in meters]
             yield Standing(visible.person(who), bare, notes)
-    gauges = (gauge for ruleset in active_rulesets(tx) for gauge in ruleset.table_gauges(tx))
+    gauges = (gauge for ruleset in tx.rulebook.on for gauge in ruleset.table_gauges(tx))
     if meters := _meters(gauges, "", visible):
         yield Standing(visible.person(""), meters, [d for meter in meters for d in meter.details])
 

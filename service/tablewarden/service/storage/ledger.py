@@ -14,10 +14,20 @@ from typing import Any, Self, TypeVar
 
 from pydantic import ValidationError
 
-from tablewarden.rules import Character, Entry, Key, Record, Refusal, Roll, State, cold_records
+from tablewarden.rules import (
+    Character,
+    Entry,
+    Key,
+    Record,
+    Refusal,
+    Roll,
+    State,
+    cold_records,
+    record_type,
+)
 from tablewarden.service.storage import migration
 from tablewarden.service.storage.copies import draft_of
-from tablewarden.service.storage.replay import Replay, record_type
+from tablewarden.service.storage.replay import Replay
 from tablewarden.service.storage.rows import (
     FORMAT,
     SCHEMA,

@@ -1,33 +1,9 @@
 """Winding a table's records forward through the `changed` events of its entries."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
-from pydantic import ConfigDict
-
-from tablewarden.rules import KINDS, Changed, Key, Record, State
-
-
-class UnknownRecord(Record):
-    """A record of a kind that no rule here defines. It keeps whatever fields it has."""
-
-    model_config = ConfigDict(extra="allow")
-
-    def but(self, fields: dict[str, Any]) -> Self:
-        return self.of(dict(self) | fields)
-
-
-def record_type(kind: str) -> type[Record]:
-    return KINDS.get(kind) or _unknown_type(kind)
-
-
-@cache
-def _unknown_type(kind: str) -> type[Record]:
-    class OfOneKind(UnknownRecord):
-        record = kind
-
-    return OfOneKind
+from tablewarden.rules import Changed, Key, Record, State, record_type
 
 
 class Step(NamedTuple):

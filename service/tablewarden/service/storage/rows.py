@@ -5,7 +5,17 @@ from typing import Any, NamedTuple, Self
 from pydantic import ConfigDict
 from pydantic_core import to_json
 
-from tablewarden.rules import Action, Audience, Entry, Mode, Session, Sheet, State, Undo, Value
+from tablewarden.rules import (
+    Action,
+    Audience,
+    Entry,
+    Group,
+    Session,
+    State,
+    Undo,
+    Value,
+    rulebook_of,
+)
 
 FORMAT = 2
 SCHEMA = """
@@ -114,12 +124,8 @@ class Balance(NamedTuple):
 
 
 def balances(state: State) -> tuple[Balance, ...]:
-    return tuple(
-        Balance(sheet.id, currency.name, currency.balance(sheet))
-        for sheet in state
-        if isinstance(sheet, Sheet)
-        for currency in sheet.currencies
-    )
+    held = rulebook_of(state).balances(state)
+    return tuple(Balance(who, currency, amount) for (who, currency), amount in held.items())
 
 
 class Chapter(Row):
@@ -177,9 +183,7 @@ class AmendmentRow(Row):
     """How one roll of a message should stand."""
 
     index: int
-    faces: tuple[int, ...]
-    mode: Mode
-    d20: int
+    groups: tuple[Group, ...]
     total: int | float
     extra: int
 

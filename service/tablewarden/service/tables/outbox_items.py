@@ -3,12 +3,8 @@
 from collections import Counter
 
 from tablewarden.rules import (
-    COMMANDS,
-    D20,
     EVERYONE,
-    KINDS,
     Action,
-    CardCommand,
     Changed,
     Character,
     Entry,
@@ -18,8 +14,7 @@ from tablewarden.rules import (
     Said,
     Shifted,
     State,
-    Transaction,
-    find_roll,
+    follows_a_card,
 )
 from tablewarden.service.storage.rows import AmendmentRow, DieRow, OutboxItem, Post, Revision
 
@@ -39,7 +34,7 @@ def outbox_item_of(entry: Entry, before: State, after: State) -> OutboxItem | No
 
     rolls, revisions = _rolls(entry, before, after), []
     for old, new in (pair for pair in rolls if pair[1].has_card):
-        readers = EVERYONE if isinstance(new, D20) and new.private else new.sight
+        readers = EVERYONE if new.private else new.sight
         on_card = {id(s): line for s in said if s.roll == new.id and (line := s.in_chat(readers))}
         said = [sentence for sentence in said if id(sentence) not in on_card]
         revision = _revision(entry, old, new, tuple(on_card.values()))
@@ -48,15 +43,14 @@ def outbox_item_of(entry: Entry, before: State, after: State) -> OutboxItem | No
     initiative = [
         (old, new)
         for old, new in rolls
-        if isinstance(old, D20) and isinstance(new, D20) and new.initiative
-        if old.total != new.total and not _follows_a_card(entry)
+        if new.kind == "initiative" and old.total != new.total and not follows_a_card(entry)
     ]
 
     post = _post([sentence for sentence in said if not _names_an_npc(sentence, after)])
     if not (shifts or errands or revisions or post or initiative):
         return None
     # Dice So Nice shows dice to all who see the message.
-    private = any(isinstance(new, D20) and new.private for _, new in rolls)
+    private = any(new.private for _, new in rolls)
     dice = (event for event in entry.events if isinstance(event, Rolled) and not private)
     return OutboxItem(
         entry=entry.number,
@@ -71,7 +65,7 @@ def outbox_item_of(entry: Entry, before: State, after: State) -> OutboxItem | No
         errands=errands,
         revisions=tuple(revisions),
         post=post,
-        dice=tuple(DieRow(sides=die.sides, face=die.face) for die in dice),
+        dice=tuple(DieRow(sides=die.sides, face=die.face) for die in dice if die.sides != "F"),
     )
 
 
@@ -82,51 +76,40 @@ def _rolls(entry: Entry, before: State, after: State) -> list[tuple[Roll, Roll]]
     """
     rolls: dict[str, tuple[Roll, Roll]] = {}
     for event in entry.events:
-        if isinstance(event, Changed) and issubclass(kind := KINDS[event.record], Roll):
-            was = rolls[event.id][0] if event.id in rolls else before.get(kind, event.id)
-            old = was or kind.of(event.after or {})
+        if isinstance(event, Changed) and event.record == Roll.record:
+            was = rolls[event.id][0] if event.id in rolls else before.get(Roll, event.id)
+            old = was or Roll.of(event.after or {})
             if event.after is None:
-                rolls[event.id] = old, kind.of(event.before or {})
+                rolls[event.id] = old, Roll.of(event.before or {})
             else:
-                rolls[event.id] = old, after.get(kind, event.id) or old
-        elif isinstance(event, Said) and (roll := find_roll(Transaction(before), event.roll)):
+                rolls[event.id] = old, after.get(Roll, event.id) or old
+        elif isinstance(event, Said) and (roll := before.get(Roll, event.roll)):
             rolls.setdefault(roll.id, (roll, roll))  # A reroll may land on the same face.
     return list(rolls.values())
 
 
-def _follows_a_card(entry: Entry) -> bool:
-    return issubclass(COMMANDS[str(entry.command["do"])], CardCommand)
-
-
 def _revision(entry: Entry, old: Roll, new: Roll, lines: tuple[str, ...]) -> Revision:
     revision = Revision(message=new.message, roll=new.id, amendments=(), lines=lines)
-    if not (isinstance(old, D20) and isinstance(new, D20)) or new.place is None:
+    if new.counts_hits or new.place is None:
         return revision
     was, now = (standing(roll, new.place) for roll in (old, new))
-    if _follows_a_card(entry):
+    if follows_a_card(entry):
         # The card already shows its own edit, but may have lost what was bought.
         lost = (old.restored, old.message) != (new.restored, new.message)
         return revision.model_copy(update={"amendments": (now,) if lost and new.is_amended else ()})
     spent = any(isinstance(event, Moved) and event.flow == "spent" for event in entry.events)
-    took_what_waited = (old.boost, old.barred) != (new.boost, new.barred)
+    took_what_waited = (old.taken, old.barred) != (new.taken, new.barred)
     return revision.model_copy(
         update={
-            "amendments": () if (was.faces, was.total) == (now.faces, now.total) else (now,),
+            "amendments": () if (old.faces, old.total) == (new.faces, new.total) else (now,),
             "was": was,
             "paid": (spent or took_what_waited) and not entry.undid,
         }
     )
 
 
-def standing(roll: D20, index: int) -> AmendmentRow:
-    return AmendmentRow(
-        index=index,
-        faces=roll.faces,
-        mode=roll.mode,
-        d20=roll.d20,
-        total=roll.total,
-        extra=roll.extra,
-    )
+def standing(roll: Roll, index: int) -> AmendmentRow:
+    return AmendmentRow(index=index, groups=roll.groups, total=roll.total, extra=roll.extra)
 
 
 def _names_an_npc(sentence: Said, state: State) -> bool:

@@ -24,11 +24,13 @@ from tablewarden.rules import (
     Refusal,
     Roll,
     Session,
+    Sides,
     State,
     Undo,
     Viewer,
     cold_records,
     decide,
+    faces_of,
     parse,
 )
 from tablewarden.service.storage.ledger import Commit, Ledger, Snapshot
@@ -50,8 +52,8 @@ T = TypeVar("T")
 log = structlog.get_logger()
 
 
-def fair_dice(sides: int) -> int:
-    return secrets.randbelow(sides) + 1
+def fair_dice(sides: Sides) -> int:
+    return secrets.choice(faces_of(sides))
 
 
 class Author(NamedTuple):
@@ -134,7 +136,7 @@ class Table:
         try:
             if isinstance(given, Refusal):
                 raise given
-            command = given if isinstance(given, Command) else parse(given)
+            command = given if isinstance(given, Command) else parse(given, self.state)
             data = command.as_data()
             outcome = await self._play(command, author.viewer, number)
         except Refusal as refusal:

@@ -7,7 +7,6 @@ import structlog
 
 from tablewarden.rules import (
     ALL,
-    D20,
     Audience,
     Changed,
     Character,
@@ -15,13 +14,14 @@ from tablewarden.rules import (
     Entry,
     Key,
     Notice,
-    Pool,
     Request,
+    Roll,
     State,
     Transaction,
     Undid,
     Viewer,
     new_audiences,
+    read_only,
     stale_reads,
 )
 from tablewarden.service.protocol.views import Part
@@ -35,7 +35,7 @@ TABLE: Key = ("table", "")
 FAULTS: Key = ("faults", "")
 OUTSIDE: Key = ("outside", "")
 HINT, ENTRY = "hint", "entry"
-SUBJECTS = (Character.record, D20.record, Pool.record, Request.record, Notice.record)
+SUBJECTS = (Character.record, Roll.record, Request.record, Notice.record)
 """The kinds of record that each have a block, under the record's own key."""
 
 
@@ -178,7 +178,7 @@ class ViewCache:
 
     def _build(self, key: Key, state: State) -> Built:
         errors: dict[str, Exception] = {}
-        tx, draw = Transaction(state, trial=True, faults=errors), NOTHING
+        tx, draw = read_only(state, faults=errors), NOTHING
         with tx.containing("the panel"):
             draw = self._block(tx, key)
         for part in errors.keys() - self._faults.get(key, set()):
@@ -194,8 +194,8 @@ class ViewCache:
             return sections.faults({part for parts in self._faults.values() for part in parts})
         if kind == Character.record:
             return sections.character(tx, id, self._uses.get(id, ()), self._context.has_levels)
-        if kind in (D20.record, Pool.record):
-            return sections.roll(tx, D20 if kind == D20.record else Pool, id)
+        if kind == Roll.record:
+            return sections.roll(tx, id)
         if kind == Request.record:
             return sections.request(tx, id)
         if kind == Notice.record:

@@ -26,10 +26,10 @@ from tablewarden.rules import (
     character_proposals,
     character_tasks,
     from_rulesets,
-    from_sheets,
     menu,
     notice_task,
     pick,
+    read_only,
     request_task,
     requests_about,
     roll_proposals,
@@ -136,9 +136,9 @@ def character(tx: Transaction, who: str, uses: tuple[Choice, ...], has_levels: b
     if subject is None or not subject.has_sheets or subject.is_retired_npc:
         return NOTHING
     key = f"character:{who}"
-    balances = from_sheets(tx, subject, lambda ruleset, sheet: ruleset.gauges(tx, sheet))
+    balances = from_rulesets(tx, lambda ruleset: ruleset.gauges(tx, who), subject)
     gauges = [(tx.sight(currency, who), meter) for currency, meter in balances]
-    conditions = from_sheets(tx, subject, lambda ruleset, sheet: ruleset.conditions(tx, sheet))
+    conditions = from_rulesets(tx, lambda ruleset: ruleset.conditions(tx, who), subject)
     kinds = {"pc": f"Level {subject.level}" * has_levels, "npc": "NPC", "companion": "Companion"}
     caption = (kinds[subject.kind], subject.status * (subject.status != "active"))
     full = views.CharacterPart(
@@ -180,8 +180,8 @@ def _with_uses(proposal: Proposal, uses: tuple[Choice, ...]) -> Proposal:
     return proposal
 
 
-def roll(tx: Transaction, kind: type[Roll], id: str) -> Section:
-    subject = tx.get(kind, id)
+def roll(tx: Transaction, id: str) -> Section:
+    subject = tx.get(Roll, id)
     if subject is None or tx.the(TableSettings).paused:
         return NOTHING
     offers = menu(tx, roll_proposals(tx, subject))
@@ -197,7 +197,8 @@ def roll(tx: Transaction, kind: type[Roll], id: str) -> Section:
         mine = offers.to(viewer) if sees or roller.private.admits(viewer) else ()
         if not mine or subject.deleted:
             return tasks(viewer)
-        number = "Roll" if subject.place is None else f"Roll {subject.place + 1}"
+        is_numbered = subject.place is not None and subject.is_d20
+        number = f"Roll {(subject.place or 0) + 1}" if is_numbered else "Roll"
         questions = [task.title] if task and tasks(viewer) else []
         questions += [
             f"Waiting for the GM: {each}." for sight, each in asked if sight.admits(viewer)
@@ -219,14 +220,14 @@ def hint(tx: Transaction, who: str, hinted: Hint | None) -> Section:
     subject = tx.get(Character, who)
     if hinted is None or subject is None:
         return NOTHING
-    proposals = from_sheets(
+    proposals = from_rulesets(
         tx,
-        subject,
-        lambda ruleset, sheet: [
+        lambda ruleset: [
             proposal
             for command, about in hinted.suggestions
-            for proposal in ruleset.card_offers(tx, sheet, command, about)
+            for proposal in ruleset.card_offers(tx, who, command, about)
         ],
+        subject,
     )
     offers = menu(tx, proposals)
 
@@ -254,7 +255,7 @@ def faults(parts: Iterable[str]) -> Section:
     """Tells the GM which parts of the view are missing."""
     text = "The rest works as usual. The service’s log has the details, for a bug report."
     queue = (Task(f"fault:{part}", f"A fault is hiding part of {part}", [], text) for part in parts)
-    return _tasks(Transaction(State()), "", queue)
+    return _tasks(read_only(State()), "", queue)
 
 
 def _offered_to(offers: Menu) -> list[str]:

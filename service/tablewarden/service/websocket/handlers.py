@@ -88,12 +88,15 @@ async def on_command(call: Call, frame: frames.Command) -> None:
     call = call.on_behalf_of(frame.user)
     command: Command | Refusal
     try:
-        command = parse(frame.command)
+        command = parse(frame.command, call.live.table.state)
     except Refusal as refusal:
         command = refusal
     entry = await _submit(call, frame.id, command)
     sent = command.as_data() if isinstance(command, Command) else {}
-    if entry.result != "expired" and entry.command != sent:
+    # A resent spend no longer parses if the GM has since removed it from its ruleset.
+    was_removed = isinstance(command, Refusal) and command.reason == "unknown"
+    has_its_name = entry.command.get("do") == frame.command.get("do")
+    if entry.result != "expired" and entry.command != sent and not (was_removed and has_its_name):
         raise LinkError(
             "refused",
             f"The id “{frame.id}” was already used for another command, in entry "
@@ -107,7 +110,7 @@ async def on_lookup(call: Call, frame: frames.Lookup) -> None:
     """Looking an id up takes it, so that its command can never land later."""
     call = call.on_behalf_of(frame.user)
     text = "That never reached Tablewarden’s ledger, and cost nothing."
-    expired = Refusal("expired", text)  # type: ignore[arg-type]
+    expired = Refusal("expired", text)
     await _answer(call, frame.id, await _submit(call, frame.id, expired))
 
 
