@@ -30,7 +30,7 @@ SYSTEMS_OWN = re.compile(
 
 @pytest.fixture(scope="module")
 def graph():
-    return grimp.build_graph(RULES, SERVICE, cache_dir=None)
+    return grimp.build_graph(RULES, SERVICE, cache_dir=None, exclude_type_checking_imports=True)
 
 
 def test_the_rules_call_no_built_in_io():

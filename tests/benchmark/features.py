@@ -4,9 +4,9 @@ import statistics
 import time
 from collections import defaultdict
 
-from tablewarden.rules.ruleset import RULESETS
 from tablewarden.service.client import Client
 from tests.benchmark import servers
+from tests.rules.shipped import RULESETS
 
 SKIPPED = ("table.pause", "character.status", "character.move", "session.end", "undo")
 """They would leave less to play."""
@@ -41,6 +41,8 @@ async def _play(service, folder, rulesets, characters):
             tried.add(offer["name"])
             blanks = {control["name"]: "Text" for control in offer["inputs"] if control["required"]}
             started = time.perf_counter()
+            if offer["command"]["do"] == "ruleset.define":
+                blanks["text"] = RULESETS["luck"].text
             answer = await gm.submit(offer["command"] | blanks)
             times["answer"].append(1000 * (time.perf_counter() - started))
             if answer.message:

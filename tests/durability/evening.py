@@ -102,7 +102,7 @@ class Evening:
             shifts, rolls, commands = Counter(), Counter(), 0
             for entry in ledger.entries():
                 commands += entry.id.startswith("user:")
-                rolls[entry.command.get("message")] += entry.command.get("do") == "roll.d20"
+                rolls[entry.command.get("message")] += entry.command.get("do") == "roll.dice"
                 for event in (event for event in entry.events if isinstance(event, Shifted)):
                     shifts.update({(event.who, stat): n for stat, n in event.amounts.items()})
             query = "SELECT number FROM entries WHERE json_extract(outbox, '$.post') NOTNULL"

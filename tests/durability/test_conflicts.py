@@ -271,7 +271,7 @@ async def test_a_bonus_that_the_world_never_paid_for_does_not_wait_on(service, n
     await link.connect()
     await link.resolve("world")
 
-    assert state(service, link.table).the(Character, ANA).waiting is None
+    assert state(service, link.table).the(Character, ANA).waiting == ()
     assert surges(service, link.table) == 3
 
 

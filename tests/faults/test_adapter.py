@@ -1,12 +1,13 @@
 """What the service makes of Foundry's facts, and what it does when Foundry will not follow."""
 
 from copy import deepcopy
+from types import SimpleNamespace
 
 import pytest
 
+from tablewarden.rules import report
 from tablewarden.rules.audience import Viewer
-from tablewarden.rules.model import D20, Character, Clock, Combat, Notice, Session
-from tablewarden.rules.ruleset import RULESETS
+from tablewarden.rules.model import Character, Clock, Combat, Notice, Roll, Session
 from tablewarden.service.foundry import facts
 from tests.service.conftest import dice, http, new_link, service  # noqa: F401
 from tests.service.foundry import ANA, BO, USERS
@@ -44,7 +45,7 @@ class Play:
         return self.table.state.get(kind, id) if id else self.table.state.the(kind)
 
     def sheet(self, ruleset, who=ANA):
-        return self.the(RULESETS[ruleset].Sheet, who)
+        return SimpleNamespace(**report(self.table.state)[who][ruleset])
 
     def view(self, user):
         return self._registry.tables[self.link.table].view_cache.whole(
@@ -118,12 +119,12 @@ async def test_a_late_roll_takes_a_waiting_bonus_only_if_the_gm_agrees(play, dic
     await play.link.close()
     roll = play.world.post(ANA, 10) + ".0"
     await play.reconnect()
-    assert (play.the(D20, roll).total, play.the(D20, roll).withheld) == (10, True)
+    assert (play.the(Roll, roll).total, play.the(Roll, roll).withheld) == (10, True)
 
     dice.append(7)
     await play.do("roll.reveal", roll=roll)
 
-    assert play.the(D20, roll).total == 17
+    assert play.the(Roll, roll).total == 17
 
 
 async def test_a_gap_is_recorded_with_its_new_rolls_only(play):
@@ -133,7 +134,7 @@ async def test_a_gap_is_recorded_with_its_new_rolls_only(play):
     await play.reconnect()
 
     assert "with 1 roll made" in next(play.table.ledger.newest_first()).command["text"]
-    assert len(list(play.table.state.all(D20))) == 2
+    assert len(list(play.table.state.all(Roll))) == 2
 
 
 async def test_rolls_from_before_pairing_stay_history(start):
@@ -144,7 +145,7 @@ async def test_rolls_from_before_pairing_stay_history(start):
     await play.link.report(oldest, late=True)  # Its author added a roll to it.
     await play.reconnect()
 
-    assert [roll.message for roll in play.table.state.all(D20)] == [oldest]
+    assert [roll.message for roll in play.table.state.all(Roll)] == [oldest]
 
 
 # Time, combat and maps

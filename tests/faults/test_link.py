@@ -15,8 +15,8 @@ import pytest
 
 from tablewarden.rules import State, apply
 from tablewarden.rules.events import Said, Shifted
-from tablewarden.rules.model import D20, Character, Notice
-from tablewarden.rules.rulesets.surges import SURGES, SurgeSheet
+from tablewarden.rules.model import Character, Notice, Roll
+from tablewarden.rules.sheets import Points
 from tablewarden.service.foundry.effects import document_id
 from tablewarden.service.storage.access import Access
 from tablewarden.service.storage.folder import Folder
@@ -139,14 +139,14 @@ class Evening:
     def actors_and_views_equal_the_ledger(self):
         assert [(tab["status"], tab["unconfirmed"]) for tab in self.tabs] == [("live", 0)] * 4
         for hero in self.state.all(Character):
-            actor, sheet = self.documents[hero.id], self.state.get(SurgeSheet, hero.id)
+            actor, sheet = self.documents[hero.id], self.state.get(Points, f"surges.pool/{hero.id}")
             mirrored = actor["flags.mirror"]["sheets"]["surges"]
             assert [getattr(hero, stat) for stat in PATHS] == [actor[p] for p in PATHS.values()]
-            assert mirrored["pool"] == max(0, sheet.pool)
+            assert mirrored["pool"] == max(0, sheet.points)
             assert mirrored["temporary"] == len(sheet.deadlines)
             for tab in self.tabs:
                 meter = tab["view"][f"character:{hero.id}"]["meters"][0]
-                assert meter["value"] == SURGES.balance(sheet), f"{tab['user']}’s view is stale"
+                assert meter["value"] == sheet.balance, f"{tab['user']}’s view is stale"
 
     def each_action_has_one_card(self):
         cards = {id for id, document in self.documents.items() if document.get("card")}
@@ -164,7 +164,7 @@ class Evening:
     def each_roll_is_recorded_and_shows_its_total(self):
         posted = {id: each["rolls"][0] for id, each in self.documents.items() if "rolls" in each}
         shown = {id: json.loads(roll)["total"] for id, roll in posted.items()}
-        assert shown == {roll.message: roll.total for roll in self.state.all(D20)}
+        assert shown == {roll.message: roll.total for roll in self.state.all(Roll)}
 
     def the_gm_is_troubled_only_by_real_overwrites(self):
         """Foundry has no compare-and-set, so a stalled write can land on top of a later one."""

@@ -7,8 +7,8 @@ import pytest
 from tablewarden.rules.audience import Viewer
 from tablewarden.rules.menus import menu
 from tablewarden.rules.model import Character
-from tablewarden.rules.rulesets.vitality import vitality
 from tests.faults.test_adapter import HP, POINTS, nova, play, start  # noqa: F401
+from tests.rules.shipped import RULESETS
 from tests.rules.table import Table
 from tests.service.conftest import dice, http, new_link, service  # noqa: F401
 from tests.service.foundry import ANA
@@ -155,7 +155,7 @@ def hit_points(party):
 @pytest.mark.parametrize(("usage", "healed"), [("daily", [10, 15, 5]), ("at_will", [10, 15, 0])])
 def test_a_healing_card_heals_each_ally_that_it_targets_and_can_heal(party, usage, healed):
     suggested = {"do": "vitality.heal", "hp": 5, "usage": usage, "targets": ["bo", "npc", "cy"]}
-    proposals = vitality.card_offers(party.play, vitality.sheet(party.play, "ana"), suggested, "")
+    proposals = RULESETS["vitality"].card_offers(party.play, "ana", suggested, "")
     (offer,) = menu(party.play, proposals).to(Viewer("ana"))
 
     entry = party.do(offer.command, Viewer("ana"))

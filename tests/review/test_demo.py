@@ -2,9 +2,9 @@ import json
 import subprocess
 import sys
 
-from tablewarden.rules.ruleset import RULESETS
 from tests.harness import tablewarden
 from tests.review.demo import running_demo
+from tests.rules.shipped import RULESETS
 
 
 def test_the_demo_leaves_sound_tables_of_every_ruleset_and_makes_them_once(tmp_path):

@@ -9,7 +9,6 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from tablewarden.rules.audience import GM, PLAYERS, Viewer
-from tablewarden.rules.sheets import CURRENCIES
 from tablewarden.service.review.totals import Totals
 from tablewarden.service.storage.rows import balances
 from tests.review.tables import FORMATS, Campaign
@@ -41,8 +40,8 @@ async def check(root, steps):
     assert [int(m.id) for review in reviews for m in review.moments] == list(held)
     for review in reviews:
         real = held[int(review.moments[-1].id)]
-        sheets = {(who, CURRENCIES[name].label): amount for who, name, amount in real}
-        assert all(a.closing == sheets.get((a.who.id, a.currency), 0) for a in review.accounts)
+        sheets = {(who, name): amount for who, name, amount in real}
+        assert all(a.closing == sheets.get((a.who.id, a.currency_id), 0) for a in review.accounts)
 
     for viewer in (GM, PLAYERS, Viewer("ana")):
         totals = Totals()

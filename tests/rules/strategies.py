@@ -6,8 +6,10 @@ so that a command drawn blindly often finds something to act on.
 
 from hypothesis import strategies as st
 
-from tablewarden.rules.command import COMMANDS
+from tests.rules import definitions
+from tests.rules.shipped import RULES
 
+ALL_RULES = {**RULES, **definitions.RULES}
 PCS = ("ana", "bo", "cy")
 CAST = (*PCS, "wolf", "rival", "goblin")
 
@@ -64,11 +66,18 @@ rulesets = st.builds(
     one(["surges"], ["hero"], []),
     st.sets(one("flux", "luck", "vitality", "milestones")),
 ).filter(bool)
-needs_approval = st.lists(one(*(do for do, kind in COMMANDS.items() if kind.may == "player")))
+needs_approval = st.lists(one(*(do for do, kind in RULES.items() if kind.may == "player")))
 d20 = st.integers(1, 20)
 message = one("m1", "m2")
 made = {"blind": flag, "late": one(False, False, True), "message": message}
-a_roll = every(who=who, id=one("m1.0", "m1.1"), message=one("m1"), faces=st.tuples(d20))
+a_d20 = every(sides=one(20), faces=st.tuples(d20))
+groups = st.tuples(a_d20) | one(
+    [{"sides": "F", "number": 4, "faces": [1, 0, -1, 1]}],
+    [{"sides": 6, "faces": [6, 2], "explodes": True}, {"sides": 8, "faces": [3], "explodes": True}],
+    [{"sides": 20, "faces": [1, 9], "again_up_to": 1, "least": 10}],
+)
+kind = one("check", "attack", "flat", "damage")
+a_roll = every(who=who, id=one("m1.0", "m1.1"), message=one("m1"), groups=st.tuples(a_d20))
 a_test = every(place=st.integers(0, 1), roll=a_roll)
 power = {"variant": one("Healer", "Scout"), "power": one("Rally", "rally", "Dash")}
 
@@ -89,6 +98,21 @@ FIELDS = {
         {"id": roll, "faces": st.tuples(d20)},
         {"modifier": one(-1, 4, 2.5), "dc": one(10, 30), **made},
     ),
+    "roll.dice": (
+        {"id": roll, "groups": groups},
+        {"best": flag, "kind": kind, "dc": one(3, 10), "fixed": one("", "", "No."), **made},
+    ),
+    "character.rest": ({"kind": one("short", "long")}, {}),
+    "ruleset.define": ({"text": definitions.files}, {}),
+    "gain.grant": ({"notice": st.integers(1, 30).map("notice-{}".format)}, {}),
+    "accept": ({"request": request}, {}),
+    "decline": ({"request": request}, {}),
+    "own.give": ({"target": who, "pool": one("mine")}, {"amount": few}),
+    "own.award": ({"pool": one(*definitions.POOLS)}, {"amount": few, "reason": one("once")}),
+    "own.award_party": ({"pool": one("mine")}, {}),
+    "own.deal": ({"id": request}, {}),
+    **{f"own.{id}": ({"roll": roll}, {"target": who, "amount": few}) for id in definitions.SPENDS},
+    **{f"{name}.give": ({"target": who}, {}) for name in ("surges", "hero", "luck")},
     "roll.pool": (
         {"id": roll, "faces": st.lists(one(1, 1, 5, 8, 10), min_size=1, max_size=3)},
         {"source": one("power", "mega_edge"), **made},
@@ -159,8 +183,11 @@ def values(strategies, on):
 
 @st.composite
 def setups(draw):
-    """A `table.setup` with three PCs, a companion, an NPC with sheets and one without."""
-    on = draw(rulesets)
+    """A `table.setup` with three PCs, a companion, an NPC with sheets and one without.
+
+    Half of them have a random ruleset file too.
+    """
+    on, files = draw(rulesets), draw(st.lists(definitions.files, max_size=1))
     characters = [
         {"who": name, "name": name.title(), "owners": [name], "set": draw(values(SHEETS, on))}
         | draw(some(**STATS))
@@ -173,7 +200,8 @@ def setups(draw):
     ]
     return {
         "do": "table.setup",
-        "rulesets": on,
+        "rulesets": [*on, "own"] if files else on,
+        "files": files,
         "needs_approval": draw(needs_approval),
         "table": draw(values(TABLES, on)),
         "characters": characters,
@@ -186,9 +214,10 @@ def command(do, on=()):
         sheets = every(do=one(do), who=who, set=values(SHEETS, on))
         return sheets | every(do=one(do), set=values(TABLES, on))
     required, optional = FIELDS.get(do, ({}, {}))
-    kind = COMMANDS[do]
-    required = {"do": one(do), **required} | ({"who": who} if "who" in kind.model_fields else {})
-    if kind.may != "gm":
+    rule = ALL_RULES[do]
+    has_who = "who" in rule.model.model_fields and do not in ("luck.gm_reroll", "own.gms")
+    required = {"do": one(do), **required} | ({"who": who} if has_who else {})
+    if rule.may != "gm":
         required |= {"id": request}
     optional = optional | {"force": one(False, False, False, True)}
     plain = st.fixed_dictionaries(required, optional=optional)
@@ -200,8 +229,8 @@ def command(do, on=()):
 
 def names(on):
     """The commands of a table with these rulesets, in groups that should come up equally often."""
-    own = [do for do, kind in COMMANDS.items() if kind.ruleset() in on]
-    common = [do for do, kind in COMMANDS.items() if not kind.ruleset()]
+    own = [do for do, rule in ALL_RULES.items() if rule.ruleset in on]
+    common = [do for do, rule in RULES.items() if not rule.ruleset]
     return own, own, common, ["roll.d20", "combat.round", "time.advance", "approve"]
 
 

@@ -1,12 +1,21 @@
 """A table in memory, and all that its users are offered."""
 
 import random
+from contextlib import suppress
 
-from tablewarden.rules import Refusal, State, decide, offers, parse
+from tablewarden.rules import (
+    Refusal,
+    State,
+    decide,
+    faces_of,
+    offers,
+    parse,
+    rulebook_of,
+)
 from tablewarden.rules.audience import GM
 from tablewarden.rules.events import Entry
 from tablewarden.rules.menus import menu
-from tablewarden.rules.model import D20, Character, Notice, Pool, Request
+from tablewarden.rules.model import Character, Notice, Request, Roll
 from tablewarden.rules.transaction import Transaction
 
 
@@ -17,10 +26,14 @@ class Table:
 
     def decide(self, data, by=GM):
         """What would happen."""
+        try:
+            command = parse(data, self.state)
+        except Refusal as refusal:
+            return refusal
         return decide(
             self.state,
-            parse(data),
-            lambda sides: self.chance.randint(1, sides),
+            command,
+            lambda sides: self.chance.choice(faces_of(sides)),
             entry=len(self.history),
             by=by,
             history=reversed(self.history),
@@ -29,23 +42,25 @@ class Table:
     def do(self, data, by=GM):
         """Plays a command. Its entry goes through JSON, as it does in a ledger."""
         decision, number = self.decide(data, by), len(self.history)
+        command = {"do": data["do"]}
+        with suppress(Refusal):
+            command = parse(data, self.state).as_data()
         if isinstance(decision, Refusal):
             outcome = {"result": decision.reason, "message": decision.message}
         else:
             outcome = {"result": decision.result, "events": decision.events}
             self.state = decision.state
-        command = parse(data).as_data()
         entry = Entry(number=number, id=f"e{number}", by="someone", command=command, **outcome)
         self.history.append(Entry.model_validate_json(entry.model_dump_json()))
         return entry
 
     @property
     def play(self):
-        return Transaction(self.state, entry=len(self.history))
+        return Transaction(self.state, rulebook_of, entry=len(self.history))
 
     def tasks(self):
         play = self.play
-        for roll in (*play.all(D20), *play.all(Pool)):
+        for roll in play.all(Roll):
             if task := offers.roll_task(play, roll):
                 yield task
         yield from (offers.request_task(play, request) for request in play.all(Request))
@@ -57,7 +72,7 @@ class Table:
         play = self.play
         lists = [offers.table_proposals(play), *(task.proposals for task in self.tasks())]
         lists += [offers.character_proposals(play, character) for character in play.all(Character)]
-        lists += [offers.roll_proposals(play, roll) for roll in (*play.all(D20), *play.all(Pool))]
+        lists += [offers.roll_proposals(play, roll) for roll in play.all(Roll)]
         return [menu(play, proposals) for proposals in lists]
 
 
@@ -71,4 +86,6 @@ def filled_in(offer):
             place[part] = place = dict(place.get(part, {}))
         if control.required or control.value is not None:
             place[name] = "Something" if control.required else control.value
+    if data["do"] == "ruleset.define":
+        data["text"] = 'id = "pasted"\nname = "Pasted"\n[pool.points]'
     return data

@@ -1,8 +1,8 @@
 import pytest
 
 from tablewarden.rules.audience import GM, Viewer
-from tablewarden.rules.ruleset import RULESETS
 from tablewarden.rules.values import MAX_NUMBER
+from tests.rules.shipped import RULESETS
 from tests.rules.table import Table
 
 ANA = Viewer("ana")

@@ -10,19 +10,16 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 from tablewarden.rules import Refusal, State, apply
 from tablewarden.rules.audience import GM, Viewer
-from tablewarden.rules.command import COMMANDS
 from tablewarden.rules.events import Changed, Moved
-from tablewarden.rules.model import Character, RoundCount, TableSettings
-from tablewarden.rules.points import Points
-from tablewarden.rules.ruleset import active_rulesets
+from tablewarden.rules.model import Character, SpendCount, TableSettings
 from tablewarden.rules.rulesets.vitality import Tracks
-from tablewarden.rules.sheets import Sheet
+from tablewarden.rules.sheets import Points
 from tests.rules import strategies
 from tests.rules.table import Table, filled_in
 
 VIEWERS = (GM, *map(Viewer, strategies.PCS))
-ON_A_ROLL = [do for do, kind in COMMANDS.items() if "roll" in kind.model_fields]
-BY_HAND = {"adjust", "undo", "character.move", "character.add", "table.setup"}
+ON_A_ROLL = [do for do, fields in strategies.FIELDS.items() if "roll" in fields[0] | fields[1]]
+BY_HAND = {"adjust", "undo", "character.move", "character.add", "table.setup", "ruleset.define"}
 """Commands that set a value, as opposed to gaining or spending it."""
 
 
@@ -55,7 +52,7 @@ class AnyTable(RuleBasedStateMachine):
     def roll_and_spend(self, data, effort):
         if effort:
             self.play({"do": "surges.effort", "who": "ana"}, GM)
-        roll = data.draw(strategies.command("roll.d20"))
+        roll = data.draw(strategies.command("roll.d20") | strategies.command("roll.dice"))
         roll["id"] = f"roll-{len(self.table.history)}"
         self.play(roll, GM)
         for do in self.chance.sample(ON_A_ROLL, 4):
@@ -98,31 +95,27 @@ class AnyTable(RuleBasedStateMachine):
         for move in (e for e in events if isinstance(e, Moved) and e.flow != "lost"):
             self.balances[move.who, move.currency] += move.amount
             assert self.balances[move.who, move.currency] == move.balance
-        assert self.balances == Counter(
-            {
-                (sheet.id, currency.name): currency.balance(sheet)
-                for sheet in self.table.state
-                if isinstance(sheet, Sheet)
-                for currency in sheet.currencies
-            }
-        )
+        assert self.balances == Counter(self.table.play.rulebook.balances(self.table.state))
+        assert min(self.balances.values(), default=0) >= 0
 
     def check_caps(self, before, command):
         after = self.table.play
         for sheet in after.all(Tracks):
             assert sheet.vitality <= sheet.max_vitality
             assert sheet.resolve <= sheet.max_resolve
-        for points in (
-            ruleset for ruleset in active_rulesets(after) if isinstance(ruleset, Points)
-        ):
-            for new in points.sheets(after):
-                old, cap = before.the(points.Sheet, new.id), points.cap(after, new)
-                assert all(deadline > after.now for deadline in new.deadlines)
-                assert points.lasting(new) >= min(points.lasting(old), -cap)
-                if points.scene_bound:
-                    assert len(new.deadlines) <= max(cap, len(old.deadlines))
-                if command["do"] not in ("cancel", "approve"):  # A refund is not a gain.
-                    assert points.lasting(new) <= max(cap, points.lasting(old))
+        pools = {pool.name: pool for ruleset in after.rulebook.on for pool in ruleset.pools}
+        for new in (points for points in after.all(Points) if points.name in pools):
+            pool, old = pools[new.name], before.the(Points, new.id)
+            assert all(deadline > after.now for deadline in new.deadlines)
+            if pool.name.startswith("own.") and not _has_fixed_cap(after, pool):
+                assert new.points >= 0
+                continue
+            cap = pool.most(after, new.who)
+            assert new.points >= min(old.points, -cap if pool.name == "surges.pool" else 0)
+            if pool.temporary and pool.temporary.overflow:
+                assert len(new.deadlines) <= max(cap, len(old.deadlines))
+            if command["do"] not in ("cancel", "approve"):  # A refund is not a gain.
+                assert new.points <= max(cap, old.points)
 
     def check_round_limits(self, entry):
         command, play = entry.command, self.table.play
@@ -130,12 +123,12 @@ class AnyTable(RuleBasedStateMachine):
             return
         for change in (e for e in entry.events if isinstance(e, Changed)):
             if (
-                change.record == RoundCount.record
+                change.record == SpendCount.record
                 and change.after["points"] > change.before["points"]
             ):
-                _, _, name, who = change.id.split("/")
-                level = play.the(Character, who).level
-                assert change.after["points"] <= (1 if name == "hero" else 1 + level // 5)
+                _, _, pool, who = change.id.split("/")
+                limits = {"hero.points": 1, "surges.pool": 1 + play.the(Character, who).level // 5}
+                assert change.after["points"] <= limits.get(pool, 2)
 
     def check_offers(self, menu):
         for viewer in VIEWERS:
@@ -148,7 +141,13 @@ class AnyTable(RuleBasedStateMachine):
                     assert offer.forcible == (viewer.gm and decision.forcible), offer
                 else:
                     assert not offer.unavailable, offer
-                    assert offer.asks == (decision.result == "pending"), offer
+                    assert offer.asks == (decision.result == "pending" and not viewer.gm), offer
+
+
+def _has_fixed_cap(tx, pool):
+    """A cap that names a pool may have been higher earlier in the same command."""
+    cap = tx.rulebook.rulesets["own"].section(pool).cap
+    return cap is None or cap.names <= {"level"}
 
 
 TestAnyTable = AnyTable.TestCase

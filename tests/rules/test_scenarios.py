@@ -4,12 +4,17 @@ import pytest
 
 from tablewarden.rules.scenario import Scenario
 
-SCENARIOS = sorted(Path(__file__).parents[1].glob("scenarios/*/*.toml"))
+FOLDER = Path(__file__).parents[1] / "scenarios"
+SCENARIOS = sorted([*FOLDER.glob("*/*.toml"), *FOLDER.glob("*/*/*-*.toml")])
+"""A ruleset file lies beside its scenarios, and has no hyphen in its name."""
 
 
 @pytest.mark.parametrize("path", SCENARIOS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_scenario(path):
-    outcomes = list(Scenario(path.read_text(encoding="utf-8")).play())
+    def read(name):
+        return path.with_name(name).read_text(encoding="utf-8")
+
+    outcomes = list(Scenario(read(path.name), read).play())
 
     assert outcomes
     assert [

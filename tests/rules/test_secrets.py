@@ -7,16 +7,25 @@ from hypothesis import strategies as st
 from tablewarden.rules.audience import EVERYONE, GM, Viewer
 from tablewarden.rules.events import Said
 from tablewarden.rules.model import Character
-from tablewarden.rules.ruleset import sheets_of
+from tablewarden.rules.ruleset import rulesets_of
 from tablewarden.rules.scenario import report
 from tests.rules import strategies
 from tests.rules.table import Table
 
 ANA, BO = Viewer("ana"), Viewer("bo")
 ON = ["surges", "flux", "luck", "vitality"]
+SPARKS = """
+id = "sparks"
+name = "Sparks"
+pool.sparks = { start = 3 }
+gain = [{ when = "roll", if = { natural = [1] }, add = 1 }]
+spend.retry = { timing = "after", reroll = "better", if = { outcome = "failure" } }
+spend.keep = { timing = "after", reroll = "better" }
+"""
 SETUP = {
     "do": "table.setup",
-    "rulesets": ON,
+    "rulesets": [*ON, "sparks"],
+    "files": [SPARKS],
     "table": {"luck": {"fate_points": 2}},
     "characters": [
         {"who": name, "owners": [name], "level": 6, "mana": 9, "set": {"surges": {"pool": 3}}}
@@ -52,16 +61,14 @@ def played(commands):
 
 def seen(table, viewer):
     play = table.play
-    sheets = [pair for character in play.all(Character) for pair in sheets_of(play, character)]
+    sheets = [(each, c.id) for c in play.all(Character) for each in rulesets_of(play, c)]
     said = [event for entry in table.history for event in entry.events if isinstance(event, Said)]
     return {
         "lines": [line for entry in table.history for line in entry.lines(viewer)],
         "chat": [text for event in said if (text := event.in_chat(EVERYONE))],
         "offers": [offers for menu in table.menus() if (offers := menu.to(viewer))],
         "tasks": [(task.title, task.text) for task in table.tasks() if task.who],
-        "gauges": [
-            [meter for _, meter in ruleset.gauges(play, sheet)] for ruleset, sheet in sheets
-        ],
+        "gauges": [[meter for _, meter in ruleset.gauges(play, who)] for ruleset, who in sheets],
         "sheets": report(table.state) | {"rolls": None},
     }
 
@@ -78,7 +85,8 @@ def seen(table, viewer):
 def test_a_blind_success_and_failure_look_alike(roll, later):
     won, lost = played(roll(True)), played(roll(False))
 
-    for command in [{"do": "luck.free", "who": "ana", "roll": "r0"}, *later]:
+    rerolls = ("sparks.retry", "sparks.keep", "luck.free")
+    for command in [*({"do": do, "who": "ana", "roll": "r0"} for do in rerolls), *later]:
         by = GM if command["do"] in ("luck.gm_reroll", "scene.end", "combat.round") else ANA
         first, second = won.do(command, by), lost.do(command, by)
         assert (first.result, first.message) == (second.result, second.message)
@@ -87,7 +95,7 @@ def test_a_blind_success_and_failure_look_alike(roll, later):
         assert seen(won, viewer) == seen(lost, viewer)
 
 
-@pytest.mark.parametrize("roll", [effort_against_a_dc, effort_by_verdict, power])
+@pytest.mark.parametrize("roll", [effort_against_a_dc, effort_by_verdict, power, plain_roll])
 def test_both_wait_in_the_queue_and_differ_once_revealed(roll):
     won, lost = played(roll(True)), played(roll(False))
 

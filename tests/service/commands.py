@@ -2,7 +2,7 @@
 
 from pydantic_core import to_jsonable_python
 
-from tablewarden.rules.command import COMMANDS
+from tests.rules.shipped import RULES
 from tests.service.foundry import ANA, BO
 
 RULESETS = ["surges", "flux", "luck", "vitality", "milestones"]
@@ -15,17 +15,29 @@ REQUIRED = {
     **{"request": "asked", "source": "power", "cost": 1, "pool": 3, "points": 1, "level": 3},
     **{"glow": "anima_aura", "choice": "flux", "name": "Ford", "exp": 3, "cr": 20, "hp": 5},
     **{"variant": "Healer", "power": "Rally", "powers": "Rally, 4", "usage": "daily"},
-    **{"rolls": [{"who": ANA, "faces": [7]}], "message": "m0", "mistake": False},
+    **{
+        "rolls": [{"who": ANA, "groups": [{"sides": 20, "faces": [7]}]}],
+        "message": "m0",
+        "mistake": False,
+    },
+    "groups": [{"sides": 6, "faces": [4]}],
 }
-KINDS = {"flux.stunt": "dot", "flux.advance": "quantum"}
+TEXTS = {"ruleset.define": 'id = "grit"\nname = "Grit"\n[pool.grit]'}
+ON_A_ROLL = ("surges.reroll", "hero.reroll", "luck.free", "luck.fate", "luck.gm_reroll")
+KINDS = {"flux.stunt": "dot", "flux.advance": "quantum", "character.rest": "long"}
 
 
 def sample(do, roll, optional=None):
     """With a source of chance as `optional`, some optional fields are there too."""
     known = REQUIRED | {"roll": roll, "kind": KINDS.get(do, "pc")}
-    fields = {}
-    for name, field in COMMANDS[do].model_fields.items():
-        if field.is_required():
+    known["text"] = TEXTS.get(do, known["text"])
+    rule, fields = RULES[do], {}
+    for name, field in rule.model.model_fields.items():
+        if field.exclude:
+            continue
+        # A spend's own definition says whether it needs these.
+        is_usual = (name == "who" and rule.may != "gm") or (name == "roll" and do in ON_A_ROLL)
+        if field.is_required() or is_usual:
             fields[name] = known[name]
         elif optional and optional.random() < 0.3:
             fields[name] = to_jsonable_python(known.get(name, field.default))

@@ -6,7 +6,7 @@ from collections import deque
 
 import pytest
 
-from tablewarden.rules.model import D20, Notice
+from tablewarden.rules.model import Notice, Roll
 from tablewarden.service.systems.documents import at
 from tests.service.foundry import ANA, BO
 from tests.service.world import Link, World
@@ -167,7 +167,7 @@ def start(service, http):
         await link.pair(service.access.issue("code", None))
         await link.set_up(*rulesets)
         link.ledger = service.registry.tables[link.table].table
-        link.recorded = lambda id: link.ledger.state.the(D20, id)
+        link.recorded = lambda id: link.ledger.state.the(Roll, id)
         link.notices = lambda: [notice.text for notice in link.ledger.state.all(Notice)]
         for who in (ANA, BO) if "surges" in rulesets else ():
             await link.do("adjust", who=who, set={"surges": {"pool": 3}})

@@ -7,11 +7,12 @@ import time
 import pytest
 from aiohttp import ClientSession, WSServerHandshakeError
 
-from tablewarden.rules.command import COMMANDS
+from tablewarden.rules import Request
 from tablewarden.rules.model import Notice
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.storage import access
 from tests.harness import ServiceProcess
+from tests.rules.shipped import RULES
 from tests.service.commands import RULESETS, sample
 from tests.service.foundry import ANA, BO, ORIGIN, USERS, WORLD, Tab, actor
 from tests.service.world import Gone, Link, World
@@ -28,7 +29,7 @@ OWNERS_MAY = {
     "surges": "award mythic reroll bonus extra_action complication effort desperate repay",
     "vitality": "buy heal",
 }
-OPEN = {
+OPEN = {"accept", "decline", "luck.award", "luck.give", "hero.give", "surges.give"} | {
     f"{ruleset}.{name}".lstrip(".")
     for ruleset, names in OWNERS_MAY.items()
     for name in names.split()
@@ -74,7 +75,7 @@ async def refusal(tab, type, **fields):
 # Commands
 
 
-@pytest.mark.parametrize("ruleset", sorted({kind.ruleset() for kind in COMMANDS.values()}))
+@pytest.mark.parametrize("ruleset", sorted({kind.ruleset for kind in RULES.values()}))
 async def test_every_command_against_every_role(service, new_table, open_tab, ruleset):
     gm = await new_table(*(["hero"] if ruleset == "hero" else RULESETS))
     neighbour = await new_table("luck", actors={"Actor.zed": actor("Actor.zed", "Zed", "alice")})
@@ -84,7 +85,9 @@ async def test_every_command_against_every_role(service, new_table, open_tab, ru
     await gm.command("roll.pool", who=ANA, id="pool", faces=[1])
     await gm.command("flux.recover", "alice", who=ANA, id="asked", points=1)
 
-    for do in (do for do, kind in COMMANDS.items() if kind.ruleset() == ruleset):
+    for do in (do for do, kind in RULES.items() if kind.ruleset == ruleset):
+        if (Request.record, "asked") not in table.state:  # Undoing a set-up may have closed it.
+            await gm.command("flux.recover", "alice", who=ANA, id="asked", points=1)
         command = sample(do, "pool" if do == "flux.source" else roll)
         before = table.state
         for user in ("bob", "stranger", *(() if do in OPEN else ("alice",))):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tablewarden.rules.model import D20, Request
+from tablewarden.rules.model import Request, Roll
 from tablewarden.service.foundry import merges
 from tests.service.foundry import ANA, BO
 from tests.service.live_world import LiveWorld
@@ -438,7 +438,7 @@ async def test_hiding_a_merged_roll_of_an_earlier_scene_hides_it(start, dice, me
     await link.check(8)
     await link.do("scene.end")
     await link.check(8)
-    while any(each.message == card for each in link.ledger.state.all(D20)):
+    while any(each.message == card for each in link.ledger.state.all(Roll)):
         assert link.ledger.last < 1500
         await link.command("note", note="Play goes on")
 

@@ -6,11 +6,11 @@ import random
 
 import pytest
 
-from tablewarden.rules.command import COMMANDS
 from tablewarden.service.foundry.messages import Messages
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.verify import faults
+from tests.rules.shipped import RULES
 from tests.service.commands import RULESETS, sample
 from tests.service.foundry import ANA, BO, USERS, WORLD
 from tests.service.world import Gone, Link, World
@@ -53,7 +53,7 @@ def frames(world, chance):
         {"kind": "undo", "entry": entry},
         {"kind": "review", "chapter": 1},
     ]
-    command = sample(chance.choice(list(COMMANDS)), roll=f"m{world.clock - 1}.0", optional=chance)
+    command = sample(chance.choice(list(RULES)), roll=f"m{world.clock - 1}.0", optional=chance)
     asked = {"id": f"f{chance.random()}", "user": chance.choice(["gm", "gm", "alice"])}
     combat = {"id": "c", "round": chance.randint(0, 3), "turn": ANA}
     return [

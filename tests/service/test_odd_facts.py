@@ -6,8 +6,7 @@ import time
 import pytest
 
 from tablewarden.rules.commands import characters, notices
-from tablewarden.rules.rulesets.luck import luck
-from tablewarden.rules.rulesets.surges import surges
+from tablewarden.rules.rulesets.surges import Surges
 from tablewarden.service.foundry import effects
 from tablewarden.service.tables import peer
 from tests.service.foundry import ANA, BO
@@ -75,24 +74,24 @@ async def test_one_character_too_many_is_refused_until_another_retires(start, mo
 @pytest.mark.parametrize("part", ["offers", "gauges", "tasks", "table_offers", "spend_offers"])
 async def test_a_fault_in_one_ruleset_hides_only_its_part(start, monkeypatch, part):
     link = await start("surges", "luck")
-    monkeypatch.setattr(surges, part, lambda *_: 1 / 0)
+    monkeypatch.setattr(Surges, part, lambda *_: 1 / 0)
 
     await link.do("session.start")
     check = await link.check(4)
 
     assert link.offers(check)["Luck reroll"] == ""
-    assert luck.label in json.dumps(link.views["gm"][f"character:{ANA}"])
+    assert "Luck" in json.dumps(link.views["gm"][f"character:{ANA}"])
     assert [task for task in link.tasks() if "fault is hiding part of Surges" in task]
     assert not [task for task in link.tasks("alice") if "fault" in task]
 
 
 async def test_a_fault_in_one_actors_mirror_stops_no_other(start, monkeypatch):
     link = await start("surges")
-    report = surges.public_report
+    report = Surges.public_report
     monkeypatch.setattr(
-        surges,
+        Surges,
         "public_report",
-        lambda play, sheet: 1 / 0 if sheet.id == ANA else report(play, sheet),
+        lambda rules, tx, who: 1 / 0 if who == ANA else report(rules, tx, who),
     )
 
     await link.do("surges.mythic", who=ANA)
@@ -205,7 +204,7 @@ async def test_a_fault_in_one_ruleset_bars_neither_set_up_nor_leaving(
     start, monkeypatch, part, kind
 ):
     link = await start("surges", "luck")
-    monkeypatch.setattr(surges, part, lambda *_: 1 / 0)
+    monkeypatch.setattr(Surges, part, lambda *_: 1 / 0)
     fields = {"actors": list(link.world.actors.values())} if kind == "setup" else {}
 
     reply = await link.ask(kind, **fields)

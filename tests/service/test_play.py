@@ -85,7 +85,7 @@ async def test_an_old_roll_and_its_npc_come_back_from_disk(new_table, service, d
 
     answer = await gm.command("luck.gm_reroll", roll=old)
 
-    assert ("d20", old) not in state
+    assert ("roll", old) not in state
     assert "3 → 19" in answer["message"]
 
 

@@ -7,7 +7,7 @@ from typing import get_args
 import pytest
 
 from tablewarden.rules.commands.notices import MAX_NOTICES
-from tablewarden.rules.model import D20, Notice
+from tablewarden.rules.model import Notice, Roll
 from tablewarden.service.foundry import facts
 from tablewarden.service.protocol import frames, reading
 from tablewarden.service.tables.table import Author
@@ -120,7 +120,7 @@ async def test_a_roll_counts_though_its_actor_has_junk_and_the_gm_is_told_once(g
     await gm.until(lambda: "nested" in json.dumps(gm.views.get("gm")))
     await gm.ask("lease")
 
-    assert {roll.id for roll in table_of(service, gm).state.all(D20)} == {"m1.0", "m2.0"}
+    assert {roll.id for roll in table_of(service, gm).state.all(Roll)} == {"m1.0", "m2.0"}
     (notice,) = notices(service, gm)
     assert "a chat message (Ana)" in notice
     assert "nested" not in json.dumps(gm.views["alice"])

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from tablewarden.rules.rulesets.vitality import Tracks
+from tablewarden.rules.rulesets.vitality import Tracks, VitalityOptions
 from tests.service.foundry import ANA, BO
 from tests.service.live_world import HP, LEVEL, MANA, LiveWorld
 from tests.systems import messages
@@ -295,7 +295,9 @@ async def test_no_undo_leaves_an_actor_worse_than_the_play_explains(start, full,
                 most = max(was, {HP: 40, MANA: 20}.get(path, due))
                 least = min(was, {HP: due, LEVEL: 1}.get(path, 0))
                 explained = max(least, min(due, most))
-                reduced = link.ledger.state.the(Tracks, who).reduced(40)
+                reduced = (
+                    link.ledger.state.the(Tracks, who).penalties(VitalityOptions()).reduced(40)
+                )
                 # Undoing a recovery of Vitality lowers the maximum again, and HP falls to it.
                 assert now == explained or (path == HP and now == reduced < explained), (seed, path)
                 moved += now != was

@@ -87,7 +87,7 @@ from tablewarden.rules.ruleset import (
     rulesets_of,
 )
 from tablewarden.rules.scenario import BadScenarioError, Outcome, Scenario, report
-from tablewarden.rules.sheets import TABLE, Currency
+from tablewarden.rules.sheets import TABLE, Currency, holder_changed
 from tablewarden.rules.state import State, apply
 from tablewarden.rules.transaction import ALL, Transaction, any_face, stale_reads
 from tablewarden.rules.values import MAX_NAME, MAX_NOTE, MAX_NUMBER, Id, Label, Note, Value
@@ -194,6 +194,7 @@ __all__ = [
     "follows_a_card",
     "form",
     "from_rulesets",
+    "holder_changed",
     "invalid",
     "listed",
     "menu",

@@ -4,7 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
-from tablewarden.rules.model import Record
+from tablewarden.rules.events import Changed
+from tablewarden.rules.model import (
+    Character,
+    Clock,
+    OptionValues,
+    Record,
+    RulesetFile,
+    Scene,
+    Session,
+    Setting,
+    record_type,
+)
 from tablewarden.rules.state import State
 from tablewarden.rules.values import Number
 
@@ -95,3 +106,17 @@ class Currency:
     def balance(self, state: State, who: str) -> int:
         sheets = (state.get(self.kind, id) for id in self.sheet_ids(who))
         return sum(self.read(sheet) for sheet in sheets if sheet)
+
+
+def holder_changed(change: Changed) -> str | None:
+    """Whose sheets may read differently after a change: `TABLE` for everyone's, None for nobody's."""
+    kind = record_type(change.record)
+    if issubclass(kind, NamedSheet):
+        return change.id.partition("/")[2]
+    if issubclass(kind, Character):
+        is_party_change = not {"status", "kind"}.isdisjoint(change.before or ())
+        return TABLE if is_party_change else change.id  # A cap may count the PCs.
+    if issubclass(kind, Sheet):
+        return change.id
+    is_rule = issubclass(kind, Setting | RulesetFile | OptionValues)
+    return TABLE if is_rule and kind not in (Clock, Scene, Session) else None

@@ -48,7 +48,7 @@ class Award(FileCommand, do="award", may="request"):
         if who:
             tx.character(who)
         elif pool.holder == "pc":
-            raise Refusal("invalid", f"who: name the character who gains {pool.many}.")
+            raise rules.missing("who")
         if self.seconds and not (section.temporary and self.amount <= MAX_COUNT):
             raise Refusal("invalid", f"seconds: that many {pool.many} cannot be temporary.")
         pool.sheet(tx, who)

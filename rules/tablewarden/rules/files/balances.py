@@ -13,7 +13,7 @@ from tablewarden.rules.display import Input
 from tablewarden.rules.formulas import Formula, FormulaError
 from tablewarden.rules.model import Character, OptionValues
 from tablewarden.rules.pools import Limit, Pool
-from tablewarden.rules.refusals import Refusal, invalid
+from tablewarden.rules.refusals import Misspelt, Refusal, invalid
 from tablewarden.rules.ruleset import Ruleset, Values
 from tablewarden.rules.sheets import TABLE, Currency, Points, Sheet
 from tablewarden.rules.transaction import Transaction
@@ -108,6 +108,11 @@ class FileBalances(Ruleset):
     def a_point(self, pool: Pool) -> str:
         """Such as "a surge", or just "Grit" where the file does not say what one is called."""
         return with_article(pool.one) if self.section(pool).one else pool.many
+
+    def missing(self, field: str) -> Refusal:
+        """Only a built-in's commands have fields that a scenario can be sure of."""
+        message = f"“{field}” is missing."
+        return Misspelt(message) if self.definition.built_in else Refusal("invalid", message)
 
     def check_may_spend(self, tx: Transaction, who: str) -> None: ...
 

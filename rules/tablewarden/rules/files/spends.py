@@ -161,7 +161,7 @@ class Spend(FileCommand):
                 raise Refusal("invalid", "who: the GM’s own spend has none. Did you mean “target”?")
             return TABLE
         if not self.who:
-            raise Refusal("invalid", "“who” is missing.")
+            raise rules.missing("who")
         character = tx.character(self.who)
         if pool.holder == "party" and (character.kind != "pc" or character.status == "retired"):
             raise Refusal("not_allowed", f"Only the party’s PCs can spend {pool.many}.")
@@ -170,7 +170,7 @@ class Spend(FileCommand):
 
     def _roll(self, tx: Transaction) -> Roll:
         if not self.roll:
-            raise Refusal("invalid", "“roll” is missing.")
+            raise rules_of(tx, self).missing("roll")
         return tx.the(Roll, self.roll)
 
     def _target(self, tx: Transaction, spend: SpendSection, payer: str) -> str:

@@ -4,7 +4,7 @@ from itertools import islice
 
 import structlog
 
-from tablewarden.rules import Changed, Character, Entry, Roll, Undo
+from tablewarden.rules import TABLE, Character, Entry, Roll, Undo, holder_changed
 from tablewarden.service.foundry.amendments import card_update
 from tablewarden.service.foundry.effects import TEMPORARY_HP, Batch, batch_of
 from tablewarden.service.foundry.mirrors import mirror_of, stamped
@@ -37,11 +37,11 @@ class Outbox:
         self._flying, self._mirrored = {}, {}
 
     def hear(self, entry: Entry) -> None:
-        for change in (event for event in entry.events if isinstance(event, Changed)):
-            if change.id in self._cache.actors:
-                self._to_mirror.add(change.id)
-            elif not change.id and change.record not in ("clock", "scene", "session"):
+        for who in map(holder_changed, entry.changes):
+            if who == TABLE:
                 self._to_mirror.update(self._cache.actors)
+            elif who in self._cache.actors:
+                self._to_mirror.add(who)
 
     def check_mirror(self, who: str, *, again: bool = False) -> None:
         self._to_mirror.add(who)

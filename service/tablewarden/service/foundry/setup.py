@@ -111,8 +111,9 @@ def _ruleset_form(tx: Transaction, ruleset: Ruleset) -> RulesetForm:
     house, name, inputs = tx.the(TableSettings), ruleset.name, list[Input]()
     inputs += ruleset.options_form(tx, f"options.{name}")
     opened = tx.trying(GM)
-    ruleset.write(opened, TABLE, {})
-    inputs += ruleset.form(opened, TABLE, f"table.{name}")
+    with tx.containing(ruleset.label):
+        ruleset.write(opened, TABLE, {})
+        inputs += ruleset.form(opened, TABLE, f"table.{name}")
     at_once = [rule for rule in ruleset.rules if ruleset.could_ask(rule)]
     currencies = ruleset.currencies
     inputs.append(
