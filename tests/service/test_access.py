@@ -20,16 +20,17 @@ from tests.systems import messages
 
 # Written out, so that opening a command to players is a decision made twice.
 OWNERS_MAY = {
-    "": "cancel withdraw",
+    "": "cancel withdraw accept decline",
     "flux": "source use max_out stunt release advance recover glow vent heal momentum",
     "hero": "award act_out_of_turn bonus extra_action inspiration recall reroll special "
-    "cheat_death",
-    "luck": "free fate",
+    "cheat_death give",
+    "luck": "free fate award give",
     "milestones": "learn",
-    "surges": "award mythic reroll bonus extra_action complication effort desperate repay",
+    "surges": "award mythic reroll bonus extra_action complication effort desperate repay "
+    "give",
     "vitality": "buy heal",
 }
-OPEN = {"accept", "decline", "luck.award", "luck.give", "hero.give", "surges.give"} | {
+OPEN = {
     f"{ruleset}.{name}".lstrip(".")
     for ruleset, names in OWNERS_MAY.items()
     for name in names.split()
