@@ -31,7 +31,7 @@ def replace_some_pages(file, db):
     db.backup(file.db, pages=30, progress=die)
 match sys.argv[2]:
     case "backup": copies.os.fsync = die
-    case "conversion": format1.chapter_rows = die
+    case "conversion": format1.opening_key = die
     case "writing": sqlite.ChecksummedFile.replace_contents = replace_some_pages
 ledger.Ledger(pathlib.Path(sys.argv[1]), write=True)
 """
@@ -88,7 +88,7 @@ def test_a_conversion_that_fails_changes_nothing_and_piles_up_no_backups(folder,
     def fail(*_):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(format1, "chapter_rows", fail)
+    monkeypatch.setattr(format1, "opening_key", fail)
     before = stored(old)
 
     for _ in range(2):

@@ -1,13 +1,14 @@
 """Opening a ledger of format 1, which release 0.1.0 wrote, as one of today's format.
 
 Its rows are converted into a temporary database. A reader reads that, and a writer copies it over
-the file. Nothing outside this module and `format1` knows the old format.
+the file. Nothing outside this module, `format1` and `format1_records` knows the old format.
 """
 
 import filecmp
 import json
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from itertools import count
 from pathlib import Path
@@ -93,23 +94,51 @@ def _temporary_database() -> sqlite3.Connection:
 
 
 def _convert(old: ChecksummedFile, new: sqlite3.Connection) -> None:
-    converter = format1.Converter()
-
-    def convert(table: str, into: str, rows_of: Callable[..., list[format1.Columns]]) -> None:
-        for rows in old.read(rows_of, f"SELECT * FROM {table} ORDER BY 1"):
-            for row in rows:
-                put(new, into, *row)
-
     with new:
         new.execute("BEGIN")
         for key, value in format1.META_DEFAULTS.items():
             put(new, "meta", key, json_text(value))
-        convert("memo", "meta", format1.meta_rows)
-        convert("entries", "entries", converter.entry_rows)
-        convert("chapters", "chapters", format1.chapter_rows)
-        convert("openings", "openings", format1.opening_rows)
-        convert("shortfalls", "unapplied", lambda *row: [row])
-        convert("snapshot", "snapshot", format1.snapshot_rows)
+        for row in old.read(format1.meta_row, "SELECT * FROM memo"):
+            put(new, "meta", *row)
+        for row in old.read(lambda *row: row, "SELECT * FROM shortfalls"):
+            put(new, "unapplied", *row)
+        _convert_history(old, new)
+
+
+def _convert_history(old: ChecksummedFile, new: sqlite3.Connection) -> None:
+    """Each opening, and the snapshot, is written as the replay passes the entry it stands at."""
+    chapters_after = defaultdict(list)
+    for chapter in old.read(format1.chapter, "SELECT * FROM chapters"):
+        put(new, "chapters", chapter["number"], json_text(chapter))
+        chapters_after[chapter["first"] - 1].append(chapter["number"])
+    query = "SELECT * FROM snapshot WHERE record = '' AND id = 'entry'"
+    snapshot_entry = max(old.read(lambda *row: int(row[-1]), query), default=None)
+    if snapshot_entry is not None:
+        put(new, "snapshot", "", "entry", 0, str(snapshot_entry))
+    converter = format1.Converter()
+
+    def write_states(entry: object) -> None:
+        for number in chapters_after.get(entry, ()):
+            keys = old.read(format1.opening_key, "SELECT * FROM openings WHERE chapter = ?", number)
+            for (kind, _), record in (converter.added_records() | converter.records(keys)).items():
+                put(new, "openings", number, kind, json_text(record))
+        if entry == snapshot_entry:
+            _convert_snapshot(old, new, converter)
+
+    write_states(0)
+    for row in old.read(converter.entry_row, "SELECT * FROM entries ORDER BY number"):
+        put(new, "entries", *row)
+        write_states(row[0])
+
+
+def _convert_snapshot(
+    old: ChecksummedFile, new: sqlite3.Connection, converter: format1.Converter
+) -> None:
+    for kind, id, warm, _ in old.read(lambda *row: row, "SELECT * FROM snapshot WHERE record != ''"):
+        for key, record in converter.records([(kind, id)]).items():
+            put(new, "snapshot", *key, warm, json_text(record))
+    for key, record in converter.added_records().items():
+        put(new, "snapshot", *key, 1, json_text(record))
 
 
 # Salvage
@@ -129,8 +158,7 @@ def convert_remains(damaged: sqlite3.Connection, backup: sqlite3.Connection) -> 
         new.execute("BEGIN")
         for key in format1.META_KEYS:
             for old in sound_rows(damaged, "memo", "WHERE key = ?", key):
-                for row in format1.meta_rows(*old):
-                    put(new, "meta", *row)
+                put(new, "meta", *format1.meta_row(*old))
         for old in sound_rows(damaged, "shortfalls"):
             put(new, "unapplied", *old)
         with suppress(KeyError, ValueError):
@@ -147,8 +175,8 @@ def _sound_entries(
     for number in count(1):
         query = ("entries", "WHERE number = ?", number)
         if row := next(sound_rows(damaged, *query), None):
-            yield from converter.entry_rows(*row)
+            yield converter.entry_row(*row)
         elif backup_helps and (row := next(sound_rows(backup, *query), None)):
-            converter.entry_rows(*row)
+            converter.entry_row(*row)
         else:
             return
