@@ -95,7 +95,7 @@ async def make(path):
 
 
 def described(ledger):
-    """With defaults written out, since a ledger leaves them out and so depends on them."""
+    """With the starting values of the records that exist without being stored."""
     state = ledger.load().state
     records = {f"{r.record} {r.id}": r for r in (*ledger.snapshot(), *state)}
     entries = list(ledger.entries())
@@ -103,17 +103,18 @@ def described(ledger):
     defaults = {
         kind: {name: f.default for name, f in record.model_fields.items() if not f.is_required()}
         for kind, record in KINDS.items()
+        if record.implicit
     }
     return to_jsonable_python(
         {
             "events": sorted({event.event for event in events}),
             "kinds": sorted({event.record for event in events if event.event == "changed"}),
             "defaults": defaults,
-            "memo": ledger.meta(),
+            "meta": ledger.meta(),
             "chapters": ledger.chapters(),
             "records": records,
-            "owed": ledger.outbox(),
-            "shortfalls": {e.number: s for e in entries if (s := ledger.unapplied(e.number))},
+            "outbox": ledger.outbox(),
+            "unapplied": {e.number: s for e in entries if (s := ledger.unapplied(e.number))},
             "lines": {
                 user or "GM": [line for entry in entries for line in entry.lines(viewer)]
                 for user, viewer in ((None, GM), ("alice", ALICE.viewer), ("bob", Viewer("bob")))

@@ -19,6 +19,7 @@ from tests.durability.specimen import LEDGERS, MORGAN, described
 from tests.service.world import Gone
 
 SPECIMENS = sorted(LEDGERS.glob("*.sqlite"))
+LATEST = LEDGERS / f"format-{FORMAT}.sqlite"
 EVENTS = {
     get_args(kind.model_fields["event"].annotation)[0] for kind in get_args(get_args(Event)[0])
 }
@@ -28,23 +29,34 @@ def expected(specimen):
     return json.loads(specimen.with_suffix(".json").read_bytes())
 
 
-def as_far_as(found, known):
-    """Without the fields that later releases have added."""
-    if isinstance(known, dict) and isinstance(found, dict):
-        return {key: as_far_as(found[key], known[key]) for key in known.keys() & found.keys()}
-    if isinstance(known, list) and isinstance(found, list) and len(known) == len(found):
-        return list(map(as_far_as, found, known))
-    return found
+def test_the_checked_in_ledger_of_this_format_reads_the_same():
+    with Ledger(LATEST) as ledger:
+        assert described(ledger) == expected(LATEST)
+
+
+def test_the_checked_in_ledger_of_format_1_tells_the_same():
+    known = expected(specimen := LEDGERS / "format-1.sqlite")
+    known["memo"]["acknowledged"] = known["memo"].pop("settled")
+
+    with Ledger(specimen) as ledger:
+        found = described(ledger)
+
+    assert known["memo"].items() <= found["meta"].items()
+    assert (found["lines"], found["chapters"]) == (known["lines"], known["chapters"])
+    assert found["unapplied"] == known["shortfalls"]
+    assert [item["entry"] for item in found["outbox"]] == [item["entry"] for item in known["owed"]]
+
+
+def test_the_same_play_leaves_the_same_records_in_either_format():
+    """Both specimens were made with the same commands and dice."""
+    with Ledger(LEDGERS / "format-1.sqlite") as migrated:
+        assert described(migrated)["records"] == expected(LATEST)["records"]
 
 
 @pytest.mark.parametrize("specimen", SPECIMENS, ids=lambda path: path.stem)
-async def test_a_checked_in_ledger_reads_the_same_and_plays_on(specimen, service, cli):
+async def test_a_checked_in_ledger_plays_on(specimen, service, cli):
     path = shutil.copy(specimen, service.folder.ledger("specimen"))
 
-    with Ledger(path) as ledger:
-        known = expected(specimen)
-        known["memo"]["acknowledged"] = known["memo"].pop("settled")
-        assert as_far_as(described(ledger), known) == known
     table = Table(path)
     entry = await table.submit({"do": "approve", "request": "r2"}, MORGAN)
     await table.close()
@@ -55,9 +67,9 @@ async def test_a_checked_in_ledger_reads_the_same_and_plays_on(specimen, service
     assert "Ana" in review.read_text("utf-8")
 
 
-def test_the_checked_in_ledgers_hold_every_event_and_record():
-    assert {name for each in SPECIMENS for name in expected(each)["events"]} == EVENTS
-    assert {name for each in SPECIMENS for name in expected(each)["kinds"]} == KINDS.keys()
+def test_the_checked_in_ledger_holds_every_event_and_record():
+    assert set(expected(LATEST)["events"]) == EVENTS
+    assert set(expected(LATEST)["kinds"]) == KINDS.keys()
 
 
 def test_the_manual_describes_the_whole_format():

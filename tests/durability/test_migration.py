@@ -182,7 +182,7 @@ def test_a_damaged_older_ledger_is_mended_from_an_older_backup(folder, old, dama
         assert list(faults(ledger)) == []
 
 
-@pytest.mark.parametrize("specimen", ["format-1"])
+@pytest.mark.parametrize("specimen", ["format-1", "format-2"])
 def test_no_stored_row_leaves_anything_to_a_default(specimen):
     with Ledger(LEDGERS / f"{specimen}.sqlite") as ledger:
 

@@ -49,6 +49,13 @@ def without_additions(found, known):
     return found
 
 
+def as_d20(amendment):
+    """In the old release's terms."""
+    (group,) = amendment.groups
+    mode = {None: "normal", "highest": "advantage", "lowest": "disadvantage"}[group.keep]
+    return dict(amendment) | {"faces": list(group.faces), "mode": mode, "d20": group.kept[0][0]}
+
+
 def test_its_balances_history_and_outbox_are_the_same(path, reported, cli):
     with Ledger(path, write=True) as ledger:
         state, entries, outbox = ledger.load().state, list(ledger.entries()), ledger.outbox()
@@ -56,7 +63,11 @@ def test_its_balances_history_and_outbox_are_the_same(path, reported, cli):
     assert amounts(balances(state)) == amounts(reported["balances"])
     for name, viewer in VIEWERS.items():
         assert [entry.lines(viewer) for entry in entries] == reported["lines"][name]
-    assert without_additions(to_jsonable_python(outbox), reported["outbox"]) == reported["outbox"]
+    pending = to_jsonable_python(outbox)
+    for item, stored in zip(pending, outbox, strict=True):
+        for revision, stored_revision in zip(item["revisions"], stored.revisions, strict=True):
+            revision["amendments"] = [as_d20(each) for each in stored_revision.amendments]
+    assert without_additions(pending, reported["outbox"]) == reported["outbox"]
     assert cli("verify").exit_code == 0
 
 
