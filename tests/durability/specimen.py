@@ -13,16 +13,16 @@ from pydantic_core import to_jsonable_python
 
 from tablewarden.rules.audience import GM, Viewer
 from tablewarden.rules.model import KINDS
-from tablewarden.service.protocol.world import Checkpoint
+from tablewarden.service.protocol.world import Checkpoint, World
 from tablewarden.service.storage import backups
 from tablewarden.service.storage.ledger import Ledger
-from tablewarden.service.storage.rows import Seen, TableMeta
+from tablewarden.service.storage.rows import Seen
 from tablewarden.service.tables.table import Author, Table
-from tests.service.commands import RULESETS
 from tests.service.foundry import ANA, BO, USERS, WORLD
 
 LEDGERS = Path(__file__).with_name("ledgers")
 ORC = "Actor.orc"
+RULESETS = ["surges", "flux", "luck", "vitality", "milestones"]
 MORGAN, ALICE = Author(Viewer("gm", True), "Morgan"), Author(Viewer("alice"), "Alice")
 
 
@@ -81,8 +81,7 @@ STEPS = [
 async def make(path):
     Ledger.create(path, "The Vale")
     table = Table(path, dice=lambda sides: sides)
-    meta = TableMeta(id=table.id, epoch=table.meta.epoch, name="The Vale", world=WORLD, users=USERS)
-    table.remember(world=meta.world, users=meta.users, paths={"hp": "system.hp.value"})
+    table.remember(world=World(**WORLD), users=USERS, paths={"hp": "system.hp.value"})
     table.remember(cursor=1000.5, clock=60, map="ford", checkpoint=1)
     table.remember(seen={ANA: Seen(stamp="e:1", fields={"flux.points": 3})})
     table.remember(accepted=Checkpoint(table=table.id, epoch="e", entry=1))

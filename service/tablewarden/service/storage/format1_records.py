@@ -138,6 +138,39 @@ def _flux(old: Json) -> Converted:
     return [("flux", old | {"target": None, "edits": []})]
 
 
+def _flux_options(old: Json) -> Converted:
+    """The added options were fixed numbers in the old rules."""
+    added = {"base_points": 10, "points_per_quantum": 5, "injury_slots": 3, "botch_flux": 1}
+    added |= {"max_out_flux": 1, "enhancement_flux": 1, "points_per_die": 1, "failure_momentum": 1}
+    added |= {"rapid_flux": 1, "strain_per_injury": 2, "bleed_percent": 150, "vent_percent": 200}
+    added |= {"vent_seconds": 60, "vent_flux": 1, "vent_injuries": 1}
+    return [("flux.options", old | added)]
+
+
+def _vitality_options(old: Json) -> Converted:
+    rows = [
+        ("vitality", 5, ["reflex_sundered"], 0, 0),
+        ("vitality", 4, [], 15, 1),
+        ("vitality", 3, ["fortitude_sundered"], 15, 0),
+        ("vitality", 2, ["slowed", "initiative_halved"], 0, 0),
+        ("vitality", 1, [], 30, 2),
+        ("vitality", 0, ["unconscious"], 0, 0),
+        ("resolve", 5, ["will_sundered"], 0, 0),
+        ("resolve", 4, ["save_disadvantage"], 0, 0),
+        ("resolve", 3, ["dazed"], 15, 0),
+        ("resolve", 2, ["weakened"], 15, 0),
+        ("resolve", 1, ["frightened", "will_zero"], 0, 0),
+        ("resolve", 0, ["unconscious"], 0, 0),
+    ]
+    names = ("track", "at", "penalties", "hp_percent", "healing_surges")
+    added = {
+        **{"max_vitality": 10, "max_resolve": 10, "defeat_vitality": 2, "defeat_resolve": 1},
+        "at_will_revives": False,
+        "rows": [dict(zip(names, row, strict=True)) for row in rows],
+    }
+    return [("vitality.options", old | added)]
+
+
 def _milestones(old: Json) -> Converted:
     return [("milestones", old | {"pool": [{"item": ""} | power for power in old["pool"]]})]
 
@@ -300,6 +333,8 @@ CONVERTERS: dict[str, Callable[[Json], Converted]] = {
     "luck": _luck,
     "luck.table": _luck_table,
     "flux": _flux,
+    "flux.options": _flux_options,
+    "vitality.options": _vitality_options,
     "milestones": _milestones,
     **{f"{name}.options": partial(_options, name) for name in FILE_RULESETS},
 }

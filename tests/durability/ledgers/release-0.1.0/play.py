@@ -57,6 +57,7 @@ class RandomPlay:
         )
         await self.do("session.start")
         steps = [self.roll] * 3 + [self.click] * 6 + [self.award, self.undo, self.pass_time]
+        steps.append(self.rearrange)
         for _ in range(STEPS):
             await self.chance.choice(steps)(self.chance.choice(PCS))
         for item in list(self.table.owed.values())[:-6]:
@@ -66,6 +67,7 @@ class RandomPlay:
     async def roll(self, who):
         chance, message = self.chance, f"m{self.table.last}"
         made = {"message": message, "blind": chance.random() < 0.15}
+        made["late"] = chance.random() < 0.15
         made["who"] = "orc" if chance.random() < 0.2 else who
         if "flux" in self.rulesets and chance.random() < 0.2:
             faces = chance.choices([1, 1, 5, 8, 10], k=3)
@@ -92,6 +94,21 @@ class RandomPlay:
 
     async def undo(self, who):
         await self.do("undo", entry=self.table.last - self.chance.randrange(4))
+
+    async def rearrange(self, who):
+        match self.chance.randrange(4):
+            case 0:
+                other = ["hero"] if self.points == "surges" else ["surges", "luck"]
+                await self.do("table.setup", rulesets=other)
+                await self.do("table.setup", rulesets=self.rulesets)
+            case 1:
+                await self.do("table.setup", rulesets=[self.points, "luck"])
+                await self.do("undo")
+            case 2:
+                await self.do("character.update", Author(), who=who, level=self.chance.randint(7, 12))
+            case _:
+                await self.do("character.move", who=who, target="orc")
+                await self.do("undo")
 
     async def pass_time(self, who):
         match self.chance.randrange(6):
