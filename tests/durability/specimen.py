@@ -37,6 +37,7 @@ PARTY = [
 ]
 OPTIONS = {"surges": {"xp_per_surge": 7}, "hero": {"cap": 4}, "flux": {"flux_warning": 3}}
 OPTIONS |= {"luck": {"fate_resets": True}, "vitality": {"sundered_penalty": 1}}
+OPTIONS |= {"milestones": {"usual_cost": 9}}
 TABLE = {"flux": {"momentum": 2}, "luck": {"fate_points": 2}}
 POWER = {"who": ANA, "variant": "Healer", "power": "Rally"}
 STEPS = [

@@ -50,7 +50,13 @@ def test_the_checked_in_ledger_of_format_1_tells_the_same():
 def test_the_same_play_leaves_the_same_records_in_either_format():
     """Both specimens were made with the same commands and dice."""
     with Ledger(LEDGERS / "format-1.sqlite") as migrated:
-        assert described(migrated)["records"] == expected(LATEST)["records"]
+        found = described(migrated)["records"]
+
+    known = expected(LATEST)["records"]
+    del known["milestones.options "]  # Format 1 had none,
+    known["roll m2.0"]["taken"] = []  # and did not note who had bought a player's reroll.
+    known["request r2"]["summary"] += " (for: Other)"
+    assert found == known
 
 
 @pytest.mark.parametrize("specimen", SPECIMENS, ids=lambda path: path.stem)

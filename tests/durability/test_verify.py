@@ -31,7 +31,7 @@ def test_a_sound_ledger_passes(played, cli):
     ("table", "old", "new", "fault"),
     [
         ("entries", '"do":"session.end"', None, "is missing"),
-        ("entries", '"before":{"pool":1}', '"before":{"pool":2}', "does not follow"),
+        ("entries", '"before":{"points":1}', '"before":{"points":2}', "does not follow"),
         ("entries", '"flow":"spent","amount":-1', '"flow":"spent","amount":-2', "wrong balance"),
         ("entries", '"event":"said"', '"event":"sang"', "cannot be read"),
         ("chapters", '"surges",0]', '"surges",5]', "its moves add up to 0"),
