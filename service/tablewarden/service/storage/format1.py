@@ -4,7 +4,15 @@ import json
 from collections.abc import Iterable, Iterator
 
 from tablewarden.service.storage.format1_records import (
-    DEFAULTS, EVERYONE, FILE_RULESETS, IMPLICIT, Json, Key, Records, converted, d20_groups,
+    DEFAULTS,
+    EVERYONE,
+    FILE_RULESETS,
+    IMPLICIT,
+    Json,
+    Key,
+    Records,
+    converted,
+    d20_groups,
 )
 from tablewarden.service.storage.rows import json_text
 
@@ -77,7 +85,9 @@ class Converter:
                 yield from self._change(kind, id, None, {"id": id})
         yield from self._change(old["record"], old["id"], old["before"], old["after"])
 
-    def _change(self, kind: str, id: str, before: Json | None, after: Json | None) -> Iterator[Json]:
+    def _change(
+        self, kind: str, id: str, before: Json | None, after: Json | None
+    ) -> Iterator[Json]:
         """Replays an old change, and gives the changes between what its two sides convert to."""
         current = self._records.pop((kind, id), {"id": id} if kind in IMPLICIT else None)
         if before is not None:

@@ -134,7 +134,9 @@ def _convert_history(old: ChecksummedFile, new: sqlite3.Connection) -> None:
 def _convert_snapshot(
     old: ChecksummedFile, new: sqlite3.Connection, converter: format1.Converter
 ) -> None:
-    for kind, id, warm, _ in old.read(lambda *row: row, "SELECT * FROM snapshot WHERE record != ''"):
+    for kind, id, warm, _ in old.read(
+        lambda *row: row, "SELECT * FROM snapshot WHERE record != ''"
+    ):
         for key, record in converter.records([(kind, id)]).items():
             put(new, "snapshot", *key, warm, json_text(record))
     for key, record in converter.added_records().items():

@@ -105,7 +105,10 @@ class RandomPlay:
                 await self.do("table.setup", rulesets=[self.points, "luck"])
                 await self.do("undo")
             case 2:
-                await self.do("character.update", Author(), who=who, level=self.chance.randint(7, 12))
+                level = self.chance.randint(7, 12)
+                await self.do(
+                    "character.update", Author(), who=who, level=level
+                )
             case _:
                 await self.do("character.move", who=who, target="orc")
                 await self.do("undo")
