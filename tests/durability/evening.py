@@ -4,7 +4,8 @@ import random
 from collections import Counter
 
 from tablewarden.rules.events import Shifted
-from tablewarden.rules.model import KINDS, Character
+from tablewarden.rules.model import Character
+from tablewarden.rules.sheets import Points
 from tablewarden.service.foundry.effects import document_id
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.verify import faults
@@ -117,4 +118,5 @@ class Evening:
             for stat in ("hp", "mana"):
                 landed = values[f"system.{stat}.value"]
                 assert landed == PLENTY + shifts[who, stat] == getattr(character, stat)
-            assert world.sheet(who)["pool"] == max(0, state.the(KINDS["surges"], who).pool)
+            pool = state.the(Points, Points.id_of("surges.pool", who))
+            assert world.sheet(who)["pool"] == max(0, pool.points)

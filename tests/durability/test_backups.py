@@ -107,7 +107,7 @@ def test_restore_refuses_a_bad_backup_and_another_tables(played, cli):
 
     listing = cli("restore")
     mixed_up = cli("restore", backup, "--table", "other")
-    backup.write_bytes(backup.read_bytes().replace(b'"pool":1', b'"pool":9'))
+    backup.write_bytes(backup.read_bytes().replace(b'"points":1', b'"points":9'))
     damaged = cli("restore", backup)
 
     assert str(backup) in listing.output

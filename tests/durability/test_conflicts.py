@@ -293,7 +293,7 @@ async def test_what_the_world_does_not_hold_stays_as_the_ledger_has_it(service, 
 
     taken = state(service, link.table)
     changed = [(record.record, record.id) for record in known if record not in list(taken)]
-    assert changed == [("surges", ANA)]
+    assert changed == [("points", f"surges.pool/{ANA}")]
 
 
 async def test_a_released_mirror_still_gives_its_private_balances(service, new_link):

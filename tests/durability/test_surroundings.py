@@ -84,6 +84,8 @@ READERS = """
 import os, sys
 from tablewarden.service.cli import backups, main, review, tables
 from tablewarden.service.review import render
+from tablewarden.rules import State, rulebook_of
+rulebook_of(State())
 if os.getuid() == 0:
     os.setgid(65534), os.setuid(65534)
 data, elsewhere = sys.argv[1:]
