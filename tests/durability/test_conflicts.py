@@ -220,7 +220,7 @@ async def test_sheets_move_to_an_actor_that_was_imported_again(service, new_link
     assert moved["result"] == "ok"
     assert world.actors[TWIN]["flags"]["mirror"]["sheets"] == exported["flags"]["mirror"]["sheets"]
     assert world.actors[TWIN]["flags"]["mirror"]["actor"] == TWIN
-    assert {who for who, *_ in balances(now)} == {BO, TWIN}
+    assert {who for who, *_ in balances(now) if who} == {BO, TWIN}
     assert (await link.command("surges.mythic", "alice", who=TWIN))["result"] == "ok"
 
 

@@ -9,6 +9,7 @@ from typing import get_args
 
 import pytest
 
+from tablewarden.rules import State, rulebook_of
 from tablewarden.rules.events import Changed, Entry, Event
 from tablewarden.rules.model import KINDS
 from tablewarden.service.storage.ledger import Commit, Ledger
@@ -56,6 +57,8 @@ def test_the_same_play_leaves_the_same_records_in_either_format():
     del known["milestones.options "]  # Format 1 had none,
     known["roll m2.0"]["taken"] = []  # and did not note who had bought a player's reroll.
     known["request r2"]["summary"] += " (for: Other)"
+    for name in ("hero", "luck", "surges"):  # The shipped file may have been reworded since.
+        known[f"ruleset {name}"]["text"] = rulebook_of(State()).rulesets[name].text
     assert found == known
 
 

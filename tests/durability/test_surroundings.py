@@ -82,9 +82,9 @@ def test_a_query_that_is_left_open_fails_no_commit(played):
 # Root may write anywhere, so it becomes nobody once it has read all the code that it needs.
 READERS = """
 import os, sys
+from tablewarden.rules import State, rulebook_of
 from tablewarden.service.cli import backups, main, review, tables
 from tablewarden.service.review import render
-from tablewarden.rules import State, rulebook_of
 rulebook_of(State())
 if os.getuid() == 0:
     os.setgid(65534), os.setuid(65534)
