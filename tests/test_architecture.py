@@ -16,6 +16,7 @@ MODULE = ROOT / "foundry-module"
 NAMES_RULESETS = {
     "demo",
     "storage/format1.py",
+    "storage/format1_records.py",
     "systems/dnd4e.py",
     "systems/trinity.py",
 }

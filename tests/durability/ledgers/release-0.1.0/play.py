@@ -106,9 +106,7 @@ class RandomPlay:
                 await self.do("undo")
             case 2:
                 level = self.chance.randint(7, 12)
-                await self.do(
-                    "character.update", Author(), who=who, level=level
-                )
+                await self.do("character.update", Author(), who=who, level=level)
             case _:
                 await self.do("character.move", who=who, target="orc")
                 await self.do("undo")
