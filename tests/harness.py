@@ -16,14 +16,14 @@ PROGRAM = os.environ.get("TABLEWARDEN_TEST_PROGRAM") or str(
 LOADED_DICE = """
 import pathlib, sys
 from tablewarden.service.tables import table
-script, fair = pathlib.Path(sys.argv.pop(1)), table.secrets.randbelow
-def randbelow(sides):
+script, fair = pathlib.Path(sys.argv.pop(1)), table.secrets.choice
+def choice(possible):
     faces = script.read_text().split() if script.exists() else []
-    if not faces:
-        return fair(sides)
+    if not faces or not isinstance(possible, range):
+        return fair(possible)
     script.write_text(" ".join(faces[1:]))
-    return int(faces[0]) - 1
-table.secrets.randbelow = randbelow
+    return int(faces[0])
+table.secrets.choice = choice
 from tablewarden.service.cli import main
 main()
 """
