@@ -148,6 +148,19 @@ def test_relative_links_lead_somewhere(page):
             assert not link.fragment or unquote(link.fragment) in anchors(target), link.geturl()
 
 
+def test_the_architecture_names_files_that_exist():
+    folders = {
+        "rules": "rules/tablewarden/rules",
+        "service": "service/tablewarden/service",
+        "module": "foundry-module",
+    }
+    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    named = re.findall(r"`(rules|service|module)/(?!tablewarden/)([^`]*)`", text)
+
+    assert named
+    assert [path for part, path in named if not (ROOT / folders[part] / path).exists()] == []
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_reference_has_every_command_option_and_variable(command):
     reference = (ROOT / "docs/command-line.md").read_text("utf-8")
