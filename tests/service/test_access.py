@@ -26,8 +26,7 @@ OWNERS_MAY = {
     "cheat_death give",
     "luck": "free fate award give",
     "milestones": "learn",
-    "surges": "award mythic reroll bonus extra_action complication effort desperate repay "
-    "give",
+    "surges": "award mythic reroll bonus extra_action complication effort desperate repay give",
     "vitality": "buy heal",
 }
 OPEN = {

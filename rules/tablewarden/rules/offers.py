@@ -9,7 +9,7 @@ from tablewarden.rules.commands.notices import Dismiss, WriteNote
 from tablewarden.rules.commands.recorded_rolls import Cancel, Reveal, Verdict
 from tablewarden.rules.commands.requests import Approve, Deny, Withdraw, requests_about
 from tablewarden.rules.commands.sessions import AdvanceTime, EndScene, EndSession, JoinSession
-from tablewarden.rules.commands.settings import Define, Pause
+from tablewarden.rules.commands.settings import Define, Pause, SetUp
 from tablewarden.rules.files.awards import Accept, Decline
 from tablewarden.rules.files.gains import Grant
 from tablewarden.rules.model import (
@@ -23,7 +23,7 @@ from tablewarden.rules.model import (
     TableSettings,
 )
 from tablewarden.rules.proposals import Proposal, Task, pick
-from tablewarden.rules.ruleset import from_rulesets
+from tablewarden.rules.ruleset import Ruleset, from_rulesets
 from tablewarden.rules.sheets import TABLE
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_COUNT
@@ -47,9 +47,16 @@ def table_proposals(tx: Transaction) -> Iterator[Proposal]:
     if controls:
         yield Proposal(Adjust(set={}), "Adjust the table", (*controls, "note"), group=MANAGE)
     yield Proposal(WriteNote(note="any"), ask=("note",), blank=("note",), group=MANAGE)
+    yield from from_rulesets(tx, lambda ruleset: _option_proposals(tx, ruleset))
     yield Proposal(Define(text=""), ask=("text",), blank=("text",), group=MANAGE)
     yield from _for_retired_npcs(tx)
     yield Proposal(Pause(), group=MANAGE)
+
+
+def _option_proposals(tx: Transaction, ruleset: Ruleset) -> Iterator[Proposal]:
+    if controls := ruleset.every_option_form(tx, f"options.{ruleset.name}"):
+        command = SetUp(rulesets=tx.the(TableSettings).rulesets, options={ruleset.name: {}})
+        yield Proposal(command, f"{ruleset.label} options", controls, group=MANAGE)
 
 
 def _for_retired_npcs(tx: Transaction) -> Iterator[Proposal]:

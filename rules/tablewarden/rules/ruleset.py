@@ -90,7 +90,12 @@ class Ruleset:
         raise NotImplementedError
 
     def options_form(self, tx: Transaction, prefix: str) -> tuple[Input, ...]:
+        """The few that set-up asks about."""
         raise NotImplementedError
+
+    def every_option_form(self, tx: Transaction, prefix: str) -> tuple[Input, ...]:
+        """Empty for a ruleset whose numbers are edited in its file."""
+        return ()
 
     # Reactions
 
@@ -188,6 +193,7 @@ class PythonRuleset(Ruleset, Generic[S]):
     Table: ClassVar[type[TableSheet]]
     Options: ClassVar[type[Setting]]
     commands: ClassVar[Sequence[type[Command]]]
+    setup_options: ClassVar[Sequence[str]] = ()
 
     def __init__(self) -> None:
         self.rules = [Rule.of(command, self.name) for command in self.commands]
@@ -239,6 +245,10 @@ class PythonRuleset(Ruleset, Generic[S]):
         tx.change(tx.the(self.Options), **values)
 
     def options_form(self, tx: Transaction, prefix: str) -> tuple[Input, ...]:
+        controls = form(self.Options, self.options(tx), prefix)
+        return tuple(c for c in controls if c.name.removeprefix(f"{prefix}.") in self.setup_options)
+
+    def every_option_form(self, tx: Transaction, prefix: str) -> tuple[Input, ...]:
         return form(self.Options, self.options(tx), prefix)
 
 

@@ -9,6 +9,7 @@ from tablewarden.rules.commands.cards import follows_a_card
 from tablewarden.rules.events import Action, Changed, Entry, Event, Shifted
 from tablewarden.rules.model import STATS, Character, Clock, Combat, Notice, Roll, record_type
 from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.rulebook import Rulebook
 from tablewarden.rules.sheets import Sheet
 
 REACH = 5_000
@@ -27,12 +28,14 @@ class UndoPlan(NamedTuple):
     """The later entries that stand."""
 
 
-def plan_undo(history: Iterable[Entry], wanted: int | str | None, refund: bool = False) -> UndoPlan:
+def plan_undo(
+    history: Iterable[Entry], rulebook: Rulebook, wanted: int | str | None, refund: bool = False
+) -> UndoPlan:
     """`wanted` is an entry's number or id, or None for the latest that is worth undoing.
 
     A `refund` cannot ask anyone, so later changes to sheets stand and it gives back amounts.
     """
-    target, later = _find(history, wanted)
+    target, later = _find(history, rulebook, wanted)
     plan, claimed = UndoPlan(target, [], []), _claims(target)
     for entry in reversed(later):
         claims = {
@@ -46,14 +49,16 @@ def plan_undo(history: Iterable[Entry], wanted: int | str | None, refund: bool =
     return plan
 
 
-def _find(history: Iterable[Entry], wanted: int | str | None) -> tuple[Entry, list[Entry]]:
+def _find(
+    history: Iterable[Entry], rulebook: Rulebook, wanted: int | str | None
+) -> tuple[Entry, list[Entry]]:
     """The entry to undo, and the later ones that still stand, newest first."""
     later: list[Entry] = []
     undone: set[int] = set()
     for entry in islice(history, REACH):
         standing = entry.accepted and entry.number not in undone
         if wanted in (entry.number, entry.id):
-            _check_undoable(entry, undone)
+            _check_undoable(entry, entry_title(entry, rulebook), undone)
             return entry, later
         if entry.undid:
             undone.update(entry.undid)
@@ -66,15 +71,15 @@ def _find(history: Iterable[Entry], wanted: int | str | None) -> tuple[Entry, li
     raise Refusal("unknown", f"There is no entry “{wanted}” among the last {REACH}.")
 
 
-def _check_undoable(entry: Entry, undone: set[int]) -> None:
+def _check_undoable(entry: Entry, title: str, undone: set[int]) -> None:
     if entry.number in undone:
-        raise Refusal("duplicate", f"{entry_title(entry)} is already undone.")
+        raise Refusal("duplicate", f"{title} is already undone.")
     if not entry.accepted:
-        raise Refusal("not_allowed", f"{entry_title(entry)} was refused, and changed nothing.")
+        raise Refusal("not_allowed", f"{title} was refused, and changed nothing.")
     if entry.undid:
-        raise Refusal("not_allowed", f"{entry_title(entry)} is itself an undo.")
+        raise Refusal("not_allowed", f"{title} is itself an undo.")
     if not (entry.by or any(consequences(entry))):
-        raise Refusal("not_allowed", f"{entry_title(entry)} only records what happened in Foundry.")
+        raise Refusal("not_allowed", f"{title} only records what happened in Foundry.")
 
 
 def _changes_a_sheet(entry: Entry) -> bool:
@@ -91,8 +96,9 @@ def offers_undo(entry: Entry) -> bool:
     )
 
 
-def entry_title(entry: Entry) -> str:
-    what = next(iter(entry.lines(GM)), str(entry.command.get("do", ""))).rstrip(".")
+def entry_title(entry: Entry, rulebook: Rulebook) -> str:
+    label = rulebook.rule(str(entry.command.get("do", ""))).label
+    what = next(iter(entry.lines(GM)), label).rstrip(".")
     return f"Entry {entry.number} ({what})"
 
 

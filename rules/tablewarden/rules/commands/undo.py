@@ -30,10 +30,10 @@ class Undo(Command, do="undo", label="Undo"):
     """Its result could not be shown on its card, and so neither could later spends on that roll."""
 
     def apply(self, tx: Transaction) -> None:
-        plan = history.plan_undo(tx.history, self.entry, self.refund)
+        plan = history.plan_undo(tx.history, tx.rulebook, self.entry, self.refund)
         for entry in plan.dependents:
             if not self._takes_along(plan, entry):
-                blocked = f"{history.entry_title(entry)} came later and changed the same thing."
+                blocked = f"{history.entry_title(entry, tx.rulebook)} came later and changed the same thing."
                 raise Refusal("not_allowed", f"{blocked} Undo that first.")
 
         taken = [plan.target, *plan.dependents]
@@ -67,7 +67,7 @@ class Undo(Command, do="undo", label="Undo"):
             deed = "Taken back at no cost, as its card could not show it: "
         said = next((event for event in entry.events if isinstance(event, Said)), None)
         if said is None:
-            tx.log("", deed + history.entry_title(entry), to=GM_ONLY)
+            tx.log("", deed + history.entry_title(entry, tx.rulebook), to=GM_ONLY)
             return
         if roll := tx.get(Roll, said.roll):
             said = said.within(roll.sight)

@@ -166,9 +166,9 @@ class FileRuleset(FileBalances):
     def cap_of(self, tx: Transaction, currency: Currency, who: str) -> int | None:
         spent = {self.pool(spend.pool) for spend in self.definition.spend.values()}
         pool = next((pool for pool in spent if pool.currency is currency), None)
-        if not (pool and who) or self.section(pool).flag or not self.has_sheet(tx, who):
+        if not (pool and who) or self.section(pool).flag:
             return None
-        return self.cap(tx, pool, who)
+        return self.cap(tx, pool, who) if self.has_sheet(tx, who) else 0
 
     def table_gauges(self, tx: Transaction) -> Iterable[Gauge]:
         return buttons.gauges(tx, self, TABLE)

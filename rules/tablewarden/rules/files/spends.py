@@ -79,6 +79,8 @@ class Spend(FileCommand):
     """Picks among the spends that share a command, by their `choice`."""
 
     def subject(self, tx: Transaction) -> str:
+        if not self.who and self.rule(tx).may != "gm":
+            raise rules_of(tx, self).missing("who")
         return self.who or TABLE
 
     def others(self, tx: Transaction) -> Iterable[str]:
@@ -160,13 +162,11 @@ class Spend(FileCommand):
             if self.who:
                 raise Refusal("invalid", "who: the GM’s own spend has none. Did you mean “target”?")
             return TABLE
-        if not self.who:
-            raise rules.missing("who")
-        character = tx.character(self.who)
+        character = tx.character(self.subject(tx))
         if pool.holder == "party" and (character.kind != "pc" or character.status == "retired"):
             raise Refusal("not_allowed", f"Only the party’s PCs can spend {pool.many}.")
-        rules.check_may_spend(tx, self.who)
-        return self.who
+        rules.check_may_spend(tx, character.id)
+        return character.id
 
     def _roll(self, tx: Transaction) -> Roll:
         if not self.roll:

@@ -52,11 +52,11 @@ class Campaign(TableSheet, record="milestones.table"):
 
 
 class MilestoneOptions(Setting, record="milestones.options"):
-    last_encounter: Several = 30
-    levels_per_encounter: Count = 1
-    least_exp: Count = 2
-    most_exp: Count = 5
-    usual_cost: Count = 10
+    last_encounter: Several = Field(30, title="Encounters on the critical path")
+    levels_per_encounter: Count = Field(1, title="Levels for a critical encounter")
+    least_exp: Count = Field(2, title="Least EXP for an encounter")
+    most_exp: Count = Field(5, title="Most EXP for an encounter")
+    usual_cost: Count = Field(10, title="A power’s usual cost")
 
 
 EXP = Pool.of_field(Currency("exp", "EXP", Learner, attrgetter("exp"), fields=("exp",)), "exp")

@@ -123,7 +123,11 @@ class RequestRow:
     cost: str
     asked_at: float
     moment: str | None = None
-    state: Literal["waiting", "approved", "denied", "withdrawn", "undone"] = "waiting"
+    bargain: bool = False
+    """The GM made it, and the player accepts or declines."""
+    state: Literal[
+        "waiting", "approved", "denied", "accepted", "declined", "withdrawn", "undone"
+    ] = "waiting"
     decided_by: str = ""
     waited: int | None = None
     """In seconds."""

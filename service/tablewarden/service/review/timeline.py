@@ -197,6 +197,7 @@ class Timeline:
         for old, new in steps:
             if isinstance(old, Character) and isinstance(new, Character):
                 spends = self._waiting.setdefault(new.id, [])
+                del spends[len(old.armed) :]  # These were undone.
                 if len(new.armed) > len(old.armed):
                     spends.append(moment)
                 elif len(new.armed) < len(old.armed) and spends:
@@ -219,6 +220,7 @@ class Timeline:
                 summary=request.summary,
                 words=str(request.command.get("note", "")),
                 cost=request.cost,
+                bargain=request.bargain,
                 asked_at=asked.at,
                 moment=moment.id if moment else None,
             )
@@ -246,9 +248,13 @@ class Timeline:
 
 def _record_answer(row: RequestRow, entry: Entry, moves: list[Move]) -> None:
     match entry.command["do"]:
-        case Approve.do | Accept.do:
+        case Accept.do:
+            row.state = "accepted"
+        case Decline.do:
+            row.state = "declined"
+        case Approve.do:
             row.state = "approved"
-        case Deny.do | Decline.do:
+        case Deny.do:
             row.state = "denied"
         case Withdraw.do:
             row.state = "withdrawn"

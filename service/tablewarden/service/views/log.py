@@ -8,6 +8,7 @@ from tablewarden.rules import (
     REACH,
     Entry,
     Offer,
+    Rulebook,
     Said,
     Secret,
     Undo,
@@ -95,9 +96,12 @@ def page(ledger: Ledger, before: int, viewer: Viewer) -> Json:
     return {"entries": [part.model_dump(mode="json") for part in parts], "more": more}
 
 
-def undo_preview(ledger: Ledger, number: int, viewer: Viewer) -> Json:
+def undo_preview(ledger: Ledger, rulebook: Rulebook, number: int, viewer: Viewer) -> Json:
     """Raises a `Refusal`."""
-    target, dependents, _ = plan_undo(ledger.newest_first(), number)
-    lines = [" ".join(entry.lines(viewer)) or entry_title(entry) for entry in (target, *dependents)]
+    target, dependents, _ = plan_undo(ledger.newest_first(), rulebook, number)
+    lines = [
+        " ".join(entry.lines(viewer)) or entry_title(entry, rulebook)
+        for entry in (target, *dependents)
+    ]
     undo = Undo(entry=number, along=tuple(entry.number for entry in dependents))
     return {"lines": list(lines), "command": undo.as_data()}

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from tablewarden.rules import FORCIBLE, Command, Entry, Refusal, Value, parse
+from tablewarden.rules import FORCIBLE, Command, Entry, Refusal, Value, parse, rulebook_of
 from tablewarden.service.auth import sign_in_path
 from tablewarden.service.foundry import conflicts, setup
 from tablewarden.service.foundry.farewell import farewell
@@ -246,7 +246,10 @@ async def ask_history(call: Call, question: questions.AskHistory) -> Json:
 
 @handles(questions.AskUndo, needs=(no_conflict, gm))
 async def ask_undo(call: Call, question: questions.AskUndo) -> Json:
-    preview = partial(log.undo_preview, number=question.entry, viewer=call.author.viewer)
+    rulebook = rulebook_of(call.live.table.state)
+    preview = partial(
+        log.undo_preview, rulebook=rulebook, number=question.entry, viewer=call.author.viewer
+    )
     return await call.live.table.read(preview)
 
 

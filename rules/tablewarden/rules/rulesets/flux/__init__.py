@@ -43,6 +43,7 @@ class Flux(PythonRuleset[Nova]):
     Sheet = Nova
     Table = FluxTable
     Options = FluxOptions
+    setup_options = ("target", "again", "flux_warning")
     currencies = (QUANTUM_POINTS, FLUX, INJURIES, MOMENTUM)
     pools = (MOMENTUM_POOL, EXPERIENCE, SUCCESSES)
     commands = (

@@ -83,21 +83,21 @@ class FluxOptions(Setting, record="flux.options"):
     target: Face = Field(8, le=10, title="Target number", description="Check your rulebook.")
     again: Face = Field(10, title="A die adds another from", description="11 for never.")
     flux_warning: Several = Field(10, title="Flux at which Transcendence is due")
-    base_points: Several = 10
-    points_per_quantum: Count = 5
-    injury_slots: Count = 3
-    botch_flux: Count = 1
-    max_out_flux: Count = 1
-    enhancement_flux: Count = 1
-    points_per_die: Count = 1
-    failure_momentum: Count = 1
-    rapid_flux: Count = 1
-    strain_per_injury: Several = 2
-    bleed_percent: Percent = 150
-    vent_percent: Percent = 200
-    vent_seconds: Several = 60
-    vent_flux: Count = 1
-    vent_injuries: Count = 1
+    base_points: Several = Field(10, title="A new nova’s Quantum points, before Quantum")
+    points_per_quantum: Count = Field(5, title="Quantum points for each dot of Quantum")
+    injury_slots: Count = Field(3, title="A new nova’s Injury slots")
+    botch_flux: Count = Field(1, title="Flux for a botch")
+    max_out_flux: Count = Field(1, title="Flux for maxing out")
+    enhancement_flux: Count = Field(1, title="Flux for each point of Enhancement")
+    points_per_die: Count = Field(1, title="Quantum points for each die of a max-out")
+    failure_momentum: Count = Field(1, title="Momentum for a failed max-out")
+    rapid_flux: Count = Field(1, title="Flux for rapid recovery")
+    strain_per_injury: Several = Field(2, title="Strain that makes an Injury")
+    bleed_percent: Percent = Field(150, title="Percent of the maximum at which energy bleeds")
+    vent_percent: Percent = Field(200, title="Percent of the maximum at which a nova vents")
+    vent_seconds: Several = Field(60, title="Seconds between vents")
+    vent_flux: Count = Field(1, title="Flux for a vent")
+    vent_injuries: Count = Field(1, title="Injuries for a vent")
 
 
 QUANTUM_POINTS = Currency(

@@ -36,6 +36,7 @@ class Vitality(PythonRuleset[Tracks]):
     Sheet = Tracks
     Table = VitalityTable
     Options = VitalityOptions
+    setup_options = ("per_point", "sundered_penalty")
     currencies = (*TRACKS, SCENARIO_POINTS.currency)
     pools = (SCENARIO_POINTS,)
     commands = (Damage, Restore, Defeated, Heal, NewScenario, Buy, Embark)

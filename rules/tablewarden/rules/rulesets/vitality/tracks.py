@@ -99,11 +99,11 @@ class VitalityOptions(Setting, record="vitality.options"):
     sundered_penalty: Count | None = Field(
         None, title="Penalty to a sundered defence", description="Without one, it is only named."
     )
-    max_vitality: Several = 10
-    max_resolve: Several = 10
-    defeat_vitality: Count = 2
-    defeat_resolve: Count = 1
-    at_will_revives: bool = False
+    max_vitality: Several = Field(10, title="A new character’s most Vitality")
+    max_resolve: Several = Field(10, title="A new character’s most Resolve")
+    defeat_vitality: Count = Field(2, title="Vitality that a defeat costs")
+    defeat_resolve: Count = Field(1, title="Resolve that a defeat costs")
+    at_will_revives: bool = Field(False, title="Any At-Will power revives")
     rows: tuple[Row, ...] = Field(ROWS, max_length=100)
 
 
