@@ -63,7 +63,7 @@ def shipped() -> tuple[Ruleset, ...]:
 
 
 def rulebook_of(state: State) -> Rulebook:
-    texts = tuple(file.text for file in state.all(RulesetFile))
+    texts = tuple([file.text for file in state.all(RulesetFile)])
     return _rulebook(texts, state.the(TableSettings).rulesets)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tablewarden.rules.audience import GM, Viewer
+from tablewarden.rules.command import Command
 from tablewarden.rules.display import Input, Offer
 from tablewarden.rules.engine import check
 from tablewarden.rules.model import Character, TableSettings
@@ -56,14 +57,16 @@ def menu(tx: Transaction, proposals: Iterable[Proposal]) -> Menu:
 
 
 def _try(tx: Transaction, proposal: Proposal, key: str, by: Viewer) -> Offer:
-    command, trial, forcible = proposal.command, tx.trying(by), False
-    unavailable = "A fault in Tablewarden keeps this from working."
-    with tx.containing(command.rule(tx).label):
-        try:
-            check(trial, command)
-            unavailable = ""
-        except Refusal as refusal:
-            unavailable, forcible = refusal.message, by.gm and refusal.forcible
+    command, trial, unavailable, forcible = proposal.command, tx.trying(by), "", False
+    is_always_available = by.gm and type(command).check is Command.check
+    if not is_always_available:
+        unavailable = "A fault in Tablewarden keeps this from working."
+        with tx.containing(proposal.label):
+            try:
+                check(trial, command)
+                unavailable = ""
+            except Refusal as refusal:
+                unavailable, forcible = refusal.message, by.gm and refusal.forcible
     data = command.as_data()
     for name in proposal.blank:
         data.pop(name, None)

@@ -304,6 +304,7 @@ class Roll(Record, record="roll"):
     """Groups of dice and a modifier, with all that has been bought for them."""
 
     whole = True
+    unsettling: ClassVar[tuple[str, ...]] = ("withheld", "at_risk", "asking")
 
     who: Id
     actor: Id | None = None
@@ -450,7 +451,7 @@ class Roll(Record, record="roll"):
     @property
     def unsettled(self) -> bool:
         """Something about it waits for a person."""
-        return self.withheld or self.at_risk or self.asking
+        return any(getattr(self, name) for name in self.unsettling)
 
 
 class Request(Record, record="request"):

@@ -10,7 +10,7 @@ from tablewarden.rules.model import Roll
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.refusals import Misspelt, Refusal, invalid
 from tablewarden.rules.ruleset import Ruleset
-from tablewarden.rules.sheets import TABLE, Currency, Sheet
+from tablewarden.rules.sheets import TABLE, Currency, Points, Sheet
 from tablewarden.rules.state import State
 from tablewarden.rules.words import unknown
 
@@ -37,6 +37,10 @@ class Rulebook:
             for ruleset in each
             for currency in ruleset.currencies
         }
+        self._kept_in: dict[tuple[type[Sheet], str], list[Currency]] = {}
+        for currency, _ in self.currencies.values():
+            for pool in currency.pools or [""]:
+                self._kept_in.setdefault((currency.kind, pool), []).append(currency)
 
     def rule(self, name: str) -> Rule:
         """An old entry or request may name a command that a redefinition has since dropped."""
@@ -86,10 +90,9 @@ class Rulebook:
     def balances(self, state: State, sheet: Sheet | None = None) -> dict[tuple[str, str], int]:
         """By holder and currency: those that one sheet has a part in, or else all."""
         found = {}
-        for currency, _ in self.currencies.values():
-            for each in [sheet] if sheet else state.all(currency.kind):
-                who = each.holder
-                is_its_own = type(each) is currency.kind and each.id in currency.sheet_ids(who)
-                if is_its_own and currency.of_table == (who == TABLE):
-                    found[who, currency.name] = currency.balance(state, who)
+        for each in [sheet] if sheet else (r for r in state if isinstance(r, Sheet)):
+            pool = each.name if isinstance(each, Points) else ""
+            for currency in self._kept_in.get((type(each), pool), ()):
+                if currency.of_table == (each.holder == TABLE):
+                    found[each.holder, currency.name] = currency.balance(state, each.holder)
         return found

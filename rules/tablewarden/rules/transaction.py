@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 ALL = "*"
 """Stands for every id of a kind in `Transaction.reads`."""
+_UNSETTLED_ROLLS = ("unsettled roll", ALL)
 
 
 def stale_reads(change: ev.Changed) -> Iterator[Key]:
@@ -39,6 +40,9 @@ def stale_reads(change: ev.Changed) -> Iterator[Key]:
         yield change.record, change.id
     if kind.listed is None or not kind.listed.isdisjoint(fields):
         yield change.record, ALL
+    sides = (side for side in (change.before, change.after) if side)
+    if kind is Roll and any(side.get(name) for side in sides for name in Roll.unsettling):
+        yield _UNSETTLED_ROLLS
 
 
 _NOUNS = {"request": "open request"}
@@ -85,15 +89,18 @@ class Transaction:
     faults: dict[str, Exception] | None = None
     """If set, `containing` keeps errors here, by the part that they spoilt."""
     before: State = field(init=False)
+    _rulebook: "Rulebook | None" = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         self.before = self.state
 
     def trying(self, by: Viewer) -> "Transaction":
         """A transaction to throw away, which starts from this one's state."""
-        return Transaction(
+        trial = Transaction(
             self.state, self.rulebook_of, by=by, entry=self.entry, trial=True, reads=self.reads
         )
+        trial._rulebook = self.rulebook
+        return trial
 
     @contextmanager
     def containing(self, part: str) -> Iterator[None]:
@@ -110,8 +117,14 @@ class Transaction:
     @property
     def rulebook(self) -> "Rulebook":
         """As the state now has it, since a command may turn a ruleset on or redefine one."""
-        self.reads.update(_RULEBOOK_READS)
-        return self.rulebook_of(self.state)
+        if self._rulebook is None:
+            self.reads.update(_RULEBOOK_READS)
+            self._rulebook = self.rulebook_of(self.state)
+        return self._rulebook
+
+    def notice_change(self, record: Record) -> None:
+        if isinstance(record, TableSettings | RulesetFile):
+            self._rulebook = None
 
     def get(self, kind: type[R], id: str) -> R | None:
         self.reads.add((kind.record, id))
@@ -127,6 +140,11 @@ class Transaction:
     def all(self, kind: type[R]) -> Iterable[R]:
         self.reads.add((kind.record, ALL))
         return self.state.all(kind)
+
+    def unsettled_rolls(self) -> list[Roll]:
+        """What is worked out from these holds however many ordinary rolls are made."""
+        self.reads.add(_UNSETTLED_ROLLS)
+        return [roll for roll in self.state.all(Roll) if roll.unsettled]
 
     def closely(self, record: R) -> R:
         """For reading a record's fleeting fields."""
@@ -282,6 +300,7 @@ class Transaction:
         assert record is not None
         was = self.state
         self.state = was.put(new) if new else was.drop(record.record, record.id)
+        self.notice_change(record)
         if isinstance(record, Sheet) and record.holder:
             self.touched[record.holder] = None
         if self.trial:
@@ -299,7 +318,8 @@ class Transaction:
         self, was: State, sheet: Sheet | None, cause: str, flow: ev.Flow | None
     ) -> None:
         """In one sheet's currencies or, after a ruleset file has changed, in all."""
-        before, after = (self.rulebook_of(s).balances(s, sheet) for s in (was, self.state))
+        before = (self.rulebook if sheet else self.rulebook_of(was)).balances(was, sheet)
+        after = self.rulebook.balances(self.state, sheet)
         for who, currency in before | after:
             balance = after.get((who, currency), 0)
             if amount := balance - before.get((who, currency), 0):

@@ -34,6 +34,8 @@ class ChapterReplay(Replay):
     def advance(self, entry: Entry) -> list[Step]:
         steps = [self.apply(change) for change in entry.changes if self._prepare(change)]
         for old, new in steps:
+            if record := new or old:
+                self.tx.notice_change(record)
             if isinstance(old, Character) and new is None:
                 self.put(old)  # Sentences about one that an undo removed still need it.
             elif isinstance(new, RulesetFile):
