@@ -7,6 +7,9 @@
 import { signal } from "../vendor/signals.js";
 import { h, text } from "./elements.js";
 
+/** A text area grows with its lines, so that a pasted file can be read and corrected. */
+const [MIN_ROWS, MAX_ROWS] = [2, 12];
+
 /** What a user has entered in a form. It lives outside the DOM, so no redraw can lose it. */
 export class Draft {
   #entered = signal(/** @type {Map<string, Entered>} */ (new Map()));
@@ -119,7 +122,10 @@ export function checkbox(label, checked, set, props = {}) {
 function control({ name, type, required, min, max, choices = [], value: initial }, value, set) {
   /** @type {Props} */
   const props = { name, required, value, dir: "auto", onInput: (event) => set(event.target.value) };
-  if (type === "paragraph" || type === "lines") return h("textarea", { rows: 2, ...props });
+  if (type === "paragraph" || type === "lines") {
+    const rows = Math.min(Math.max(value.split("\n").length, MIN_ROWS), MAX_ROWS);
+    return h("textarea", { rows, ...props });
+  }
   if (type === "text") return h("input", { type: "text", autocomplete: "off", ...props });
   if (type !== "choice") {
     return h("input", { type: "number", step: type === "integer" ? 1 : "any", min, max, ...props });

@@ -288,6 +288,7 @@ export class OfferList {
     this.#failure.value = accepted ? null : { answer, offer };
     // A refused preview is out of date, and the next press fetches a new one.
     if (accepted || offer.preview) this.#discard(offer);
+    else if (this.#form.value) this.#find("[role=alert]")?.scrollIntoView({ block: "nearest" });
     answer.later?.then((real) => this.#answered(offer, real));
     answer.outdated?.then(() => {
       if (this.#failure.value?.answer === answer) this.#failure.value = null;
