@@ -12,11 +12,7 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect
 
-from tablewarden.rules import State, apply
-from tablewarden.rules.events import Moved
-from tablewarden.rules.model import D20, Character
-from tablewarden.rules.rulesets.hero import HeroSheet
-from tablewarden.rules.rulesets.surges import SurgeSheet
+from tablewarden.rules import Character, Moved, Roll, State, apply, rulebook_of
 from tablewarden.service.storage.ledger import Ledger
 from tests.browser import other_modules
 from tests.browser.other_modules import d20_rolls, edit, totals
@@ -155,17 +151,17 @@ class Evening:
             expect(self.gm.card(message).total).to_have_text(str(roll.total))
 
     def check_actors(self, state, entries):
+        currencies = (each for ruleset in rulebook_of(state).on for each in ruleset.currencies)
+        (currency,) = (each for each in currencies if each.label == self.game)
         for name, seat in self.seats.items():
             who = self.world.uuid(name)
             character = state.the(Character, who)
             sheet = [self.gm.tab.actor_value(name, path) for path in (f"{HP}.value", LEVEL)]
             assert sheet == [character.hp, character.level]
-            points = state.get(SurgeSheet, who) or state.the(HeroSheet, who)
-            currency = points.currencies[0]
             moves = (e for entry in entries for e in entry.events if isinstance(e, Moved))
             own = [m for m in moves if (m.who, m.currency) == (who, currency.name)]
             balance = sum(move.amount for move in own if move.flow != "lost")
-            assert currency.balance(points) == balance
+            assert currency.balance(state, who) == balance
             seat.character(name).expect_balance(self.game, balance)
             meters = self.world.named(name)["flags"]["tablewarden"]["mirror"]["meters"]
             assert {meter["label"]: meter["value"] for meter in meters}[self.game] == balance
@@ -205,7 +201,7 @@ def test_a_messy_evening(new_table, full, generation, game):
     with Ledger(next(table.service.data.glob("tables/*.sqlite"))) as ledger:
         entries = list(ledger.entries())
     state = replayed(entries)
-    evening.check_cards(state.all(D20))
+    evening.check_cards(state.all(Roll))
     evening.check_actors(state, entries)
     evening.check_secrets()
     assert evening.done == {"spend", "undo"}

@@ -382,4 +382,9 @@ def test_set_up_leaves_the_old_chat_log_alone(new_table):
     edit(gm, old, {"whisper": [gm.tab.user_id]})
     table.settle()
 
-    assert [line for line in table.service.logs() if line.get("command") == "roll.d20"] == []
+    def recorded():
+        return [line for line in table.service.logs() if line.get("command") == "roll.dice"]
+
+    assert recorded() == []
+    expect(gm.card(gm.tab.roll("Ana", 3, 5)).offer("Reroll")).to_be_visible()
+    assert len(recorded()) == 1

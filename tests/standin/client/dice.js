@@ -12,9 +12,9 @@ const modifiers = (text) => text.match(/[a-z]+[<>=]*\d*/g) ?? [];
 const SYNTAX = [
   [/^[-+*/]/, (operator) => new TERMS.OperatorTerm({ operator })],
   [
-    /^(?:(\d*)|\(([^()]+)\))d(\d+)([a-z<>=\d]*)/,
+    /^(?:(\d*)|\(([^()]+)\))d(\d+|[fF])([a-z<>=\d]*)/,
     (_, count, nested, faces, rest) =>
-      new TERMS.Die({
+      new (/f/i.test(faces) ? TERMS.FateDie : TERMS.Die)({
         number: nested ? new Roll(nested) : +count || 1,
         faces: +faces,
         modifiers: modifiers(rest),

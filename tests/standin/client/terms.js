@@ -117,7 +117,11 @@ export class Die extends RollTerm {
 
   get expression() {
     const number = typeof this.number === "number" ? this.number : `(${this.number.formula})`;
-    return `${number}d${this.faces}${this.modifiers.join("")}`;
+    return `${number}d${this.denomination}${this.modifiers.join("")}`;
+  }
+
+  get denomination() {
+    return String(this.faces);
   }
 
   get total() {
@@ -132,8 +136,16 @@ export class Die extends RollTerm {
     return [this];
   }
 
+  mapRandomFace(uniform) {
+    return 1 + Math.floor(uniform * this.faces);
+  }
+
+  getResultLabel({ result }) {
+    return String(result);
+  }
+
   #roll() {
-    const result = scriptedFaces.shift() ?? 1 + Math.floor(Math.random() * this.faces);
+    const result = scriptedFaces.shift() ?? this.mapRandomFace(Math.random());
     this.results.push({ result, active: true });
   }
 
@@ -156,6 +168,25 @@ export class Die extends RollTerm {
       Object.assign(each, kind === "x" ? { exploded: true } : { active: false, rerolled: true });
       this.#roll();
     }
+  }
+}
+
+/** As foundry-vtt-types declares it: three faces, written `df`, worth 1d3 − 2. */
+export class FateDie extends Die {
+  constructor(data = {}) {
+    super({ ...data, faces: 3 });
+  }
+
+  get denomination() {
+    return "f";
+  }
+
+  mapRandomFace(uniform) {
+    return super.mapRandomFace(uniform) - 2;
+  }
+
+  getResultLabel({ result }) {
+    return ["-", "\u00a0", "+"][result + 1];
   }
 }
 
@@ -229,6 +260,7 @@ export class FunctionTerm extends RollTerm {
 
 export const TERMS = {
   Die,
+  FateDie,
   NumericTerm,
   OperatorTerm,
   StringTerm,

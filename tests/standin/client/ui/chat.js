@@ -18,8 +18,9 @@ export function renderRoll(roll, isPrivate) {
     <div class="dice-tooltip"><ol class="dice-rolls"></ol></div>
     <h4 class="dice-total">${isPrivate ? "?" : roll.total}</h4></div></div>`;
   for (const die of isPrivate ? [] : roll.dice) {
-    for (const { result, active } of die.results) {
-      const face = html`<li class="roll die d${die.faces} ${active ? "" : "discarded"}">${result}</li>`;
+    for (const result of die.results) {
+      const classes = `${die.constructor.name.toLowerCase()} d${die.faces} ${result.active ? "" : "discarded"}`;
+      const face = html`<li class="roll ${classes}">${die.getResultLabel(result)}</li>`;
       card.querySelector(".dice-rolls").append(face);
     }
   }
