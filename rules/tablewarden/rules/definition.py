@@ -421,7 +421,8 @@ def read_definition(text: str) -> Definition:
     except ValidationError as error:
         raise Refusal("invalid", _sentence(error.errors(include_url=False)[0])) from None
     except (ValueError, RecursionError) as error:
-        problem = str(error).replace("end of document", f"line {len(text.splitlines())}, the end")
+        last = f"(at line {len(text.splitlines())}, the end)"
+        problem = str(error).replace("(at end of document)", last)
         raise Refusal("invalid", f"This is not valid TOML: {problem[:300]}.") from None
 
 
@@ -456,5 +457,5 @@ def _sentence(error: ErrorDetails) -> str:
     elif kind in _TYPES:
         problem = f"it should be {_TYPES[kind]}"
     else:
-        problem = error["msg"].replace("Input should", "it should")
+        problem = re.sub("^(Input|String) should", "it should", error["msg"])
     return f"{'.'.join(path)}: {problem}" + ("" if problem.endswith((".", "?")) else ".")
