@@ -95,6 +95,8 @@ class AwardParty(FileCommand, do="award_party"):
 
 
 class Give(FileCommand, CharacterCommand, do="give", may="player", label="Give"):
+    """A temporary point goes first, and still ends when it would have."""
+
     target: Id = Field(title="To")
     pool: Id | None = None
     amount: HowMany = Field(1, title="How many")
@@ -117,8 +119,9 @@ class Give(FileCommand, CharacterCommand, do="give", may="player", label="Give")
 
     def apply(self, tx: Transaction) -> None:
         pool = rules_of(tx, self).pool(self.pool)
-        points = pool.pay(tx, self.who, self.amount, "a gift", limited=False).points
-        pool.move(tx, self.target, points, "a gift")
+        paid = pool.pay(tx, self.who, self.amount, "a gift", limited=False)
+        points, deadlines = paid.points, pool.deadlines(tx, self.target) + paid.deadlines
+        pool.move(tx, self.target, points - len(paid.deadlines), "a gift", deadlines=deadlines)
         tx.say(self.who, f"{tx.name(self.who)} gave {tx.name(self.target)} {pool.words(points)}")
 
 

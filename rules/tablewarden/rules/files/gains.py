@@ -1,6 +1,6 @@
 """The gains that a ruleset file gives by themselves."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tablewarden.rules.command import Command
 from tablewarden.rules.commands import notices
@@ -57,8 +57,10 @@ def for_table(
 
 
 def for_character(
-    tx: Transaction, rules: FileBalances, gains: Iterable[GainSection], who: str, times: int = 1
+    tx: Transaction, rules: FileBalances, gains: Sequence[GainSection], who: str, times: int = 1
 ) -> None:
+    if len(gains) > 1 and 1 < times <= MAX_REPEATS:  # Each level's gains see the last level's.
+        gains, times = [*gains] * times, 1
     for gain in gains:
         if may_gain(gain, tx.character(who)):
             give(tx, rules, gain, who, times)
@@ -68,7 +70,7 @@ def for_character(
 
 def for_latecomer(tx: Transaction, rules: FileBalances, who: str) -> None:
     gains = gains_at(tx, rules, "session_start")
-    missed = (g for g in gains if rules.pool(g.pool).holder == "pc" and not g.everyone)
+    missed = [g for g in gains if rules.pool(g.pool).holder == "pc" and not g.everyone]
     for_character(tx, rules, missed, who)
 
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 from pydantic import Field
 
 from tablewarden.rules import rolls
+from tablewarden.rules.audience import Viewer
 from tablewarden.rules.command import FileCommand
 from tablewarden.rules.definition import SpendSection
 from tablewarden.rules.files.awards import HowMany
@@ -250,13 +251,16 @@ def _check_roll(tx: Transaction, plan: Plan, roll: Roll) -> None:
     if not plan.payer and roll.scene != tx.the(Scene).number and not tx.force:
         raise Refusal("stale_roll", "That roll is from an earlier scene.")
     if condition.looks_at_result:
-        _check_result(plan, roll)
+        _check_result(tx, plan, roll)
 
 
-def _check_result(plan: Plan, roll: Roll) -> None:
+def _check_result(tx: Transaction, plan: Plan, roll: Roll) -> None:
     condition, result = plan.spend.condition, roll.result
     if roll.blind and plan.payer:
         raise Refusal("not_allowed", f"{plan.name} depends on the result, and that roll is blind.")
+    owners = tx.character(plan.payer).owners if plan.payer else ()
+    if owners and not any(roll.sight.admits(Viewer(owner)) for owner in owners):
+        raise Refusal("not_allowed", f"{plan.name} depends on the result, and that roll is hidden.")
     if not condition.allows_dice(result):
         raise Refusal("not_allowed", f"{plan.name} cannot be used on what those dice show.")
     if not condition.allows_outcome(result.success(plan.rules.under), if_unknown=True):
