@@ -260,7 +260,11 @@ class Cancel(Command, do="cancel", may="player", label="Cancel"):
         return tx.name(self.who) if self.who else "The GM"
 
     def check(self, tx: Transaction) -> None:
-        self._find(tx)
+        character, place = self._find(tx)
+        payment = character.waiting[place].payment
+        to = tx.rulebook.pools.get(payment.paid_to)
+        if to and payment.received > max(0, to.balance(tx, "") - to.held(tx, "")):
+            raise Refusal("insufficient", f"What it paid into {to.many} is already spent or held.")
 
     def apply(self, tx: Transaction) -> None:
         character, place = self._find(tx)

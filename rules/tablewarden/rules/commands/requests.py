@@ -60,6 +60,8 @@ def ask(tx: Transaction, command: Command, bargain: bool = False) -> None:
 
 def command_of(tx: Transaction, request: Request) -> Command:
     """Refuses if its ruleset is off, or no longer has it."""
+    if request.do not in tx.rulebook.rules:
+        raise Refusal("unknown", f"The rules no longer have “{request.do}”.")
     if ruleset := tx.rulebook.rule(request.do).ruleset:
         tx.rulebook.check_is_on(ruleset)
     return tx.rulebook.parse(request.command)
