@@ -15,7 +15,6 @@ MODULE = ROOT / "foundry-module"
 
 NAMES_RULESETS = {
     "demo",
-    "storage/format1.py",
     "storage/format1_records.py",
     "systems/dnd4e.py",
     "systems/trinity.py",
