@@ -82,7 +82,7 @@ def _gain(rules: FileBalances, gain: GainSection) -> str:
         "that PC" if pool.holder == "pc" and gain.when in CAUSED_BY_A_PC else HOLDERS[pool.holder]
     )
     if not gain.add:
-        change = f"{'is set' if gain.set else 'is raised'} to {_points(pool, gain.amount)}"
+        change = f"then has {'exactly' if gain.set else 'at least'} {_points(pool, gain.amount)}"
     elif isinstance(gain.add.source, int) and gain.add.source < 0:
         change = f"loses {pool.words(-gain.add.source)}"
     else:

@@ -58,7 +58,12 @@ def write_table(tx: Transaction, values: Fields) -> None:
         given = values.get(ruleset.name, {})
         old = _write(tx, ruleset, TABLE, given)
         _tell(
-            tx, TABLE, f"The table’s {ruleset.label} sheet", given, old, ruleset.report(tx, TABLE)
+            tx,
+            TABLE,
+            f"The table’s {ruleset.label.removeprefix('The ')} sheet",
+            given,
+            old,
+            ruleset.report(tx, TABLE),
         )
 
 

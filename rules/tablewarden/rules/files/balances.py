@@ -74,8 +74,8 @@ class FileBalances(Ruleset):
         return Pool(
             name=f"{self.name}.{id}",
             currency=currencies.setdefault(currency.name, currency),
-            one=section.one or name,
-            many=section.many or name,
+            one=section.one or _counted(name, "point"),
+            many=section.many or _counted(name, "points"),
             holder=section.holder,
             cap=partial(self.value, formula=section.cap) if section.cap else None,
             limit=self._limit(section.limit) if section.limit else None,
@@ -242,12 +242,17 @@ class FileBalances(Ruleset):
             elif section.flag:
                 controls.append(_control(name, f"{label} unused", report[id], None))
             else:
-                label = f"The GM’s {label}" if pool.holder == "gm" else label
+                label = f"The GM’s {label.removeprefix('The ')}" if pool.holder == "gm" else label
                 controls.append(_control(name, label, report[id], 0))
             if id == self.detailed:
                 label = f"Temporary {pool.many}"
                 controls.append(_control(f"{prefix}.temporary", label, report["temporary"], 0))
         return tuple(controls)
+
+
+def _counted(name: str, points: str) -> str:
+    """A number can stand before "Grit", but not before "The house"."""
+    return f"{points} of the {name.removeprefix('The ')}" if name.startswith("The ") else name
 
 
 def _control(name: str, label: str, value: int, least: int | None, hint: str = "") -> Input:
