@@ -101,6 +101,7 @@ def test_a_penalty_on_an_unlinked_token_returns_too(table):
     table.arrange("character.add", "Goblin 1", name="Goblin 1", kind="npc", sheets=True)
     table.arrange("vitality.damage", "Goblin 1", resolve=5)
     table.expect_effects("Goblin 1", "Will sundered")
+    gm.tab.wait_for("(uuid) => fromUuidSync(uuid).effects.size", table.world.uuid("Goblin 1"))
     delete = "async (uuid) => void (await fromUuidSync(uuid).effects.contents[0].delete())"
 
     gm.tab.evaluate(delete, table.world.uuid("Goblin 1"))
