@@ -1,6 +1,7 @@
 """Reading a serialised roll as groups of dice plus a modifier, or as a pool of d10s."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from math import isclose
 
@@ -129,18 +130,29 @@ def _bounded(group: Group, limit: int, keep: terms.Keep) -> Group:
     return group.model_copy(update={name: limit if old is None else tighter(old, limit)})
 
 
+def _as_thrown(roll: Json) -> Json:
+    """A roll that its pool dropped, without the pool's marks on its dice, if Foundry left any."""
+    roll = deepcopy(roll)
+    for results in map(terms.results, filter(_is_thrown_die, terms.all_terms(roll))):
+        if not any(map(terms.is_kept, results)):
+            for each in results:
+                each.update(active=not each.get("rerolled"), discarded=False)
+    return roll
+
+
 def _read_brackets(term: Json, wanted: Wanted, path: TermPath) -> ParsedRoll | None:
     """Parentheses, a function, or a pool of rolls in braces."""
     rolls, keep = terms.branches(term), terms.keep(term)
+    kept = [place for place, each in enumerate(terms.results(term)) if terms.is_kept(each)]
     parts: dict[int, ParsedRoll] = {}
     for place, roll in enumerate(rolls):
         if any(map(wanted, terms.all_terms(roll))):
-            if (part := _read(roll, wanted, (*path, place))) is None:
+            thrown = _as_thrown(roll) if kept and place not in kept else roll
+            if (part := _read(thrown, wanted, (*path, place))) is None:
                 return None
             parts[place] = part
     if term.get("fn") not in _FUNCTIONS or not parts:
         return None
-    kept = [place for place, each in enumerate(terms.results(term)) if terms.is_kept(each)]
     if len(rolls) == 1 or len(kept) == len(rolls):
         return _sum([*parts.values()])
     if keep is None or len(kept) > 1:
