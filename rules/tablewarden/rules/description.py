@@ -35,7 +35,8 @@ def describe(rules: FileBalances) -> Iterator[str]:
     definition = rules.definition
     yield f"{rules.label} ({rules.name})" + (f": {rules.summary}" if rules.summary else "")
     direction = "at or under" if rules.under else "at or over"
-    yield f"Its tests use {listed(f'd{sides}' for sides in rules.dice)}, and succeed {direction} the DC."
+    dice = listed(f"d{sides}" for sides in rules.dice)
+    yield f"Its tests use {dice}, and succeed {direction} the DC."
     for id, option in definition.option.items():
         yield f"{option.name or titled(id)}: {shown(option.value)}."
     yield from (" ".join(_pool(rules, pool)) for pool in rules.pools)
@@ -43,10 +44,9 @@ def describe(rules: FileBalances) -> Iterator[str]:
     yield from (" ".join(_spend(rules, id, spend)) for id, spend in definition.spend.items())
     for id, bargain in definition.bargain.items():
         pool = rules.pool(bargain.pool)
-        yield (
-            f"The GM may offer {bargain.name or titled(id)}. Accepting gains "
-            f"{_points(pool, bargain.reward)}, and declining costs {_points(pool, bargain.refusal)}."
-        )
+        reward, refusal = _points(pool, bargain.reward), _points(pool, bargain.refusal)
+        offer = f"The GM may offer {bargain.name or titled(id)}."
+        yield f"{offer} Accepting gains {reward}, and declining costs {refusal}."
 
 
 def _points(pool: Pool, amount: Formula) -> str:

@@ -1,4 +1,4 @@
-"""Turns proposals into offers by checking each one, so that an offer never disagrees with a rule."""
+"""Turns proposals into offers by checking each one, so that no offer disagrees with a rule."""
 
 from collections import Counter
 from collections.abc import Iterable

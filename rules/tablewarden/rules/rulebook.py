@@ -70,7 +70,7 @@ class Rulebook:
         return rule
 
     def parse(self, data: Mapping[str, Any], also: Iterable[str] = ()) -> Command:
-        """Raises a `Refusal` that names what is wrong. A misspelt key may `also` be one of these."""
+        """Raises a `Refusal` that names what is wrong. A misspelt key may be one of `also`."""
         fields = dict(data)
         name = fields.pop("do", None)
         if not isinstance(name, str):

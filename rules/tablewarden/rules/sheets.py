@@ -109,7 +109,7 @@ class Currency:
 
 
 def holder_changed(change: Changed) -> str | None:
-    """Whose sheets may read differently after a change: `TABLE` for everyone's, None for nobody's."""
+    """Whose sheets a change affects: `TABLE` for everyone's, and None for nobody's."""
     kind = record_type(change.record)
     if issubclass(kind, NamedSheet):
         return change.id.partition("/")[2]

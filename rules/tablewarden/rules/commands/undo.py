@@ -33,7 +33,8 @@ class Undo(Command, do="undo", label="Undo"):
         plan = history.plan_undo(tx.history, tx.rulebook, self.entry, self.refund)
         for entry in plan.dependents:
             if not self._takes_along(plan, entry):
-                blocked = f"{history.entry_title(entry, tx.rulebook)} came later and changed the same thing."
+                title = history.entry_title(entry, tx.rulebook)
+                blocked = f"{title} came later and changed the same thing."
                 raise Refusal("not_allowed", f"{blocked} Undo that first.")
 
         taken = [plan.target, *plan.dependents]

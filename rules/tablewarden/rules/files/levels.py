@@ -115,6 +115,7 @@ def level_tasks(tx: Transaction, rules: FileBalances, levels: Levels) -> Iterato
         return
     answer = LevelFell(ruleset=rules.name, verb=LevelFell.do, who=character.id, mistake=True)
     pool = next(rules.pool(g.pool) for g in rules.definition.gain if g.when == "new_level")
+    a_point = rules.a_point(pool)
     yield Task(
         f"level:{rules.name}",
         f"{character.name} fell from level {highest} to {character.level}",
@@ -122,5 +123,5 @@ def level_tasks(tx: Transaction, rules: FileBalances, levels: Levels) -> Iterato
             Proposal(answer, "It was a mistake"),
             Proposal(answer.model_copy(update={"mistake": False}), "The levels were lost"),
         ],
-        text=f"Unless {highest} was a mistake, no level up to it gives {rules.a_point(pool)} again.",
+        text=f"Unless {highest} was a mistake, no level up to it gives {a_point} again.",
     )

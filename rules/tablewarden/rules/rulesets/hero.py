@@ -149,7 +149,8 @@ class Hero(FileRuleset):
             return SetTraits.model_validate(fields | values)
 
         if not traits.fortune:
-            hint = f"{pool.words(options['fortune_points'])}, and +{options['fortune_cap']} to the cap."
+            gained = pool.words(options["fortune_points"])
+            hint = f"{gained}, and +{options['fortune_cap']} to the cap."
             yield Proposal(Fortune(ruleset=self.name, verb=Fortune.do, who=who), hint=hint)
         if traits.per_level < (points := min(options["blood_per_level"], MAX_COUNT)):
             hint = f"{points} points for each level."

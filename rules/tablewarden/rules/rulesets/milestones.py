@@ -142,7 +142,7 @@ class OfferList(CharacterCommand, do="milestones.offer_list", label="Fill a Powe
     powers: str = Field(
         max_length=100_000,
         title="Powers, one a line",
-        description="“Rally” has the usual cost, and “Rally, 4” costs 4. An item link adds the item too.",
+        description="“Rally” has the usual cost, and “Rally, 4” costs 4. A link adds its item too.",
     )
 
     def check(self, tx: Transaction) -> None:

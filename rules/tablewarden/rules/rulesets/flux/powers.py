@@ -71,7 +71,8 @@ class Use(CharacterCommand, do="flux.use", may="player", label="Use a power"):
             tx.change(nova, used=True, unspent=0)
         if self.power:
             tx.change(nova, costs=nova.costs | {self.power: self.cost})
-        used = f"{tx.name(self.who)} spent {several(self.cost + upkeep, 'point')} on {self.power or 'a power'}"
+        price = several(self.cost + upkeep, "point")
+        used = f"{tx.name(self.who)} spent {price} on {self.power or 'a power'}"
         kept = f", {upkeep} of them to keep the max-out" if upkeep else ""
         tx.log(self.who, used + kept, to=tx.sight(QUANTUM_POINTS, self.who))
         burn(tx, nova, self.cost + upkeep, "a power")
