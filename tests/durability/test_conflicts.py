@@ -236,6 +236,18 @@ def notices(service, table):
     return " ".join(notice.text for notice in state(service, table).all(Notice))
 
 
+async def test_the_gm_reads_that_a_backup_is_older_than_a_ruleset_file(service, new_link):
+    link = await new_link("surges")
+    backup = backups.back_up(service.folder, link.table)
+    await link.command("ruleset.define", text='id = "grit"\nname = "Grit"\npool.grit.start = 2')
+    await link.settle()
+    assert link.world.actors[ANA]["flags"]["mirror"]["sheets"]["grit"] == {"grit": 2}
+    await restore(service, link.table, backup)
+    await link.connect()
+
+    assert "no ruleset file for “grit”" in await preview(link, "world")
+
+
 async def test_the_gm_reads_what_will_be_lost_and_then_what_to_check(service, new_link):
     link = await new_link(*RULESETS)
     await give(link, 3)

@@ -145,7 +145,7 @@ async def test_spoilt_frames_never_cause_a_fault(service, http, new_link, open_t
 
 
 async def test_a_fault_of_our_own_costs_one_frame(gm, monkeypatch):
-    monkeypatch.setattr(Messages, "hear", None)
+    monkeypatch.setattr(Messages, "on_message", None)
 
     await gm.roll(ANA, 10)
 

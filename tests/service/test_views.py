@@ -45,7 +45,7 @@ def test_patches_add_up_to_a_fresh_view(setup, data, seed):
     table, cache, chance = Table(setup), ViewCache(CONTEXT, []), random.Random(seed)
     views = {viewer: {} for viewer in VIEWERS}
     for step in range(30):
-        cache.hear(table.history[-1])
+        cache.on_entry(table.history[-1])
         changes = refreshed(cache, table)
         for viewer, view in views.items():
             views[viewer] = {key: part for key, part in (view | changes(viewer)).items() if part}

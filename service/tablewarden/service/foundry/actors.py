@@ -29,7 +29,7 @@ class Actors:
         self._flag_edits = FlagEdits(cache, outbox)
         self._effect_edits = EffectEdits(cache, outbox)
 
-    async def hear(
+    async def on_actor(
         self, actor: Actor, flag_editor: str | None = None, editor: str | None = None
     ) -> None:
         """A fault with one actor is reported, and stops no other."""
@@ -37,7 +37,9 @@ class Actors:
         if character is None or not is_watched(character):
             return
         try:
-            await self._hear(actor, character, self._user(editor or flag_editor), bool(flag_editor))
+            await self._follow(
+                actor, character, self._user(editor or flag_editor), bool(flag_editor)
+            )
         except StorageError:
             raise
         except Exception as error:
@@ -51,12 +53,12 @@ class Actors:
         known = (User(**dict(user)) for user in self._table.meta.users if user.id == id)
         return next(known, User(id=id, name="Someone", gm=False, active=True))
 
-    async def _hear(
+    async def _follow(
         self, actor: Actor, character: Character, editor: User | None, mirror_edited: bool
     ) -> None:
         cache, who = self._cache, actor.uuid
         earlier, cache.actors[who] = cache.actors.get(who), actor
-        await self.late_writes.hear(actor, earlier, editor)
+        await self.late_writes.on_actor(actor, earlier, editor)
         if cache.paused:
             return
 
@@ -69,9 +71,9 @@ class Actors:
             await self._table.submit({"do": "character.drop", "who": who})
         if character.has_sheets:
             if not self.late_writes.has_old_mirror(actor):
-                await self._sheet_edits.hear(actor, earlier, editor)
-            await self._flag_edits.hear(actor, earlier, editor, mirror_edited)
-            await self._effect_edits.hear(actor, earlier, editor)
+                await self._sheet_edits.on_actor(actor, earlier, editor)
+            await self._flag_edits.on_actor(actor, earlier, editor, mirror_edited)
+            await self._effect_edits.on_actor(actor, earlier, editor)
             self._outbox.check_mirror(who)
             uses = cache.profile.uses(actor)
             self._view_cache.offer_uses(who, tuple(Choice(value=u.id, label=u.label) for u in uses))

@@ -1,4 +1,4 @@
-"""Turns an entry's chores into effects, in the terms of this world's game system."""
+"""Turns an outbox item into effects, in the terms of this world's game system."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -44,13 +44,13 @@ class Batch:
 
 
 def batch_of(cache: WorldCache, item: OutboxItem, shifts: Amounts) -> Batch:
-    """`shifts` are those of the chores that are still due."""
+    """`shifts` are those of the item that are still due."""
     batch = Batch(item)
     marker = fx.Marker(epoch=cache.table.meta.epoch, entry=item.entry)
     for who, amounts in shifts.items():
         _shift(cache, batch, marker, who, amounts)
-    for errand in item.errands:
-        _errand(cache, batch, marker, errand)
+    for action in item.errands:
+        _add_action(cache, batch, marker, action)
     for who, add in item.initiative.items():
         id, rolled = batch.next_id(), item.initiative_was.get(who)
         batch.add(fx.Initiative(id=id, document=who, marker=marker, add=add, rolled=rolled))
@@ -100,22 +100,22 @@ def _delta(cache: WorldCache, actor: Actor, stat: str, amount: int) -> fx.Delta 
     return cache.profile.delta(actor, stat, amount)
 
 
-def _errand(cache: WorldCache, batch: Batch, marker: fx.Marker, errand: Action) -> None:
-    who, name, id = errand.who, cache.name(errand.who), batch.next_id()
-    if errand.kind == "grant_item":
-        item = document_id(who, errand.what)
+def _add_action(cache: WorldCache, batch: Batch, marker: fx.Marker, action: Action) -> None:
+    who, name, id = action.who, cache.name(action.who), batch.next_id()
+    if action.kind == "grant_item":
+        item = document_id(who, action.what)
         batch.add(
-            fx.Grant(id=id, document=who, source=errand.what, item=item, present=not errand.back)
+            fx.Grant(id=id, document=who, source=action.what, item=item, present=not action.back)
         )
-    elif errand.kind == "act_now" and not errand.back:
+    elif action.kind == "act_now" and not action.back:
         batch.add(fx.Initiative(id=id, document=who, marker=marker))
-    elif errand.kind == "act_now":
+    elif action.kind == "act_now":
         batch.by_hand.append(f"Move {name} back in the combat tracker.")
-    elif errand.back:
+    elif action.back:
         batch.by_hand.append(f"Mark {name}’s regained use as spent on the sheet.")
     else:
         uses = cache.profile.uses(cache.actors[who]) if who in cache.actors else ()
-        if use := next((use for use in uses if use.id == errand.what), None):
+        if use := next((use for use in uses if use.id == action.what), None):
             bounds = use.model_dump(include={"path", "amount", "floor", "ceiling_path"})
             delta = fx.Delta(name="use", **bounds)
             batch.add(fx.Change(id=id, document=use.document, marker=marker, deltas=(delta,)))

@@ -47,16 +47,16 @@ class Facts:
     def begin_catch_up(self, after_gap: bool) -> None:
         self._combats, self._late_rolls, self._after_gap = {}, 0, after_gap
 
-    async def hear(self, fact: frames.Fact) -> None:
+    async def on_fact(self, fact: frames.Fact) -> None:
         match fact:
             case frames.Message():
-                rolls = await self.messages.hear(fact)
+                rolls = await self.messages.on_message(fact)
                 self._late_rolls += rolls if fact.late else 0
             case frames.Deleted():
                 await self.messages.lose(fact.message)
             case frames.Actors():
                 for actor in fact.actors:
-                    await self.actors.hear(actor, fact.flag_editor, fact.editor)
+                    await self.actors.on_actor(actor, fact.flag_editor, fact.editor)
                 for who in fact.gone:
                     await self.actors.lose(who)
             case frames.Users():

@@ -28,7 +28,7 @@ class LateWrites:
         self._cache, self._table, self._outbox = cache, cache.table, outbox
         self._shown: dict[object, Shown] = {}
 
-    async def hear(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
+    async def on_actor(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
         """`earlier` is the same writer's last report. A new writer's first may merely lag."""
         shown = self._shown_by(actor)
         shown.mirror = max(shown.mirror, self._mirrored(actor))
@@ -47,7 +47,7 @@ class LateWrites:
         if not write.get("id") or write["id"] in known:
             return
         if any(entry < item.entry <= passed for item in self._outbox.pending_for(actor.uuid)):
-            return  # An overwritten change that is still owed is sent again anyway.
+            return  # An overwritten change that is still pending is sent again anyway.
 
         # A repeat should have changed nothing. Any other write should have added to what it found.
         was, stats = self._cache.profile.stats(earlier), self._cache.profile.stats(actor)

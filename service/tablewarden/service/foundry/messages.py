@@ -103,7 +103,7 @@ class Messages:
         at_hand = self._table.state.all(Roll)
         return tuple(sorted({roll.message for roll in at_hand if roll.has_card}))
 
-    async def hear(self, fact: Message) -> int:
+    async def on_message(self, fact: Message) -> int:
         """Returns how many new rolls it held."""
         card, recorded = Card(fact, set(self._cache.gms())), 0
         if 0 < len(card.id) <= MAX_NAME and not self._cache.paused:

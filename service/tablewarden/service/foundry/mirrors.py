@@ -37,7 +37,7 @@ class Wrote(Value):
     rulesets: tuple[str, ...] = ()
     """Those that the character has a sheet in, public or not."""
     fields_id: str = ""
-    """Names the record, in the table's memo, of what went into the game system's own fields."""
+    """Names the record, in the table's meta, of what went into the game system's own fields."""
     fields: dict[str, int] = {}
     """That record itself, as release 0.1.0 kept it."""
 

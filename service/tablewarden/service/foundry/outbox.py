@@ -36,7 +36,7 @@ class Outbox:
         """The writer has gone. The next one gets everything that is not yet acknowledged."""
         self._flying, self._mirrored = {}, {}
 
-    def hear(self, entry: Entry) -> None:
+    def on_entry(self, entry: Entry) -> None:
         for who in map(holder_changed, entry.changes):
             if who == TABLE:
                 self._to_mirror.update(self._cache.actors)
@@ -105,7 +105,7 @@ class Outbox:
         return [*(self.mirrors() if gains else ()), *batch.effects.values()]
 
     def _prepare(self, item: OutboxItem, missed: list[Amounts]) -> Batch:
-        """`missed` is what never landed of the entries that these chores undo."""
+        """`missed` is what never landed of the entries that this item undoes."""
         # If a shift in between landed, a repeat after a crash would pass for having landed too.
         later = (c for c in self._table.pending.values() if c.entry > item.entry)
         following = (c for c in later if not c.shifts.keys().isdisjoint(item.shifts))

@@ -17,7 +17,7 @@ class SheetEdits:
     def __init__(self, cache: WorldCache, outbox: Outbox) -> None:
         self._cache, self._table, self._outbox = cache, cache.table, outbox
 
-    async def hear(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
+    async def on_actor(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
         profile = self._cache.profile
         await self._follow_settings(actor, editor)
         if not (now := profile.read_sheet(actor)):

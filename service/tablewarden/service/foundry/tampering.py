@@ -24,7 +24,7 @@ class FlagEdits:
     def __init__(self, cache: WorldCache, outbox: Outbox) -> None:
         self._cache, self._table, self._outbox = cache, cache.table, outbox
 
-    async def hear(
+    async def on_actor(
         self, actor: Actor, earlier: Actor | None, editor: User | None, mirror_edited: bool
     ) -> None:
         written, mirror = wrote(actor), flag(actor, "mirror")
@@ -74,7 +74,7 @@ class EffectEdits:
         self._cache, self._table, self._outbox = cache, cache.table, outbox
         self._returns: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=MOST_RETURNS))
 
-    async def hear(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
+    async def on_actor(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
         if actor.effects is None:
             return
         lost = self._lost(actor.uuid, actor.effects)
@@ -100,7 +100,7 @@ class EffectEdits:
             await self._cache.tell_gm("edit", text)
 
     def _lost(self, who: str, effects: tuple[str, ...]) -> set[str]:
-        """The memo keeps what an actor last showed, for a removal while no GM is online."""
+        """The table's meta keeps what an actor last showed, for a removal while no GM is online."""
         shown = dict(self._table.meta.effects)
         had = shown.pop(who, ())
         if had != effects:

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from tablewarden.rules import (
+    MAX_NAME,
     STATS,
     Character,
     Command,
@@ -34,6 +35,8 @@ from tablewarden.service.systems.documents import array, text
 Sheets = dict[str, Json]
 """Values by ruleset and field."""
 
+MAX_UNKNOWN = 10
+"""An owner can write any number of names into an actor's flag."""
 NOT_HELD = "The world does not hold the following, so they stay as the ledger has them."
 
 
@@ -66,6 +69,9 @@ class _Planner:
         self._on = sorted(
             state.the(TableSettings).rulesets or named & rulebook_of(state).rulesets.keys()
         )
+        for name in sorted(named - rulebook_of(state).rulesets.keys())[:MAX_UNKNOWN]:
+            missing = f"This ledger has no ruleset file for “{name[:MAX_NAME]}”"
+            self._plan.to_check.append(f"{missing}, so its balances in the world are lost.")
         self._held: dict[str, Sheets] = {}
         """By character: the values that the world holds."""
 

@@ -63,8 +63,8 @@ class LiveTable:
     # Sending
 
     def _on_entry(self, entry: Entry) -> None:
-        self.view_cache.hear(entry)
-        self.outbox.hear(entry)
+        self.view_cache.on_entry(entry)
+        self.outbox.on_entry(entry)
         self.publish()
 
     def resend_view(self, peer: Peer, user: str | None) -> None:

@@ -64,12 +64,12 @@ class ViewCache:
         self._changed: set[Key] = set()
         self._state = State()
         for entry in recent:
-            self.hear(entry)
+            self.on_entry(entry)
         self._changed.add(TABLE)
 
     # What makes a block out of date
 
-    def hear(self, entry: Entry) -> None:
+    def on_entry(self, entry: Entry) -> None:
         for event in entry.events:
             if isinstance(event, Changed):
                 self._changed.update(stale_reads(event))

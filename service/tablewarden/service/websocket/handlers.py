@@ -167,7 +167,7 @@ async def on_ask(call: Call, frame: frames.Ask) -> None:
 @handles(frames.Message, frames.Deleted, frames.Actors, needs=(writer,))
 @handles(frames.Combat, frames.Scene, frames.Clock, needs=(writer,))
 async def on_fact(call: Call, fact: frames.Fact) -> None:
-    await call.live.facts.hear(fact)
+    await call.live.facts.on_fact(fact)
     call.live.publish()
 
 
@@ -194,7 +194,7 @@ async def on_ack(call: Call, ack: frames.Ack) -> None:
     live = call.live
     await live.outbox.acknowledge(ack)
     if ack.actor:
-        await live.facts.actors.hear(ack.actor)
+        await live.facts.actors.on_actor(ack.actor)
     await live.facts.actors.follow_settled()
     live.publish()
 
