@@ -124,12 +124,17 @@ async def test_half_an_emoji_costs_only_itself(gm, service):
 )
 async def test_a_frame_past_a_limit_is_refused_alone(gm, service, frame, code, words):
     table, frame = service.registry.tables[gm.table].table, frame()
-    last = table.last
+
+    def records():
+        """The GM is told of a refused report, in an entry that may come before or after."""
+        return [record for record in table.state if record.record != "notice"]
+
+    before = records()
 
     await gm.socket.send_str(frame if isinstance(frame, str) else json.dumps(frame))
     error = await gm.next(type="error")
 
-    assert (error["code"], table.last) == (code, last)
+    assert (error["code"], records()) == (code, before)
     assert words in error["message"]
     assert await still_plays(gm)
 
