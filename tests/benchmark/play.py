@@ -162,7 +162,9 @@ async def paced(peers, seconds):
 
     for peer in peers:
         peer.round_trips.clear()
-    await asyncio.gather(*(pace(peer, random.random()) for peer in peers))
+    # In a very short run, every step may be a roll or a turn, which gets no answer.
+    while not any(peer.round_trips for peer in peers):
+        await asyncio.gather(*(pace(peer, random.random()) for peer in peers))
     return [trip for peer in peers for trip in peer.round_trips]
 
 
