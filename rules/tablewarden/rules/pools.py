@@ -101,6 +101,9 @@ class Pool:
     def words(self, points: int) -> str:
         return several(points, self.one, self.many)
 
+    def temporary_words(self, points: int) -> str:
+        return several(points, f"temporary {self.one}", f"temporary {self.many}")
+
     def holder_of(self, who: str) -> str:
         return who if self.holder == "pc" else TABLE
 
@@ -144,6 +147,9 @@ class Pool:
         """A shared pool's points are held against everyone."""
         theirs = (r.hold for r in tx.all(Request) if self.holder != "pc" or r.who == who)
         return sum(hold.points for hold in theirs if hold and hold.pool == self.name)
+
+    def spendable(self, tx: Transaction, who: str) -> int:
+        return max(0, self.balance(tx, who) - self.held(tx, who))
 
     def most(self, tx: Transaction, who: str) -> int:
         return max(0, self.cap(tx, who)) if self.cap else MAX_NUMBER
@@ -195,8 +201,8 @@ class Pool:
 
     def _check_has(self, tx: Transaction, who: str, cost: int) -> None:
         self.sheet(tx, who)
-        balance, held = self.balance(tx, who), self.held(tx, who)
-        if cost > max(0, balance - held):
+        if cost > self.spendable(tx, who):
+            balance, held = self.balance(tx, who), self.held(tx, who)
             has = f"{balance}, with {held} held for requests" if held else str(balance)
             if self.holder == "party" and not tx.sight(self.currency).admits(PLAYERS):
                 has = "less"
@@ -257,7 +263,8 @@ class Pool:
     def gain(self, tx: Transaction, who: str, points: int, cause: str, quiet: bool = False) -> int:
         """What passes the cap overflows or is lost. Returns how many lasting points it added."""
         self.sheet(tx, who)
-        most, kept = self.most(tx, who), min(points, self.room(tx, who))
+        most = self.most(tx, who)
+        kept = min(points, max(0, most - self.lasting(tx, who)))
         self.move(tx, who, kept, cause)
         over, overflow = points - kept, 0
         if over and self.temporary and self.temporary.overflow:
@@ -305,7 +312,7 @@ class Pool:
         kept = () if all_end else tuple(end for end in deadlines if end > tx.now)
         if ended := len(deadlines) - len(kept):
             self.move(tx, who, 0, "the scene’s end" if all_end else "time", "expired", kept)
-            points = several(ended, f"temporary {self.one}", f"temporary {self.many}")
+            points = self.temporary_words(ended)
             self.say(tx, who, f"{points} ran out for {self.holder_name(tx, who)}")
 
     def details(self, tx: Transaction, who: str) -> list[str]:

@@ -264,7 +264,7 @@ class Cancel(Command, do="cancel", may="player", label="Cancel"):
         payment = character.waiting[place].payment
         to = tx.rulebook.pools.get(payment.paid_to)
         is_party = to is not None and to.holder == "party"  # Or buying and cancelling makes points.
-        if to and is_party and payment.received > max(0, to.balance(tx, "") - to.held(tx, "")):
+        if to and is_party and payment.received > to.spendable(tx, ""):
             raise Refusal("insufficient", f"What it paid into {to.many} is already spent or held.")
 
     def apply(self, tx: Transaction) -> None:

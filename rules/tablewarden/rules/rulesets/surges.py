@@ -13,7 +13,6 @@ from tablewarden.rules.proposals import Proposal, pick
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Amount, Several
-from tablewarden.rules.words import several
 
 XP = ExperiencePool.called("XP")
 
@@ -67,8 +66,7 @@ class Desperate(
     count: Several = Field(1, title="Surges")
 
     def _bought(self, tx: Transaction) -> int:
-        xp = max(0, XP.balance(tx, self.who) - XP.held(tx, self.who))
-        return min(self.count, xp // self.xp_each(tx))
+        return min(self.count, XP.spendable(tx, self.who) // self.xp_each(tx))
 
     def check(self, tx: Transaction) -> None:
         pool, name = self.surges(tx), tx.name(self.who)
@@ -77,7 +75,7 @@ class Desperate(
         if lasting < 0:
             raise Refusal("in_debt", f"{name} still owes {pool.words(-lasting)}.")
         if (total := len(pool.deadlines(tx, self.who)) + self.count) > cap:
-            most = _temporary(pool, cap)
+            most = pool.temporary_words(cap)
             raise Refusal("over_cap", f"{name} may hold {most}, and that makes {total}.")
         if self.count - self._bought(tx) > lasting and not rules_of(tx, self).section(pool).debt:
             raise Refusal("insufficient", f"{name} has too little XP, and cannot go into debt.")
@@ -88,15 +86,11 @@ class Desperate(
         tx.shift(self.who, xp=-xp)
         pool.gain_temporary(tx, self.who, self.count, self.label)
         pool.move(tx, self.who, -owed, self.label)
-        gained = _temporary(pool, self.count)
+        gained = pool.temporary_words(self.count)
         tx.say(self.who, f"{tx.name(self.who)} took Desperate Measures for {gained}")
         costs = {f"{xp} XP": bought, f"{pool.words(owed)} from the pool": owed}
         cost = " and ".join(part for part, amount in costs.items() if amount)
         self.say_of_debt(tx, self.who, f"That cost {cost}")
-
-
-def _temporary(pool: Pool, points: int) -> str:
-    return several(points, f"temporary {pool.one}", f"temporary {pool.many}")
 
 
 class Repay(SurgeCommand, CharacterCommand, do="repay", may="player", label="Repay debt"):
