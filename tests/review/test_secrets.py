@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from tablewarden.rules.audience import GM, PLAYERS
+from tablewarden.service.review.request import Recap
 from tablewarden.service.review.runner import ReportRunner
 from tests.review.tables import ALICE, BOB, CAST, Campaign
 
@@ -158,3 +159,11 @@ async def test_a_players_question_holds_up_no_command_and_is_taken_one_at_a_time
     assert (await tab.command("session.start"))["result"] == "ok"
     ready.set()
     assert (await tab.next(id="first"))["type"] == "reply"
+
+
+async def test_the_players_recap_has_the_gms_words_the_balances_and_no_secret(campaign):
+    await plant(campaign)
+
+    parts = await ReportRunner().players_recap(campaign.path, None, Recap(words="A long night."))
+
+    assert "A long night." in parts[0] and "### Surges" in parts[0] and not markers(parts)

@@ -11,9 +11,11 @@ import sys
 import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from pathlib import Path
 from typing import Any
 
-from tablewarden.service.review.request import ReportRequest, ReviewError
+from tablewarden.rules import PLAYERS
+from tablewarden.service.review.request import Recap, ReportRequest, ReviewError
 
 SHORT = 1_000
 """Entries: a long evening."""
@@ -42,6 +44,20 @@ class ReportRunner:
     async def render(self, request: ReportRequest) -> bytes:
         async with aclosing(self.stream(request)) as chunks:
             return b"".join([chunk async for chunk in chunks])
+
+    async def players_recap(
+        self, ledger: Path, chapter: int | None, recap: Recap, zone: str = ""
+    ) -> list[str]:
+        """A game session's recap and balances for every player, as messages that fit Discord."""
+        request = ReportRequest(
+            ledger=ledger,
+            viewer=PLAYERS,
+            product="preview",
+            chapter=chapter,
+            recap=recap,
+            zone=zone,
+        )
+        return list(json.loads(await self.render(request)))
 
     async def for_foundry(self, request: ReportRequest) -> dict[str, Any]:
         """One at a time for each user, with a cooldown, so that no player loads the service."""

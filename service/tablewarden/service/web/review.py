@@ -51,7 +51,8 @@ async def page(context: PageContext) -> web.Response:
     return web.Response(body=body, content_type="text/html", charset="utf-8", headers=html.HEADERS)
 
 
-async def _recap(context: PageContext, product: str, whole: bool = False) -> ReportRequest:
+async def composed(context: PageContext, product: str, whole: bool = False) -> ReportRequest:
+    """What the Export page's form asks for."""
     form = await context.request.post()
     recap = {
         "title": form.get("title", ""),
@@ -65,7 +66,7 @@ async def _recap(context: PageContext, product: str, whole: bool = False) -> Rep
 @routes.post("/t/{table}/preview")
 @for_gms
 async def preview(context: PageContext) -> web.Response:
-    body = await context.service.reports.render(await _recap(context, "preview"))
+    body = await context.service.reports.render(await composed(context, "preview"))
     return web.Response(body=body, content_type="application/json", headers=html.HEADERS)
 
 
@@ -76,7 +77,7 @@ async def download(context: PageContext) -> web.StreamResponse:
     kind = str(form.get("format"))
     if kind not in get_args(Format):
         raise NotFoundError(f"There is no such format. Choose one of {', '.join(TYPES)}.")
-    report = await _recap(context, kind, whole=form.get("scope") == "campaign")
+    report = await composed(context, kind, whole=form.get("scope") == "campaign")
     audience = "gm" if report.viewer.gm else "players"
     name = f"tablewarden-{time.strftime('%Y-%m-%d')}-{audience}.{kind}"
     response = web.StreamResponse(headers=html.attachment(name))
