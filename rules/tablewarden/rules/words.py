@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+PLAIN_AWARD = "an award"
+"""The cause that the ledger records for an award with no reason."""
+
 
 def several(count: int, noun: str, plural: str = "") -> str:
     return f"{count} {noun if count == 1 else plural or noun + 's'}"
@@ -12,6 +15,20 @@ def several(count: int, noun: str, plural: str = "") -> str:
 def titled(name: str) -> str:
     """A name from the vocabulary, as a person would write it: "Heroic act"."""
     return name.replace("_", " ").capitalize()
+
+
+def for_cause(cause: str) -> str:
+    """The end of a sentence about a gain."""
+    return "" if cause == PLAIN_AWARD else f" for {cause}"
+
+
+def signed(number: int) -> str:
+    return f"{number:+}".replace("-", "−")
+
+
+def numeral(number: int) -> str:
+    """With a real minus sign."""
+    return str(number).replace("-", "−")
 
 
 def listed(items: Iterable[object]) -> str:
