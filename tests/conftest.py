@@ -31,3 +31,11 @@ def pytest_collection_modifyitems(config, items):
 def full(request):
     """Whether to run at full size, as in `kills = 200 if full else 3`."""
     return request.config.getoption("--full")
+
+
+@pytest.fixture(scope="session")
+def program(tmp_path_factory):
+    """The program to double-click, built once. It is slow, so its tests are `full_only`."""
+    from release.program import build
+
+    return build(tmp_path_factory.mktemp("program"))

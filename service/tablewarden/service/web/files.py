@@ -1,6 +1,7 @@
 """Files that anyone may fetch: the Foundry module to install, and what the pages load."""
 
 import asyncio
+import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -15,9 +16,15 @@ NO_STORE = {"Cache-Control": "no-store"}
 STATIC = Path(__file__).with_name("static")
 REVALIDATE = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
 TYPES = {"js": "text/javascript", "css": "text/css", "json": "application/json"}
-TYPES |= {"svg": "image/svg+xml"}
+TYPES |= {"svg": "image/svg+xml", "txt": "text/plain; charset=utf-8"}
 """Stated, since Windows guesses types from a registry that other programs get wrong."""
 _FILE = f"{{name:[a-z-]+}}.{{suffix:{'|'.join(TYPES)}}}"
+FONT_AWESOME = "xstatic.pkg.font_awesome"
+ICON_FILES = {
+    "fontawesome.min.css": ("data/css", "text/css"),
+    "fa-solid-900.woff2": ("data/webfonts", "font/woff2"),
+}
+"""All that is served of that package, each with its folder and its type."""
 
 routes = web.RouteTableDef()
 
@@ -43,7 +50,7 @@ async def download(request: web.Request) -> web.Response:
 
 
 @routes.get(f"/{{root:static}}/{_FILE}")
-@routes.get(f"/{{root:static}}/{{folder:editor}}/{_FILE}")
+@routes.get(f"/{{root:static}}/{{folder:editor|start}}/{_FILE}")
 @routes.get(f"/{{root:foundry-module}}/{{folder:ui|link|lang|vendor}}/{_FILE}")
 async def asset(request: web.Request) -> web.FileResponse:
     """The console draws with the module's own files."""
@@ -52,12 +59,10 @@ async def asset(request: web.Request) -> web.FileResponse:
     return web.FileResponse(path, headers=REVALIDATE | {"Content-Type": TYPES[suffix]})
 
 
-@routes.get(r"/icons/{name:fontawesome\.min\.css|fa-solid-900\.woff2}")
+@routes.get(f"/icons/{{name:{'|'.join(map(re.escape, ICON_FILES))}}}")
 async def icons(request: web.Request) -> web.Response:
     """Font Awesome's free set, since ruleset files name their icons as Foundry does."""
     name = request.match_info["name"]
-    folder, kind = ("css", "text/css") if name.endswith(".css") else ("webfonts", "font/woff2")
-    body = await asyncio.to_thread(
-        (files("xstatic.pkg.font_awesome") / "data" / folder / name).read_bytes
-    )
+    folder, kind = ICON_FILES[name]
+    body = await asyncio.to_thread((files(FONT_AWESOME) / folder / name).read_bytes)
     return web.Response(body=body, content_type=kind, headers={"Cache-Control": "max-age=86400"})
