@@ -247,7 +247,7 @@ export interface AskResolve {
  */
 export interface AskConsole {
   kind?: "console";
-  page: "console" | "review" | "rules";
+  page: "console" | "review" | "rules" | "recap" | "discord";
 }
 /**
  * Replies `{"html": …, "chapter": N, "chapters": [{"number", "title"}]}`: the asker's edition.

@@ -145,6 +145,7 @@ FIELDS = {
     "note": ({"note": one("Remember the ferry")}, {}),
     "notice.post": ({"topic": one("map", "advice"), "text": one("Look")}, {}),
     "notice.dismiss": ({"notice": st.integers(1, 30).map("notice-{}".format)}, {}),
+    "notice.remind": ({"topic": one("recap", "discord")}, {"text": one("Look")}),
     "table.pause": ({}, {"paused": flag}),
     "table.setup": ({"rulesets": rulesets}, {"needs_approval": needs_approval}),
     "surges.pivotal": ({"cr": st.integers(0, 12)}, {"party": party, "apl": small}),

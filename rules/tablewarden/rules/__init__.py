@@ -26,6 +26,7 @@ from tablewarden.rules.commands.history import (
 from tablewarden.rules.commands.notices import Report, WriteNote
 from tablewarden.rules.commands.options import SetOptions
 from tablewarden.rules.commands.recorded_rolls import RollDice, RollSeveral
+from tablewarden.rules.commands.reminders import Remind, Reminder
 from tablewarden.rules.commands.requests import Approve, Deny, Withdraw, requests_about
 from tablewarden.rules.commands.rests import PartyRest, RestKind
 from tablewarden.rules.commands.sessions import (

@@ -467,7 +467,9 @@ class Request(Record, record="request"):
         return str(self.command["do"])
 
 
-Topic = Literal["gap", "edit", "failure", "advice", "conflict", "map", "to_play", "gain"]
+Topic = Literal[
+    "gap", "edit", "failure", "advice", "conflict", "map", "to_play", "gain", "recap", "discord"
+]
 
 
 class PendingGain(Value):

@@ -153,7 +153,7 @@ class AskConsole(Value):
     """Replies `{"path": …}`, a one-time link to add to the service's address. GMs only."""
 
     kind: Literal["console"] = "console"
-    page: Literal["console", "review", "rules"]
+    page: Literal["console", "review", "rules", "recap", "discord"]
 
 
 class AskReview(Value):

@@ -30,7 +30,7 @@ async function followLink() {
   try {
     for (const [table, ticket] of Object.entries(tickets)) await signIn(table, ticket);
     const [first] = Object.keys(tickets);
-    const path = `t/${encodeURIComponent(first)}/${["review", "rules"].includes(page) ? page : "console"}`;
+    const path = `t/${encodeURIComponent(first)}/${["review", "rules", "recap", "discord"].includes(page) ? page : "console"}`;
     if (first && page) location.replace(start ? `${path}#${new URLSearchParams({ start })}` : path);
   } catch (error) {
     element("problem").textContent = /** @type {Error} */ (error).message;
