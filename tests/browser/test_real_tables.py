@@ -241,7 +241,7 @@ def test_a_roll_made_private_afterwards_rerolls_in_private(surges):
     table.reroll(alice, lore, 14)
     expect(gm.card(lore).total).to_have_text("714")
     bob.character("Ana").expect_balance(SURGES, 2)
-    expect(bob.entry("to reroll a roll").locator).to_be_visible()
+    expect(bob.entry("to reroll the dice").locator).to_be_visible()
     assert "714" not in bob.page.inner_text("body")
 
 

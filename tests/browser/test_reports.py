@@ -204,7 +204,7 @@ def test_a_blind_reroll_stays_blind_in_text_dice_and_replies(table, alice):
     assert (table.message(roll)["blind"], table.message(roll)["whisper"]) == (True, whisper)
     expect(alice.card(roll).total).to_have_text("?")
     replies = [sent["data"] for sent in relayed[start:] if alice.tab.user_id in sent["recipients"]]
-    assert "to reroll a roll" in json.dumps(replies)
+    assert "to reroll the dice" in json.dumps(replies)
     for seen in (alice.page.inner_text("body"), json.dumps(replies)):
         assert "7314" not in seen
     shown = wait_until(lambda: [dice for dice in gm.tab.dice_shown() if dice["users"]])[-1]
@@ -220,7 +220,7 @@ def test_a_private_roll_on_v14_keeps_its_recipients(table, alice, mode):
     assert table.message(roll)["whisper"] == whisper != []
     expect(table.gm.card(roll).total).to_have_text("19" if mode == "gm" else "?")
     expect(table.gm.entry("Ana spent 1 surge").locator).to_contain_text(
-        "8 → 19" if mode == "gm" else "to reroll a roll."
+        "8 → 19" if mode == "gm" else "to reroll the dice."
     )
 
 

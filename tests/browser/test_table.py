@@ -70,7 +70,7 @@ def test_a_reroll_takes_one_click_though_the_3d_dice_never_stop(table, gm, alice
     with alice.clicks(1):
         table.reroll(alice, roll, 14)
     expect(card.total).to_have_text("19")
-    expect(card.notes).to_contain_text("Ana spent 1 surge to reroll a roll: 8 → 19.")
+    expect(card.notes).to_contain_text("Ana spent 1 surge to reroll the dice: 8 → 19.")
     table.expect_surges("Ana", 2)
     shown = gm.tab.dice_shown()[-1]
     assert (shown["faces"], shown["synchronize"], shown["users"]) == ([14], True, None)

@@ -43,7 +43,7 @@ async def test_a_roll_hidden_afterwards_is_hidden_with_all_that_was_said_of_it(s
     await link.do("undo", entry=early)
 
     seen = json.dumps([link.views["bob"], link.world.posted, await review(link, "bob")])
-    assert "reroll a roll" in seen
+    assert "reroll the dice" in seen
     assert [total for total in (": 703", "709", "714") if total in seen] == []
 
 

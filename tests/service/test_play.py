@@ -96,5 +96,5 @@ async def test_a_program_plays_through_the_client(gm, service, http):
         answer = await client.command("surges.award", who=ANA)
         await client.until(lambda view: view[f"character:{ANA}"]["meters"][0]["value"] == 2)
 
-    assert answer.message == "Ana gained 1 surge for an award."
+    assert answer.message == "Ana gained 1 surge."
     await gm.until(lambda: gm.balance(ANA, "bob") == 2)

@@ -371,7 +371,7 @@ class Roll(Record, record="roll"):
 
     @property
     def name(self) -> str:
-        return self.label or "a roll"
+        return self.label or "the dice"
 
     @property
     def has_card(self) -> bool:

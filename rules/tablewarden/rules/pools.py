@@ -26,7 +26,7 @@ from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import TABLE, Binding, Currency, Points, Sheet
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_COUNT, MAX_NUMBER, Value
-from tablewarden.rules.words import duration, several
+from tablewarden.rules.words import duration, for_cause, several
 
 Holder = Literal["pc", "party", "gm"]
 Period = Literal["round", "scene", "session"]
@@ -339,7 +339,7 @@ class Pool:
             self.gain_temporary(tx, who, overflow, cause)
         name = self.holder_name(tx, who)
         name = name if self.holder == "pc" else name[0].upper() + name[1:]
-        sentence = f"{name} gained {self.words(points)} for {cause}"
+        sentence = f"{name} gained {self.words(points)}{for_cause(cause)}"
         if overflow:
             sentence += f"; the pool is full, so {_part(overflow, points)} temporary"
         if lost := over - overflow:

@@ -188,8 +188,8 @@ def witnesses(tx: Transaction, roll: Roll) -> Audience:
 
 
 def about(roll: Roll, details: str, sentence: str, **words: str) -> Secret:
-    """A sentence whose `{roll}` is `details`, or "a roll" to those who may not see it."""
-    text, cover = (filled(sentence, roll=shown, **words) for shown in (details, "a roll"))
+    """A sentence whose `{roll}` is `details`, or "the dice" to those who may not see it."""
+    text, cover = (filled(sentence, roll=shown, **words) for shown in (details, "the dice"))
     return Secret(text=text, audience=roll.audience, cover=cover)
 
 

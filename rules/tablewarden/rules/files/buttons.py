@@ -194,9 +194,9 @@ class Buttons:
                 ids, label = tuple(pc.id for pc in party), f"Award the party {each.a_point}"
                 award = AwardParty(verb=AwardParty.do, party=ids, **each.fields)
                 choices: dict[str, Any] = {"party": party, **each.choices}
-                yield Proposal(
-                    award, label, tuple(choices), choices=choices, prominent=True, icon="users"
-                )
+                proposal = Proposal(award, label, tuple(choices), choices=choices, prominent=True)
+                proposal.icon, proposal.pick = "users", "reason" if each.choices else ""
+                yield proposal
 
 
 def _shortcuts(rules: FileBalances) -> Iterator[tuple[str, str]]:

@@ -205,6 +205,8 @@ class Post(Row):
     icon: str = ""
     figures: str = ""
     """The balance that it moved, such as "2 → 1"."""
+    summary: dict[str, JsonValue] = {}
+    """The fields of its card's `Summary`."""
 
 
 class DieRow(Row):
