@@ -3,6 +3,7 @@
 export type Published = Inbound | Outbound | SetupForm | Rules;
 export type Inbound =
   | Pair
+  | RequestPairing
   | Hello
   | Claim
   | Release
@@ -21,14 +22,16 @@ export type Inbound =
   | Clock
   | CaughtUp;
 export type JsonValue = any;
-export type Outbound = Paired | Welcome | Lease | Conflict | Answer | Effects | Views | Reply | Error;
+export type Outbound =
+  PairingRequested | Paired | Welcome | Lease | Conflict | Answer | Effects | Views | Reply | Error;
 
 /**
  * Trades a pairing code for a token. Answered by `paired`; `hello` may follow.
  */
 export interface Pair {
-  type?: "pair";
   protocol: number;
+  version?: string | null;
+  type?: "pair";
   code: string;
   label: string;
   world?: World | null;
@@ -44,11 +47,27 @@ export interface World {
   round_seconds?: number;
 }
 /**
+ * Asks for a token with no code. The fields are those of `pair`.
+ *
+ * Answered by `pairing_requested`, then by `paired` once the GM presses Allow on the start page.
+ * Closing the connection withdraws the request.
+ */
+export interface RequestPairing {
+  protocol: number;
+  version?: string | null;
+  type?: "request_pairing";
+  label: string;
+  world: World;
+  table?: string | null;
+  token?: string | null;
+}
+/**
  * Answered by `welcome`, then by this user's view.
  */
 export interface Hello {
-  type?: "hello";
   protocol: number;
+  version?: string | null;
+  type?: "hello";
   token: string;
   user?: string | null;
   world?: World | null;
@@ -400,6 +419,10 @@ export interface Clock {
 export interface CaughtUp {
   type?: "caught_up";
   now?: number | null;
+}
+export interface PairingRequested {
+  type: "pairing_requested";
+  number: number;
 }
 export interface Paired {
   type: "paired";
@@ -804,6 +827,9 @@ export interface Error {
     | "version"
     | "unauthenticated"
     | "bad_code"
+    | "code_needed"
+    | "denied"
+    | "expired"
     | "origin"
     | "busy"
     | "not_writer"

@@ -1,20 +1,18 @@
 /**
- * @import { Link } from "../link/link.js"
+ * @import { Link, Pairing } from "../link/link.js"
  * @import { SetupForm } from "../protocol.js"
- * @import { Input, Json } from "../types.js"
+ * @import { Json } from "../types.js"
  * @import { Child } from "../ui/elements.js"
  * @typedef {{draft?: Json, lines: string[], warnings: string[], tokens?: string}} Preview
  */
 
-import { actorFact, clipTitle, ourFlags } from "../foundry/facts.js";
+import { actorFact, ourFlags } from "../foundry/facts.js";
 import { leave } from "../foundry/leave.js";
-import { checkpoint, store, t } from "../foundry/settings.js";
-import { world } from "../foundry/world.js";
-import { DEFAULT_ADDRESS } from "../link/address.js";
-import { failureOf, findService, pair, StepFailed, testHandshake } from "../link/pairing.js";
+import { store, t } from "../foundry/settings.js";
+import { failureOf, StepFailed } from "../link/pairing.js";
 import { button, h, text } from "../ui/elements.js";
-import { Draft } from "../ui/inputs.js";
 import { signal } from "../vendor/signals.js";
+import { ConnectStep } from "./connect-step.js";
 import { SelfCheckWindow } from "./self-check.js";
 import { TableForm } from "./table-form.js";
 import { Window } from "./window.js";
@@ -31,9 +29,7 @@ export class SetupWindow extends Window {
   };
 
   #step = signal(/** @type {(typeof STEPS)[number]} */ ("connect"));
-  #entered = new Draft();
-  /** The connection test has passed. */
-  #reached = signal(false);
+  #connectStep = new ConnectStep(this, (pairing) => this.#connect(pairing));
   #form = signal(/** @type {TableForm | null} */ (null));
   #preview = signal(/** @type {Preview} */ ({ lines: [], warnings: [] }));
   #selfCheck = new SelfCheckWindow(this.link);
@@ -52,7 +48,15 @@ export class SetupWindow extends Window {
     const fresh = !this.rendered;
     if (fresh) this.#go("connect");
     await super.open();
-    if (fresh && this.link.pairing) await this.attempt(() => this.#load());
+    if (!fresh) return;
+    if (this.link.pairing) await this.attempt(() => this.#load());
+    await this.#connectStep.start();
+  }
+
+  /** @override */
+  _onClose() {
+    super._onClose();
+    this.#connectStep.stop();
   }
 
   /**
@@ -70,7 +74,7 @@ export class SetupWindow extends Window {
       h("li", { "aria-current": step === this.#step.value ? "step" : undefined }, t(`setup.${step}`)),
     );
     const page = {
-      connect: () => this.#drawConnect(),
+      connect: () => this.#connectStep.draw(this.#extras()),
       choose: () => this.#drawChoose(),
       confirm: () => this.#drawConfirm(),
     }[this.#step.value]();
@@ -80,35 +84,7 @@ export class SetupWindow extends Window {
   /** @param {(typeof STEPS)[number]} step */
   #go(step) {
     this.#step.value = step;
-    this.#reached.value = false;
     this.problem.value = "";
-  }
-
-  #drawConnect() {
-    const { lastPairing, mustPair } = this.link;
-    /** @type {Input[]} */
-    const inputs = [
-      { name: "address", value: lastPairing?.address ?? DEFAULT_ADDRESS, required: true },
-      { name: "code", required: mustPair },
-    ].map((input) => ({
-      ...input,
-      type: "text",
-      label: t(`setup.${input.name}`),
-      hint: t(`setup.${input.name}_hint`),
-    }));
-    const [address, code] = inputs.map((input) => String(this.#entered.get(input)).trim());
-    const test = async () => {
-      this.#reached.value = false;
-      await testHandshake(WebSocket, await findService(address, location));
-      this.#reached.value = true;
-    };
-    const fields = [
-      h("p", {}, t("setup.intro")),
-      this.#entered.drawAll(inputs),
-      this.#reached.value && h("p.tw-notice.tw-good", { role: "status" }, t("setup.reached")),
-    ];
-    const others = [button(t("setup.test"), () => this.attempt(test)), this.#extras()];
-    return this.drawForm("connect", fields, () => this.#connect(address, code), t("setup.connect"), others);
   }
 
   #drawChoose() {
@@ -143,21 +119,10 @@ export class SetupWindow extends Window {
     ];
   }
 
-  /**
-   * @param {string} typed
-   * @param {string} code Without one, the token that this browser has is kept.
-   */
-  async #connect(typed, code) {
-    this.#reached.value = false;
-    const address = await findService(typed, location);
-    const label = clipTitle(t("setup.label", { name: game.user.name }));
-    const known = { table: checkpoint()?.table ?? null, token: this.link.lastPairing?.token };
-    const request = { code, label, world: world.describe(), ...known };
-    const token = code ? await pair(WebSocket, address, request) : this.link.pairing?.token;
-    if (!token) throw new StepFailed("bad_code");
-    this.#entered.clear();
+  /** @param {Pairing} pairing */
+  async #connect(pairing) {
     store.set("quiet", null);
-    this.link.connect({ address, token });
+    this.link.connect(pairing);
     await this.link.attemptFinished();
     // The panel asks the GM to resolve a conflict.
     if (this.link.conflict) await this.close();

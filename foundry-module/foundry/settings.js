@@ -1,7 +1,7 @@
 /**
  * The module's settings, browser storage and translations.
  * @import { Checkpoint } from "../protocol.js"
- * @import { Translate } from "../types.js"
+ * @import { Json, Translate } from "../types.js"
  */
 import { jsonStore } from "../link/store.js";
 
@@ -20,6 +20,12 @@ export function t(key, data = {}) {
 export const storageKey = (key) => `${ID}.${game.world.id}.${game.user.id}.${key}`;
 
 export const store = jsonStore(localStorage, storageKey);
+
+/**
+ * Where the service listens, if it wrote that into the manifest as it installed the module.
+ * @returns {string | undefined}
+ */
+export const installedAddress = () => /** @type {Json} */ (game.modules.get(ID).flags)[ID]?.address;
 
 /** @param {() => void} onChange */
 export function registerSettings(onChange) {

@@ -1,4 +1,5 @@
 /** @import { Frame, FrameOf, Json } from "../types.js" */
+import { VERSION } from "./release.js";
 
 export const PROTOCOL = 1;
 
@@ -54,7 +55,7 @@ export class Connection {
    */
   start(url, hello) {
     this.stop();
-    this.#target = { url, hello: hello && { type: "hello", protocol: PROTOCOL, ...hello } };
+    this.#target = { url, hello: hello && { type: "hello", protocol: PROTOCOL, version: VERSION, ...hello } };
     this.#connect();
   }
 

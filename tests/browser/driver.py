@@ -62,6 +62,13 @@ class Foundry:
         self._errors = []
         self._contexts = []
         self._tab_ids = map(str, itertools.count(1))
+        if server.manifest and not server.manifest.get("flags"):
+            # The module must not find a service on the default port, which no test has started.
+            self.point_module_at(f"127.0.0.1:{server.port}/no-service")
+
+    def point_module_at(self, address):
+        """Where tabs that load from now on look for the service, as its installer would write."""
+        self.server.manifest["flags"] = {"tablewarden": {"address": address}}
 
     def join(self, user="Gamemaster", *, theme="dark", secure=True, context=None):
         """Log in from a browser of the user's own, and wait for the `ready` hook."""

@@ -1,4 +1,4 @@
-"""Authentication: a pairing code buys a token, a ticket buys a cookie, and each can be revoked."""
+"""Authentication: a code or an Allow gives a token, a ticket a cookie, and both can be revoked."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -7,10 +7,12 @@ from urllib.parse import urlencode
 import structlog
 
 from tablewarden.service.limits import HandshakeLimits
-from tablewarden.service.protocol.frames import Hello, Pair, Paired
+from tablewarden.service.pairing_requests import PairingRequest, PairingRequests
+from tablewarden.service.protocol.frames import Error, Hello, Pair, Paired, RequestPairing
 from tablewarden.service.protocol.reading import LinkError
 from tablewarden.service.storage.access import Access, Grant, RevokedError
 from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.sqlite import StorageError
 
 BAD_CODE = (
     "That pairing code is wrong, expired or already used. Run “tablewarden pair” for a new one."
@@ -26,6 +28,7 @@ class Authenticator:
         """`disconnect` closes the sockets that a table has open for a grant."""
         self._folder, self.access, self._disconnect = folder, access, disconnect
         self.handshakes = HandshakeLimits()
+        self.requests = PairingRequests()
         self._one_at_a_time = asyncio.Lock()
 
     async def pair(self, pair: Pair, origin: str | None) -> Paired:
@@ -60,7 +63,30 @@ class Authenticator:
         token = self.access.issue("token", table, label=pair.label, origin=origin, by=code.id)
         return Paired(token=token, table=table)
 
-    def _existing_pairing(self, pair: Pair, origin: str | None) -> Paired | None:
+    async def allow(self, id: str) -> bool:
+        """Pairs the browser that made a request, unless that is gone. Raises `StorageError`."""
+        if not (request := self.requests.take(id)):
+            return False
+        try:
+            paired = await asyncio.to_thread(self._grant, request)
+        except StorageError as error:
+            request.answer(Error(code="storage", message=str(error)))
+            raise
+        request.answer(paired)
+        log.info("paired", table=paired.table, origin=request.origin)
+        return True
+
+    def _grant(self, request: PairingRequest) -> Paired:
+        frame, origin = request.frame, request.origin
+        if returned := self._existing_pairing(frame, origin):
+            return returned
+        table = frame.table
+        if not (table and self._folder.has(table)):
+            table = self._folder.create_table(frame.world.title or frame.label)
+        token = self.access.issue("token", table, label=frame.label, origin=origin)
+        return Paired(token=token, table=table)
+
+    def _existing_pairing(self, pair: Pair | RequestPairing, origin: str | None) -> Paired | None:
         """A browser that still has a token for its world's table keeps both."""
         held = self.access.check("token", pair.token or "")
         if not (pair.token and held and held.table and self._folder.has(held.table)):

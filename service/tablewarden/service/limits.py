@@ -23,10 +23,15 @@ class HandshakeLimits:
         self._waiting: dict[Reject, None] = {}
 
     @asynccontextmanager
-    async def wait(self, transport: asyncio.Transport) -> AsyncIterator[None]:
+    async def wait(
+        self,
+        transport: asyncio.Transport,
+        seconds: float | None = None,
+        late: LinkError | None = None,
+    ) -> AsyncIterator[None]:
         """Raises `LinkError` if the connection takes too long or says too much while inside."""
-        reason = LinkError("unauthenticated", "No “hello” came in time.")
-        deadline = asyncio.timeout(HANDSHAKE_SECONDS)
+        reason = late or LinkError("unauthenticated", "No “hello” came in time.")
+        deadline = asyncio.timeout(seconds or HANDSHAKE_SECONDS)
 
         def reject(why: LinkError) -> None:
             nonlocal reason

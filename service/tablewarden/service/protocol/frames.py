@@ -1,10 +1,11 @@
 """The frames that a client sends, then those that the service sends.
 
-A connection opens with `pair` (once, to get a token) or `hello`. A GM's tab then sends `claim`.
-When `lease` says that it holds the writer's role, it catches up: `users`, the lease's messages and
-those since the cursor (`late`), the actors, `clock`, the combats, `scene`, and last `caught_up`.
-From then on it sends facts as they happen. Facts get no answer: whatever a gap loses, the next
-catch-up brings.
+A connection opens with `hello`, or with `pair` or `request_pairing` to get a token for that.
+
+A GM's tab then sends `claim`. When `lease` says that it holds the writer's role, it catches up:
+`users`, the lease's messages and those since the cursor (`late`), the actors, `clock`, the combats,
+`scene`, and last `caught_up`. From then on it sends facts as they happen. Facts get no answer:
+whatever a gap loses, the next catch-up brings.
 """
 
 from typing import Annotated, Literal
@@ -29,11 +30,18 @@ from tablewarden.service.protocol.world import (
 MAX_USERS = 1_000
 
 
-class Pair(Value):
+class Opening(Value):
+    """What the first frame of any connection says."""
+
+    protocol: int
+    version: Id | None = None
+    """The sender's release. A service of another release ignores fields that it does not know."""
+
+
+class Pair(Opening):
     """Trades a pairing code for a token. Answered by `paired`; `hello` may follow."""
 
     type: Literal["pair"] = "pair"
-    protocol: int
     code: Id
     label: Title
     """Names this browser or program in the console's list."""
@@ -44,11 +52,24 @@ class Pair(Value):
     """One that this browser had for that table. Without it, only that table's code opens it."""
 
 
-class Hello(Value):
+class RequestPairing(Opening):
+    """Asks for a token with no code. The fields are those of `pair`.
+
+    Answered by `pairing_requested`, then by `paired` once the GM presses Allow on the start page.
+    Closing the connection withdraws the request.
+    """
+
+    type: Literal["request_pairing"] = "request_pairing"
+    label: Title
+    world: World
+    table: Id | None = None
+    token: Id | None = None
+
+
+class Hello(Opening):
     """Answered by `welcome`, then by this user's view."""
 
     type: Literal["hello"] = "hello"
-    protocol: int
     token: Id
     user: Id | None = None
     """The GM whose tab this is. Programs leave it out."""
@@ -223,7 +244,18 @@ class CaughtUp(Value):
 Fact = Users | Message | Deleted | Actors | Combat | Scene | Clock | CaughtUp
 
 Inbound = Annotated[
-    Pair | Hello | Claim | Release | Command | Lookup | Refresh | Ack | Saved | Ask | Fact,
+    Pair
+    | RequestPairing
+    | Hello
+    | Claim
+    | Release
+    | Command
+    | Lookup
+    | Refresh
+    | Ack
+    | Saved
+    | Ask
+    | Fact,
     Field(discriminator="type"),
 ]
 
@@ -236,6 +268,9 @@ ErrorCode = Literal[
     "version",
     "unauthenticated",
     "bad_code",
+    "code_needed",
+    "denied",
+    "expired",
     "origin",
     "busy",
     "not_writer",
@@ -244,6 +279,12 @@ ErrorCode = Literal[
     "storage",
     "internal",
 ]
+
+
+class PairingRequested(Value):
+    type: Literal["pairing_requested"] = "pairing_requested"
+    number: int
+    """For the GM to compare with the one on the start page."""
 
 
 class Paired(Value):
@@ -339,6 +380,15 @@ class Error(Value):
 
 
 Outbound = Annotated[
-    Paired | Welcome | Lease | Conflict | Answer | Effects | Views | Reply | Error,
+    PairingRequested
+    | Paired
+    | Welcome
+    | Lease
+    | Conflict
+    | Answer
+    | Effects
+    | Views
+    | Reply
+    | Error,
     Field(discriminator="type"),
 ]

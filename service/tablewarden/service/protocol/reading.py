@@ -34,11 +34,15 @@ def _reader() -> TypeAdapter[Inbound]:
     return TypeAdapter(Inbound)
 
 
-def read(data: str | bytes) -> Inbound:
+def read(data: str | bytes, other_release: bool = False) -> Inbound:
+    """An unknown field is a mistake, unless it may be one that another release has added."""
     if len(data) > MAX_FRAME:
         raise LinkError("too_large", f"A frame may hold {MAX_FRAME >> 20} MiB at most.")
     try:
-        return _reader().validate_json(_mended(data) if isinstance(data, str) else data)
+        return _reader().validate_json(
+            _mended(data) if isinstance(data, str) else data,
+            extra="ignore" if other_release else None,
+        )
     except ValidationError as error:
         raise LinkError("malformed", f"Not a valid frame. {invalid(error).message}") from None
 
@@ -50,17 +54,23 @@ def _mended(text: str) -> str:
     return text
 
 
-def check_version(data: str | bytes) -> None:
-    """Looks only at `protocol`, since another version's frames may have any other shape."""
+def check_version(data: str | bytes) -> object:
+    """Returns the release that an opening frame names, if any. Refuses another protocol.
+
+    It looks at nothing else, since another version's frames may have any other shape.
+    """
     try:
         opening = json.loads(data)
     except (ValueError, RecursionError):
-        return
-    theirs = opening.get("protocol", PROTOCOL) if isinstance(opening, dict) else PROTOCOL
+        return None
+    if not isinstance(opening, dict):
+        return None
+    theirs = opening.get("protocol", PROTOCOL)
     if type(theirs) is int and theirs != PROTOCOL:
         older = "the module" if theirs < PROTOCOL else "the service"
         versions = f"The service speaks protocol {PROTOCOL}, and the module speaks {theirs}."
         raise LinkError("version", f"{versions} Update {older}.")
+    return opening.get("version")
 
 
 TOO_DEEP = "A frame may be nested about 200 deep at most."

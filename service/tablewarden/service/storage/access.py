@@ -233,6 +233,11 @@ class Access:
         with self._reading():
             return [each for each in self._select("table", table) if each.kind not in SINGLE_USE]
 
+    def has_paired(self, origin: str) -> bool:
+        """Whether a browser at this site is paired with any table."""
+        with self._reading():
+            return bool(self._select("origin", origin))
+
     # Revoking. Each returns the grants that are gone.
 
     def revoke(self, table: str, id: str) -> list[Grant]:

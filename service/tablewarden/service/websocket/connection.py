@@ -7,7 +7,8 @@ import structlog
 from aiohttp import WSMsgType, web
 
 from tablewarden.rules import Notice
-from tablewarden.service.limits import RateLimiter
+from tablewarden.service import pairing_requests
+from tablewarden.service.limits import HandshakeLimits, RateLimiter
 from tablewarden.service.protocol import frames
 from tablewarden.service.protocol.frames import Error, Welcome
 from tablewarden.service.protocol.reading import (
@@ -71,15 +72,21 @@ async def _run(
 ) -> None:
     incoming = _incoming(peer.socket)
     peer.user = grant.user if grant else None
+    other_release = False
     try:
         if grant is None and not transport.is_closing():
             async with service.authenticator.handshakes.wait(transport):
-                grant = await _handshake(service, peer, incoming)
+                opening = await _opening(service, peer, incoming)
+                if isinstance(opening, frames.Hello):
+                    grant = await service.authenticator.admit(opening, peer.origin)
+                    other_release = opening.version not in (None, service.version)
+            if isinstance(opening, frames.RequestPairing):
+                await _wait_for_allow(service, peer, transport, opening, incoming)
         if grant and grant.table:
             peer.grant, peer.label = grant.id, grant.label
             async with service.registry.use(grant.table) as live:
                 service.registry.check_admission(live, peer)
-                await Connection(service, live, peer).run(incoming)
+                await Connection(service, live, peer, other_release).run(incoming)
     except LinkError as error:
         peer.send(error.frame())
     except StorageError as error:
@@ -104,27 +111,53 @@ async def _incoming(socket: web.WebSocketResponse) -> AsyncIterator[str | bytes]
             await asyncio.sleep(0)
 
 
-async def _handshake(
+async def _opening(
     service: Service, peer: Peer, incoming: AsyncIterator[str | bytes]
-) -> Grant | None:
+) -> frames.Hello | frames.RequestPairing | None:
+    """Trades any code for a token, and returns the frame that says what the connection is for."""
     async for data in incoming:
-        check_version(data)
-        match frame := read(data):
+        other_release = check_version(data) not in (None, service.version)
+        match frame := read(data, other_release):
+            case frames.RequestPairing():
+                return frame
             case frames.Pair():
                 peer.send(await service.authenticator.pair(frame, peer.origin))
             case frames.Hello():
                 peer.user, peer.world, peer.takes_patches = frame.user, frame.world, frame.patches
-                return await service.authenticator.admit(frame, peer.origin)
+                return frame
             case _:
                 raise LinkError("unauthenticated", "Say “hello” with a token first.")
     return None
 
 
+async def _wait_for_allow(
+    service: Service,
+    peer: Peer,
+    transport: asyncio.Transport,
+    frame: frames.RequestPairing,
+    incoming: AsyncIterator[str | bytes],
+) -> None:
+    """Only this connection hears the answer, and the request ends with it."""
+
+    def answer(last: frames.Paired | Error) -> None:
+        peer.send(last)
+        peer.close()
+
+    expired = LinkError("expired", "Nobody pressed Allow in time.")
+    # Limits of its own, so that a flood of other connections cannot end the wait.
+    async with HandshakeLimits().wait(transport, pairing_requests.REQUEST_SECONDS, expired):
+        known = await asyncio.to_thread(service.access.has_paired, peer.origin or "")
+        with service.authenticator.requests.listing(frame, peer.origin, known, answer) as request:
+            peer.send(frames.PairingRequested(number=request.number))
+            await anext(incoming, None)
+
+
 class Connection:
     """Handles one frame at a time, so a client's frames take effect in the order sent."""
 
-    def __init__(self, service: Service, live: LiveTable, peer: Peer) -> None:
+    def __init__(self, service: Service, live: LiveTable, peer: Peer, other_release: bool) -> None:
         self._service, self._live, self._peer = service, live, peer
+        self._other_release = other_release
         self._rate_limiter = RateLimiter()
         self._ids = CommandIds(live.table, peer.grant)
 
@@ -163,7 +196,7 @@ class Connection:
     async def _read(self, data: str | bytes) -> frames.Inbound | None:
         """Of a writer's report that is nested too deep, the rest is still used."""
         try:
-            return read(data)
+            return read(data, self._other_release)
         except LinkError as error:
             refused = await asyncio.to_thread(inspect_refused, data)
             await self._send_error(

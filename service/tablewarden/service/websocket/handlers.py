@@ -74,8 +74,10 @@ async def dispatch(call: Call, message: Value) -> Any:
 # Frames
 
 
-@handles(frames.Pair, frames.Hello)
-async def on_second_handshake(call: Call, frame: frames.Pair | frames.Hello) -> None:
+@handles(frames.Pair, frames.RequestPairing, frames.Hello)
+async def on_second_handshake(
+    call: Call, frame: frames.Pair | frames.RequestPairing | frames.Hello
+) -> None:
     raise LinkError("malformed", f"“{frame.type}” makes no sense on this connection.")
 
 

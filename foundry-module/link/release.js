@@ -1,0 +1,16 @@
+/**
+ * This code's release. Foundry keeps the manifest that it read when it started, so after an update
+ * the manifest's version can be that of other code.
+ */
+export const VERSION = "0.1.0";
+
+/**
+ * Which of the two is older, if they differ.
+ * @param {string} service Its version.
+ * @returns {"module" | "service" | null}
+ */
+export function older(service, module = VERSION) {
+  const order = module.localeCompare(service, "en", { numeric: true });
+  if (!order) return null;
+  return order < 0 ? "module" : "service";
+}

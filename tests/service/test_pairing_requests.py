@@ -1,0 +1,157 @@
+"""Pairing by Allow: who may ask, what a flood of requests does, and what Allow gives."""
+
+import asyncio
+
+import pytest
+
+from tablewarden.service import pairing_requests
+from tablewarden.service.pairing_requests import MAX_REQUESTS
+from tablewarden.service.protocol import PROTOCOL
+from tests.service.foundry import ORIGIN, WORLD
+
+FORGE = "https://vale.forge.example"
+
+
+@pytest.fixture
+def requests(service):
+    service.authenticator.requests.enabled = True
+    return service.authenticator.requests
+
+
+@pytest.fixture
+def ask(open_tab):
+    """Returns the tab, with the service's `first` frame."""
+
+    async def ask(origin=ORIGIN, **fields):
+        tab = await open_tab(origin)
+        await tab.send("request_pairing", protocol=PROTOCOL, label="Morgan", world=WORLD, **fields)
+        tab.first = await tab.next()
+        return tab
+
+    return ask
+
+
+@pytest.fixture
+def allow(service, requests):
+    """Presses Allow beside a tab's number, and returns what that tab is sent."""
+
+    async def allow(tab):
+        [request] = [each for each in requests.waiting if each.number == tab.first["number"]]
+        assert await service.authenticator.allow(request.id)
+        assert not await service.authenticator.allow(request.id)
+        return await tab.next()
+
+    return allow
+
+
+async def until_empty(requests):
+    async with asyncio.timeout(20):
+        while requests.waiting:
+            await asyncio.sleep(0.01)
+
+
+async def test_allow_gives_a_token_for_that_site_alone(service, requests, ask, allow, open_tab):
+    tab, other = await ask(), await ask("https://other.example")
+    assert service.folder.tables() == []
+
+    paired = await allow(tab)
+    assert service.folder.tables() == [paired["table"]]
+    assert [each.number for each in requests.waiting] == [other.first["number"]]
+    await (await open_tab()).hello(paired["token"])
+    thief = await open_tab("https://other.example")
+    await thief.send("hello", protocol=PROTOCOL, token=paired["token"])
+    assert (await thief.next())["code"] == "origin"
+
+
+async def test_a_service_with_no_start_page_asks_for_a_code(ask):
+    assert (await ask()).first["code"] == "code_needed"
+
+
+@pytest.mark.parametrize(
+    "origin", [None, "null", "file://", "app://x", f"{ORIGIN}@x.example", f"{ORIGIN}/x", "http://["]
+)
+async def test_an_asker_with_no_site_to_show_needs_a_code(requests, ask, origin):
+    assert (await ask(origin)).first["code"] == "code_needed"
+    assert not requests.waiting
+
+
+async def test_the_asker_cannot_name_its_own_site(requests, ask):
+    tab = await ask("https://other.example", version="99.0.0", site=ORIGIN, familiar=True)
+    [request] = requests.waiting
+    assert (request.origin, request.familiar) == ("https://other.example", False)
+    assert tab.first == {"type": "pairing_requested", "number": request.number}
+
+
+async def test_a_player_who_knows_the_tables_id_gets_nothing(service, requests, ask, gm):
+    player = await ask(table=gm.table)
+    assert player.first.keys() == {"type", "number"}
+    await player.send("command", id="1", command={"do": "session.end"})
+    await until_empty(requests)
+    assert (await player.socket.receive()).type.name == "CLOSE"
+
+    player = await ask(table=gm.table)
+    requests.deny(requests.waiting[0].id)
+    assert (await player.next())["code"] == "denied"
+    assert len(service.access.paired(gm.table)) == 1
+
+
+async def test_a_gm_who_lost_their_token_gets_the_same_table(service, ask, allow, gm):
+    assert (await allow(await ask(table=gm.table)))["table"] == gm.table
+    assert (await allow(await ask(table=gm.table, token=gm.token)))["token"] == gm.token
+    assert service.folder.tables() == [gm.table]
+
+
+async def test_a_request_expires_and_ends_with_its_connection(requests, ask, monkeypatch):
+    await (await ask()).socket.close()
+    await until_empty(requests)
+
+    monkeypatch.setattr(pairing_requests, "REQUEST_SECONDS", 0.5)
+    tab = await ask()
+    last = tab.first if tab.first["type"] == "error" else await tab.next()
+    assert last["code"] == "expired"
+    assert not requests.waiting
+
+
+async def test_a_waiting_request_may_not_send_much(requests, ask):
+    tab = await ask()
+    await tab.socket.send_str("x" * 2**16)
+    assert (await tab.next())["code"] == "too_large"
+
+
+@pytest.mark.parametrize(
+    ("real", "flood"),
+    [
+        (ORIGIN, "https://site{}.example"),
+        (ORIGIN, "http://localhost:8000"),
+        (FORGE, "https://{}.hostile.example"),
+        (FORGE, "https://hostile.example:80{}"),
+        (FORGE, "https://hostile.forge.example"),
+    ],
+)
+async def test_a_flood_cannot_crowd_out_a_real_request(requests, ask, allow, real, flood):
+    hostile = [await ask(flood.format(number)) for number in range(10, 20)]
+    tab = await ask(real)
+    hostile += [await ask(flood.format(number)) for number in range(20, 30)]
+
+    assert hostile[-1].first["code"] == "busy"
+    assert len({each.number for each in requests.waiting}) == MAX_REQUESTS
+    assert (await allow(tab))["type"] == "paired"
+
+
+async def test_a_site_that_was_paired_before_comes_first(requests, ask, allow):
+    await allow(await ask(FORGE))
+    hostile = [await ask(f"https://site{number}.example") for number in range(MAX_REQUESTS)]
+    tab = await ask(FORGE)
+
+    assert requests.waiting[0].number == tab.first["number"]
+    assert (await hostile[-1].next())["code"] == "busy"
+
+
+async def test_a_domain_that_is_denied_twice_asks_no_more(requests, ask):
+    for origin in ("https://a.hostile.example", "https://b.hostile.example", ORIGIN, ORIGIN):
+        tab = await ask(origin)
+        requests.deny(requests.waiting[0].id)
+        assert (await tab.next())["code"] == "denied"
+
+    assert (await ask("https://c.hostile.example")).first["code"] == "refused"
+    assert (await ask()).first["type"] == "pairing_requested"
