@@ -24,7 +24,7 @@ from tests.install.proxies import free_port
 from tests.test_protocol import schema
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-SERVES = re.compile(r"tablewarden (serve|demo)")
+SERVES = re.compile(r"tablewarden (start|serve|demo)")
 CI = (ROOT / ".ci/run").read_text()
 
 

@@ -1,4 +1,4 @@
-"""Operational logs, on standard error: for people on a terminal, JSON anywhere else."""
+"""Operational logs, on standard error or in a file: for people on a terminal, else JSON."""
 
 import atexit
 import logging
@@ -7,6 +7,8 @@ import queue
 import sys
 import threading
 from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
 from typing import TextIO, cast
 
 import structlog
@@ -14,25 +16,51 @@ import structlog
 MAX_WAITING = 10_000
 """Lines that wait for a reader who has stopped, before more are dropped."""
 EXIT_SECONDS = 1
+FILE_BYTES = 2 * 2**20
+OLDER_FILES = 3
 
 log = structlog.get_logger()
+
+
+class RotatedFile:
+    """A log file that is set aside when it is full. Only the newest few are kept."""
+
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        self._handler = RotatingFileHandler(
+            path, maxBytes=FILE_BYTES, backupCount=OLDER_FILES, encoding="utf-8"
+        )
+        self._handler.terminator = ""
+
+    def isatty(self) -> bool:
+        return False
+
+    def write(self, text: str) -> None:
+        self._handler.emit(logging.makeLogRecord({"msg": text}))
+
+    def close(self) -> None:
+        self._handler.close()
+
+
+def _duplicate(stream: TextIO | None) -> TextIO:
+    """The interpreter flushes `stream` at exit, which would wait for a thread stuck inside it."""
+    return os.fdopen(
+        os.dup(stream.fileno()) if stream else os.open(os.devnull, os.O_WRONLY),
+        "w",
+        buffering=1,
+        encoding=stream.encoding if stream else "utf-8",
+        errors=stream.errors if stream else "replace",
+    )
 
 
 class BackgroundStream:
     """Writes on a thread of its own, so that a stream that is full or unread never stops play."""
 
-    def __init__(self, stream: TextIO | None) -> None:
+    def __init__(self, stream: TextIO | RotatedFile | None) -> None:
         """`stream` is None if the program was started without it."""
         self._lines = queue.SimpleQueue[str | None]()
         self._dropped = 0
-        # The interpreter flushes `stream` at exit, which would wait for a thread stuck inside it.
-        self._file = os.fdopen(
-            os.dup(stream.fileno()) if stream else os.open(os.devnull, os.O_WRONLY),
-            "w",
-            buffering=1,
-            encoding=stream.encoding if stream else "utf-8",
-            errors=stream.errors if stream else "replace",
-        )
+        self._file = stream if isinstance(stream, RotatedFile) else _duplicate(stream)
         self._thread = threading.Thread(target=self._drain, name="output", daemon=True)
         self._thread.start()
         atexit.register(self._finish)
@@ -64,9 +92,10 @@ class BackgroundStream:
         self._thread.join(EXIT_SECONDS)
 
 
-def configure_logs() -> None:
+def configure_logs(file: Path | None = None) -> None:
     """From here on, nothing that the process prints or logs can block or fail."""
-    sys.stdout, stream = (cast(TextIO, BackgroundStream(each)) for each in (sys.stdout, sys.stderr))
+    outputs = (sys.stdout, RotatedFile(file) if file else sys.stderr)
+    sys.stdout, stream = (cast(TextIO, BackgroundStream(each)) for each in outputs)
     render: list[structlog.typing.Processor] = [
         structlog.dev.ConsoleRenderer(
             colors=False, exception_formatter=structlog.dev.plain_traceback

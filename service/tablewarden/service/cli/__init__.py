@@ -13,6 +13,7 @@ from tablewarden.service.cli.text import Text, spell_plainly
 from tablewarden.service.storage.sqlite import StorageError
 
 COMMANDS = {
+    "start": "start",
     "serve": "serve",
     "demo": "demo",
     "console": "tables",

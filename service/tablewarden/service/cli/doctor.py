@@ -19,9 +19,14 @@ from yarl import URL
 
 from tablewarden.service.address import browser_restriction, is_loopback, parse_address
 from tablewarden.service.bundle import MODULE
-from tablewarden.service.cli.install_module import find_modules, installed_version
 from tablewarden.service.cli.options import FOLDER, Address, data_option, port_option
 from tablewarden.service.client import Client, ServiceError
+from tablewarden.service.installer import (
+    InstallError,
+    NoFoundryError,
+    find_modules,
+    installed_version,
+)
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.storage.access import Access
 from tablewarden.service.storage.folder import Folder
@@ -189,11 +194,11 @@ def check_module(version: str, service: URL, foundry: URL | None, folder: Path |
         return elsewhere
     try:
         modules = find_modules(folder)
-    except click.ClickException:
-        if folder:
-            raise
-        return elsewhere
-    found = installed_version(modules)
+        found = installed_version(modules)
+    except InstallError as error:
+        if isinstance(error, NoFoundryError) and not folder:
+            return elsewhere
+        raise click.ClickException(str(error)) from None
     if not found:
         return noted("Module", f"it is not in {modules}. {install}")
     if found != version:

@@ -12,11 +12,16 @@ from tablewarden.service.storage.folder import Folder
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
+
+def usual_data_folder() -> Path:
+    return user_data_path("tablewarden", appauthor=False)
+
+
 data_option = click.option(
     "--data",
     envvar="TABLEWARDEN_DATA",
     type=FOLDER,
-    default=lambda: user_data_path("tablewarden", appauthor=False),
+    default=usual_data_folder,
     show_default="your data folder",
     callback=lambda _context, _option, path: path.expanduser(),
     help="Where the ledgers are kept.",

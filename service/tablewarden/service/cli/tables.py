@@ -17,6 +17,7 @@ from tablewarden.service.cli.options import (
     table_option,
     url_option,
 )
+from tablewarden.service.cli.text import is_terminal
 from tablewarden.service.review.formatting import one_line
 from tablewarden.service.storage.access import LIFETIMES, Access, Kind
 from tablewarden.service.storage.folder import Folder
@@ -92,7 +93,7 @@ def _name(folder: Folder, table: str) -> str:
 open_option = click.option(
     "--open/--no-open",
     "opens",
-    default=lambda: sys.stdout.isatty(),
+    default=lambda: is_terminal(sys.stdout),
     show_default="in a terminal",
     help="Open the link in a browser.",
 )

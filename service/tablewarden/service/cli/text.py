@@ -1,10 +1,15 @@
 """Text from a terminal or a file that may not be UTF-8, and to such a terminal."""
 
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 import click
 
 PLAIN = dict(zip("“”’−–·×", '""\'---x', strict=True)) | {"→": "->", "…": "..."}
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    """A program without a console has no streams at all."""
+    return stream is not None and stream.isatty()
 
 
 def spell_plainly(error: UnicodeError) -> tuple[str, int]:

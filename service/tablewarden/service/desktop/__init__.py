@@ -1,0 +1,1 @@
+"""`tablewarden start`: the service on a GM's own computer, with a start page and no terminal."""

@@ -1,0 +1,1 @@
+from tests.desktop.launcher import computer  # noqa: F401
