@@ -42,7 +42,7 @@ const requests = new Requests(
   },
 );
 const { commands, questions } = requests;
-const host = { t, gm: true, send: commands.send.bind(commands), ask };
+const host = { t, gm: true, send: commands.send.bind(commands), ask, visit: location.assign.bind(location) };
 const panel = new Panel(/** @type {HTMLElement} */ (document.getElementById("panel")), host);
 
 /** @param {Json} question */
