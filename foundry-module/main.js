@@ -7,6 +7,7 @@ import { addBar } from "./apps/bar.js";
 import { addEntryPoints } from "./apps/entry-points.js";
 import { PanelWindow } from "./apps/panel.js";
 import { SetupWindow } from "./apps/setup.js";
+import { visit } from "./apps/visits.js";
 import { publishApi } from "./foundry/api.js";
 import { Chat } from "./foundry/chat.js";
 import { listen } from "./foundry/hooks.js";
@@ -60,6 +61,7 @@ Hooks.once("setup", () => {
     send: link.commands.send.bind(link.commands),
     ask: link.ask.bind(link),
     portrait: portraitOf,
+    visit: (page) => visit(panel, page),
   };
   setup = new SetupWindow(link);
   panel = new PanelWindow(link, host, () => setup.focus());

@@ -753,6 +753,7 @@ export interface TaskPart {
   yours: boolean;
   offers: Offer[];
   more: string[];
+  page: ("recap" | "discord") | null;
 }
 /**
  * A task's chat card, under the key `chat:MESSAGE`. The writer posts the message.

@@ -11,6 +11,7 @@
  * @property {(question: Json) => Promise<Json>} ask
  * @property {boolean} gm
  * @property {(id: string) => string | undefined} [portrait] A character's image.
+ * @property {(page: "recap" | "discord") => unknown} [visit] Opens one of the service's pages.
  */
 import { batch, signal } from "../vendor/signals.js";
 import { button, h, submit, text } from "./elements.js";

@@ -5,7 +5,7 @@
  * @import { Child } from "./elements.js"
  * @import { Host, OfferList } from "./offers.js"
  */
-import { h, text } from "./elements.js";
+import { button, h, text } from "./elements.js";
 import { icon, numeral } from "./icons.js";
 import { drawMenu } from "./menu.js";
 
@@ -59,7 +59,7 @@ function drawHeading(heading, chip) {
  * @param {OfferList} list
  * @param {Host} host
  */
-function drawAnswers({ offers, more = [], style, yours, name }, list, { t, gm }) {
+function drawAnswers({ offers, more = [], style, yours, name, page }, list, { t, gm, visit }) {
   const shown = offers.filter(({ key }) => !more.includes(key));
   const rare = offers.filter(({ key }) => more.includes(key));
   const main = yours && shown[0]?.prominent ? shown[0] : null;
@@ -72,6 +72,7 @@ function drawAnswers({ offers, more = [], style, yours, name }, list, { t, gm })
     "div.tw-row.tw-answers",
     {},
     waiting && h("span.tw-waits", {}, icon("hourglass-half"), text("span", t(waiting, { name }))),
+    page && visit && button(t(`visit.${page}`), () => visit(page), { class: "tw-offer tw-primary" }),
     shown.map((offer) => {
       const props = { class: offer === main ? "tw-offer tw-primary" : "tw-offer" };
       if (offer === prefilled) return list.submitButton(offer, props);

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tablewarden.rules import Condition, Meter, Offer, Value
+from tablewarden.rules import Condition, Meter, Offer, Reminder, Value
 
 
 class TablePart(Value):
@@ -84,6 +84,8 @@ class TaskPart(TaskWords):
     offers: tuple[Offer, ...]
     more: tuple[str, ...] = ()
     """The keys of the offers that belong in a menu."""
+    page: Reminder | None = None
+    """The service's page on which it is dealt with."""
 
 
 class Outcome(TaskWords):

@@ -21,6 +21,7 @@ from tablewarden.service.views.section import NOTHING, Parts, Section, order
 
 MOST_ANSWERS = 3
 """Under a prompt's fields. Of more, only the first and the last have a button."""
+REMINDER_TITLES = {"recap": "Post the recap?", "discord": "Posts are not getting through"}
 
 
 def task_section(tx: Transaction, tasks: Iterable[Task], scope: str = "", **words: Any) -> Section:
@@ -82,6 +83,9 @@ def notice(tx: Transaction, id: str) -> Section:
     if found is None:
         return NOTHING
     task = notice_task(found)
+    if title := REMINDER_TITLES.get(found.topic):
+        task.title, task.occasion = title, "Discord"
+        return task_section(tx, [task], page=found.topic)
     task.in_chat = found.topic in ("map", "gain")  # The other topics ask nothing.
     return task_section(tx, [task])
 
