@@ -37,19 +37,26 @@ def fresh(table):
     """With no section drawn for one viewer and reused for another."""
     cache = ViewCache(CONTEXT, table.history)
     refreshed(cache, table)
-    sections = [built.draw for built in cache._built.values()]
+    sections = [built.value for built in cache._built.values()]
     return {v: {k: p for section in sections for k, p in section._draw(v).items()} for v in VIEWERS}
 
 
-@settings(
-    max_examples=12,
-    derandomize=True,
-    deadline=None,
-    phases=[Phase.generate],
-    suppress_health_check=list(HealthCheck),
-)
-@given(setup=strategies.setups(), data=st.data(), seed=st.integers())
-def test_patches_add_up_to_a_fresh_view(setup, data, seed):
+def test_patches_add_up_to_a_fresh_view(full):
+    @settings(
+        max_examples=200 if full else 12,
+        derandomize=True,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(setup=strategies.setups(), data=st.data(), seed=st.integers())
+    def check(setup, data, seed):
+        play_and_compare(setup, data, seed)
+
+    check()
+
+
+def play_and_compare(setup, data, seed):
     table, cache, chance = Table(setup), ViewCache(CONTEXT, []), random.Random(seed)
     views = {viewer: {} for viewer in VIEWERS}
     patched = {viewer: {} for viewer in VIEWERS}

@@ -90,13 +90,15 @@ from tablewarden.rules.library import (
     rules_version,
     shipped,
 )
-from tablewarden.rules.menus import Menu, menu, quote
+from tablewarden.rules.memo import Memo, Result, memoised
+from tablewarden.rules.menus import Listing, Menu, listings, menu, menu_of, quote
 from tablewarden.rules.model import (
     KINDS,
     STATS,
     Character,
     Combat,
     Key,
+    Member,
     Notice,
     Record,
     Request,
@@ -125,7 +127,7 @@ from tablewarden.rules.problems import Problem, problems_in
 from tablewarden.rules.proposals import Proposal, Task, form, nested
 from tablewarden.rules.refusals import FORCIBLE, Refusal, invalid
 from tablewarden.rules.retention import cold_records
-from tablewarden.rules.rolls import rolls_on_card
+from tablewarden.rules.rolls import armed, rolls_on_card
 from tablewarden.rules.rulebook import Rulebook
 from tablewarden.rules.ruleset import (
     Gauge,
@@ -144,6 +146,6 @@ from tablewarden.rules.sheets import (
 )
 from tablewarden.rules.state import State, apply
 from tablewarden.rules.suggestions import option_inputs, with_suggestions
-from tablewarden.rules.transaction import ALL, Transaction, any_face
+from tablewarden.rules.transaction import Transaction, any_face
 from tablewarden.rules.values import MAX_NAME, MAX_NOTE, MAX_NUMBER, Id, Label, Note, Value
 from tablewarden.rules.words import duration, listed, several, shown, titled, unknown

@@ -66,7 +66,7 @@ def _carry_out(tx: Transaction, command: Command) -> None:
     if command.force:
         tx.log(subject, "The GM overrode the usual limits for this", to=GM_ONLY)
     if command.note:
-        audience = tx.character(subject).private if subject else GM_ONLY
+        audience = tx.member(subject).private if subject else GM_ONLY
         writer = "GM’s note" if tx.by.gm else "Player’s note"
         tx.log(subject, f"{writer}: “{command.note}”", to=audience)
 
@@ -85,8 +85,8 @@ def _authorise(tx: Transaction, command: Command) -> None:
     subject = command.subject(tx)
     if tx.by.gm:
         return
-    if not subject or tx.by.user not in tx.character(subject).owners:
+    if not subject or tx.by.user not in tx.member(subject).owners:
         raise Refusal("forbidden", "Only that character’s owner or the GM can do that.")
     # This comes before a rule's own checks, whose refusals would name the character.
-    if not all(tx.character(who).public.admits(tx.by) for who in command.others(tx)):
+    if not all(tx.member(who).public.admits(tx.by) for who in command.others(tx)):
         raise Refusal("not_allowed", "Only the GM can do that for someone outside the party.")

@@ -1,7 +1,7 @@
 """Turns proposals into offers by checking them, so that no offer disagrees with a rule."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -12,7 +12,8 @@ from tablewarden.rules.command import Command
 from tablewarden.rules.display import Choice, Input, Offer, Price
 from tablewarden.rules.engine import check
 from tablewarden.rules.icons import OF_COMMANDS
-from tablewarden.rules.model import Character, TableSettings
+from tablewarden.rules.memo import memoised
+from tablewarden.rules.model import Member, TableSettings
 from tablewarden.rules.proposals import Proposal, inputs_of
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
@@ -48,34 +49,81 @@ class Checked(NamedTuple):
     forcible: bool = False
 
 
+@dataclass(slots=True, eq=False)
+class Listing:
+    """All of an offer that does not depend on its check, which is redone more often."""
+
+    proposal: Proposal
+    key: str
+    data: Json
+    form: Json | None
+    inputs: tuple[Input, ...]
+    owners: tuple[str, ...] = ()
+    """The players who get it."""
+    owners_inputs: tuple[Input, ...] = ()
+    asks: bool = False
+
+
 def menu(tx: Transaction, proposals: Iterable[Proposal], question: Json | None = None) -> Menu:
+    return menu_of(tx, listings(tx, proposals, question))
+
+
+def listings(
+    tx: Transaction, proposals: Iterable[Proposal], question: Json | None = None
+) -> list[Listing]:
     """Given a `question` that fetches them, it leaves out the forms that hold a list or a sheet."""
-    for_gm, for_owners, keys = [], [], set[str]()
+    by_key: dict[str, Listing] = {}
     for proposal in proposals:
-        command, offer = proposal.command, None
+        command = proposal.command
         rule, data = command.rule(tx), command.as_data()
-        proposal.label = proposal.label or rule.label
         for name in proposal.blank:
             data.pop(name, None)
-        key = _key(data, proposal.ask, keys)
-        keys.add(key)
-        if proposal.only != "player":
-            offer = _offer(tx, proposal, key, data, GM, question)
-            for_gm.append(offer)
-        if proposal.only == "gm" or rule.may == "gm":
-            continue
-        if owners := tx.character(command.subject(tx)).owners:
-            # A command that an owner plays at once meets the same checks as the GM's.
-            if offer is None or command.asks_gm(tx) or tx.the(TableSettings).paused:
-                offer = _offer(tx, proposal, key, data, Viewer(owners[0]), question)
-            elif offer.forcible or offer.inputs:  # Only the GM is told who will read a note.
-                inputs = _inputs(tx, proposal, Viewer(owners[0])) if offer.inputs else ()
-                offer = replace(offer, forcible=False, inputs=inputs)
-            for_owners.append((owners, offer))
+        key = _key(data, proposal.ask, by_key)
+        is_costly = proposal.choices or proposal.controls
+        form = question | {"offer": key} if question and is_costly else None
+        inputs = () if form else _inputs(tx, proposal, for_gm=True)
+        listing = by_key[key] = Listing(proposal, key, data, form, inputs)
+        if proposal.only != "gm" and rule.may != "gm":
+            listing.owners = tx.member(command.subject(tx)).owners
+            listing.asks = command.asks_gm(tx)
+            has_note = inputs and "note" in proposal.ask
+            listing.owners_inputs = _inputs(tx, proposal, for_gm=False) if has_note else inputs
+        proposal.label = proposal.label or rule.label
+        proposal.choices, proposal.controls = {}, None  # They would keep an old state in memory.
+    return list(by_key.values())
+
+
+def menu_of(tx: Transaction, listed: Iterable[Listing]) -> Menu:
+    for_gm, for_owners = [], []
+    for listing in listed:
+        gms, owners = _offers(tx, listing)
+        if gms:
+            for_gm.append(gms)
+        if owners:
+            for_owners.append((listing.owners, owners))
     return Menu(tuple(for_gm), tuple(for_owners))
 
 
-def _key(command: Json, asked: tuple[str, ...], taken: set[str]) -> str:
+@memoised
+def _offers(tx: Transaction, listing: Listing) -> tuple[Offer | None, Offer | None]:
+    """The GM's, and the owners'."""
+    proposal, gms, checked = listing.proposal, None, Checked()
+    if proposal.only != "player":
+        if not proposal.certain and type(proposal.command).check is not Command.check:
+            checked = _checked(tx, proposal, GM)
+        gms = _offer(listing, listing.inputs, checked)
+    if not listing.owners:
+        return gms, None
+    # A command that an owner plays at once meets the same checks as the GM's.
+    if gms is None or listing.asks or tx.the(TableSettings).paused:
+        checked = _checked(tx, proposal, Viewer(listing.owners[0]))
+    elif listing.owners_inputs is listing.inputs and not checked.forcible:
+        return gms, gms
+    checked = checked._replace(forcible=False)
+    return gms, _offer(listing, listing.owners_inputs, checked, listing.asks)
+
+
+def _key(command: Json, asked: tuple[str, ...], taken: Container[str]) -> str:
     """Asked fields and lists are left out, since their defaults change while the offer stays."""
     fixed = [
         f"{name}={value}"
@@ -89,29 +137,25 @@ def _key(command: Json, asked: tuple[str, ...], taken: set[str]) -> str:
 
 
 def _offer(
-    tx: Transaction, proposal: Proposal, key: str, data: Json, by: Viewer, question: Json | None
+    listing: Listing, inputs: tuple[Input, ...], checked: Checked, asks: bool = False
 ) -> Offer:
-    command, checked = proposal.command, Checked()
-    if not (by.gm and (proposal.certain or type(command).check is Command.check)):
-        checked = _checked(tx, proposal, by)
+    proposal = listing.proposal
     has_price = SETS_PRICE.isdisjoint(proposal.ask)
-    is_costly = proposal.choices or proposal.controls
-    form = question | {"offer": key} if question and is_costly else None
     return Offer(
-        key=key,
+        key=listing.key,
         label=proposal.label,
-        command=data,
-        inputs=() if form else _inputs(tx, proposal, by),
-        icon=proposal.icon or OF_COMMANDS.get(command.rule_name, ""),
+        command=listing.data,
+        inputs=inputs,
+        icon=proposal.icon or OF_COMMANDS.get(proposal.command.rule_name, ""),
         cost=checked.cost if has_price else "",
         price=checked.price if has_price else None,
         hint=proposal.hint,
         unavailable=checked.unavailable,
         forcible=checked.forcible,
-        asks=not by.gm and command.asks_gm(tx),
+        asks=asks,
         confirm=proposal.confirm,
         button=proposal.button,
-        form=form,
+        form=listing.form,
         group=proposal.group.heading,
         group_key=proposal.group.key,
         prominent=proposal.prominent,
@@ -146,11 +190,12 @@ def _price(trial: Transaction, proposal: Proposal) -> Price | None:
     return proposal.gain
 
 
-def _inputs(tx: Transaction, proposal: Proposal, by: Viewer) -> tuple[Input, ...]:
+def _inputs(tx: Transaction, proposal: Proposal, for_gm: bool) -> tuple[Input, ...]:
+    """Only the GM is told who will read a note."""
     command, inputs = proposal.command, list(proposal.controls() if proposal.controls else ())
     for name in proposal.ask:
         is_blank = name in proposal.blank
-        hint = _readers(tx, command.subject(tx)) if name == "note" and by.gm else ""
+        hint = _readers(tx, command.subject(tx)) if name == "note" and for_gm else ""
         value = None if is_blank else getattr(command, name)
         control = _control(type(command), name, value, is_blank, hint)
         if name in proposal.choices:
@@ -168,11 +213,11 @@ def _control(model: type[Command], name: str, value: Any, required: bool, hint: 
     return replace(control, value=value, required=required, hint=hint or control.hint)
 
 
-def _choice(option: Choice | Character) -> Choice:
+def _choice(option: Choice | Member) -> Choice:
     return option if isinstance(option, Choice) else Choice(value=option.id, label=option.name)
 
 
 def _readers(tx: Transaction, subject: str) -> str:
-    if subject and (character := tx.character(subject)).owners:
+    if subject and (character := tx.member(subject)).owners:
         return f"{character.name}’s player will read this."
     return "Only GMs will read this."

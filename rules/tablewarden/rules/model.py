@@ -31,6 +31,8 @@ class Record(Value):
     """Those of them that stop at 0."""
     loose: ClassVar[frozenset[str]] = frozenset()
     """Fields that never block an undo, which leaves them alone if they have moved on."""
+    indexed: ClassVar[tuple[str, ...]] = ()
+    """Fields by which `Transaction.where` picks records."""
 
     id: str = ""
 
@@ -194,12 +196,13 @@ Status = Literal["active", "benched", "retired"]
 STATS = ("level", "hp", "max_hp", "mana", "xp", "con", "healing_surges", "max_healing_surges")
 
 
-class Character(Record, record="character"):
-    additive = frozenset(STATS)
-    never_negative = frozenset({"level", "mana"})
-    loose = frozenset(
-        {"name", "owners", "combat", "round", "message", "fresh", "damage", "down", "fell_from"}
-    )
+class Member(Record):
+    """The fields of a `Character` that no roll or turn changes.
+
+    A view that reads no others is not worked out again at each step of a fight.
+    """
+
+    indexed = ("kind", "status", "master", "has_sheets")
 
     name: str
     kind: Kind = "pc"
@@ -207,8 +210,33 @@ class Character(Record, record="character"):
     master: Id | None = None
     owners: tuple[Id, ...] = ()
     has_sheets: bool = False
-
     level: Amount = 1
+
+    @property
+    def is_active_pc(self) -> bool:
+        return self.kind == "pc" and self.status == "active"
+
+    @property
+    def is_retired_npc(self) -> bool:
+        return self.kind == "npc" and self.status == "retired"
+
+    @property
+    def private(self) -> Audience:
+        return Audience(users=self.owners)
+
+    @property
+    def public(self) -> Audience:
+        """Who may hear of them at all: players learn nothing of an NPC."""
+        return self.private if self.kind == "npc" else EVERYONE
+
+
+class Character(Member, record="character"):
+    additive = frozenset(STATS)
+    never_negative = frozenset({"level", "mana"})
+    loose = frozenset(
+        {"name", "owners", "combat", "round", "message", "fresh", "damage", "down", "fell_from"}
+    )
+
     hp: Number = 10
     max_hp: Number = 10
     mana: Number = 0
@@ -237,23 +265,6 @@ class Character(Record, record="character"):
         """What waits for their next roll, in words."""
         names = tuple(spend.name for spend in self.waiting)
         return (*names, "Special attempt") if self.attempt else names
-
-    @property
-    def is_active_pc(self) -> bool:
-        return self.kind == "pc" and self.status == "active"
-
-    @property
-    def is_retired_npc(self) -> bool:
-        return self.kind == "npc" and self.status == "retired"
-
-    @property
-    def private(self) -> Audience:
-        return Audience(users=self.owners)
-
-    @property
-    def public(self) -> Audience:
-        """Who may hear of them at all: players learn nothing of an NPC."""
-        return self.private if self.kind == "npc" else EVERYONE
 
 
 class Combat(Record, record="combat"):
@@ -453,6 +464,7 @@ class Request(Record, record="request"):
     """A player's question to the GM or, if it is a bargain, the GM's to a player."""
 
     whole = True
+    indexed = ("who", "roll", "held_pool")
 
     who: Id
     entry: int
@@ -465,6 +477,15 @@ class Request(Record, record="request"):
     @property
     def do(self) -> str:
         return str(self.command["do"])
+
+    @property
+    def roll(self) -> str:
+        """The id of the roll that it would spend on, if any."""
+        return str(self.command.get("roll") or "")
+
+    @property
+    def held_pool(self) -> str:
+        return self.hold.pool if self.hold else ""
 
 
 Topic = Literal[

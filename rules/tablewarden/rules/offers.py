@@ -16,7 +16,7 @@ from tablewarden.rules.display import Input, Price
 from tablewarden.rules.files.awards import Accept, Decline
 from tablewarden.rules.files.gains import Grant
 from tablewarden.rules.model import (
-    Character,
+    Member,
     Notice,
     Request,
     Roll,
@@ -24,6 +24,7 @@ from tablewarden.rules.model import (
     Session,
     Status,
     TableSettings,
+    Waiting,
 )
 from tablewarden.rules.proposals import Group, Proposal, Task, nested
 from tablewarden.rules.refusals import Refusal
@@ -61,23 +62,21 @@ def table_proposals(tx: Transaction) -> Iterator[Proposal]:
     yield Proposal(Pause(), group=MANAGE)
 
 
-def _sheet_form(tx: Transaction, character: Character | None) -> list[Input]:
+def _sheet_form(tx: Transaction, character: Member | None) -> list[Input]:
     who = character.id if character else TABLE
     return from_rulesets(tx, lambda each: nested(f"set.{each.name}", each.form(tx, who)), character)
 
 
 def _retired_npc_proposals(tx: Transaction) -> Iterator[Proposal]:
     """A campaign retires hundreds, so they share two offers in place of a row each."""
-    if npcs := [npc for npc in tx.all(Character) if npc.has_sheets and npc.is_retired_npc]:
+    if npcs := [c for c in tx.members("status", "retired") if c.has_sheets and c.is_retired_npc]:
         returns = SetStatus(who=npcs[-1].id, status="active")
         yield Proposal(returns, "Bring back an NPC", ("who",), choices={"who": npcs}, group=MANAGE)
         yield from _move_sheets(tx, npcs, "Move a retired NPC’s sheets")
 
 
-def _move_sheets(tx: Transaction, retired: list[Character], label: str = "") -> Iterator[Proposal]:
-    if heirs := [
-        each for each in tx.all(Character) if each.has_sheets and each.status != "retired"
-    ]:
+def _move_sheets(tx: Transaction, retired: list[Member], label: str = "") -> Iterator[Proposal]:
+    if heirs := [each for each in tx.members("has_sheets", True) if each.status != "retired"]:
         yield Proposal(
             MoveSheets(who=retired[-1].id, target=heirs[-1].id),
             label,
@@ -88,10 +87,10 @@ def _move_sheets(tx: Transaction, retired: list[Character], label: str = "") -> 
         )
 
 
-def character_proposals(tx: Transaction, character: Character) -> Iterator[Proposal]:
+def character_proposals(tx: Transaction, character: Member) -> Iterator[Proposal]:
     who, session, is_retired = character.id, tx.the(Session), character.status == "retired"
     if not is_retired:
-        if own := [spend for spend in character.waiting if spend.payer == who]:
+        if own := [spend for spend in _waiting(tx, who) if spend.payer == who]:
             yield Proposal(Cancel(who=who), f"Cancel {own[-1].name}", prominent=True)
         yield from from_rulesets(tx, lambda ruleset: ruleset.offers(tx, who), character)
     if character.is_active_pc:
@@ -109,6 +108,10 @@ def character_proposals(tx: Transaction, character: Character) -> Iterator[Propo
             yield Proposal(change, label, group=MANAGE, certain=not is_retired)
     if is_retired:
         yield from _move_sheets(tx, [character])
+
+
+def _waiting(tx: Transaction, who: str) -> tuple[Waiting, ...]:
+    return tx.character(who, "waiting").waiting
 
 
 def roll_proposals(tx: Transaction, roll: Roll) -> Iterator[Proposal]:
@@ -166,7 +169,7 @@ def request_task(tx: Transaction, request: Request) -> Task:
         entry=request.entry,
     )
     if request.bargain:
-        task.waits_for = "player" if tx.character(request.who).owners else "gm"
+        task.waits_for = "player" if tx.member(request.who).owners else "gm"
         accept = Accept(request=id)
         task.proposals += [
             Proposal(accept, gain=_reward(tx, accept)),
@@ -213,9 +216,9 @@ def notice_task(notice: Notice) -> Task:
     return task
 
 
-def character_tasks(tx: Transaction, character: Character) -> Iterator[Task]:
+def character_tasks(tx: Transaction, character: Member) -> Iterator[Task]:
     who = character.id
-    latest = {spend.payer: spend for spend in character.waiting if spend.payer != who}
+    latest = {spend.payer: spend for spend in _waiting(tx, who) if spend.payer != who}
     for payer, spend in latest.items():
         aided = "an NPC" if character.kind == "npc" and payer else character.name
         whose = tx.name(payer) if payer else "The GM"

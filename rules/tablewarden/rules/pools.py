@@ -11,6 +11,7 @@ from pydantic import Field
 from tablewarden.rules.audience import PLAYERS
 from tablewarden.rules.events import Flow
 from tablewarden.rules.formulas import FormulaError
+from tablewarden.rules.memo import memoised
 from tablewarden.rules.model import (
     Character,
     Combat,
@@ -62,8 +63,8 @@ class Temporary(Value):
 def period_id(tx: Transaction, per: Period, who: str) -> str:
     """Starts the id of each count of that period. Outside combat there is no round."""
     if per == "round":
-        character = tx.character(who)
-        combat = tx.get(Combat, character.combat) if character.combat else None
+        character = tx.character(who, "combat", "round")
+        combat = tx.get(Combat, character.combat, "serial") if character.combat else None
         return f"{combat.serial}/{character.round}/" if combat else ""
     return f"{per}/{(tx.the(Scene) if per == 'scene' else tx.the(Session)).number}/"
 
@@ -94,8 +95,11 @@ class SheetField(NamedTuple):
     kind: type[Sheet]
     field: str
 
-    def in_play(self, tx: Transaction, holder: str, id: str) -> Record:
-        return tx.the(self.kind, id) if holder == TABLE else tx.sheet(self.kind, holder, id)
+    def check_in_play(self, tx: Transaction, holder: str, id: str) -> None:
+        if holder == TABLE:
+            tx.the(self.kind, id, "id")
+        else:
+            tx.sheet(self.kind, holder, id, "id")
 
     def add(self, tx: Transaction, id: str, points: int, **change: Any) -> None:
         sheet = tx.the(self.kind, id)
@@ -107,8 +111,8 @@ class Stat(NamedTuple):
 
     field: str
 
-    def in_play(self, tx: Transaction, holder: str, id: str) -> Record:
-        return tx.character(holder)
+    def check_in_play(self, tx: Transaction, holder: str, id: str) -> None:
+        tx.member(holder)
 
     def add(self, tx: Transaction, id: str, points: int, **change: Any) -> None:
         tx.shift(id, **{self.field: points})
@@ -177,19 +181,19 @@ class Pool:
         holder = self.holder_of(who)
         return Points.id_of(self.name, holder) if self.currency.kind is Points else holder
 
-    def sheet(self, tx: Transaction, who: str) -> Record:
-        """Refuses for a character who has none in play."""
-        holder = tx.character(who).id if self.holder == "pc" else TABLE
-        return self.storage.in_play(tx, holder, self.sheet_id(who))
+    def check_in_play(self, tx: Transaction, who: str) -> None:
+        """Refuses for a character who has no sheet in play."""
+        holder = tx.member(who).id if self.holder == "pc" else TABLE
+        self.storage.check_in_play(tx, holder, self.sheet_id(who))
 
     def _record(self, tx: Transaction, who: str) -> Record | None:
-        return tx.get(self.currency.kind, self.sheet_id(who))
+        return tx.get(self.currency.kind, self.sheet_id(who), self.storage.field, "deadlines")
 
     def is_in_play(self, tx: Transaction, who: str) -> bool:
         """The table keeps its sheet of a pool that was redefined as each PC's, but out of play."""
         if self._record(tx, who) is None:
             return False
-        return self.holder != "pc" or (who != TABLE and tx.character(who).status != "retired")
+        return self.holder != "pc" or (who != TABLE and tx.member(who).status != "retired")
 
     def lasting(self, tx: Transaction, who: str) -> int:
         return getattr(self._record(tx, who), self.storage.field, 0)
@@ -204,8 +208,9 @@ class Pool:
 
     def held(self, tx: Transaction, who: str) -> int:
         """A shared pool's points are held against everyone."""
-        theirs = (r.hold for r in tx.all(Request) if self.holder != "pc" or r.who == who)
-        return sum(hold.points for hold in theirs if hold and hold.pool == self.name)
+        field, value = ("who", who) if self.holder == "pc" else ("held_pool", self.name)
+        holds = (request.hold for request in tx.where(Request, field, value))
+        return sum(hold.points for hold in holds if hold and hold.pool == self.name)
 
     def spendable(self, tx: Transaction, who: str) -> int:
         return max(0, self.balance(tx, who) - self.held(tx, who))
@@ -253,18 +258,15 @@ class Pool:
         """An approved request pays its own cost, in the period in which it was asked."""
         if tx.approved and tx.approved.pool == self.name:
             hold, limited = tx.approved, False
-        else:
-            hold = Hold(
-                pool=self.name, points=cost, count=self.count_id(tx, who) if limited else ""
-            )
+        else:  # An offer needs no count, and so outlasts the round.
+            counted = self.count_id(tx, who) if limited and not tx.memo else ""
+            hold = Hold(pool=self.name, points=cost, count=counted)
         tx.price, tx.hold = self.words(hold.points), hold
-        self._check_has(tx, who, hold.points)
-        if limited is True and hold.points and not tx.force:
-            self.check_limit(tx, who, hold.points)
+        _check_payment(tx, self, who, hold.points, limited is True and not tx.force)
         return hold
 
-    def _check_has(self, tx: Transaction, who: str, cost: int) -> None:
-        self.sheet(tx, who)
+    def check_has(self, tx: Transaction, who: str, cost: int) -> None:
+        self.check_in_play(tx, who)
         if cost > self.spendable(tx, who):
             balance, held = self.balance(tx, who), self.held(tx, who)
             has = f"{balance}, with {held} held for requests" if held else str(balance)
@@ -279,7 +281,7 @@ class Pool:
         most, spent = limit.points(tx, who), tx.the(SpendCount, id).points
         if spent + cost <= most:
             return
-        character = tx.character(who)
+        character = tx.member(who)
         excess = f"{character.name} has spent {spent}" if spent else f"that costs {cost}"
         if 0 < spent < most:
             excess += f", so {cost} more is too many"
@@ -329,7 +331,7 @@ class Pool:
 
     def gain(self, tx: Transaction, who: str, points: int, cause: str, quiet: bool = False) -> int:
         """What passes the cap overflows or is lost. Returns how many lasting points it added."""
-        self.sheet(tx, who)
+        self.check_in_play(tx, who)
         most = self.most(tx, who)
         kept = min(points, max(0, most - self.lasting(tx, who)))
         self.move(tx, who, kept, cause)
@@ -397,6 +399,23 @@ class Pool:
                 left = max(0, most - self.counted(tx, who))
                 details.append(f"{left} of {most} left to spend this {PERIODS[self.limit.per]}")
         return details
+
+
+@memoised
+def _check_payment(tx: Transaction, pool: Pool, who: str, cost: int, is_limited: bool) -> None:
+    pool.check_has(tx, who, cost)
+    if is_limited and cost:
+        pool.check_limit(tx, who, cost)
+
+
+@memoised
+def has_points(tx: Transaction, pool: Pool, who: str) -> bool:
+    return pool.balance(tx, who) > 0
+
+
+@memoised
+def is_in_debt(tx: Transaction, pool: Pool, who: str) -> bool:
+    return pool.lasting(tx, who) < 0
 
 
 def _part(points: int, whole: int) -> str:

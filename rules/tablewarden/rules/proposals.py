@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from tablewarden.rules.command import Command
 from tablewarden.rules.display import Choice, Input, InputType, Price
-from tablewarden.rules.model import Character
+from tablewarden.rules.model import Member
 from tablewarden.rules.values import MAX_COUNT, MAX_NAME, MAX_NOTE
 from tablewarden.rules.words import titled
 
@@ -32,7 +32,7 @@ class Proposal:
     """The fields that the user may fill in."""
     blank: tuple[str, ...] = ()
     """Those of them that start empty, though the command is checked with a value."""
-    choices: Mapping[str, Sequence[Choice | Character]] = field(default_factory=dict)
+    choices: Mapping[str, Sequence[Choice | Member]] = field(default_factory=dict)
     sheet_lists: Mapping[str, str] = field(default_factory=dict)
     """By field: the list on the game system's sheet to choose it from, if the sheet has one."""
     controls: Callable[[], Iterable[Input]] | None = None

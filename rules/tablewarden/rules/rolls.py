@@ -20,12 +20,12 @@ def rolls_on_card(tx: Transaction, message: str) -> list[Roll]:
 
 def is_latest(tx: Transaction, roll: Roll) -> bool:
     """Whether its card is the last of its kind that its character has."""
-    character = tx.character(roll.who)
+    character = tx.character(roll.who, "damage", "message")
     return roll.message == (character.damage if roll.kind == "damage" else character.message)
 
 
 def is_fresh(tx: Transaction, roll: Roll) -> bool:
-    is_this_round = roll.kind == "damage" or tx.character(roll.who).fresh
+    is_this_round = roll.kind == "damage" or tx.character(roll.who, "fresh").fresh
     is_this_scene = roll.scene == tx.the(Scene).number
     return is_latest(tx, roll) and is_this_round and is_this_scene and not (roll.late or roll.stale)
 
@@ -63,6 +63,10 @@ def add_bonus(tx: Transaction, roll: Roll, purchase: Purchase, dice: str) -> Rol
 
 
 # Spends that wait for a roll
+
+
+def armed(tx: Transaction, who: str) -> tuple[str, ...]:
+    return tx.character(who, "waiting", "attempt").armed
 
 
 def takes(tx: Transaction, roll: Roll, spend: Waiting) -> bool:

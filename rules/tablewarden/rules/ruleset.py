@@ -7,7 +7,7 @@ from tablewarden.rules.command import Command, Rule
 from tablewarden.rules.dice import Sides
 from tablewarden.rules.display import Condition, Input, Meter
 from tablewarden.rules.game_system import SystemReader
-from tablewarden.rules.model import Character, Purchase, Result, Roll, RollKind, Setting
+from tablewarden.rules.model import Member, Purchase, Result, Roll, RollKind, Setting
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.proposals import Group, Proposal, Task, form
 from tablewarden.rules.sheets import TABLE, Currency, S, Sheet, TableSheet
@@ -73,7 +73,7 @@ class Ruleset(SystemReader):
         raise NotImplementedError
 
     def has_sheet(self, tx: Transaction, who: str) -> bool:
-        return bool(self.sheets(tx, who))
+        raise NotImplementedError
 
     def settable(self, who: str) -> Iterable[str]:
         """The fields that `write` takes."""
@@ -216,7 +216,7 @@ class Ruleset(SystemReader):
         return ()
 
     def combat_task(
-        self, tx: Transaction, prompt: str, party: Sequence[Character], cr: float | None
+        self, tx: Transaction, prompt: str, party: Sequence[Member], cr: float | None
     ) -> Task | None:
         """What it asks the GM after a combat. Its key and its commands name the `prompt`."""
         return None
@@ -251,6 +251,9 @@ class PythonRuleset(Ruleset, Generic[S]):
     def sheets(self, tx: Transaction, who: str) -> list[AnySheet]:
         sheet: AnySheet | None = tx.get(self._kind(who), who)
         return [sheet] if sheet else []
+
+    def has_sheet(self, tx: Transaction, who: str) -> bool:
+        return tx.get(self._kind(who), who, "id") is not None
 
     def settable(self, who: str) -> Iterable[str]:
         return self._kind(who).model_fields.keys() - {"id"}
@@ -288,7 +291,7 @@ class PythonRuleset(Ruleset, Generic[S]):
         return form(self.Options, self.options(tx))
 
 
-def rulesets_of(tx: Transaction, character: Character) -> list[Ruleset]:
+def rulesets_of(tx: Transaction, character: Member) -> list[Ruleset]:
     """Those that are on, and in which a character has a sheet."""
     if not character.has_sheets:
         return []
@@ -299,7 +302,7 @@ T = TypeVar("T")
 
 
 def from_rulesets(
-    tx: Transaction, part: Callable[[Ruleset], Iterable[T]], character: Character | None = None
+    tx: Transaction, part: Callable[[Ruleset], Iterable[T]], character: Member | None = None
 ) -> list[T]:
     """What each ruleset that is on, or each of a character's, adds to a view."""
     found: list[T] = []

@@ -1,6 +1,6 @@
 """A command in progress: what a rule reads, changes and says."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -12,29 +12,32 @@ from tablewarden.rules.model import (
     Character,
     Clock,
     Hold,
-    Key,
+    Member,
     Record,
     Roll,
     RulesetFile,
     TableSettings,
 )
+from tablewarden.rules.reads import ALL, MEMBER, Read
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import Currency, S, Sheet
 from tablewarden.rules.state import R, State
 
 if TYPE_CHECKING:
+    from tablewarden.rules.memo import Memo, Result
     from tablewarden.rules.rulebook import Rulebook
 
-ALL = "*"
-"""Stands for every id of a kind in `Transaction.reads`."""
-
 _NOUNS = {"request": "open request"}
-_RULEBOOK_READS = ((TableSettings.record, ""), (RulesetFile.record, ALL))
 
 
 def any_face(sides: Sides) -> int:
     """The dice of a trial. No check depends on a die that the command itself rolls."""
     return 1
+
+
+def _unknown(kind: type[Record], id: str) -> Refusal:
+    noun = _NOUNS.get(kind.record, kind.record)
+    return Refusal("unknown", f"There is no {noun} “{id}”.", (kind.record, id))
 
 
 @dataclass(slots=True)
@@ -56,8 +59,12 @@ class Transaction:
     """Real time, in seconds. An offer has none, so no `check` reads it."""
     trial: bool = False
     """Only the verdict is wanted, so no events are made."""
-    reads: set[Key] = field(default_factory=set)
-    """Every record looked at. What was worked out from them holds until one of them changes."""
+    memo: "Memo | None" = None
+    """While a view is drawn."""
+    reads: set[Read] = field(default_factory=set)
+    """What has been looked at. What was worked out from it holds until some of it changes."""
+    inputs: "dict[Result[Any], None]" = field(default_factory=dict)
+    """The memoised results that have been used, in order."""
 
     force: bool = False
     approved: Hold | None = None
@@ -82,10 +89,23 @@ class Transaction:
     def trying(self, by: Viewer) -> "Transaction":
         """A transaction to throw away, which starts from this one's state."""
         trial = Transaction(
-            self.state, self.rulebook_of, by=by, entry=self.entry, trial=True, reads=self.reads
+            self.state,
+            self.rulebook_of,
+            by=by,
+            entry=self.entry,
+            trial=True,
+            memo=self.memo,
+            reads=self.reads,
+            inputs=self.inputs,
         )
         trial._rulebook = self.rulebook
         return trial
+
+    def recording(self, memo: "Memo") -> "Transaction":
+        """A transaction on the same state, which keeps its own reads and faults."""
+        tx = Transaction(self.state, self.rulebook_of, trial=True, memo=memo, faults={})
+        tx._rulebook = self.rulebook
+        return tx
 
     @contextmanager
     def containing(self, part: str) -> Iterator[None]:
@@ -103,7 +123,6 @@ class Transaction:
     def rulebook(self) -> "Rulebook":
         """As the state now has it, since a command may turn a ruleset on or redefine one."""
         if self._rulebook is None:
-            self.reads.update(_RULEBOOK_READS)
             self._rulebook = self.rulebook_of(self.state)
         return self._rulebook
 
@@ -111,43 +130,66 @@ class Transaction:
         if isinstance(record, TableSettings | RulesetFile):
             self._rulebook = None
 
-    def get(self, kind: type[R], id: str) -> R | None:
-        self.reads.add((kind.record, id))
+    def get(self, kind: type[R], id: str, *only: str) -> R | None:
+        """A caller that will look at `only` some fields may name them, to spare a view's work."""
+        if only:
+            self.reads.update([(kind.record, id, name) for name in only])
+        else:
+            self.reads.add((kind.record, id))
         return self.state.get(kind, id)
 
-    def the(self, kind: type[R], id: str = "") -> R:
-        self.reads.add((kind.record, id))
-        record = self.state.get(kind, id)
+    def the(self, kind: type[R], id: str = "", *only: str) -> R:
+        record = self.get(kind, id, *only)
         if record is None:
-            noun = _NOUNS.get(kind.record, kind.record)
-            raise Refusal("unknown", f"There is no {noun} “{id}”.", (kind.record, id))
+            raise _unknown(kind, id)
         return record
 
     def all(self, kind: type[R]) -> Iterable[R]:
         self.reads.add((kind.record, ALL))
         return self.state.all(kind)
 
-    def character(self, who: str) -> Character:
-        return self.the(Character, who)
+    def where(self, kind: type[R], field: str, value: object) -> list[R]:
+        return self._where(kind.record, kind, field, value)
+
+    def _where(self, read_as: str, kind: type[R], field: str, value: object) -> list[R]:
+        assert field in kind.indexed
+        self.reads.add((read_as, ALL, field, value))
+        return [record for record in self.state.all(kind) if getattr(record, field) == value]
+
+    def character(self, who: str, *only: str) -> Character:
+        return self.the(Character, who, *only)
+
+    def find_member(self, who: str) -> Member | None:
+        self.reads.add((MEMBER, who))
+        return self.state.get(Character, who)
+
+    def member(self, who: str) -> Member:
+        member = self.find_member(who)
+        if member is None:
+            raise _unknown(Character, who)
+        return member
+
+    def members(self, field: str, value: object) -> Sequence[Member]:
+        return self._where(MEMBER, Character, field, value)
 
     def name(self, who: str) -> str:
-        return self.character(who).name
+        return self.member(who).name
 
-    def sheet(self, kind: type[S], who: str, id: str = "") -> S:
+    def sheet(self, kind: type[S], who: str, id: str = "", *only: str) -> S:
         """A character's sheet that is in play. Its id is theirs, unless one is given."""
-        character, sheet = self.character(who), self.get(kind, id or who)
+        member, sheet = self.member(who), self.get(kind, id or who, *only)
         if sheet is None:
             raise Refusal("not_allowed", "That character has no sheet under these rules.")
-        if character.status == "retired":
-            raise Refusal("not_allowed", f"{character.name} is retired.")
+        if member.status == "retired":
+            raise Refusal("not_allowed", f"{member.name} is retired.")
         return sheet
 
-    def party(self, chosen: Iterable[str] | None = None) -> list[Character]:
+    def party(self, chosen: Iterable[str] | None = None) -> list[Member]:
         """The active PCs, or the active characters among those chosen."""
         if chosen is None:
-            members = [character for character in self.all(Character) if character.kind == "pc"]
+            members = self.members("kind", "pc")
         else:
-            members = [self.character(who) for who in dict.fromkeys(chosen)]
+            members = [self.member(who) for who in dict.fromkeys(chosen)]
         return sorted((m for m in members if m.status == "active"), key=lambda m: m.name)
 
     @property
@@ -163,8 +205,8 @@ class Transaction:
         shared = self.the(TableSettings).sharing.get(currency.name, currency.shared)
         if not who:
             return EVERYONE if shared else GM_ONLY
-        character = self.character(who)
-        return character.public if shared else character.private
+        member = self.member(who)
+        return member.public if shared else member.private
 
     def is_public(self, currency: Currency, who: str = "") -> bool:
         return self.audience(currency, who) == EVERYONE
@@ -265,7 +307,7 @@ class Transaction:
         chat: bool,
     ) -> None:
         if not self.trial:
-            to = to or (self.character(who).public if who else EVERYONE)
+            to = to or (self.member(who).public if who else EVERYONE)
             self.emit(
                 ev.Said(event="said", phrases=phrases, audience=to, who=who, roll=roll, chat=chat)
             )

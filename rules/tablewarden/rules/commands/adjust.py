@@ -138,7 +138,7 @@ def _log_corrections(
 ) -> None:
     report = ruleset.report(tx, who) if fields else {}
     for sentence in corrections(tx, ruleset, who, old, {name: report[name] for name in fields}):
-        tx.log(who, sentence, to=tx.character(who).private if who else GM_ONLY)
+        tx.log(who, sentence, to=tx.member(who).private if who else GM_ONLY)
 
 
 def corrections(tx: Transaction, ruleset: Ruleset, who: str, old: Values, new: Values) -> list[str]:

@@ -86,7 +86,7 @@ class AddCharacter(UpdateCharacter, do="character.add", label="Add character"):
 
     def join(self, tx: Transaction) -> None:
         role = self.model_dump(include={"kind", "master", "status"})
-        if self.master and tx.character(self.master).kind == "npc":
+        if self.master and tx.member(self.master).kind == "npc":
             role["kind"] = "npc"  # Players are to learn as little of it as of its master.
         known = tx.get(Character, self.who)
         if known:
@@ -170,7 +170,7 @@ def _move_references(tx: Transaction, old: str, new: str) -> None:
                 for spend in other.waiting
             ]
             tx.change(other, waiting=waiting)
-    tx.change(tx.character(new), master=tx.character(old).master)
+    tx.change(tx.character(new), master=tx.member(old).master)
     for tally in tx.all(SpendCount):
         if tally.id.endswith(f"/{old}"):
             count(tx, tally.id.removesuffix(old) + new, tally.points)
@@ -180,7 +180,7 @@ class Drop(CharacterCommand, do="character.drop", label="Dropped"):
     """Foundry saw a character fall to 0 HP, or be marked defeated."""
 
     def apply(self, tx: Transaction) -> None:
-        if tx.character(self.who).is_active_pc:
+        if tx.member(self.who).is_active_pc:
             for ruleset in tx.rulebook.on:
                 ruleset.on_drop(tx, self.who)
 
@@ -189,7 +189,7 @@ class Rest(CharacterCommand, do="character.rest", label="Rest"):
     kind: Literal["short", "long"]
 
     def check(self, tx: Transaction) -> None:
-        tx.character(self.who)
+        tx.member(self.who)
 
     def apply(self, tx: Transaction) -> None:
         tx.log(self.who, f"{tx.name(self.who)} took a {self.kind} rest")

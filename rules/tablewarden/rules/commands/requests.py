@@ -4,6 +4,7 @@ from pydantic import Field
 
 from tablewarden.rules.audience import GM_ONLY, Viewer
 from tablewarden.rules.command import Command
+from tablewarden.rules.memo import memoised
 from tablewarden.rules.model import Request, Roll
 from tablewarden.rules.pools import count
 from tablewarden.rules.proposals import inputs_of
@@ -24,9 +25,14 @@ def check_can_ask(tx: Transaction, command: Command) -> None:
     asked = (request.do for request in requests_about(tx, roll, who)) if roll else ()
     if command.rule_name in asked and not command.may_repeat(tx):
         raise Refusal("duplicate", f"{tx.name(who)} has already asked the GM for that.")
-    if sum(request.who == who for request in tx.all(Request)) >= MAX_OPEN_REQUESTS:
+    if _has_too_many(tx, who):
         waiting = f"{tx.name(who)} has {MAX_OPEN_REQUESTS} requests waiting"
         raise Refusal("not_allowed", f"{waiting}. Withdraw one first.")
+
+
+@memoised
+def _has_too_many(tx: Transaction, who: str) -> bool:
+    return len(tx.where(Request, "who", who)) >= MAX_OPEN_REQUESTS
 
 
 def _request_id(tx: Transaction, command: Command) -> str:
@@ -70,8 +76,7 @@ def command_of(tx: Transaction, request: Request) -> Command:
 
 def requests_about(tx: Transaction, roll: str, who: str | None = None) -> list[Request]:
     """The open requests to spend on a roll, or one character's."""
-    asked = (request for request in tx.all(Request) if request.command.get("roll") == roll)
-    return [request for request in asked if who in (None, request.who)]
+    return [request for request in tx.where(Request, "roll", roll) if who in (None, request.who)]
 
 
 def _roll_named(tx: Transaction, id: str | None, who: str) -> str:
@@ -79,7 +84,7 @@ def _roll_named(tx: Transaction, id: str | None, who: str) -> str:
     roll = tx.get(Roll, id) if id else None
     if roll is None or roll.counts_hits:
         return ""
-    owners = tx.character(who).owners
+    owners = tx.member(who).owners
     if not (roll.audience.gm and all(roll.audience.admits(Viewer(owner)) for owner in owners)):
         return " on a hidden roll"
     return f" on {roll.label or 'a roll'} ({roll.total})"
@@ -103,7 +108,7 @@ def _summary(tx: Transaction, command: Command) -> str:
 
 
 def _log(tx: Transaction, request: Request, sentence: str) -> None:
-    tx.log(request.who, sentence, to=tx.character(request.who).private)
+    tx.log(request.who, sentence, to=tx.member(request.who).private)
 
 
 def close(tx: Transaction, request: Request, sentence: str) -> Request:

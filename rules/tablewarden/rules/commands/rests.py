@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import Command, Party
-from tablewarden.rules.model import Character, Record
+from tablewarden.rules.model import Member, Record
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Id
 from tablewarden.rules.words import listed
@@ -73,7 +73,7 @@ class PartyRest(Command, do="party.rest", label="Rest"):
     def _taken_by_party(self, tx: Transaction) -> int:
         return max((rests.taken for rests in self._recent(tx).values()), default=0)
 
-    def _count_report(self, tx: Transaction, pc: Character) -> bool:
+    def _count_report(self, tx: Transaction, pc: Member) -> bool:
         """Returns whether it is of a new rest."""
         blank = RecentRests(id=f"{self.kind}/{pc.id}", who=pc.id, kind=self.kind)
         before = self._recent(tx).get(pc.id, blank)

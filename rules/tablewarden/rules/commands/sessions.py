@@ -28,7 +28,7 @@ class StartSession(Command, do="session.start", label="Start game session"):
 
     def check(self, tx: Transaction) -> None:
         for who in self.absent:
-            tx.character(who)
+            tx.member(who)
         session = tx.the(Session)
         if session.open and session.number != self.after:
             raise Refusal("duplicate", f"Game session {session.number} is already open.")
@@ -47,7 +47,7 @@ class StartSession(Command, do="session.start", label="Start game session"):
 
 class JoinSession(CharacterCommand, do="session.join", label="Mark as present"):
     def check(self, tx: Transaction) -> None:
-        character, session = tx.character(self.who), _open_session(tx)
+        character, session = tx.member(self.who), _open_session(tx)
         if not character.is_active_pc:
             raise Refusal("not_allowed", f"{character.name} is not in the party.")
         if self.who in session.present:
@@ -113,7 +113,7 @@ class CombatRound(Command, do="combat.round", label="Combat round"):
 
     def apply(self, tx: Transaction) -> None:
         if self.turn:
-            tx.character(self.turn)
+            tx.member(self.turn)
         if combat := tx.get(Combat, self.combat):
             tx.change(combat, round=self.round, turn=self.turn)
         else:

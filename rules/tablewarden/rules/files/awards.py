@@ -62,27 +62,24 @@ class Award(FileCommand, do="award", may="request"):
         if self.reason and section.reasons and self.reason not in section.reasons:
             raise Refusal("invalid", unknown("reason", self.reason, section.reasons))
         if who:
-            tx.character(who)
+            tx.member(who)
         elif pool.holder == "pc":
             raise rules.missing("who")
         if self.seconds and not (section.temporary and self.amount <= MAX_COUNT):
             raise Refusal("invalid", f"seconds: that many {pool.many} cannot be temporary.")
-        pool.sheet(tx, who)
+        pool.check_in_play(tx, who)
         pool.most(tx, who)  # Refuses if the cap's formula fails.
-        if self._once(pool) in tx.the(Points, pool.sheet_id(who)).awarded:
+        if self._once(pool) in tx.the(Points, pool.sheet_id(who), "awarded").awarded:
             whose = tx.name(who) if who else pool.holder_name(tx, who)
             raise Refusal("duplicate", f"“{self.reason}” pays once, and has paid {whose} already.")
-        if (
-            who
-            and self.goal
-            and any(request.command == self.as_data() for request in tx.all(Request))
-        ):
+        asked = tx.where(Request, "who", who) if who and self.goal else ()
+        if any(request.command == self.as_data() for request in asked):
             raise Refusal("duplicate", f"{tx.name(who)} has already asked the GM for that.")
 
     def apply(self, tx: Transaction) -> None:
         self.give(tx)
         if self.goal and self.who:
-            tx.log(self.who, f"It was for “{self.goal}”", to=tx.character(self.who).private)
+            tx.log(self.who, f"It was for “{self.goal}”", to=tx.member(self.who).private)
 
     def give(self, tx: Transaction, party: PartyGain | None = None) -> None:
         rules, who = rules_of(tx, self), self.subject(tx)
@@ -135,13 +132,13 @@ class Give(FileCommand, CharacterCommand, do="give", may="player", label="Give")
     def check(self, tx: Transaction) -> None:
         rules = rules_of(tx, self)
         pool = rules.pool(self.pool)
-        giver, taker = tx.character(self.who), tx.character(self.target)
+        giver, taker = tx.member(self.who), tx.member(self.target)
         if not rules.section(pool).gifts or pool.holder != "pc":
             raise Refusal("not_allowed", f"{pool.many} cannot be given away.")
         if giver.kind != "pc" or giver is taker or not taker.is_active_pc:
             raise Refusal("not_allowed", f"{pool.many} can be given only to another active PC.")
         points = pool.check_pay(tx, self.who, self.amount, limited=False).points
-        pool.sheet(tx, self.target)
+        pool.check_in_play(tx, self.target)
         if points > pool.room(tx, self.target):
             raise Refusal("over_cap", f"{taker.name} has no room for {pool.words(points)} more.")
 
@@ -165,7 +162,7 @@ class Bargain(FileCommand, CharacterCommand):
         """The pool, the reward and the price of refusing, as they are now."""
         rules, section = rules_of(tx, self), self.section(tx)
         pool = rules.pool(section.pool)
-        pool.sheet(tx, self.who)
+        pool.check_in_play(tx, self.who)
         reward, refusal = (rules.value(tx, self.who, f) for f in (section.reward, section.refusal))
         return pool, max(0, reward), max(0, refusal)
 

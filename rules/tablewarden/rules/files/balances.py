@@ -11,7 +11,7 @@ from tablewarden.rules.commands import notices
 from tablewarden.rules.definition import Definition, LimitSection, PoolSection
 from tablewarden.rules.display import Input
 from tablewarden.rules.formulas import Formula, FormulaError
-from tablewarden.rules.model import Character, OptionValues
+from tablewarden.rules.model import OptionValues
 from tablewarden.rules.pools import Limit, Pool, SheetField
 from tablewarden.rules.refusals import Misspelt, Refusal, invalid
 from tablewarden.rules.ruleset import Ruleset, Values
@@ -128,9 +128,9 @@ class FileBalances(Ruleset):
 
     def named(self, tx: Transaction, who: str, name: str) -> int:
         if name == "level":
-            return tx.character(who).level
+            return tx.member(who).level
         if name == "pcs":
-            return sum(character.is_active_pc for character in tx.all(Character))
+            return len(tx.party())
         if name in self.by_id:
             return self.by_id[name].balance(tx, who)
         return int(self.options(tx)[name])
@@ -174,7 +174,8 @@ class FileBalances(Ruleset):
         return [sheet for sheet in found if sheet]
 
     def has_sheet(self, tx: Transaction, who: str) -> bool:
-        return not self.pools_of(who) or super().has_sheet(tx, who)
+        pools = self.pools_of(who).values()
+        return not pools or any(tx.get(Points, pool.sheet_id(who), "id") for pool in pools)
 
     def settable(self, who: str) -> Iterable[str]:
         pools = self.pools_of(who)

@@ -16,8 +16,8 @@ from tablewarden.rules.files.plans import name_of
 from tablewarden.rules.files.spends import Spend
 from tablewarden.rules.formulas import FormulaError
 from tablewarden.rules.icons import suggested_icon
-from tablewarden.rules.model import Character, Roll
-from tablewarden.rules.pools import Pool
+from tablewarden.rules.model import Member, Roll
+from tablewarden.rules.pools import Pool, has_points
 from tablewarden.rules.proposals import Proposal
 from tablewarden.rules.ruleset import Gauge, gauge
 from tablewarden.rules.sheets import TABLE
@@ -86,7 +86,7 @@ class Buttons:
             if not has_target or spend.effect:
                 yield from cast(Spend, proposal.command).proposals(tx, proposal)
             elif targets := _targets(tx, spend, who):
-                free = next((each for each in targets if not each.armed), targets[0])
+                free = next((each for each in targets if not rolls.armed(tx, each.id)), targets[0])
                 yield _with_target(proposal, targets, free)
 
     def on_roll(self, tx: Transaction, roll: Roll) -> Iterator[Proposal]:
@@ -94,7 +94,7 @@ class Buttons:
         for id, spend in self._spendable(tx, roll.who, roll):
             if spend.target in ("self", "any"):
                 yield self._proposal(tx, id, roll.who, roll=roll.id)
-        roller = tx.character(roll.who)
+        roller = tx.member(roll.who)
         if not self._has_aid or roller.kind == "npc" or not rolls.is_fresh(tx, roll):
             return
         for ally in [pc for pc in _allies(tx, roll.who) if pc.owners][:MOST_HELPERS]:
@@ -109,7 +109,7 @@ class Buttons:
             return
         taken = {each.spend for each in roll.taken if each.ruleset == self._rules.name}
         for id, spend in self._spendable(tx, TABLE, roll):
-            can_pay = self._rules.pool(spend.pool).balance(tx, TABLE) or spend.cost.source == 0
+            can_pay = has_points(tx, self._rules.pool(spend.pool), TABLE) or spend.cost.source == 0
             if can_pay and (spend.again or id not in taken):
                 yield self._proposal(tx, id, TABLE, roll=roll.id)
 
@@ -119,7 +119,7 @@ class Buttons:
         """The spends that a character, or the GM, could make: on a roll, or else by themselves."""
         may_pay = {"pc": False, "party": False, "gm": not who}
         if who:
-            character = tx.character(who)
+            character = tx.member(who)
             may_pay["pc"] = character.has_sheets and self._rules.has_sheet(tx, who)
             may_pay["party"] = character.kind == "pc"
         for id, spend in self._spends.items():
@@ -132,8 +132,8 @@ class Buttons:
     def _is_due(self, tx: Transaction, spend: SpendSection, pool: Pool, who: str) -> bool:
         """A spend that waits for a pool to be empty takes the place of that pool's own."""
         if spend.only_when_empty:
-            return not self._rules.pool(spend.only_when_empty).balance(tx, who)
-        return pool not in self._with_successor or bool(pool.balance(tx, who))
+            return not has_points(tx, self._rules.pool(spend.only_when_empty), who)
+        return pool not in self._with_successor or has_points(tx, pool, who)
 
     def _proposal(self, tx: Transaction, id: str, who: str, **fields: Any) -> Proposal:
         rules, spend = self._rules, self._spends[id]
@@ -175,14 +175,14 @@ class Buttons:
 
     def _gifts(self, tx: Transaction, awarded: Awarded, who: str) -> Iterator[Proposal]:
         rules, pool = self._rules, awarded.pool
-        may_give = rules.section(pool).gifts and tx.character(who).kind == "pc"
+        may_give = rules.section(pool).gifts and tx.member(who).kind == "pc"
         if may_give and (allies := _allies(tx, who)):
             with_room = (pc for pc in allies if has_room(tx, rules, pool, pc.id))
             taker, named = next(with_room, allies[0]), awarded.fields["pool"]
             gift = Give(ruleset=rules.name, verb=Give.do, who=who, target=taker.id, pool=named)
             proposal = Proposal(gift, f"Give {awarded.a_point}", ("amount",), group=rules.group)
             proposal.icon = "gift"
-            proposal.prominent = bool(pool.balance(tx, who))
+            proposal.prominent = has_points(tx, pool, who)
             yield _with_target(proposal, allies, taker)
 
     def table_awards(self, tx: Transaction) -> Iterator[Proposal]:
@@ -237,17 +237,17 @@ def _award(awarded: Awarded, who: str, label: str, **placing: Any) -> Proposal:
     return proposal
 
 
-def _allies(tx: Transaction, who: str) -> list[Character]:
+def _allies(tx: Transaction, who: str) -> list[Member]:
     return [pc for pc in tx.party() if pc.id != who]
 
 
-def _targets(tx: Transaction, spend: SpendSection, who: str) -> list[Character]:
+def _targets(tx: Transaction, spend: SpendSection, who: str) -> list[Member]:
     allies = _allies(tx, who)
     if not who:
-        return [*allies, *(c for c in tx.all(Character) if c.kind != "pc" and c.status == "active")]
-    return [tx.character(who), *allies] if spend.target == "any" else allies
+        return [*allies, *(each for each in tx.members("status", "active") if each.kind != "pc")]
+    return [tx.member(who), *allies] if spend.target == "any" else allies
 
 
-def _with_target(proposal: Proposal, targets: list[Character], default: Character) -> Proposal:
+def _with_target(proposal: Proposal, targets: list[Member], default: Member) -> Proposal:
     command, ask = proposal.command.model_copy(update={"target": default.id}), proposal.ask
     return replace(proposal, command=command, ask=("target", *ask), choices={"target": targets})

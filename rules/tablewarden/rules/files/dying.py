@@ -7,7 +7,8 @@ from tablewarden.rules.audience import GM
 from tablewarden.rules.command import CharacterCommand
 from tablewarden.rules.files.plans import Plan
 from tablewarden.rules.files.spends import Spend
-from tablewarden.rules.model import Character, Payment, Record, Request
+from tablewarden.rules.memo import memoised
+from tablewarden.rules.model import Member, Payment, Record, Request
 from tablewarden.rules.proposals import Proposal, Task
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
@@ -25,8 +26,13 @@ class Dying(Record, record="dying"):
     """Their hit points when the prompt was skipped."""
 
 
-def is_dying(tx: Transaction, character: Character) -> bool:
-    is_down = character.is_active_pc and character.hp < 0
+@memoised
+def _is_below_0(tx: Transaction, who: str) -> bool:
+    return tx.character(who, "hp").hp < 0
+
+
+def is_dying(tx: Transaction, character: Member) -> bool:
+    is_down = character.is_active_pc and _is_below_0(tx, character.id)
     return is_down and tx.the(Dying, character.id).stable_at is None
 
 
@@ -38,7 +44,7 @@ def follow_hp(tx: Transaction, who: str) -> None:
         tx.change(dying, stable_at=hp if hp >= dying.stable_at else None)
 
 
-def _check_is_dying(tx: Transaction, character: Character) -> None:
+def _check_is_dying(tx: Transaction, character: Member) -> None:
     if not is_dying(tx, character):
         raise Refusal("duplicate", f"{character.name} is no longer dying.")
 
@@ -54,11 +60,11 @@ class CheatDeath(Spend):
 
     def check(self, tx: Transaction) -> None:
         if self.if_dying:
-            _check_is_dying(tx, tx.character(self.target or self.subject(tx)))
+            _check_is_dying(tx, tx.member(self.target or self.subject(tx)))
         super().check(tx)
 
     def check_target(self, tx: Transaction, plan: Plan) -> None:
-        saved = tx.character(plan.target)
+        saved = tx.member(plan.target)
         if saved.id != plan.payer and (saved.kind == "pc" or saved.master != plan.payer):
             raise Refusal("not_allowed", "Cheat death saves only you or your own companion.")
 
@@ -71,7 +77,8 @@ class CheatDeath(Spend):
         super().announce(tx, plan, payment)
 
     def proposals(self, tx: Transaction, proposal: Proposal) -> Iterable[Proposal]:
-        for saved in (c for c in tx.all(Character) if self.who in (c.id, c.master)):
+        who = self.subject(tx)
+        for saved in (tx.member(who), *tx.members("master", who)):
             dying = is_dying(tx, saved)
             question = f"Cheat death now? It leaves {saved.name} below 0 HP, but stable."
             yield replace(
@@ -79,7 +86,7 @@ class CheatDeath(Spend):
                 command=self.model_copy(update={"target": saved.id, "if_dying": dying}),
                 label=proposal.label + ("" if saved.id == self.who else f" for {saved.name}"),
                 confirm="" if dying else question,
-                prominent=dying or (saved.kind != "pc" and saved.hp < 0),
+                prominent=dying or (saved.kind != "pc" and _is_below_0(tx, saved.id)),
             )
 
 
@@ -88,7 +95,7 @@ class SkipDying(CharacterCommand, do="dying.skip", may="player", label="Not now"
         return False
 
     def check(self, tx: Transaction) -> None:
-        _check_is_dying(tx, tx.character(self.who))
+        _check_is_dying(tx, tx.member(self.who))
 
     def apply(self, tx: Transaction) -> None:
         tx.change(tx.the(Dying, self.who), skipped_at=tx.character(self.who).hp)
@@ -96,10 +103,9 @@ class SkipDying(CharacterCommand, do="dying.skip", may="player", label="Not now"
 
 def dying_tasks(tx: Transaction, who: str, spends: Iterable[Proposal]) -> Iterator[Task]:
     """A prompt that was skipped comes back once, when the hit points reach minus Constitution."""
-    pc = tx.character(who)
-    if not is_dying(tx, pc):
+    if not is_dying(tx, tx.member(who)):
         return
-    skipped_at = tx.the(Dying, who).skipped_at
+    pc, skipped_at = tx.character(who), tx.the(Dying, who).skipped_at
     if skipped_at is not None and not pc.hp <= -pc.con < skipped_at:
         return
     if answers := [proposal for proposal in spends if _saves_now(tx, proposal, who)]:
@@ -117,7 +123,7 @@ def _saves_now(tx: Transaction, proposal: Proposal, who: str) -> bool:
     spend = proposal.command
     if not (isinstance(spend, CheatDeath) and spend.target == who):
         return False
-    if any(request.command == spend.as_data() for request in tx.all(Request)):
+    if any(request.command == spend.as_data() for request in tx.where(Request, "who", who)):
         return False
     try:
         spend.check(tx.trying(GM))

@@ -60,7 +60,7 @@ class ActOutOfTurn(Spend):
     """Initiative moves to just before the acting creature."""
 
     def check_effect(self, tx: Transaction, plan: Plan) -> None:
-        character = tx.character(plan.payer)
+        character = tx.character(plan.payer, "name", "combat")
         combat = tx.get(Combat, character.combat or "")
         if combat is None:
             raise Refusal("not_allowed", f"{character.name} is not in a combat.")
@@ -72,7 +72,7 @@ class ActOutOfTurn(Spend):
         super().announce(tx, plan, payment)
 
     def proposals(self, tx: Transaction, proposal: Proposal) -> Iterable[Proposal]:
-        return [replace(proposal, prominent=bool(tx.character(self.subject(tx)).combat))]
+        return [replace(proposal, prominent=bool(tx.character(self.subject(tx), "combat").combat))]
 
 
 class Recall(Spend):
@@ -99,7 +99,7 @@ class Special(Spend):
     penalty: Count = Field(0, title="Penalty")
 
     def check_effect(self, tx: Transaction, plan: Plan) -> None:
-        if tx.character(plan.payer).attempt:
+        if tx.character(plan.payer, "attempt").attempt:
             barred = f"{plan.rules.label} cannot help a special attempt, and one is waiting."
             raise Refusal("not_allowed", barred)
 

@@ -218,7 +218,7 @@ class Grant(Command, do="gain.grant", label="Give it"):
 
     def check(self, tx: Transaction) -> None:
         rules, gain, who, _ = self._pending(tx)
-        rules.pool(gain.pool).sheet(tx, who)
+        rules.pool(gain.pool).check_in_play(tx, who)
 
     def apply(self, tx: Transaction) -> None:
         carry_out(tx, *self._pending(tx))

@@ -43,7 +43,7 @@ class WriteGoals(FileCommand, CharacterCommand, do="goals", may="player", label=
     def check(self, tx: Transaction) -> None:
         rules = rules_of(tx, self)
         pool = rules.pool(self.pool)
-        pool.sheet(tx, self.who)
+        pool.check_in_play(tx, self.who)
         personal = rules.section(pool).personal
         for reason in sorted(self.goals.keys() - personal.keys()):
             raise Refusal("invalid", f"goals: {unknown('personal reason', reason, personal)}")

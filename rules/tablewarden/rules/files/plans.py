@@ -35,7 +35,7 @@ class Plan(NamedTuple):
 
     def purchase(self, tx: Transaction) -> Purchase:
         spend, source, icon = self.spend, self.name, self.pool.currency.icon
-        if self.payer and tx.character(self.payer).kind == "npc":
+        if self.payer and tx.member(self.payer).kind == "npc":
             source, icon = "Bonus", ""  # Players learn nothing of an NPC's pools.
         elif self.id == "reroll" or spend.name == "{add}":
             source = self.pool.one[:1].upper() + self.pool.one[1:]

@@ -45,7 +45,7 @@ def _check_result(tx: Transaction, plan: Plan, roll: Roll) -> None:
     condition, result = plan.spend.condition, roll.result
     if roll.blind and plan.payer:
         raise Refusal("not_allowed", f"{plan.name} depends on the result, and that roll is blind.")
-    owners = tx.character(plan.payer).owners if plan.payer else ()
+    owners = tx.member(plan.payer).owners if plan.payer else ()
     if owners and not any(roll.audience.admits(Viewer(owner)) for owner in owners):
         raise Refusal("not_allowed", f"{plan.name} depends on the result, and that roll is hidden.")
     if not condition.allows_dice(result):
@@ -55,7 +55,7 @@ def _check_result(tx: Transaction, plan: Plan, roll: Roll) -> None:
 
 
 def check_next_roll(tx: Transaction, plan: Plan) -> None:
-    character = tx.character(plan.target)
+    character = tx.character(plan.target, "waiting", "attempt")
     if plan.payer and character.attempt:
         rolls.check_not_barred(tx, character.attempt.ruleset, plan.rules.name)
     _check_not_taken(plan, [waiting.purchase for waiting in character.waiting])
@@ -78,7 +78,7 @@ def _sentence(tx: Transaction, plan: Plan, words: dict[str, str], roll: str) -> 
     if plan.target == plan.payer or (not plan.payer and plan.spend.timing == "after"):
         return plan.spend.says or "{who} spent {price} for {name} on {roll}"
     given = plan.spend.says or "{who} spent {price} to give {target} {name} on {roll}"
-    if plan.payer and tx.character(plan.payer).kind == "npc":
+    if plan.payer and tx.member(plan.payer).kind == "npc":
         tx.log(plan.payer, filled(given, roll=roll, **words))
         return "{target} was given {name} on {roll}"
     return given

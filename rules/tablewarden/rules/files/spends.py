@@ -111,7 +111,7 @@ class Spend(FileCommand):
             if self.who:
                 raise Refusal("invalid", "who: the GM’s own spend has none. Did you mean “target”?")
             return TABLE
-        character = tx.character(self.subject(tx))
+        character = tx.member(self.subject(tx))
         if pool.holder == "party" and (character.kind != "pc" or character.status == "retired"):
             raise Refusal("not_allowed", f"Only the party’s PCs can spend {pool.many}.")
         rules.check_may_spend(tx, character.id)
@@ -141,7 +141,7 @@ class Spend(FileCommand):
             if spend.timing == "before" or (spend.hp and not spend.timing):
                 raise Refusal("invalid", "“target” is missing.")
             return
-        target = tx.character(plan.target)
+        target = tx.member(plan.target)
         is_own = target.id == plan.payer
         is_ally = target.is_active_pc and not is_own
         allowed = {"self": is_own, "ally": is_ally, "any": is_own or is_ally, "other": not is_own}

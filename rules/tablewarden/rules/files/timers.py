@@ -13,7 +13,7 @@ from tablewarden.rules.definition import GainSection
 from tablewarden.rules.files import gains
 from tablewarden.rules.files.balances import FileBalances
 from tablewarden.rules.files.party_gains import party_gain
-from tablewarden.rules.model import Character, Record, Session
+from tablewarden.rules.model import Member, Record, Session
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.proposals import Proposal, Task
 from tablewarden.rules.refusals import Refusal
@@ -113,7 +113,7 @@ class TimerAward(TimerCommand, do="timer.award", label="Timed award"):
         if not tx.get(Prompt, self.timer):
             raise Refusal("duplicate", "That question has been answered already.")
         for who in self._takers(tx):
-            pool.sheet(tx, who)
+            pool.check_in_play(tx, who)
 
     def apply(self, tx: Transaction) -> None:
         rules, gain, pool = self.found(tx)
@@ -158,10 +158,10 @@ def _choose_among_pcs(tx: Transaction, id: str, timer: Timer) -> tuple[str, list
     """A sentence that suggests a PC, and a button for each who is present, that one first."""
     rules, _, pool = timer
 
-    def is_full(pc: Character) -> bool:
+    def is_full(pc: Member) -> bool:
         return not gains.has_room(tx, rules, pool, pc.id)
 
-    def place_in_line(pc: Character) -> tuple[bool, int, int]:
+    def place_in_line(pc: Member) -> tuple[bool, int, int]:
         return is_full(pc), tx.the(LastAward, pool.sheet_id(pc.id)).entry, pool.balance(tx, pc.id)
 
     present = [pc for pc in tx.party() if pc.id in tx.the(Session).present]

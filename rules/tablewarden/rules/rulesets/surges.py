@@ -9,8 +9,8 @@ from tablewarden.rules.commands import combat_prompts
 from tablewarden.rules.files.balances import rules_of
 from tablewarden.rules.files.party_gains import party_gain
 from tablewarden.rules.files.ruleset import FileRuleset
-from tablewarden.rules.model import Character
-from tablewarden.rules.pools import Pool
+from tablewarden.rules.model import Member
+from tablewarden.rules.pools import Pool, is_in_debt
 from tablewarden.rules.proposals import Proposal, Task
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
@@ -41,7 +41,7 @@ class Pivotal(SurgeCommand, do="pivotal", label="Pivotal event"):
     apl: Amount | None = None
     prompt: Id | None = None
 
-    def _pcs(self, tx: Transaction) -> list[Character]:
+    def _pcs(self, tx: Transaction) -> list[Member]:
         return [member for member in tx.party(self.party) if member.kind == "pc"]
 
     def check(self, tx: Transaction) -> None:
@@ -61,7 +61,7 @@ class Pivotal(SurgeCommand, do="pivotal", label="Pivotal event"):
                 party.give(self.surges(tx), pc.id, 1, "a pivotal event")
 
 
-def average_level(party: Sequence[Character]) -> int:
+def average_level(party: Sequence[Member]) -> int:
     """To the nearest whole number, halves up."""
     return (2 * sum(pc.level for pc in party) + len(party)) // (2 * len(party))
 
@@ -78,7 +78,7 @@ class Desperate(
 
     def check(self, tx: Transaction) -> None:
         pool, name = self.surges(tx), tx.name(self.who)
-        pool.sheet(tx, self.who)
+        pool.check_in_play(tx, self.who)
         cap, lasting = pool.most(tx, self.who), pool.lasting(tx, self.who)
         if lasting < 0:
             raise Refusal("in_debt", f"{name} still owes {pool.words(-lasting)}.")
@@ -106,7 +106,7 @@ class Repay(SurgeCommand, CharacterCommand, do="repay", may="player", label="Rep
 
     def check(self, tx: Transaction) -> None:
         pool = self.surges(tx)
-        pool.sheet(tx, self.who)
+        pool.check_in_play(tx, self.who)
         if self.count > (debt := max(0, -pool.lasting(tx, self.who))):
             owes = f"{tx.name(self.who)} owes {pool.words(debt)}"
             raise Refusal("invalid", f"{owes}, not {self.count}.")
@@ -124,7 +124,7 @@ class Surges(FileRuleset):
     needs_options = ("xp_per_surge", "pivotal_margin")
 
     def built_in_offers(self, tx: Transaction, who: str) -> Iterable[Proposal]:
-        if self.pool(self.detailed).lasting(tx, who) < 0:
+        if is_in_debt(tx, self.pool(self.detailed), who):
             repay = Repay(ruleset=self.name, verb=Repay.do, who=who)
             yield Proposal(repay, ask=("count",), group=self.group)
         rate = self.options(tx)["xp_per_surge"]
@@ -142,7 +142,7 @@ class Surges(FileRuleset):
         yield from super().table_offers(tx)
 
     def combat_task(
-        self, tx: Transaction, prompt: str, party: Sequence[Character], cr: float | None
+        self, tx: Transaction, prompt: str, party: Sequence[Member], cr: float | None
     ) -> Task | None:
         """A combat that is known to have been too easy is not asked about."""
         least, names = self._least_cr(tx, party), series(pc.name for pc in party)
@@ -156,9 +156,9 @@ class Surges(FileRuleset):
         award = Proposal(self._pivotal(party, cr, prompt), label, ("cr",), prominent=True)
         return Task(prompt, "Was that combat a pivotal event?", [award], text)
 
-    def _least_cr(self, tx: Transaction, party: Sequence[Character]) -> int:
+    def _least_cr(self, tx: Transaction, party: Sequence[Member]) -> int:
         return max(0, average_level(party) + int(self.options(tx)["pivotal_margin"]))
 
-    def _pivotal(self, party: Sequence[Character], cr: float, prompt: str | None = None) -> Pivotal:
+    def _pivotal(self, party: Sequence[Member], cr: float, prompt: str | None = None) -> Pivotal:
         ids = tuple(pc.id for pc in party)
         return Pivotal(ruleset=self.name, verb=Pivotal.do, cr=cr, party=ids, prompt=prompt)

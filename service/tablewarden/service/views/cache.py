@@ -1,23 +1,24 @@
-"""Keeps a table's sections up to date, working out again only those whose records changed."""
+"""Keeps a table's sections up to date, working out again only those whose reads changed."""
 
 import asyncio
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from functools import partial
+from itertools import product
 
 import structlog
 
 from tablewarden.rules import (
-    ALL,
     GM,
     Audience,
-    Changed,
     Character,
     Entry,
     Key,
+    Memo,
     Notice,
     Offer,
     Refusal,
     Request,
+    Result,
     Roll,
     State,
     SystemCard,
@@ -39,19 +40,17 @@ LOG_LENGTH = 8
 
 TABLE: Key = ("table", "")
 FAULTS: Key = ("faults", "")
-HINT, ENTRY, CHAT = "hint", "entry", "chat"
-SUBJECTS = (Character.record, Roll.record, Request.record, Notice.record)
-"""The kinds of record that each have a section, under the record's own key."""
+HINT, ENTRY, CHAT, OFFERS, TASKS = "hint", "entry", "chat", "offers", "tasks"
+SECTIONS_OF = {
+    Character.record: (Character.record, OFFERS, TASKS),
+    Roll.record: (Roll.record,),
+    Request.record: (Request.record,),
+    Notice.record: (Notice.record,),
+}
+"""By kind of record: the kinds of section that each one has, under its id."""
 
 ChangesFor = Callable[[Viewer, bool], Changes]
 """Gives what has changed for a viewer or, if asked for the whole view, every part as new."""
-
-
-class Built(NamedTuple):
-    draw: Section
-    reads: set[Key]
-    faults: tuple[str, ...]
-    """The parts that an error kept out of it."""
 
 
 class ViewCache:
@@ -65,9 +64,10 @@ class ViewCache:
         self._lists: dict[str, SheetLists] = {}
         self._hints: dict[str, SystemCard] = {}
         self._log: dict[str, Logged] = {}
-        self._built: dict[Key, Built] = {}
+        self._built: dict[Key, Result[Section]] = {}
         self._faults: set[str] = set()
         self._changed = {TABLE}
+        """The sections that something outside the state has outdated."""
         self._state = State()
         for entry in recent:
             self.on_entry(entry)
@@ -77,9 +77,7 @@ class ViewCache:
     def on_entry(self, entry: Entry) -> None:
         self._entries.append(entry)
         for event in entry.events:
-            if isinstance(event, Changed):
-                self._changed |= {(event.record, event.id), (event.record, ALL)}
-            elif isinstance(event, Undid) and (undone := self._log.get(str(event.entry))):
+            if isinstance(event, Undid) and (undone := self._log.get(str(event.entry))):
                 self._show(undone._replace(closed=True))
         if entry.accepted and entry.command.get("force"):
             for earlier in list(self._log.values()):
@@ -108,7 +106,7 @@ class ViewCache:
         lists = {name: options for name, options in lists.items() if options}
         if lists != self._lists.get(who, {}):
             self._lists[who] = lists
-            self._changed.add((Character.record, who))
+            self._changed |= {(OFFERS, who), (TASKS, who)}
 
     def hint(self, who: str, hint: SystemCard | None) -> None:
         """A character's latest card that suggests something. Acting on it uses it up."""
@@ -131,15 +129,16 @@ class ViewCache:
             self._context = context
             self._changed.add(TABLE)
         rebuilt, entries, self._entries = list[tuple[Section, Section]](), self._entries, []
-        for key in self._take_stale(state):
-            old, new = self._rebuild(key, state)
-            if old is not new:
-                rebuilt.append((old, new))
+        memo, changed = Memo(read_only(state), self._state), self._take_changed(state)
+        suspects = (key for key, built in self._built.items() if memo.is_suspect(built))
+        for key in changed.union(suspects):
+            if key in changed or not memo.holds(self._built[key]):
+                rebuilt.append(self._rebuild(key, memo))
                 await asyncio.sleep(0)  # Commands go between sections, however large the party.
-        faults = faults.union(*(built.faults for built in self._built.values()))
+        faults = faults.union(*(built.faults for built in self._built.values() if built.faults))
         if faults != self._faults:
             self._faults = faults
-            rebuilt.append(self._rebuild(FAULTS, state))
+            rebuilt.append(self._rebuild(FAULTS, memo))
 
         def changes(viewer: Viewer, whole: bool) -> Changes:
             if whole:
@@ -153,49 +152,49 @@ class ViewCache:
 
         if self._cards:
             cards = self._cards.follow(changes(GM, False), entries, read_only(state))
-            rebuilt += [self._rebuild((CHAT, message), state) for message in cards]
+            rebuilt += [self._rebuild((CHAT, message), memo) for message in cards]
         return changes
 
-    def _take_stale(self, state: State) -> set[Key]:
+    def _take_changed(self, state: State) -> set[Key]:
+        """With the sections of the records that have come or gone."""
         changed, self._changed = self._changed, set()
-        kinds = (TABLE[0], HINT, ENTRY, *SUBJECTS)
-        stale = {(kind, id) for kind, id in changed if kind in kinds and id != ALL}
-        stale |= {key for key, built in self._built.items() if not built.reads.isdisjoint(changed)}
-        for kind in SUBJECTS:  # Records are also loaded and unloaded without an event.
+        for kind, own in SECTIONS_OF.items():
             now, then = state.records.get(kind, {}), self._state.records.get(kind, {})
             if now is not then:
-                stale |= {(kind, id) for id in now.keys() ^ then.keys()}
+                changed.update(product(own, now.keys() ^ then.keys()))
         self._state = state
-        return stale
+        return changed
 
     def whole(self, viewer: Viewer) -> Parts:
         """As of the last refresh."""
-        return {k: part for built in self._built.values() for k, part in built.draw(viewer).items()}
+        return {
+            k: part for built in self._built.values() for k, part in built.value(viewer).items()
+        }
 
     def form(self, state: State, who: str | None, key: str, viewer: Viewer) -> Offer:
         """One of a character's offers, or the table's, with its inputs. Raises a `Refusal`."""
-        subject = (Character.record, who) if who else TABLE
-        parts = self._build(subject, state, forms=True).draw(viewer).values()
+        tx = read_only(state, faults={})
+        parts = self._section(tx, (OFFERS, who) if who else TABLE, forms=True)(viewer).values()
         for offer in (offer for part in parts if part.kind == "offers" for offer in part.offers):
             if offer.key == key:
                 return offer
         raise Refusal("unknown", "That is no longer offered.")
 
-    def _rebuild(self, key: Key, state: State) -> tuple[Section, Section]:
+    def _rebuild(self, key: Key, memo: Memo) -> tuple[Section, Section]:
         """Returns the section as it was and as it is."""
-        new, old = self._build(key, state), self._built.pop(key, None)
-        if new.draw is not NOTHING or new.faults or key in state:
+        old, new = self._built.pop(key, None), memo.run(partial(self._contained, key=key))
+        for part in new.faults.keys() - self._faults:
+            structlog.get_logger().error("internal error", part=part, exc_info=new.faults[part])
+        kind, id = key
+        record = (Character.record if kind in (OFFERS, TASKS) else kind, id)
+        if new.value is not NOTHING or new.faults or record in memo.state:
             self._built[key] = new
-        return old.draw if old else NOTHING, new.draw
+        return old.value if old else NOTHING, new.value
 
-    def _build(self, key: Key, state: State, forms: bool = False) -> Built:
-        errors: dict[str, Exception] = {}
-        tx, draw = read_only(state, faults=errors), NOTHING
+    def _contained(self, tx: Transaction, key: Key) -> Section:
         with tx.containing("the panel"):
-            draw = self._section(tx, key, forms)
-        for part in errors.keys() - self._faults:
-            structlog.get_logger().error("internal error", part=part, exc_info=errors[part])
-        return Built(draw, tx.reads, tuple(errors))
+            return self._section(tx, key, forms=False)
+        return NOTHING
 
     def _section(self, tx: Transaction, key: Key, forms: bool) -> Section:
         kind, id = key
@@ -204,8 +203,11 @@ class ViewCache:
         if key == FAULTS:
             return tasks.faults(self._faults)
         if kind == Character.record:
-            lists = self._lists.get(id, {})
-            return sections.character(tx, id, lists, self._context.has_levels, forms)
+            return sections.character(tx, id, self._context.has_levels)
+        if kind == OFFERS:
+            return sections.character_offers(tx, id, self._lists.get(id, {}), forms)
+        if kind == TASKS:
+            return sections.waiting_for(tx, id, self._lists.get(id, {}))
         if kind == Roll.record:
             return rolls.roll(tx, id)
         if kind == Request.record:

@@ -1,7 +1,6 @@
 """The sections of a view that put buttons on the game system's own chat cards."""
 
 from tablewarden.rules import (
-    Character,
     Offer,
     Roll,
     SystemCard,
@@ -27,12 +26,12 @@ def roll(tx: Transaction, id: str) -> Section:
     task = roll_task(tx, subject)
     if not (task or offers.for_gm or offers.for_owners):
         return NOTHING
-    asked = [(tx.character(r.who).private, r.summary) for r in requests_about(tx, id)]
+    asked = [(tx.member(r.who).private, r.summary) for r in requests_about(tx, id)]
     answers = {proposal.command.rule_name for proposal in task.proposals} if task else set()
     if task:
         task.in_chat = not subject.has_card  # The roll's own card asks it.
     tasks = task_section(tx, [task] if task else [])
-    roller = tx.character(subject.who)
+    roller = tx.member(subject.who)
 
     def is_on_card(offer: Offer, viewer: Viewer) -> bool:
         is_own_spend = not viewer.gm and offer.command.get("who") == roller.id
@@ -66,7 +65,7 @@ def roll(tx: Transaction, id: str) -> Section:
 
 
 def hint(tx: Transaction, who: str, hinted: SystemCard | None) -> Section:
-    subject = tx.get(Character, who)
+    subject = tx.find_member(who)
     if hinted is None or subject is None:
         return NOTHING
     offers = menu(tx, from_rulesets(tx, lambda ruleset: ruleset.card_offers(tx, hinted), subject))

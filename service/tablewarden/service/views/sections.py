@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from tablewarden.rules import (
     MANAGE,
-    Character,
     Choice,
     Condition,
     Gauge,
+    Listing,
+    Member,
     Offer,
     Proposal,
     Request,
@@ -19,11 +20,15 @@ from tablewarden.rules import (
     Task,
     Transaction,
     Viewer,
+    armed,
     character_proposals,
     character_tasks,
     combat_tasks,
     from_rulesets,
+    listings,
+    memoised,
     menu,
+    menu_of,
     rules_version,
     table_proposals,
     timer_tasks,
@@ -97,19 +102,21 @@ def _session_start(tx: Transaction, context: ViewContext) -> tuple[list[Proposal
             group=MANAGE,
         ),
     ]
-    if not (online & players or any(pc.fresh for pc in party)):
+    if not (online & players or any(tx.character(pc.id).fresh for pc in party)):
         return starts, []
     title = "Last time’s game session is still open" if session.open else "No game session is open"
     return starts, [Task("session", title, [Proposal(start, "Start one now")], in_chat=False)]
 
 
-def character(
-    tx: Transaction, who: str, lists: SheetLists, has_levels: bool, forms: bool
-) -> Section:
-    subject = tx.get(Character, who)
-    if subject is None or not subject.has_sheets or subject.is_retired_npc:
+def _shown(tx: Transaction, who: str) -> Member | None:
+    member = tx.find_member(who)
+    return member if member and member.has_sheets and not member.is_retired_npc else None
+
+
+def character(tx: Transaction, who: str, has_levels: bool) -> Section:
+    """A character's balances and conditions."""
+    if (subject := _shown(tx, who)) is None:
         return NOTHING
-    key = f"character:{who}"
     balances = from_rulesets(tx, lambda ruleset: ruleset.gauges(tx, who), subject)
     gauges = [(tx.audience(currency, who), meter) for currency, meter in balances]
     conditions = from_rulesets(tx, lambda ruleset: _conditions(tx, ruleset, who, balances), subject)
@@ -122,17 +129,11 @@ def character(
         mine=False,
         meters=tuple(meter for _, meter in gauges),
         conditions=tuple(condition for condition, _ in conditions),
-        waiting=subject.armed,
+        waiting=armed(tx, who),
         in_party=subject.is_active_pc,
         absent=subject.is_active_pc and session.open and who not in session.present,
-        asking=any(each.who == who and not each.bargain for each in tx.all(Request)),
+        asking=any(not request.bargain for request in tx.where(Request, "who", who)),
     )
-    proposals = (_with_lists(proposal, lists) for proposal in character_proposals(tx, subject))
-    offers = menu(tx, proposals, None if forms else {"kind": "form", "who": who})
-    waiting = list(character_tasks(tx, subject))
-    for task in waiting:
-        task.proposals = [_with_lists(proposal, lists) for proposal in task.proposals]
-    tasks = task_section(tx, waiting, who)
 
     def draw(viewer: Viewer) -> Parts:
         if viewer.gm:
@@ -145,9 +146,34 @@ def character(
             part = full.model_copy(update={"meters": meters, "conditions": public, "asking": False})
         else:
             return {}
-        return {key: part} | _offers(key, offers.to(viewer)) | tasks(viewer)
+        return {f"character:{who}": part}
 
-    return Section(draw, subject.owners, tasks.concerns)
+    return Section(draw, subject.owners)
+
+
+def character_offers(tx: Transaction, who: str, lists: SheetLists, forms: bool) -> Section:
+    if (subject := _shown(tx, who)) is None:
+        return NOTHING
+    offers = menu_of(tx, _listings(tx, who, tuple(lists.items()), forms))
+    return Section(lambda viewer: _offers(f"character:{who}", offers.to(viewer)), subject.owners)
+
+
+@memoised
+def _listings(
+    tx: Transaction, who: str, lists: tuple[tuple[str, tuple[Choice, ...]], ...], forms: bool
+) -> list[Listing]:
+    proposals = (_with_lists(each, dict(lists)) for each in character_proposals(tx, tx.member(who)))
+    return listings(tx, proposals, None if forms else {"kind": "form", "who": who})
+
+
+def waiting_for(tx: Transaction, who: str, lists: SheetLists) -> Section:
+    """The tasks that concern a character."""
+    if (subject := _shown(tx, who)) is None:
+        return NOTHING
+    tasks = list(character_tasks(tx, subject))
+    for task in tasks:
+        task.proposals = [_with_lists(proposal, lists) for proposal in task.proposals]
+    return task_section(tx, tasks, who)
 
 
 def _conditions(
@@ -159,7 +185,7 @@ def _conditions(
     return [(condition, is_public) for condition in ruleset.conditions(tx, who)]
 
 
-def _caption(subject: Character, has_levels: bool) -> str:
+def _caption(subject: Member, has_levels: bool) -> str:
     level = f"Level {subject.level}" if has_levels else ""
     kind = {"pc": level, "npc": "NPC", "companion": "Companion"}[subject.kind]
     status = "" if subject.status == "active" else subject.status

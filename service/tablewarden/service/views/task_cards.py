@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 
 from tablewarden.rules import (
     EVERYONE,
-    Character,
     Entry,
     Offer,
     Said,
@@ -115,7 +114,7 @@ def _with_card(part: views.Part | None) -> views.TaskPart | None:
 
 
 def _owners(tx: Transaction, who: str) -> tuple[str, ...]:
-    character = tx.get(Character, who)
+    character = tx.find_member(who)
     return character.owners if character else ()
 
 

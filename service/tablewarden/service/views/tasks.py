@@ -27,7 +27,7 @@ REMINDER_TITLES = {"recap": "Post the recap?", "discord": "Posts are not getting
 def task_section(tx: Transaction, tasks: Iterable[Task], scope: str = "", **words: Any) -> Section:
     """`words` are further fields of each `TaskPart`."""
     queue = [
-        (task, tx.character(task.who) if task.who else None, menu(tx, task.proposals))
+        (task, tx.member(task.who) if task.who else None, menu(tx, task.proposals))
         for task in tasks
     ]
 

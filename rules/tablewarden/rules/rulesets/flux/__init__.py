@@ -115,7 +115,7 @@ class Flux(PythonRuleset[Nova]):
                 later = nova.next_vent + options.vent_seconds * vents
                 tx.change(nova, vents_due=nova.vents_due + vents, next_vent=later)
                 owed = f"{tx.name(nova.id)} was overcharged {prompts.venting(options, vents)}"
-                tx.log(nova.id, f"{owed}, and must vent", to=tx.character(nova.id).private)
+                tx.log(nova.id, f"{owed}, and must vent", to=tx.member(nova.id).private)
 
     def gauges(self, tx: Transaction, who: str) -> Iterable[Gauge]:
         sheet, details = tx.the(Nova, who), []
@@ -188,7 +188,7 @@ class Flux(PythonRuleset[Nova]):
 
     def card_facts(self, tx: Transaction, card: SystemCard) -> Iterable[Command]:
         """Of a roll that the GM cannot see, they learn only the cost."""
-        owners = tx.character(card.who).owners
+        owners = tx.member(card.who).owners
         is_known = any(user == card.author or card.audience.admits(Viewer(user)) for user in owners)
         for power in (deed for deed in card.deeds if isinstance(deed, PowerUsed)):
             yield PowerRolled(

@@ -174,7 +174,7 @@ def is_botch(tx: Transaction, who: str, faces: tuple[int, ...]) -> bool:
 
 def shares_momentum(tx: Transaction, who: str) -> bool:
     """Momentum is the players' pool, so a rival neither adds to it nor spends it."""
-    return tx.character(who).kind != "npc"
+    return tx.member(who).kind != "npc"
 
 
 def gain_flux(tx: Transaction, who: str, amount: int, cause: str, roll: str = "") -> None:

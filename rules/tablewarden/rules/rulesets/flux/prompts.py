@@ -124,4 +124,4 @@ def venting(options: FluxOptions, vents: int) -> str:
 
 def _player(tx: Transaction, nova: Nova) -> Literal["gm", "player"]:
     """Whose question it is. The GM may answer a player's too, but is not kept waiting by it."""
-    return "player" if tx.character(nova.id).owners else "gm"
+    return "player" if tx.member(nova.id).owners else "gm"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tablewarden.rules.model import Character
+from tablewarden.rules.model import Member
 from tablewarden.rules.proposals import Proposal, Task
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.ruleset import Gauge, PythonRuleset, Values, gauge
@@ -75,6 +75,6 @@ class Milestones(PythonRuleset[Learner]):
         return encounter_proposals(tx, self.group)
 
     def combat_task(
-        self, tx: Transaction, prompt: str, party: Sequence[Character], cr: float | None
+        self, tx: Transaction, prompt: str, party: Sequence[Member], cr: float | None
     ) -> Task:
         return encounter_task(tx, prompt, party)

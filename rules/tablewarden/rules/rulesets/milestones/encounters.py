@@ -8,7 +8,7 @@ from pydantic import Field
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import Command, Party
 from tablewarden.rules.commands import combat_prompts
-from tablewarden.rules.model import Character, Record, Setting
+from tablewarden.rules.model import Member, Record, Setting
 from tablewarden.rules.price_list import read_price_list
 from tablewarden.rules.proposals import Group, Proposal, Task
 from tablewarden.rules.refusals import Refusal
@@ -60,7 +60,7 @@ class Encounter(Command, do="milestones.encounter", label="Encounter"):
         if tx.get(PaidEncounter, self.name.casefold()):
             raise Refusal("duplicate", f"“{self.name}” has already paid its EXP.")
         for member in tx.party(self.party):
-            EXP.sheet(tx, member.id)
+            EXP.check_in_play(tx, member.id)
         if self.critical and is_over(tx):
             last = tx.the(MilestoneOptions).last_encounter
             raise Refusal("not_allowed", f"All {last} critical encounters are played.")
@@ -143,7 +143,7 @@ def encounter_proposals(tx: Transaction, group: Group) -> Iterator[Proposal]:
     yield Proposal(PlanPath(encounters="\n".join(lines)), ask=("encounters",), group=group)
 
 
-def encounter_task(tx: Transaction, prompt: str, party: Sequence[Character]) -> Task:
+def encounter_task(tx: Transaction, prompt: str, party: Sequence[Member]) -> Task:
     names, unlisted = series(pc.name for pc in party), _unlisted(tx, party, prompt)
     if critical := _next_critical(tx, party, prompt):
         text = f"It is next on the critical path: {critical.exp} EXP each to {names}."
@@ -158,7 +158,7 @@ def encounter_task(tx: Transaction, prompt: str, party: Sequence[Character]) -> 
 
 
 def _next_critical(
-    tx: Transaction, party: Sequence[Character], prompt: str | None = None
+    tx: Transaction, party: Sequence[Member], prompt: str | None = None
 ) -> Encounter | None:
     coming = _coming(tx)
     if not coming or is_over(tx):
@@ -168,7 +168,7 @@ def _next_critical(
     return _unlisted(tx, party, prompt).model_copy(update=fields)
 
 
-def _unlisted(tx: Transaction, party: Sequence[Character], prompt: str | None = None) -> Encounter:
+def _unlisted(tx: Transaction, party: Sequence[Member], prompt: str | None = None) -> Encounter:
     """With a name that is free, and middling EXP."""
     options, number = tx.the(MilestoneOptions), len(list(tx.all(PaidEncounter))) + 1
     listed = {each.name.casefold() for each in tx.the(CriticalPath).encounters}

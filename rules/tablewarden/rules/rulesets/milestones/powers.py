@@ -34,7 +34,7 @@ class OfferList(CharacterCommand, do="milestones.offer_list", label="Fill a Powe
     )
 
     def check(self, tx: Transaction) -> None:
-        EXP.sheet(tx, self.who)
+        EXP.check_in_play(tx, self.who)
 
     def apply(self, tx: Transaction) -> None:
         stock(tx, self.who, self.variant, read_price_list(self.powers))

@@ -47,7 +47,7 @@ class HealingRolled(CharacterCommand, do="vitality.rolled", label="Healing rolle
     targets: Party = ()
 
     def check(self, tx: Transaction) -> None:
-        tx.character(self.who)
+        tx.member(self.who)
 
     def apply(self, tx: Transaction) -> None:
         latest = tx.the(WeakHealing)

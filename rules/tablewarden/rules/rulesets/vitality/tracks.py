@@ -145,7 +145,7 @@ def move(tx: Transaction, who: str, cause: str, amounts: tuple[int, int]) -> Non
             sentence = f"{did} {abs(now - was)} {track.label} from {cause}, and has {now}"
             tx.say_figure(track, who, sentence, f"{did} {track.label} from {cause}")
     if new == old:
-        private = tx.character(who).private
+        private = tx.member(who).private
         tx.log(who, f"{tx.name(who)}’s Vitality and Resolve stay as they are", to=private)
 
 
@@ -184,7 +184,7 @@ class PartyDamage(Command, do="vitality.party_damage", label="Damage the party")
         victims = self._victims(tx)
         amounts = zip(TRACKS, (self.vitality, self.resolve), strict=True)
         lost = series(track.label for track, amount in amounts if amount)
-        if names := [tx.name(who) for who in victims if tx.character(who).kind != "npc"]:
+        if names := [tx.name(who) for who in victims if tx.member(who).kind != "npc"]:
             tx.say("", f"{series(names)} took {lost} damage")
         for who in victims:
             move(tx, who, "damage", (-self.vitality, -self.resolve))

@@ -1,0 +1,149 @@
+"""Memoisation for views: a result is kept from one state to the next while what it read holds.
+
+A result depends on records, and on the values of the memoised functions that it called. If such a
+function gives the same value again, its callers are not run. So a balance that falls from 3 to 2
+has one function ask whether 1 point can be paid, and checks none of the spends that cost 1.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple, cast
+
+from tablewarden.rules.model import RulesetFile, TableSettings
+from tablewarden.rules.reads import ALL, Read, outdated_reads
+from tablewarden.rules.refusals import Reason, Refusal
+from tablewarden.rules.state import State
+from tablewarden.rules.transaction import Transaction
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
+
+Call = tuple[Hashable, ...]
+"""A memoised function, and its arguments after the transaction."""
+
+_RULEBOOK_READS = ((TableSettings.record, ""), (RulesetFile.record, ALL))
+"""Every result depends on these, so none lists them."""
+_NO_FAULTS: Mapping[str, Exception] = {}
+
+
+class _Refused(NamedTuple):
+    """The value of a function that raised a plain `Refusal`."""
+
+    reason: Reason
+    message: str
+
+
+@dataclass(slots=True, eq=False)
+class Result(Generic[T]):
+    value: T
+    reads: tuple[Read, ...]
+    inputs: tuple["Result[Any]", ...]
+    """Of the memoised functions that it called."""
+    faults: Mapping[str, Exception]
+    """What `Transaction.containing` kept, in it or in its inputs."""
+    call: Call = ()
+    scope: tuple[Read, ...] = ()
+    """Its reads and those of its inputs."""
+
+    def take_inputs(self, inputs: Iterable["Result[Any]"]) -> None:
+        self.inputs, scope = tuple(inputs), set(self.reads)
+        for each in self.inputs:
+            scope.update(each.scope)
+            if each.faults:
+                self.faults = {**self.faults, **each.faults}
+        self.scope = tuple(scope) if self.inputs else self.reads
+
+
+class Memo:
+    """Works out results for one state, reusing those that held in the state before it."""
+
+    def __init__(self, tx: Transaction, previous: State) -> None:
+        self._tx, self.state = tx, tx.state
+        self.outdated = outdated_reads(previous, tx.state)
+        self._has_new_rules = not self.outdated.isdisjoint(_RULEBOOK_READS)
+        self._current: dict[Call, Result[Any] | None] = {}
+        self._previous: dict[Call, Result[Any]] = {}
+
+    def is_suspect(self, result: Result[Any]) -> bool:
+        """The quick test. A suspect result may yet hold."""
+        return self._has_new_rules or not self.outdated.isdisjoint(result.scope)
+
+    def holds(self, result: Result[Any]) -> bool:
+        """Whether a result of the previous state is right for this one too."""
+        if not self.is_suspect(result):
+            return True
+        if self._has_new_rules:
+            return False
+        for each in result.inputs:  # They may be called again, even if it does not hold.
+            self._previous[each.call] = each
+        if result.faults or not self.outdated.isdisjoint(result.reads):
+            return False
+        inputs = []
+        for old in result.inputs:
+            new = self._result_of(old.call)
+            if new is None or (new is not old and new.value != old.value):
+                return False
+            inputs.append(new)
+        result.take_inputs(inputs)
+        return True
+
+    def run(self, work: Callable[[Transaction], T]) -> Result[T]:
+        tx = self._tx.recording(self)
+        value = work(tx)
+        result = Result(value, tuple(tx.reads), (), tx.faults or _NO_FAULTS)
+        result.take_inputs(tx.inputs)
+        return result
+
+    def _result_of(self, call: Call) -> Result[Any] | None:
+        """None if the function raised anything but a plain `Refusal`."""
+        if call not in self._current:
+            result = self._previous.get(call)
+            if result is None or not self.holds(result):
+                result = self._attempt(call)
+            self._current[call] = result
+        return self._current[call]
+
+    def _attempt(self, call: Call) -> Result[Any] | None:
+        function, *args = cast(Any, call)
+
+        def work(tx: Transaction) -> object:
+            try:
+                return function(tx, *args)
+            except Refusal as refusal:
+                if type(refusal) is not Refusal:
+                    raise
+                return _Refused(refusal.reason, refusal.message)
+
+        try:
+            result = self.run(work)
+        except Exception:  # Its caller runs it again, and so gets the error with its traceback.
+            return None
+        result.call = call
+        return result
+
+    def value(
+        self, tx: Transaction, function: Callable[[Transaction, *Args], T], *args: *Args
+    ) -> T:
+        result = self._result_of((function, *args))
+        if result is None:
+            return function(tx, *args)
+        tx.inputs[result] = None
+        if type(result.value) is _Refused:
+            raise Refusal(*result.value)
+        return cast(T, result.value)
+
+
+def memoised(function: Callable[[Transaction, *Args], T]) -> Callable[[Transaction, *Args], T]:
+    """For a function of the state and of its hashable arguments alone, such as `tx.by` is not.
+
+    Outside a view, and in a trial that has changed the state, it is simply called.
+    """
+
+    @wraps(function)
+    def call(tx: Transaction, *args: *Args) -> T:
+        if tx.memo and tx.memo.state is tx.state:
+            return tx.memo.value(tx, function, *args)
+        return function(tx, *args)
+
+    return call

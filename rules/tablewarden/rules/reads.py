@@ -1,0 +1,48 @@
+"""What a rule has read of a state, and which of those reads a later state has outdated."""
+
+from collections.abc import Iterator
+
+from tablewarden.rules.model import Character, Member, Record
+from tablewarden.rules.state import State
+
+Read = tuple[object, ...]
+"""One of these:
+
+- `(kind, id)`: a record, or its absence;
+- `(kind, id, field)`: one field of it;
+- `(kind, ALL)`: every record of a kind;
+- `(kind, ALL, field, value)`: those that have a value in one of their kind's `indexed` fields.
+"""
+
+ALL = "*"
+MEMBER = "member"
+"""Stands for a kind, where only the fields of a `Member` were read of a character."""
+
+_MEMBER_FIELDS = frozenset(Member.model_fields)
+
+
+def outdated_reads(old: State, new: State) -> set[Read]:
+    """States share the records that did not change, so this compares no others."""
+    outdated: set[Read] = set()
+    for kind in old.records.keys() | new.records.keys():
+        before, after = old.records.get(kind, {}), new.records.get(kind, {})
+        if before is not after:
+            ids = [id for id, record in after.items() if before.get(id) is not record]
+            for id in (*ids, *(before.keys() - after.keys())):
+                outdated.update(_reads_of_change(kind, id, before.get(id), after.get(id)))
+    return outdated
+
+
+def _reads_of_change(kind: str, id: str, old: Record | None, new: Record | None) -> Iterator[Read]:
+    versions = [record for record in (old, new) if record is not None]
+    fields = list(versions[0].__dict__)
+    if old is not None and new is not None:
+        was, now = old.__dict__, new.__dict__
+        fields = [name for name in fields if was[name] != now[name]]
+    yield from ((kind, id, name) for name in fields)
+
+    is_member_change = kind == Character.record and not _MEMBER_FIELDS.isdisjoint(fields)
+    for read_as in (kind, MEMBER) if is_member_change else (kind,):
+        yield from ((read_as, id), (read_as, ALL))
+        for record in versions:
+            yield from ((read_as, ALL, name, getattr(record, name)) for name in record.indexed)
