@@ -11,7 +11,7 @@ from typing import NamedTuple
 import click
 import structlog
 
-from tests.benchmark import browser, commands, features, history, host, review
+from tests.benchmark import browser, commands, features, growth, history, host, review
 from tests.benchmark.figures import Figures
 
 PARTS = {
@@ -19,6 +19,7 @@ PARTS = {
     "load": host.load,
     "floor": host.floor,
     "tables": host.many_tables,
+    "growth": growth.growth,
     "history": history.long_campaign,
     "review": review.long_campaign,
     "spending": browser.spending,

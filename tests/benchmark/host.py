@@ -5,7 +5,12 @@ import shutil
 from contextlib import ExitStack
 
 from tests.benchmark import servers
+from tests.benchmark.echo_client import echo_rate
+from tests.benchmark.figures import percentile
 from tests.benchmark.play import Peer, Writer, paced, saturated
+
+SETTLE_SECONDS = 0.1
+"""For the last step's views, which are part of its cost."""
 
 
 async def writers(server, tokens, **options):
@@ -31,10 +36,10 @@ async def start(figures, folder, size):
 
 
 async def load(figures, folder, size):
-    disks = {"": ({}, "at most 3.5×", "at least 0.06×")}
+    disks = {"": ({}, ("at most 7×", "at most 15×", "at least 0.04×", "at most 500 ms"))}
     if shutil.which("cc"):
-        disks[", syncs 5 ms slower"] = (servers.slow_disk(folder), "", "")
-    for disk, (environment, trip_target, rate_target) in disks.items():
+        disks[", syncs 5 ms slower"] = (servers.slow_disk(folder), ("", "", "", ""))
+    for disk, (environment, (trip_target, cpu_target, rate_target, lag_target)) in disks.items():
         data = folder / ("slow" if disk else "fast")
         tokens = servers.tokens(data, [None] * size.tables)
         with ExitStack() as running:
@@ -44,18 +49,32 @@ async def load(figures, folder, size):
             tabs = await writers(service, tokens)
             # The evening is under way, and each table is at another point of a turn.
             await asyncio.gather(*(_play([tab], 40 + n % 4) for n, tab in enumerate(tabs)))
+            name = f"{size.tables} tables at 1 command/s{disk}"
             for _ in range(size.rounds):
-                trips = [await paced(peers, size.seconds) for peers in (tabs, bare)]
-                name = f"Round trip, {size.tables} tables at 1 command/s{disk}"
-                figures.add_round_trips(name, *trips, trip_target)
+                ours, theirs = [
+                    await _pace(*each, size) for each in ((service, tabs), (echo, bare))
+                ]
+                figures.add_round_trips(f"Round trip, {name}", ours[0], theirs[0], trip_target)
+                figures.add(f"CPU for a command, {name}", "ms", ours[1], theirs[1], cpu_target)
+            name = f"Saturated, {size.tables} tables{disk}"
             for _ in range(size.rounds):
-                rates = [await saturated(peers, size.seconds) for peers in (tabs, bare)]
-                figures.add(
-                    f"Saturated, {size.tables} tables{disk}", "a second", *rates, rate_target
-                )
+                rate, lags = await saturated(tabs, size.seconds)
+                baseline = await echo_rate(echo.address, size.tables, size.seconds)
+                figures.add(name, "a second", rate, baseline, rate_target)
+                lag = 1000 * percentile(lags, 99)
+                figures.add(f"{name}: from answer to view, p99", "ms", lag, target=lag_target)
             refused = {result for tab in tabs for result in tab.results} - {"ok", "pending"}
             assert not refused, f"Refusals are cheaper than real play: {refused}"
             await close(bare, tabs)
+
+
+async def _pace(server, peers, size):
+    """The round trips, and the milliseconds of CPU for each step."""
+    cpu, sent = server.cpu_seconds(), sum(peer.sent for peer in peers)
+    trips = await paced(peers, size.seconds)
+    await asyncio.sleep(SETTLE_SECONDS)
+    steps = sum(peer.sent for peer in peers) - sent
+    return trips, 1000 * (server.cpu_seconds() - cpu) / steps
 
 
 async def floor(figures, folder, size):

@@ -3,7 +3,7 @@
 import asyncio
 import random
 import time
-from collections import Counter
+from collections import Counter, deque
 from itertools import count
 
 from pydantic_core import from_json, to_json
@@ -20,7 +20,7 @@ class Peer:
     def __init__(self, socket):
         self.socket, self.ids, self.waiting = socket, count(), {}
         self.prefix = f"{random.getrandbits(32):x}"
-        self.sent, self.round_trips, self.results = 0, [], Counter()
+        self.sent, self.round_trips, self.results, self.received = 0, [], Counter(), 0
         self.reader = asyncio.create_task(self._read())
 
     @classmethod
@@ -52,6 +52,7 @@ class Peer:
     async def _read(self):
         while True:
             data = await self.socket.recv(decode=False)
+            self.received += len(data)
             heard, frame = time.perf_counter(), from_json(data)
             if answered := self.waiting.pop(frame.get("id"), None):
                 answered.set_result((frame, heard))
@@ -68,14 +69,16 @@ class Peer:
 class Writer(Peer):
     """Reports rolls and rounds, gets every user's view, and carries out every effect."""
 
-    async def join(self, token, characters=4, rulesets=("surges",)):
+    async def join(self, token, characters=4, rulesets=("surges",), players=6):
+        self.unshown, self.lags = deque(), []
         self.chance, self.messages, self.round = random.Random(token), {}, 0
         self.party = [
-            actor(f"Actor.pc{n}", f"Hero {n}", f"p{n % 6}", level=12) for n in range(characters)
+            actor(f"Actor.pc{n}", f"Hero {n}", f"p{n % players}", level=12)
+            for n in range(characters)
         ]
         self.users = [{"id": "gm", "name": "GM", "gm": True, "active": True}] + [
             {"id": f"p{n}", "name": f"Player {n}", "gm": False, "active": True}
-            for n in range(min(characters, 6))
+            for n in range(min(characters, players))
         ]
         self.caught_up, self.is_set_up = asyncio.Event(), False
         self.script = self._script()
@@ -105,8 +108,17 @@ class Writer(Peer):
                 await self._carry_out(effect)
         elif frame["type"] == "reply":
             await self.send("ack", id=frame["id"])
-        elif frame["type"] not in ("welcome", "views"):
+        elif frame["type"] == "views":
+            self._time_views(frame["views"])
+        elif frame["type"] != "welcome":
             raise RuntimeError(frame)
+
+    def _time_views(self, views):
+        """An award is shown once the log has its entry, or a later one."""
+        parts = (part for view in views for part in view["parts"].values())
+        latest = max((part["number"] for part in parts if part and "number" in part), default=0)
+        while self.unshown and self.unshown[0][0] <= latest:
+            self.lags.append(time.perf_counter() - self.unshown.popleft()[1])
 
     async def _carry_out(self, effect):
         if effect["kind"] == "amend" and effect["message"] in self.messages:
@@ -119,9 +131,9 @@ class Writer(Peer):
     async def step(self):
         await anext(self.script)
 
-    async def _roll(self, pc):
-        id = f"{self.prefix}{next(self.ids):08}"
-        message = core_check(self.chance.randint(1, 20)) | {"_id": id, "author": pc["owners"][0]}
+    async def roll(self, pc):
+        id, author = f"{self.prefix}{next(self.ids):08}", next(iter(pc["owners"]), "gm")
+        message = core_check(self.chance.randint(1, 20)) | {"_id": id, "author": author}
         self.messages = dict([*self.messages.items(), (id, message)][-8:])
         self.sent += 1
         await self.send("message", message=message, actor=pc)
@@ -141,7 +153,7 @@ class Writer(Peer):
             )[0]
             if spend == "before":
                 yield await self.command("surges.bonus", user, who=who)
-            yield (roll := await self._roll(pc))
+            yield (roll := await self.roll(pc))
             if spend in ("reroll", "bonus"):
                 yield await self.command(f"surges.{spend}", user, who=who, roll=roll)
             elif spend == "extra_action":
@@ -150,7 +162,8 @@ class Writer(Peer):
                 ask = {"who": who, "id": f"r{turn}", "level": 3, "note": "A rope bridge"}
                 yield await self.command("surges.complication", user, **ask)
                 yield await self.command("approve", request=f"r{turn}")
-            yield await self.command("surges.award", who=who, reason="motivation")
+            award = await self.command("surges.award", who=who, reason="motivation")
+            yield self.unshown.append((award["entry"], time.perf_counter()))
 
 
 async def paced(peers, seconds):
@@ -171,13 +184,18 @@ async def paced(peers, seconds):
 
 
 async def saturated(peers, seconds):
-    """Each goes as fast as it is answered. Returns the steps a second."""
+    """Each goes as fast as it is answered. Returns the steps a second, and the views' lags."""
 
     async def rush(peer):
         while time.perf_counter() < started + seconds:
             await peer.step()
         await peer.command("time.advance", seconds=0)  # Facts get no answer, so wait behind them.
 
+    for peer in peers:
+        peer.lags.clear()
     before, started = sum(peer.sent for peer in peers), time.perf_counter()
     await asyncio.gather(*map(rush, peers))
-    return (sum(peer.sent for peer in peers) - before) / (time.perf_counter() - started)
+    rate = (sum(peer.sent for peer in peers) - before) / (time.perf_counter() - started)
+    while any(peer.unshown for peer in peers):
+        await asyncio.sleep(0.01)
+    return rate, [lag for peer in peers for lag in peer.lags]

@@ -73,12 +73,20 @@ def _running(command, environment):
             address=f"127.0.0.1:{port}",
             start_seconds=time.perf_counter() - started,
             mib=lambda: watched.memory_info().rss / 2**20,
-            cpu_seconds=lambda: sum(watched.cpu_times()[:2]),
+            cpu_seconds=lambda: _cpu_seconds(watched),
             pid=process.pid,
         )
     finally:
         process.terminate()
         process.wait()
+
+
+def _cpu_seconds(process):
+    """Linux counts each thread's time in nanoseconds. Other counts are in steps of 10 ms."""
+    exact = list(Path(f"/proc/{process.pid}/task").glob("*/schedstat"))
+    if exact:
+        return sum(int(each.read_text().split()[0]) for each in exact) / 1e9
+    return sum(process.cpu_times()[:2])
 
 
 def _answers(port):
