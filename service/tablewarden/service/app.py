@@ -10,7 +10,7 @@ from yarl import URL
 
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.service import Service
-from tablewarden.service.web import SERVICE, console, files, review, rules, sign_in
+from tablewarden.service.web import SERVICE, access, console, files, review, rules, sign_in
 from tablewarden.service.websocket import connection
 
 REQUEST_SECONDS = 10
@@ -24,7 +24,16 @@ def create_app(service: Service) -> web.Application:
     app[SERVICE] = service
     app.router.add_get("/healthz", health)
     app.router.add_get("/link", link)
-    app.add_routes([*files.routes, *sign_in.routes, *console.routes, *review.routes, *rules.routes])
+    app.add_routes(
+        [
+            *files.routes,
+            *sign_in.routes,
+            *access.routes,
+            *console.routes,
+            *review.routes,
+            *rules.routes,
+        ]
+    )
     app.on_shutdown.append(close_tables)
     app.on_cleanup.append(close_access)
     return app

@@ -1,11 +1,14 @@
 """Authentication: a code or an Allow gives a token, a ticket a cookie, and both can be revoked."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from urllib.parse import urlencode
 
 import structlog
 
+from tablewarden.service.devices import device_of
 from tablewarden.service.limits import HandshakeLimits
 from tablewarden.service.pairing_requests import PairingRequest, PairingRequests
 from tablewarden.service.protocol.frames import Error, Hello, Pair, Paired, RequestPairing
@@ -17,6 +20,8 @@ from tablewarden.service.storage.sqlite import StorageError
 BAD_CODE = (
     "That pairing code is wrong, expired or already used. Run “tablewarden pair” for a new one."
 )
+USE_SECONDS = 60
+"""How exactly a grant's last use is kept, so that most requests write nothing."""
 
 log = structlog.get_logger()
 
@@ -114,6 +119,13 @@ class Authenticator:
         if hello.world and hello.user and not grant.user:
             await asyncio.to_thread(self.access.bind, grant.id, hello.user)
         return grant
+
+    async def note_use(self, grant: Grant, user_agent: str) -> None:
+        """For the Access page. A full disk must not keep a GM out because of it."""
+        device = device_of(user_agent)
+        if device != grant.device or abs(time.time() - (grant.used or 0)) > USE_SECONDS:
+            with suppress(StorageError):
+                await asyncio.to_thread(self.access.note_use, grant.id, device)
 
     async def revoke(self, table: str, grant: str) -> None:
         """Revokes a token or cookie, with everything that it made."""

@@ -36,13 +36,16 @@ REMEDY = (
     "It holds only pairings: move it away, start Tablewarden and pair again, "
     "with a code from “tablewarden pair --table”."
 )
-FORMAT = 2
+FORMAT = 3
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS grants (
     id TEXT PRIMARY KEY, kind TEXT NOT NULL, "table" TEXT, label TEXT NOT NULL, origin TEXT,
-    user TEXT, created REAL NOT NULL, expires REAL NOT NULL, makers TEXT, sponsor TEXT
+    user TEXT, created REAL NOT NULL, expires REAL NOT NULL, makers TEXT, sponsor TEXT,
+    device TEXT, used REAL
 ) WITHOUT ROWID;
 """
+ADDED_COLUMNS = {2: ("makers TEXT", "sponsor TEXT"), 3: ("device TEXT", "used REAL")}
+"""By the format that added them."""
 
 
 class Grant(NamedTuple):
@@ -65,6 +68,9 @@ class Grant(NamedTuple):
     """
     sponsor: str | None = None
     """The `responsible_user` of the grant that made it."""
+    device: str | None = None
+    """The one that used it last."""
+    used: float | None = None
 
     @property
     def responsible_user(self) -> str | None:
@@ -132,10 +138,11 @@ class Access:
 
     def _migrate(self) -> None:
         with self._transaction():
-            if format_of(self._db, self._path, FORMAT) == 1:  # Another process may have done it.
-                self._db.execute("ALTER TABLE grants ADD COLUMN makers TEXT")
-                self._db.execute("ALTER TABLE grants ADD COLUMN sponsor TEXT")
-                self._db.execute(f"PRAGMA user_version={FORMAT}")
+            found = format_of(self._db, self._path, FORMAT)  # Another process may have done it.
+            for later in range(found + 1, FORMAT + 1):
+                for column in ADDED_COLUMNS[later]:
+                    self._db.execute(f"ALTER TABLE grants ADD COLUMN {column}")
+            self._db.execute(f"PRAGMA user_version={FORMAT}")
 
     def close(self) -> None:
         with self._lock:
@@ -157,7 +164,7 @@ class Access:
         return [Grant(*row) for row in self._db.execute(query, (value, time.time()))]
 
     def _put(self, grant: Grant) -> None:
-        self._db.execute("REPLACE INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", grant)
+        self._db.execute("REPLACE INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", grant)
 
     def _delete(self, grants: list[Grant]) -> None:
         self._db.executemany("DELETE FROM grants WHERE id = ?", [(each.id,) for each in grants])
@@ -214,6 +221,11 @@ class Access:
         with self._transaction():
             query = "UPDATE grants SET user = ? WHERE id = ? AND user IS NULL"
             self._db.execute(query, (user, token))
+
+    def note_use(self, id: str, device: str) -> None:
+        with self._transaction():
+            query = "UPDATE grants SET device = ?, used = ? WHERE id = ?"
+            self._db.execute(query, (device, time.time(), id))
 
     # Checking
 

@@ -96,9 +96,12 @@ def _is_from_our_page(request: web.Request) -> bool:
 
 
 async def _signed_in(request: web.Request, table: str) -> Grant | None:
-    secret = request.cookies.get(COOKIE, "")
-    grant = await asyncio.to_thread(request.app[SERVICE].access.check, "cookie", secret)
-    return grant if grant and grant.table == table else None
+    service, secret = request.app[SERVICE], request.cookies.get(COOKIE, "")
+    grant = await asyncio.to_thread(service.access.check, "cookie", secret)
+    if not (grant and grant.table == table):
+        return None
+    await service.authenticator.note_use(grant, request.headers.get("User-Agent", ""))
+    return grant
 
 
 @routes.get("/")

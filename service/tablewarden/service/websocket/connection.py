@@ -62,13 +62,14 @@ async def serve(
     )
     await socket.prepare(request)
     if transport := request.transport:
+        user_agent = request.headers.get("User-Agent", "")
         # A client that leaves must not cancel a commit that is under way.
-        await asyncio.shield(_run(service, Peer(request, socket), transport, grant))
+        await asyncio.shield(_run(service, Peer(request, socket), transport, grant, user_agent))
     return socket
 
 
 async def _run(
-    service: Service, peer: Peer, transport: asyncio.Transport, grant: Grant | None
+    service: Service, peer: Peer, transport: asyncio.Transport, grant: Grant | None, user_agent: str
 ) -> None:
     incoming = _incoming(peer.socket)
     peer.user = grant.user if grant else None
@@ -84,6 +85,7 @@ async def _run(
                 await _wait_for_allow(service, peer, transport, opening, incoming)
         if grant and grant.table:
             peer.grant, peer.label = grant.id, grant.label
+            await service.authenticator.note_use(grant, user_agent)
             async with service.registry.use(grant.table) as live:
                 service.registry.check_admission(live, peer)
                 await Connection(service, live, peer, other_release).run(incoming)
@@ -96,6 +98,8 @@ async def _run(
     await peer.flushed()
     if transport.get_write_buffer_size():
         transport.abort()  # It does not read, so it would never hear that the socket closes.
+    if grant:
+        await service.authenticator.note_use(grant, user_agent)
 
 
 async def _incoming(socket: web.WebSocketResponse) -> AsyncIterator[str | bytes]:
