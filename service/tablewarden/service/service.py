@@ -1,5 +1,6 @@
 """The parts of a running service that its connections and pages share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -31,3 +32,5 @@ class Service:
         self.registry = TableRegistry(self.folder, dice)
         self.authenticator = Authenticator(self.folder, self.access, self.registry.disconnect)
         self.reports = ReportRunner()
+        self.install_module: Callable[[], object] | None = None
+        """Puts this release's module in Foundry, and blocks. Only the desktop program has it."""
