@@ -9,7 +9,11 @@ from tests.browser.driver import wait_until
 from tests.desktop.launcher import from_source, ticket_of
 from tests.harness import ServiceProcess
 
-OLDER = "import importlib.metadata as m; m.version = lambda name: '0.0.9'"
+OLDER = """
+import importlib.metadata, sys
+importlib.metadata.version = lambda name: "0.0.9"
+sys.executable = "/Downloads/older"
+"""
 FAULTY = "from tablewarden.service import app; app.create_app = lambda service: 1 / 0"
 
 
@@ -54,11 +58,13 @@ def test_at_login_it_opens_nothing_and_a_killed_launch_leaves_nothing_in_the_way
 def test_a_newer_program_takes_over_from_an_older_one(computer):
     older = computer.start(program=from_source(OLDER))
     assert computer.state()["version"] == "0.0.9"
+    computer.act("login", on="true")
 
     computer.start()
 
     assert older.wait(30) == 0
     assert computer.state()["version"] != "0.0.9"
+    assert computer.state()["login"] == "on"
 
 
 def test_a_port_in_use_is_shown_even_at_login(computer):

@@ -16,7 +16,7 @@ from tablewarden.service.desktop import page, running, sign_in
 from tablewarden.service.desktop.browser import open_in_browser
 from tablewarden.service.desktop.desktop import Desktop, is_newer, log_file
 from tablewarden.service.desktop.failure import StartError
-from tablewarden.service.desktop.login import login_item
+from tablewarden.service.desktop.login import LoginError, login_item
 from tablewarden.service.logs import configure_logs
 from tablewarden.service.service import Settings
 from tablewarden.service.storage.access import Access
@@ -103,10 +103,18 @@ class Launcher:
             return False
         with closing(Access(Folder(self.data))) as access:
             if is_newer(version("tablewarden"), found):
-                asyncio.run(running.ask_to_quit(address, sign_in.new_ticket(access)))
+                self._take_over(address, sign_in.new_ticket(access))
                 return False
             self._invite(access, address)
         return True
+
+    def _take_over(self, address: str, ticket: str) -> None:
+        """Its start at login too, or the older version would be back tomorrow."""
+        asyncio.run(running.ask_to_quit(address, ticket))
+        login = login_item(self.options)
+        if login.status() == "other":
+            with suppress(LoginError, OSError):  # The page then says that another copy starts.
+                login.turn_on()
 
     def _invite(self, access: Access, address: str) -> None:
         if self.at_login:
@@ -145,7 +153,8 @@ class Launcher:
         title = f"Port {self.port} is in use"
         other = server.another_port(self.port)
         otherwise = (
-            f"If you need both, add “start --port {other}” to the end of a shortcut to Tablewarden."
+            f"If you need both, run Tablewarden with “start --port {other}” after its name. "
+            "On Windows, a shortcut to it can hold those words."
         )
         if asyncio.run(running.version_at(f"http://127.0.0.1:{self.port}")):
             cause = "Another Tablewarden has it: a demo, another user’s, or one with other tables."

@@ -5,7 +5,7 @@
 import { button, h } from "../../foundry-module/ui/elements.js";
 
 const LOGIN_HINTS = {
-  on: "Tablewarden starts with this computer, and opens no window.",
+  on: "Tablewarden starts when you log in, and opens no window.",
   off: "Then it is always ready when you open Foundry.",
   other: "Another copy of Tablewarden starts at login. Turn this on to start this one instead.",
 };
@@ -49,16 +49,17 @@ export function Computer({ state, act }) {
           "div",
           {},
           h("b", {}, `Tablewarden ${state.version} is running`),
-          h("p.muted", {}, "It goes on when you close this page. Start it again to come back here."),
+          h("p.muted", {}, "It goes on when you close this page. To come back here, start it again."),
         ),
         button("Quit", quit),
       ),
     ),
     h(
-      "p.files",
+      "details.files",
       {},
-      h("span", { key: "data" }, "Tables are kept in ", h("code", {}, state.data)),
-      h("span", { key: "log" }, "The log is ", h("code", {}, state.log)),
+      h("summary", {}, "Where the files are"),
+      h("p", { key: "data" }, "Tables are kept in ", h("code", {}, state.data)),
+      h("p", { key: "log" }, "The log is ", h("code", {}, state.log)),
     ),
   );
 }

@@ -1,5 +1,6 @@
 /**
  * The first step: finding Foundry's data folder, and putting the module in it.
+ * @import { Child } from "../../foundry-module/ui/elements.js"
  * @import { Act, Page } from "./types.js"
  * @import { Step } from "./steps.js"
  */
@@ -17,14 +18,15 @@ export function moduleStep({ state, act }) {
   const step = { title: "Module installed", headline: "Welcome to Tablewarden", done: false };
   const place = h("code", {}, folder);
   const elsewhere = h("details", {}, h("summary", {}, "My Foundry is somewhere else"), otherPlaces(act));
+  /** @param {Child[]} summary */
+  const done = (...summary) => ({
+    ...step,
+    done: true,
+    summary: h("details.quiet", {}, summary, otherPlaces(act)),
+  });
 
-  if (status === "current") {
-    return {
-      ...step,
-      done: true,
-      summary: h("details.quiet", {}, h("summary", {}, "In ", place), otherPlaces(act)),
-    };
-  }
+  if (status === "current")
+    return done(h("summary", {}, `Version ${version}`), h("p", {}, "It is in ", place));
   if (status === "newer") {
     const advice = "Quit this Tablewarden and start the newer one, or go back to this version’s module.";
     return {
@@ -44,16 +46,7 @@ export function moduleStep({ state, act }) {
   }
   // A world that has paired has the module, though its Foundry may be on another computer.
   if (state.tables.some(({ connected }) => connected || status === "no_foundry")) {
-    return {
-      ...step,
-      done: true,
-      summary: h(
-        "details.quiet",
-        {},
-        h("summary", {}, "In a Foundry that is somewhere else"),
-        otherPlaces(act),
-      ),
-    };
+    return done(h("summary", {}, "In a Foundry that is somewhere else"));
   }
   if (status === "missing") {
     const task = [installButton("Install the module", act), elsewhere];
