@@ -10,7 +10,7 @@ from pathlib import Path
 
 import certifi
 
-from tablewarden.service.cli import main
+from tablewarden.service.cli.program import main
 
 HOUR = 60 * 60
 

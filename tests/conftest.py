@@ -1,5 +1,8 @@
 """Long tests run a small seeded share of their work, and all of it with `pytest --full`."""
 
+import os
+from pathlib import Path
+
 import pytest
 
 pytest.register_assert_rewrite(
@@ -38,4 +41,6 @@ def program(tmp_path_factory):
     """The program to double-click, built once. It is slow, so its tests are `full_only`."""
     from release.program import build
 
+    if built := os.environ.get("TABLEWARDEN_TEST_BUILT"):
+        return Path(built).absolute()
     return build(tmp_path_factory.mktemp("program"))

@@ -18,19 +18,24 @@ MANIFEST = "module.json"
 ZIP = "module.zip"
 
 
-def manifest(base: URL | None = None) -> dict[str, Any]:
-    """With the service's address, it also tells Foundry where to download and update it."""
-    links = {"manifest": str(base / MANIFEST), "download": str(base / ZIP)} if base else {}
-    return {**json.loads((MODULE / MANIFEST).read_bytes()), **links}
+def manifest(base: URL | None = None, latest: URL | None = None) -> dict[str, Any]:
+    """With the address of both files, it also tells Foundry where to download and update it.
+
+    `latest` is where later versions appear, if that is elsewhere.
+    """
+    found: dict[str, Any] = json.loads((MODULE / MANIFEST).read_bytes())
+    if base:
+        found |= {"manifest": str((latest or base) / MANIFEST), "download": str(base / ZIP)}
+    return found
 
 
-def zipped(base: URL | None = None) -> bytes:
+def zipped(base: URL | None = None, latest: URL | None = None) -> bytes:
     files = {
         path.relative_to(MODULE).as_posix(): path.read_bytes()
         for path in sorted(MODULE.rglob("*"))
         if path.is_file() and path.suffix != ".ts"
     }
-    files[MANIFEST] = json.dumps(manifest(base), indent=2).encode()
+    files[MANIFEST] = json.dumps(manifest(base, latest), indent=2).encode()
     buffer = io.BytesIO()
     with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
         for name, content in files.items():
