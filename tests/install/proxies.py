@@ -1,23 +1,24 @@
-"""Real Caddy and nginx on loopback, with the routes from `docker/` in a site of Foundry's."""
+"""Real proxies on loopback, with the routes from `docker/` in a site of Foundry's."""
 
+import json
 import os
 import shutil
 import socket
 import ssl
 import subprocess
+import threading
 import time
+from contextlib import closing
+from http.client import HTTPSConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from release.smoke import free_port
 from tests.install.project import ROOT
 
 DOMAIN = "foundry.example"
 """Only ever sent as a Host header and a TLS name: every connection goes to 127.0.0.1."""
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        return taken.getsockname()[1]
 
 
 class Proxy:
@@ -49,10 +50,13 @@ class Proxy:
             route = route.replace(old, new)
         config, log = self.folder / self.route, self.folder / "proxy.log"
         config.write_text(self.config(route))
-        scratch = dict.fromkeys(["XDG_DATA_HOME", "XDG_CONFIG_HOME"], str(self.folder))
+        scratch = dict.fromkeys(["XDG_DATA_HOME", "XDG_CONFIG_HOME"], str(self.folder / "home"))
         with log.open("w") as output:
             self._process = subprocess.Popen(
-                [program, *self.arguments(config)], stderr=output, env=os.environ | scratch
+                [program, *self.arguments(config)],
+                stdout=output,
+                stderr=output,
+                env=os.environ | scratch,
             )
         while not self._answers():
             assert self._process.poll() is None, log.read_text()
@@ -123,3 +127,54 @@ class Nginx(Proxy):
             }}
         }}
         """
+
+
+class Foundry(BaseHTTPRequestHandler):
+    """Traefik cannot answer by itself, as the others do for the rest of the site."""
+
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b"Foundry")
+
+
+class Traefik(Proxy):
+    program, route, scheme = "traefik", "traefik.yaml", "https"
+
+    def __init__(self, folder):
+        super().__init__(folder / "traefik")
+        self.folder.mkdir()
+        self.tls = ssl.create_default_context()  # Traefik makes up a certificate for no name.
+        self.tls.check_hostname, self.tls.verify_mode = False, ssl.CERT_NONE
+
+    def __enter__(self):
+        self.foundry = ThreadingHTTPServer(("127.0.0.1", 0), Foundry)
+        threading.Thread(target=self.foundry.serve_forever).start()
+        return self
+
+    def __exit__(self, *_):
+        super().__exit__()
+        self.foundry.shutdown()
+        self.foundry.server_close()
+
+    def arguments(self, config):
+        site = f"--entryPoints.site.address=127.0.0.1:{self.port}"
+        offline = ["--global.checkNewVersion=false", "--global.sendAnonymousUsage=false"]
+        return [site, f"--providers.file.directory={config.parent}", *offline]
+
+    def config(self, route):
+        hosts = f"(Host(`localhost`) || Host(`{DOMAIN}`))"
+        server = {"url": f"http://127.0.0.1:{self.foundry.server_port}"}
+        site = {
+            "routers": {"foundry": {"rule": hosts, "service": "foundry", "tls": {}}},
+            "services": {"foundry": {"loadBalancer": {"servers": [server]}}},
+        }
+        (self.folder / "foundry.yaml").write_text(json.dumps({"http": site}))
+        return route.replace("Host(`example.com`)", hosts).replace("//tablewarden:", "//127.0.0.1:")
+
+    def knock(self):
+        """It listens before it has read its routes."""
+        with closing(HTTPSConnection("127.0.0.1", self.port, context=self.tls)) as connection:
+            connection.request("GET", "/", headers={"Host": "localhost"})
+            if connection.getresponse().status != 200:
+                raise ConnectionError

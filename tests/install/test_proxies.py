@@ -17,7 +17,7 @@ from tablewarden.service.client import Client, pair
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.service import Service, Settings
 from tablewarden.service.websocket import connection
-from tests.install.proxies import DOMAIN, Caddy, Nginx
+from tests.install.proxies import DOMAIN, Caddy, Nginx, Traefik
 from tests.service.foundry import ANA, Tab
 
 
@@ -57,11 +57,12 @@ async def host(tmp_path, aiohttp_server):
         yield host
 
 
-@pytest.fixture(params=[Caddy, Nginx])
+@pytest.fixture(params=[Caddy, Nginx, pytest.param(Traefik, marks=pytest.mark.full_only)])
 def kind(request):
     return request.param
 
 
+@pytest.mark.parametrize("kind", [Caddy, Nginx, Traefik])
 async def test_a_player_spends_through_the_proxy(host, kind):
     site = await host(kind)
     gm = Tab(await site.socket())
@@ -83,6 +84,8 @@ async def test_the_module_installs_from_the_subpath(host, kind):
     async with site.http.get(manifest["download"]) as download:
         archive = ZipFile(io.BytesIO(await download.read()))
     assert json.loads(archive.read("module.json")) == manifest
+    bare = await site.get("/tablewarden", allow_redirects=False)
+    assert bare.headers["Location"].endswith("/tablewarden/")
     for path in ("/game", "/modules/tablewarden/module.json", "/tablewardens"):
         assert await (await site.get(path)).text() == "Foundry"
 
