@@ -10,7 +10,7 @@ from yarl import URL
 
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.service import Service
-from tablewarden.service.web import SERVICE, access, console, files, review, rules, sign_in
+from tablewarden.service.web import SERVICE, access, console, discord, files, review, rules, sign_in
 from tablewarden.service.websocket import connection
 
 REQUEST_SECONDS = 10
@@ -34,6 +34,8 @@ def create_app(service: Service) -> web.Application:
             *rules.routes,
         ]
     )
+    app.add_routes(discord.routes)
+    app.on_startup.append(start)
     app.on_shutdown.append(close_tables)
     app.on_cleanup.append(close_access)
     return app
@@ -79,8 +81,12 @@ async def link(request: web.Request) -> web.WebSocketResponse:
     return await connection.serve(request.app[SERVICE], request)
 
 
+async def start(app: web.Application) -> None:
+    app[SERVICE].start()
+
+
 async def close_tables(app: web.Application) -> None:
-    await app[SERVICE].registry.close()
+    await app[SERVICE].close_tables()
 
 
 async def close_access(app: web.Application) -> None:

@@ -40,6 +40,12 @@ class Folder:
     def backups(self, table: str) -> Path:
         return backup_folder(self.ledger(table))
 
+    def discord(self, table: str) -> Path:
+        return self.root / "discord" / f"{table}.sqlite"
+
+    def tables_with_discord(self) -> list[str]:
+        return [path.stem for path in self.root.glob("discord/*.sqlite") if self.has(path.stem)]
+
     def occupy(self, table: str) -> BaseFileLock:
         """Takes the right to write to a ledger or replace it, which the caller must release."""
         lock = FileLock(self.ledger(table).with_suffix(".lock"), thread_local=False)

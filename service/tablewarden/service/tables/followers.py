@@ -28,7 +28,7 @@ class AutoBackup:
         self._task: asyncio.Task[None] | None = None
 
     def on_entry(self, live: LiveTable, entry: Entry) -> None:
-        if any(map(_ends_session, entry.events)):
+        if any(map(_closes_session, entry.events)):
             self._due[live.table.ledger.path.stem] = live
             self._task = self._task or asyncio.create_task(self._work())
 
@@ -60,7 +60,12 @@ class AutoBackup:
                 live.fail(too)
 
 
-def _ends_session(event: Event) -> bool:
+def ends_session(entry: Entry) -> bool:
+    """To undo a game session's start closes it too, but does not end it."""
+    return not entry.undid and any(map(_closes_session, entry.events))
+
+
+def _closes_session(event: Event) -> bool:
     if event.event != "changed" or event.record != Session.record:
         return False
     return (event.after or {}).get("open") is False

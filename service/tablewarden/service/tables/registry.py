@@ -2,14 +2,14 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager
 from functools import partial
 
 import structlog
 from filelock import BaseFileLock
 
-from tablewarden.rules import Dice
+from tablewarden.rules import Dice, Entry
 from tablewarden.service.protocol.reading import LinkError
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.sqlite import StorageError
@@ -34,6 +34,8 @@ class TableRegistry:
     def __init__(self, folder: Folder, dice: Dice = fair_dice) -> None:
         self.folder, self._dice = folder, dice
         self.tables: dict[str, LiveTable] = {}
+        self.listeners: list[Callable[[str, Entry], None]] = []
+        """Each is called with a table's id and every entry of any table, once it is on disk."""
         self._auto_backup = AutoBackup(folder)
         self._checker = BackgroundCheck()
         self._redraws = asyncio.Semaphore(MAX_REDRAWS)
@@ -54,6 +56,7 @@ class TableRegistry:
                 opened = await asyncio.to_thread(self._open, table)
                 live = self.tables[table] = LiveTable(opened, self._redraws, self._fail)
                 opened.listeners.append(partial(self._auto_backup.on_entry, live))
+                opened.listeners += [partial(listener, table) for listener in self.listeners]
                 if opened.ledger.file.unchecked:
                     self._checker.check(live)
             live = self.tables[table]

@@ -1,0 +1,197 @@
+"""Turns the entries after a table's cursor into posts, and corrects earlier ones. It blocks."""
+
+import time
+from functools import cached_property
+
+from tablewarden.rules import (
+    GM,
+    GM_ONLY,
+    PLAYERS,
+    REACH,
+    Character,
+    Entry,
+    Moved,
+    Request,
+    RulesetFile,
+    Said,
+    TableSettings,
+    Transaction,
+    new_audiences,
+    read_only,
+)
+from tablewarden.service.discord import recaps
+from tablewarden.service.discord.store import Channel, Cursor, Kind, Post, Store
+from tablewarden.service.review.exports import discord_messages, escape_markdown
+from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.tables.followers import ends_session
+
+
+def matters(entry: Entry) -> bool:
+    """Whether an entry could make or change a post. Most rolls cannot."""
+    return bool(
+        entry.undid
+        or ends_session(entry)
+        or _spends_and_gains(entry)
+        or _requests(entry)
+        or _hidden_rolls(entry)
+        or _changes_sharing(entry)
+    )
+
+
+def skip_history(store: Store, ledger: Ledger) -> None:
+    last = ledger.last()
+    store.state.cursor = Cursor(ledger.meta().epoch, last, _time_of(ledger, last), time.time())
+    store.state.table_name = ledger.meta().name
+
+
+def follow(store: Store, ledger: Ledger) -> None:
+    if not (store.state.webhooks and store.state.cursor):
+        return
+    reader = _EntryReader(store, ledger)
+    for entry in ledger.entries(_last_read(store.state.cursor, ledger) + 1):
+        reader.read(entry)
+    recaps.forget_lost(store, ledger)
+    skip_history(store, ledger)
+    store.prune(ledger.last())
+
+
+def _last_read(cursor: Cursor, ledger: Ledger) -> int:
+    """A restored ledger uses numbers again, so there only an entry's time says that it is new."""
+    if (cursor.epoch, cursor.at) == (ledger.meta().epoch, _time_of(ledger, cursor.number)):
+        return cursor.number
+    return next((entry.number for entry in ledger.newest_first() if entry.at <= cursor.read_at), 0)
+
+
+def _time_of(ledger: Ledger, number: int) -> float:
+    return max((entry.at for entry in ledger.entries(number, number)), default=0)
+
+
+class _EntryReader:
+    def __init__(self, store: Store, ledger: Ledger) -> None:
+        self._store, self._state, self._ledger = store, store.state, ledger
+
+    def read(self, entry: Entry) -> None:
+        for number in entry.undid:
+            self._undo(self._entry(number))
+        if rolls := _hidden_rolls(entry):
+            self._hide(rolls)
+        if rolls or _changes_sharing(entry):
+            recaps.refresh(self._store, self._ledger, entry.number - REACH, entry.number)
+        for request, is_waiting in _requests(entry):
+            self._follow_request(request, is_waiting)
+        if entry.undid:
+            return
+        if self._state.choices.play and self._takes_posts("players"):
+            self._post_play(entry)
+        if ends_session(entry):
+            recaps.on_end(self._store, self._ledger, entry)
+
+    def _takes_posts(self, channel: Channel) -> bool:
+        """Nothing piles up for a webhook that is gone, since its successor would get it all."""
+        webhook = self._state.webhooks.get(channel)
+        return webhook is not None and not webhook.gone
+
+    def _entry(self, number: int) -> Entry:
+        (entry,) = self._ledger.entries(number, number)
+        return entry
+
+    # Spends and awards
+
+    @cached_property
+    def _today(self) -> Transaction:
+        return read_only(self._ledger.load().state)
+
+    def _is_public(self, move: Moved) -> bool:
+        """That a post was made must not give away that a private balance moved."""
+        tx = self._today
+        known = tx.rulebook.currencies.get(move.currency)
+        if known is None or (move.who and not tx.get(Character, move.who)):
+            return False
+        return tx.is_public(known[0], move.who)
+
+    def _post_play(self, entry: Entry) -> None:
+        said = _announced(entry)
+        if said and any(map(self._is_public, _spends_and_gains(entry))):
+            post = _new_post("players", "play", entry)
+            post.rolls = [sentence.roll for sentence in said if sentence.roll]
+            self._word_play(post, entry)
+
+    def _word_play(self, post: Post, entry: Entry) -> None:
+        said = _announced(entry.within(dict.fromkeys(post.hidden_rolls, GM_ONLY)))
+        self._word(post, [sentence.to(PLAYERS) for sentence in said], "undone")
+
+    def _undo(self, entry: Entry) -> None:
+        if post := self._store.get(_key("play", entry)):
+            post.outdated = True
+            self._word_play(post, entry)
+        recaps.on_undo(self._store, self._ledger, entry)
+
+    def _hide(self, rolls: list[str]) -> None:
+        for post in self._store.of_kind("play"):
+            if hidden := [roll for roll in rolls if roll in post.rolls]:
+                post.hidden_rolls += hidden
+                if _time_of(self._ledger, post.entry) == post.at:
+                    self._word_play(post, self._entry(post.entry))
+                else:  # A restore took its entry, so it cannot be worded again.
+                    self._word(post, [], "")
+
+    # Requests
+
+    def _follow_request(self, request: Request, is_waiting: bool) -> None:
+        asked = self._entry(request.entry)
+        post = self._store.get(_key("request", asked))
+        if post is None and is_waiting and self._takes_posts("gm"):
+            post = _new_post("gm", "request", asked)
+        if post:
+            post.outdated = not is_waiting
+            self._word(post, asked.lines(GM), "no longer waiting")
+
+    def _word(self, post: Post, lines: list[str], if_outdated: str) -> None:
+        escaped = [escape_markdown(line) for line in lines]
+        if post.outdated and lines:
+            escaped = [f"~~{line}~~" for line in escaped]
+            escaped[-1] += f" ({if_outdated})"
+        post.title = lines[0] if lines else post.title
+        post.parts, post.problem = discord_messages(escaped), ""
+        self._store.put(post)
+
+
+def _key(kind: Kind, entry: Entry) -> str:
+    """With the time, it names one entry whatever is restored."""
+    return f"{kind}:{entry.number}:{entry.at}"
+
+
+def _new_post(channel: Channel, kind: Kind, entry: Entry) -> Post:
+    return Post(key=_key(kind, entry), channel=channel, kind=kind, at=entry.at, entry=entry.number)
+
+
+def _announced(entry: Entry) -> list[Said]:
+    """What the chat tells everyone, but for a game session's summary, which is the recap's job."""
+    said = (event for event in entry.events if isinstance(event, Said))
+    public = [sentence for sentence in said if sentence.chat and sentence.to(PLAYERS)]
+    return [each for each in public if each.who or each.party] if ends_session(entry) else public
+
+
+def _spends_and_gains(entry: Entry) -> list[Moved]:
+    return [move for move in entry.moves if move.flow in ("spent", "gained")]
+
+
+def _requests(entry: Entry) -> list[tuple[Request, bool]]:
+    """The players' requests that began or ceased to wait, and whether each waits now."""
+    changes = (change for change in entry.changes if change.record == Request.record)
+    opened_or_closed = (change for change in changes if None in (change.before, change.after))
+    found = ((Request.of(c.after or c.before or {}), bool(c.after)) for c in opened_or_closed)
+    return [(request, is_waiting) for request, is_waiting in found if not request.bargain]
+
+
+def _hidden_rolls(entry: Entry) -> list[str]:
+    return [roll for roll, now in new_audiences(entry).items() if not now.admits(PLAYERS)]
+
+
+def _changes_sharing(entry: Entry) -> bool:
+    """A ruleset file says who sees its currencies, unless the table's settings do."""
+    return any(
+        change.record == RulesetFile.record
+        or (change.record == TableSettings.record and "sharing" in (change.after or ()))
+        for change in entry.changes
+    )
