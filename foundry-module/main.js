@@ -7,6 +7,7 @@ import { addBar } from "./apps/bar.js";
 import { addEntryPoints } from "./apps/entry-points.js";
 import { PanelWindow } from "./apps/panel.js";
 import { SetupWindow } from "./apps/setup.js";
+import { UpdateWindow } from "./apps/update.js";
 import { visit } from "./apps/visits.js";
 import { publishApi } from "./foundry/api.js";
 import { Chat } from "./foundry/chat.js";
@@ -81,6 +82,8 @@ Hooks.once("ready", () => {
   link.start();
 
   if (!game.user.isGM) return;
+  new UpdateWindow(link);
+  UpdateWindow.remindToRestart();
   const { generation } = game.release;
   if (!TESTED_GENERATIONS.includes(generation)) {
     ui.notifications.warn(t("untested", { generation }), { permanent: true });

@@ -177,6 +177,7 @@ export interface Ask {
   user?: string | null;
   question:
     | AskAmendment
+    | AskInstallModule
     | AskLease
     | AskSetup
     | AskConfigure
@@ -200,6 +201,12 @@ export interface AskAmendment {
   message: {
     [k: string]: JsonValue;
   };
+}
+/**
+ * Has the service put its own release of the module in the Foundry on its computer.
+ */
+export interface AskInstallModule {
+  kind?: "install_module";
 }
 /**
  * Replies `{}` to the writer alone, which asks before it writes after a silence.
@@ -435,6 +442,7 @@ export interface Welcome {
   version: string;
   watch: Watch;
   pc_types: string[];
+  installs_module: boolean;
 }
 /**
  * What the link reads from each actor. Paths start at the prepared document.

@@ -7,6 +7,7 @@
  */
 import { newId } from "../link/ids.js";
 import { addOnce, EffectFailed } from "../link/markers.js";
+import { VERSION } from "../link/release.js";
 import { matchEffects } from "./active-effects.js";
 import { actorFact, ourEffects, ourFlags, valueAt } from "./facts.js";
 import { createdTime } from "./message-facts.js";
@@ -42,7 +43,7 @@ const explain = (error) =>
  */
 export async function selfCheck(link) {
   const lines = [
-    `Tablewarden ${game.modules.get(ID).version}, Foundry ${game.version}`,
+    `Tablewarden ${VERSION}, Foundry ${game.version}`,
     `${game.system.id} ${game.system.version}, ${navigator.userAgent}`,
     "",
   ];

@@ -3,7 +3,7 @@
  * @import { Frame, Json } from "../types.js"
  * @import { World } from "./world.js"
  * @typedef {{address: string, token: string}} Pairing
- * @typedef {"status" | "view" | "answer"} LinkEvent
+ * @typedef {"status" | "view" | "answer" | "welcome"} LinkEvent
  */
 import { socketUrl } from "./address.js";
 import { LeaseClaim } from "./claim.js";
@@ -18,7 +18,8 @@ import { Writer } from "./writer.js";
  * Routes frames between one tab and the service: over the tab's own connection if it has one, and
  * through the writer's tab if not.
  *
- * Events: `status`; `view`, with the changed parts; `answer`, with `{answer, command, late}`.
+ * Events: `status`; `view`, with the changed parts; `answer`, with `{answer, command, late}`;
+ * `welcome`, with that frame.
  */
 export class Link extends EventTarget {
   #world;
@@ -225,6 +226,7 @@ export class Link extends EventTarget {
       if (this.#writer.leased) this.#relayDown(frame);
       this.#deliver(frame, true);
     }
+    if (frame.type === "welcome") this.emit("welcome", frame);
     if (frame.type !== "effects") this.#changed();
   }
 

@@ -6,7 +6,7 @@
  */
 import { browserRestriction, isLoopback, parseAddress, socketUrl } from "./address.js";
 import { PROTOCOL } from "./connection.js";
-import { VERSION } from "./release.js";
+import { older, serviceVersion, VERSION } from "./release.js";
 
 /** Long enough to answer the browser's local-network prompt. */
 const TIMEOUT_MS = 20_000;
@@ -106,7 +106,7 @@ export async function waitForService(typed, page, signal) {
  */
 export async function testHandshake(Socket, address) {
   const frame = await exchange(Socket, address, { type: "hello", token: "connection-test" });
-  if (frame.type !== "error" || frame.code !== "unauthenticated") throw failureOf(frame);
+  if (frame.type !== "error" || frame.code !== "unauthenticated") throw await refusalBy(address, frame);
 }
 
 /**
@@ -117,7 +117,7 @@ export async function testHandshake(Socket, address) {
  */
 export async function pair(Socket, address, request) {
   const frame = await exchange(Socket, address, { type: "pair", ...request });
-  if (frame.type !== "paired") throw failureOf(frame);
+  if (frame.type !== "paired") throw await refusalBy(address, frame);
   return frame.token;
 }
 
@@ -132,8 +132,18 @@ export async function pair(Socket, address, request) {
 export async function requestPairing(Socket, address, introduction, signal, onWaiting) {
   const request = { type: "request_pairing", ...introduction };
   const frame = await exchange(Socket, address, request, { signal, onWaiting });
-  if (frame.type !== "paired") throw failureOf(frame);
+  if (frame.type !== "paired") throw await refusalBy(address, frame);
   return frame.token;
+}
+
+/**
+ * An older service takes what was added since for a mistake, and does not know that it is older.
+ * @param {string} address
+ * @param {Frame} frame
+ */
+async function refusalBy(address, frame) {
+  const version = frame.type === "error" && frame.code === "malformed" && (await serviceVersion(address));
+  return version && older(version) === "service" ? new StepFailed("old_service") : failureOf(frame);
 }
 
 /** @param {Frame} frame */

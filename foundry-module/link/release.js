@@ -14,3 +14,20 @@ export function older(service, module = VERSION) {
   if (!order) return null;
   return order < 0 ? "module" : "service";
 }
+
+/**
+ * The version in a JSON file, as it is now, if that can be read.
+ * @param {string} url
+ * @returns {Promise<string | undefined>}
+ */
+export const versionAt = (url) =>
+  fetch(url, { cache: "no-store" })
+    .then((response) => response.json())
+    .then(({ version }) => version)
+    .catch(() => {});
+
+/**
+ * Even a service that will not talk to this module says that much.
+ * @param {string} address
+ */
+export const serviceVersion = (address) => versionAt(`${address}healthz`);

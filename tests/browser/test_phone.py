@@ -1,7 +1,6 @@
 """Signing a phone in from the Access page's QR code."""
 
 import io
-import socket
 
 import zxingcpp
 from PIL import Image
@@ -10,13 +9,13 @@ from playwright.sync_api import expect
 from tablewarden.service.storage.folder import Folder
 from tests.browser.driver import INSECURE_HOST
 from tests.harness import ServiceProcess
+from tests.install.proxies import free_port
 
 IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) Mobile/15E148 Safari/604.1"
 
 
 def test_a_phone_signs_in_from_the_picture_and_reaches_every_tab(visitor, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     address = f"http://{INSECURE_HOST}:{port}"
     service = ServiceProcess(tmp_path, "--url", address)
     service.port, table = port, Folder(service.data).create_table("The Vale")

@@ -33,6 +33,8 @@ class Desktop:
 
     def __init__(self, service: Service, foundry_data: Path | None, login: LoginItem) -> None:
         self.service, self.login = service, login
+        service.authenticator.requests.enabled = True
+        service.install_module = self.install_module
         self.stop = asyncio.Event()
         self.address = ""
         """Known once the service listens."""

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from tablewarden.service import server
 from tablewarden.service.app import create_app
-from tablewarden.service.desktop import page, running, sign_in
+from tablewarden.service.desktop import page, pairing, running, sign_in
 from tablewarden.service.desktop.browser import open_in_browser
 from tablewarden.service.desktop.desktop import Desktop, is_newer, log_file
 from tablewarden.service.desktop.failure import StartError
@@ -23,7 +23,7 @@ from tablewarden.service.storage.access import Access
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.sqlite import StorageError
 
-ROUTES = [*sign_in.routes, *page.routes]
+ROUTES = [*sign_in.routes, *page.routes, *pairing.routes]
 PATIENCE_SECONDS = 30
 """How long another launch may take to start answering, or to stop."""
 AGAIN = "Then start Tablewarden again."

@@ -10,6 +10,7 @@ from aiohttp import web
 from tablewarden.service import bundle
 from tablewarden.service.auth import sign_in_path
 from tablewarden.service.desktop.desktop import Desktop, log_file
+from tablewarden.service.desktop.pairing import pairing_state
 from tablewarden.service.desktop.sign_in import for_owner
 from tablewarden.service.desktop.tables import table_states
 from tablewarden.service.web import html
@@ -44,6 +45,7 @@ async def state(desktop: Desktop, _: Mapping[str, str]) -> object:
         "log": str(log_file(service.folder.root)),
         "module": await asyncio.to_thread(desktop.module_state),
         "login": await asyncio.to_thread(desktop.login.status),
+        "pairing": await pairing_state(service),
         "tables": await table_states(service),
     }
 

@@ -300,6 +300,8 @@ class Welcome(Value):
     watch: Watch
     pc_types: tuple[str, ...]
     """The game system's actor types for player characters, where they tell PCs from NPCs."""
+    installs_module: bool = False
+    """The service can answer the question `install_module`."""
 
 
 class Lease(Value):

@@ -212,8 +212,15 @@ class AskFarewell(Value):
     kind: Literal["farewell"] = "farewell"
 
 
+class AskInstallModule(Value):
+    """Has the service put its own release of the module in the Foundry on its computer."""
+
+    kind: Literal["install_module"] = "install_module"
+
+
 Question = Annotated[
     AskAmendment
+    | AskInstallModule
     | AskLease
     | AskSetup
     | AskConfigure

@@ -175,6 +175,7 @@ class Connection:
                 version=self._service.version,
                 watch=live.cache.watch_with(profile),
                 pc_types=profile.pc_types,
+                installs_module=self._service.install_module is not None,
             )
         )
         live.join(peer)

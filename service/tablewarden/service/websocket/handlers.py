@@ -22,6 +22,7 @@ from tablewarden.service.auth import sign_in_path
 from tablewarden.service.foundry import conflicts, setup
 from tablewarden.service.foundry.farewell import farewell
 from tablewarden.service.foundry.setup_form import setup_form
+from tablewarden.service.installer import InstallError
 from tablewarden.service.limits import QUESTION_COST
 from tablewarden.service.protocol import frames, questions
 from tablewarden.service.protocol.reading import LinkError
@@ -298,6 +299,17 @@ async def ask_console(call: Call, question: questions.AskConsole) -> Json:
     author = call.author
     link = ([call.live.table.id], author.name, author.viewer.user, question.page, call.peer.grant)
     return {"path": await asyncio.to_thread(sign_in_path, call.service.access, *link)}
+
+
+@handles(questions.AskInstallModule, needs=(gm,), background=True)
+async def ask_install_module(call: Call, question: questions.AskInstallModule) -> Json:
+    if call.service.install_module is None:
+        raise LinkError("refused", "Only “tablewarden start” installs the module when asked.")
+    try:
+        await asyncio.to_thread(call.service.install_module)
+    except (InstallError, OSError) as error:
+        raise LinkError("refused", f"The module was not updated. {error}") from None
+    return {}
 
 
 @handles(questions.AskReview, background=True)

@@ -6,6 +6,7 @@ import { h } from "../../foundry-module/ui/elements.js";
 import { render } from "../../foundry-module/vendor/preact.js";
 import { effect, signal } from "../../foundry-module/vendor/signals.js";
 import { Computer } from "./computer.js";
+import { Requests } from "./pairing.js";
 import { ask, Refused, signIn } from "./service.js";
 import { Heading, Steps, stepsOf } from "./steps.js";
 import { Tables } from "./tables.js";
@@ -62,7 +63,7 @@ function Page() {
   return [
     Heading(steps),
     alert,
-    // Requests to pair go here.
+    Requests({ state, act }),
     Steps(steps),
     Tables(state.tables),
     Computer({ state, act }),

@@ -13,12 +13,26 @@ export interface TableState {
   problem?: string;
 }
 
+export interface PairingRequest {
+  id: string;
+  number: number;
+  site: string;
+  familiar: boolean;
+  world: string;
+  browser: string;
+  /** The id that the world remembers, which may be of no table here. */
+  table: string | null;
+  /** The sites from which that table is paired. */
+  table_sites: string[];
+}
+
 export interface State {
   version: string;
   data: string;
   log: string;
   module: ModuleState;
   login: "on" | "off" | "other";
+  pairing: { waiting: PairingRequest[]; turned_away: boolean };
   tables: TableState[];
 }
 
