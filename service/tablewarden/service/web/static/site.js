@@ -1,9 +1,9 @@
 /** What every page does. */
 
-for (const form of document.forms) {
-  const question = form.dataset.confirm;
-  if (question) form.addEventListener("submit", (event) => confirm(question) || event.preventDefault());
-}
+document.addEventListener("submit", (event) => {
+  const question = /** @type {HTMLElement} */ (event.target).dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
 
 for (const button of document.querySelectorAll("[data-copy-from]")) {
   button.addEventListener("click", () => {
