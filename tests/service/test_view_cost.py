@@ -1,17 +1,20 @@
-"""What keeping the views up to date costs, by counts, which hold on a machine of any speed."""
+"""What a step and its views cost, by counts, which hold on a machine of any speed."""
 
 import asyncio
+import json
 from collections import Counter
 
 import pytest
 from pydantic_core import to_json
 
 from tablewarden.rules import GM, Viewer, menus
+from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.tables import debounce
 from tablewarden.service.views.address import addressed
 from tablewarden.service.views.cache import ViewCache
 from tablewarden.service.views.sections import ViewContext
 from tests.rules.table import Table
+from tests.service.foundry import ANA
 
 CONTEXT = ViewContext("The Vale", (), session_is_stale=False)
 VIEWERS = (GM, *(Viewer(f"p{n}") for n in range(4)))
@@ -28,9 +31,9 @@ class Fight:
         self.table = Table({"do": "table.setup", "rulesets": ["surges"], "characters": party})
         self.cache, self.cost = ViewCache(CONTEXT, []), cost
 
-    async def step(self, do, **fields):
+    async def step(self, do, by=GM, **fields):
         self.cost.clear()
-        entry = self.table.do({"do": do, **fields})
+        entry = self.table.do({"do": do, **fields}, by)
         assert entry.accepted, entry.message
         self.cache.on_entry(entry)
         changes = await self.cache.refresh(self.table.state, CONTEXT, set())
@@ -51,13 +54,18 @@ class Fight:
 
 @pytest.fixture
 def start_fight(monkeypatch):
-    cost, check = Counter(), menus.check
+    cost, check, section = Counter(), menus.check, ViewCache._section
 
     def counted(tx, command):
         cost["checks"] += 1
         check(tx, command)
 
+    def counted_section(cache, tx, key, forms):
+        cost["sections"] += 1
+        return section(cache, tx, key, forms)
+
     monkeypatch.setattr(menus, "check", counted)
+    monkeypatch.setattr(ViewCache, "_section", counted_section)
 
     async def start_fight(size):
         fight = Fight(size, cost)
@@ -74,31 +82,70 @@ async def test_a_step_runs_few_checks_and_sends_few_bytes(start_fight):
     steps = [step for number in range(1, 9) for step in await fight.turn(number)]
 
     total = sum(steps, Counter())
-    assert 0 < total["checks"] / len(steps) < 26
+    assert 0 < total["checks"] / len(steps) < 4
+    assert 0 < total["sections"] / len(steps) < 4
     assert 0 < total["bytes"] / len(steps) < 1_600
 
 
-async def test_a_roll_a_spend_and_an_award_check_no_more_in_a_large_party(start_fight):
+async def test_a_step_within_a_round_costs_no_more_in_a_large_party(start_fight):
+    costs = []
+    for size in (4, 40):
+        fight = await start_fight(size)
+        steps = [
+            *await fight.turn(1),
+            await fight.step("surges.award", Viewer("p0"), who="pc0"),
+            await fight.step("character.add", who="goblin", kind="npc"),
+            await fight.step("roll.d20", who="goblin", id="g.0", faces=[7]),
+        ]
+        costs.append([(step["checks"], step["sections"]) for step in steps])
+
+    assert costs[0] == costs[1]
+
+
+async def test_a_new_round_checks_nothing_for_those_who_spent_nothing(start_fight):
     checks = []
     for size in (4, 40):
-        _, *steps = await (await start_fight(size)).turn(1)
-        checks.append([step["checks"] for step in steps])
+        step = await (await start_fight(size)).step("combat.round", round=2, turn="pc0")
+        checks.append(step["checks"])
 
     assert checks[0] == checks[1]
 
 
-async def test_a_redraw_covers_every_request_that_came_while_it_waited(monkeypatch):
-    monkeypatch.setattr(debounce, "DELAY_SECONDS", 0)
-    limit, runs, requests = asyncio.Semaphore(), asyncio.Queue(), 0
+async def test_a_request_costs_no_more_with_others_waiting(start_fight):
+    fight = await start_fight(4)
+
+    steps = [await fight.step("surges.award", Viewer("p0"), who="pc0") for _ in range(20)]
+
+    assert steps[1]["checks"] == steps[-1]["checks"] > 0
+
+
+async def test_a_reroll_takes_one_commit_and_five_frames_from_the_service(gm, monkeypatch):
+    roll = await gm.roll(ANA, 15)
+    await gm.until(lambda: f"card:{roll}" in gm.views.get("alice", {}))
+    commits, commit, before = [], Ledger.commit, len(gm.heard)
+    monkeypatch.setattr(Ledger, "commit", lambda *args: commits.append(args) or commit(*args))
+
+    await gm.command("surges.reroll", "alice", who=ANA, roll=roll)
+    amend = await gm.next(kind="amend")
+    await gm.ask("amendment", effect=amend["id"], message=gm.last_message)
+    await gm.send("ack", id=amend["id"])
+    await gm.until(lambda: gm.balance(ANA) == 0)
+    await gm.ask("lease")
+
+    *frames, _ = (json.loads(text)["type"] for text in gm.heard[before:])
+    assert sorted(frames) == ["answer", "effects", "effects", "reply", "views"]
+    assert len(commits) == 1
+
+
+async def test_one_redraw_covers_a_burst_of_requests_and_a_later_one_gets_another():
+    runs, requests = asyncio.Queue(), 0
 
     async def redraw():
         runs.put_nowait(requests)
 
-    redraws = debounce.Debounce(redraw, limit)
-    async with limit:
-        for requests in range(1, 11):  # noqa: B007 - `redraw` reads it
-            redraws.request()
-            await asyncio.sleep(0)
+    redraws = debounce.Debounce(redraw)
+    for requests in range(1, 11):  # noqa: B007 - `redraw` reads it
+        redraws.request()
     assert await runs.get() == 10
 
     requests += 1

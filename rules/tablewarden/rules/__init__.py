@@ -125,6 +125,7 @@ from tablewarden.rules.offers import (
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.problems import Problem, problems_in
 from tablewarden.rules.proposals import Proposal, Task, form, nested
+from tablewarden.rules.reads import ALL, MEMBER, MEMBER_FIELDS
 from tablewarden.rules.refusals import FORCIBLE, Refusal, invalid
 from tablewarden.rules.retention import cold_records
 from tablewarden.rules.rolls import armed, rolls_on_card

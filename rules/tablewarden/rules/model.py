@@ -202,7 +202,7 @@ class Member(Record):
     A view that reads no others is not worked out again at each step of a fight.
     """
 
-    indexed = ("kind", "status", "master", "has_sheets")
+    indexed: ClassVar[tuple[str, ...]] = ("kind", "status", "master", "has_sheets")
 
     name: str
     kind: Kind = "pc"
@@ -231,6 +231,7 @@ class Member(Record):
 
 
 class Character(Member, record="character"):
+    indexed = (*Member.indexed, "message", "damage")
     additive = frozenset(STATS)
     never_negative = frozenset({"level", "mana"})
     loose = frozenset(

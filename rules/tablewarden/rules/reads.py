@@ -18,7 +18,7 @@ ALL = "*"
 MEMBER = "member"
 """Stands for a kind, where only the fields of a `Member` were read of a character."""
 
-_MEMBER_FIELDS = frozenset(Member.model_fields)
+MEMBER_FIELDS = frozenset(Member.model_fields)
 
 
 def outdated_reads(old: State, new: State) -> set[Read]:
@@ -41,7 +41,7 @@ def _reads_of_change(kind: str, id: str, old: Record | None, new: Record | None)
         fields = [name for name in fields if was[name] != now[name]]
     yield from ((kind, id, name) for name in fields)
 
-    is_member_change = kind == Character.record and not _MEMBER_FIELDS.isdisjoint(fields)
+    is_member_change = kind == Character.record and not MEMBER_FIELDS.isdisjoint(fields)
     for read_as in (kind, MEMBER) if is_member_change else (kind,):
         yield from ((read_as, id), (read_as, ALL))
         for record in versions:

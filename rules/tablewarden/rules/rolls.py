@@ -20,8 +20,8 @@ def rolls_on_card(tx: Transaction, message: str) -> list[Roll]:
 
 def is_latest(tx: Transaction, roll: Roll) -> bool:
     """Whether its card is the last of its kind that its character has."""
-    character = tx.character(roll.who, "damage", "message")
-    return roll.message == (character.damage if roll.kind == "damage" else character.message)
+    field = "damage" if roll.kind == "damage" else "message"
+    return tx.has(Character, roll.who, field, roll.message)
 
 
 def is_fresh(tx: Transaction, roll: Roll) -> bool:

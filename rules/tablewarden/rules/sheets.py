@@ -155,12 +155,18 @@ class Currency:
         return sum(self.read(sheet) for sheet in sheets if sheet)
 
 
+_TURN_FIELDS = frozenset({"combat", "round", "message", "fresh", "damage"})
+"""A character's fields that each roll or round changes, and that no mirror shows."""
+
+
 def holder_changed(change: Changed) -> str | None:
     """Whose sheets a change affects: `TABLE` for everyone's, and None for nobody's."""
     kind = record_type(change.record)
     if issubclass(kind, NamedSheet):
         return change.id.partition("/")[2]
     if issubclass(kind, Character):
+        if change.before and _TURN_FIELDS.issuperset(change.before):
+            return None
         is_party_change = not {"status", "kind"}.isdisjoint(change.before or ())
         return TABLE if is_party_change else change.id  # A cap may count the PCs.
     if issubclass(kind, Sheet):

@@ -151,6 +151,12 @@ class Transaction:
     def where(self, kind: type[R], field: str, value: object) -> list[R]:
         return self._where(kind.record, kind, field, value)
 
+    def has(self, kind: type[R], id: str, field: str, value: object) -> bool:
+        """Whether a record has a value in an indexed field. No other value outdates the answer."""
+        assert field in kind.indexed
+        self.reads.add((kind.record, ALL, field, value))
+        return getattr(self.state.get(kind, id), field, None) == value
+
     def _where(self, read_as: str, kind: type[R], field: str, value: object) -> list[R]:
         assert field in kind.indexed
         self.reads.add((read_as, ALL, field, value))

@@ -99,6 +99,8 @@ def system_fields(
 ) -> tuple[Json, dict[str, int]]:
     """What the game system's own fields should hold, by path, and how the sheet would then read."""
     tx, profile = read_only(cache.table.state), cache.profile
+    if not any(ruleset.system_fields for ruleset in tx.rulebook.on):
+        return {}, {}
     values, names = sheet_values(tx, character), field_names(tx.rulebook)
     fields = profile.write_sheet({n: values[f] for n, f in names.items() if f in values}, actor)
     updated = actor.model_copy(update={"values": actor.values | fields})

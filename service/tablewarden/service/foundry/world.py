@@ -8,7 +8,10 @@ from typing import Any
 from tablewarden.rules import (
     MAX_NAME,
     MAX_NOTE,
+    MEMBER_FIELDS,
     Character,
+    Entry,
+    Member,
     Report,
     Rulebook,
     TableSettings,
@@ -39,6 +42,8 @@ class WorldCache:
         """Those of the latest catch-up. An actor may lack any other only for not being asked."""
         self.caught_up = asyncio.Condition()
         self._profile: tuple[object, Profile] | None = None
+        self._watched: tuple[str, ...] | None = None
+        table.listeners.append(self._on_entry)
 
     @property
     def profile(self) -> Profile:
@@ -62,8 +67,16 @@ class WorldCache:
         return self.table.state.the(TableSettings).paused
 
     def watched(self) -> tuple[str, ...]:
-        characters = {c.id for c in self.table.state.all(Character) if is_watched(c)}
-        return tuple(sorted(characters or (self.candidates if self.tried_paths else ())))
+        if self._watched is None:
+            characters = self.table.state.all(Character)
+            self._watched = tuple(sorted(each.id for each in characters if is_watched(each)))
+        return self._watched or tuple(sorted(self.candidates if self.tried_paths else ()))
+
+    def _on_entry(self, entry: Entry) -> None:
+        for change in entry.changes:
+            fields = change.before or change.after or ()
+            if change.record == Character.record and not MEMBER_FIELDS.isdisjoint(fields):
+                self._watched = None
 
     def actor(self, uuid: str) -> Actor | None:
         substitutes = (actor for actor in self.substitutes.values() if actor.uuid == uuid)
@@ -122,7 +135,7 @@ def _watch(stats: Watch, system: str, rulebook: Rulebook, tried: tuple[str, ...]
     return stats.model_copy(update={"paths": tuple(dict.fromkeys((*stats.paths, *pools, *tried)))})
 
 
-def is_watched(character: Character) -> bool:
+def is_watched(character: Member) -> bool:
     """Other NPCs matter only for their rolls."""
     is_companion = character.kind == "companion" or character.master is not None
     return character.has_sheets or (is_companion and character.status != "retired")

@@ -255,12 +255,13 @@ class ChecksummedFile:
 
     def check_in_place(self) -> None:
         """SQLite goes on writing to a file that was deleted or replaced, which is all lost."""
-        with self.using():
-            if not (self.path.exists() and os.path.samestat(self.path.stat(), self._opened)):
-                raise StorageError(
-                    f"{self.path.name} was deleted or replaced while in use. Put it back, or use "
-                    "“tablewarden restore”."
-                )
+        with self.using(), suppress(FileNotFoundError):
+            if os.path.samestat(self.path.stat(), self._opened):
+                return
+        raise StorageError(
+            f"{self.path.name} was deleted or replaced while in use. Put it back, or use "
+            "“tablewarden restore”."
+        )
 
 
 def _layout(db: sqlite3.Connection) -> list[tuple[str, ...]]:

@@ -8,9 +8,8 @@ DELAY_SECONDS = 0.02
 
 
 class Debounce:
-    def __init__(self, work: Callable[[], Awaitable[None]], limit: asyncio.Semaphore) -> None:
-        """A run also covers the requests that come while it waits for `limit`."""
-        self._work, self._limit, self._wanted = work, limit, False
+    def __init__(self, work: Callable[[], Awaitable[None]]) -> None:
+        self._work, self._wanted = work, False
         self._task: asyncio.Task[None] | None = None
 
     def request(self) -> None:
@@ -21,8 +20,7 @@ class Debounce:
         try:
             while self._wanted:
                 await asyncio.sleep(DELAY_SECONDS)
-                async with self._limit:
-                    self._wanted = False
-                    await self._work()
+                self._wanted = False
+                await self._work()
         finally:
             self._task = None

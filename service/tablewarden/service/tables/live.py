@@ -28,9 +28,7 @@ log = structlog.get_logger()
 
 
 class LiveTable:
-    def __init__(
-        self, table: Table, redraws: asyncio.Semaphore, on_failure: Callable[["LiveTable"], None]
-    ) -> None:
+    def __init__(self, table: Table, on_failure: Callable[["LiveTable"], None]) -> None:
         self.table, self.cache = table, WorldCache(table)
         self._cards, self._saved_cards = TaskCards(table.meta.cards), table.meta.cards
         self.view_cache = ViewCache(self._context(), table.opened_with, self._cards)
@@ -40,7 +38,7 @@ class LiveTable:
         self.play_clock = PlayClock(table, self.facts, self.lease, self.fail)
         self.peers: list[Peer] = []
         self._delivery: asyncio.Task[None] | None = None
-        self._debounce, self._on_failure = Debounce(self._flush, redraws), on_failure
+        self._debounce, self._on_failure = Debounce(self._flush), on_failure
         table.opened_with.clear()
         table.listeners.append(self._on_entry)
 
@@ -82,9 +80,13 @@ class LiveTable:
 
     def publish(self) -> None:
         """Sends what is due, after the answer to whatever is being handled now."""
+        self.deliver()
+        self._debounce.request()
+
+    def deliver(self) -> None:
+        """Sends the effects that are due, where no view or mirror can have changed."""
         if self._delivery is None and self._has_effects():
             self._delivery = asyncio.create_task(self._deliver())
-        self._debounce.request()
 
     def _has_effects(self) -> bool:
         return self.outbox.has_due() and self.lease.is_ready

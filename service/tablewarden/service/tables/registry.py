@@ -22,8 +22,6 @@ IDLE_SECONDS = 60
 """How long an empty table stays open, which spares a reloading tab the wait."""
 MAX_CONNECTIONS = 64
 """Connections to one table. Players share the writer's."""
-MAX_REDRAWS = 4
-"""Tables that redraw at once. On an overloaded service the rest wait, and commands go first."""
 
 REVOKED = "The GM revoked this pairing."
 
@@ -38,7 +36,6 @@ class TableRegistry:
         """Each is called with a table's id and every entry of any table, once it is on disk."""
         self._auto_backup = AutoBackup(folder)
         self._checker = BackgroundCheck()
-        self._redraws = asyncio.Semaphore(MAX_REDRAWS)
         self._locks: dict[str, BaseFileLock] = {}
         self._failed: set[str] = set()
         self._revoked: set[str] = set()
@@ -54,7 +51,7 @@ class TableRegistry:
         async with self._opening.setdefault(table, asyncio.Lock()):
             if table not in self.tables:
                 opened = await asyncio.to_thread(self._open, table)
-                live = self.tables[table] = LiveTable(opened, self._redraws, self._fail)
+                live = self.tables[table] = LiveTable(opened, self._fail)
                 opened.listeners.append(partial(self._auto_backup.on_entry, live))
                 opened.listeners += [partial(listener, table) for listener in self.listeners]
                 if opened.ledger.file.unchecked:

@@ -1,16 +1,20 @@
 """Works out what to send of each user's view, with one copy for those who are to see the same."""
 
 from collections.abc import Iterable
+from dataclasses import fields
+from operator import attrgetter
 
 from pydantic_core import to_jsonable_python
 
-from tablewarden.rules import Viewer
+from tablewarden.rules import Meter, Offer, Viewer
 from tablewarden.service.protocol.frames import View
 from tablewarden.service.protocol.views import Part
 from tablewarden.service.protocol.world import Json
 
 Changes = dict[str, tuple[Part | None, Part | None]]
 """By key, a part as it was and as it is."""
+
+_OFFER_FIELDS = tuple(field.name for field in fields(Offer))
 
 
 def addressed(updates: Iterable[tuple[Viewer, bool, Changes]], patching: bool) -> tuple[View, ...]:
@@ -39,12 +43,21 @@ def _patch(old: Part, new: Part) -> dict[str, Json]:
 
     Empty if the part has gained or lost an offer or a meter.
     """
-    before, after = dict(old.__dict__), dict(new.__dict__)
-    items, id = ("meters", "currency") if "meters" in after else ("offers", "key")
-    were, are = before.pop(items, ()), after.pop(items, ())
+    items, id = ("meters", "currency") if hasattr(new, "meters") else ("offers", "key")
+    were, are = getattr(old, items, ()), getattr(new, items, ())
     names = [getattr(each, id) for each in are]
     if names != [getattr(each, id) for each in were]:
         return {}
-    pairs = zip(["", *names], [before, *were], [after, *are], strict=True)
-    changed = to_jsonable_python([(name, was, now) for name, was, now in pairs if was != now])
-    return {name: {f: now[f] for f in now if now[f] != was[f]} for name, was, now in changed}
+    patch = {"": _difference(old, new)}
+    patch[""].pop(items, None)
+    for name, was, now in zip(names, were, are, strict=True):
+        if was is not now:
+            patch[name] = _difference(was, now)
+    return dict(to_jsonable_python({name: changed for name, changed in patch.items() if changed}))
+
+
+def _difference(old: Part | Meter | Offer, new: Part | Meter | Offer) -> Json:
+    names = _OFFER_FIELDS if isinstance(new, Offer) else tuple(new.__dict__)
+    values = attrgetter(*names)
+    pairs = zip(names, values(old), values(new), strict=True)
+    return {name: now for name, was, now in pairs if was != now}

@@ -1,14 +1,15 @@
 """Keeps a table's sections up to date, working out again only those whose reads changed."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import product
 
 import structlog
 
 from tablewarden.rules import (
+    ALL,
     GM,
+    MEMBER,
     Audience,
     Character,
     Entry,
@@ -37,12 +38,14 @@ from tablewarden.service.views.sections import SheetLists, ViewContext
 from tablewarden.service.views.task_cards import TaskCards
 
 LOG_LENGTH = 8
+SECTIONS_A_TURN = 16
+"""How many are worked out before commands get a turn, however large the party."""
 
 TABLE: Key = ("table", "")
 FAULTS: Key = ("faults", "")
 HINT, ENTRY, CHAT, OFFERS, TASKS = "hint", "entry", "chat", "offers", "tasks"
 SECTIONS_OF = {
-    Character.record: (Character.record, OFFERS, TASKS),
+    MEMBER: (Character.record, OFFERS, TASKS),
     Roll.record: (Roll.record,),
     Request.record: (Request.record,),
     Notice.record: (Notice.record,),
@@ -129,12 +132,14 @@ class ViewCache:
             self._context = context
             self._changed.add(TABLE)
         rebuilt, entries, self._entries = list[tuple[Section, Section]](), self._entries, []
-        memo, changed = Memo(read_only(state), self._state), self._take_changed(state)
+        memo, self._state = Memo(read_only(state), self._state), state
+        changed, self._changed = self._changed.union(self._unbuilt(memo)), set()
         suspects = (key for key, built in self._built.items() if memo.is_suspect(built))
         for key in changed.union(suspects):
             if key in changed or not memo.holds(self._built[key]):
                 rebuilt.append(self._rebuild(key, memo))
-                await asyncio.sleep(0)  # Commands go between sections, however large the party.
+                if not len(rebuilt) % SECTIONS_A_TURN:
+                    await asyncio.sleep(0)
         faults = faults.union(*(built.faults for built in self._built.values() if built.faults))
         if faults != self._faults:
             self._faults = faults
@@ -155,15 +160,12 @@ class ViewCache:
             rebuilt += [self._rebuild((CHAT, message), memo) for message in cards]
         return changes
 
-    def _take_changed(self, state: State) -> set[Key]:
-        """With the sections of the records that have come or gone."""
-        changed, self._changed = self._changed, set()
-        for kind, own in SECTIONS_OF.items():
-            now, then = state.records.get(kind, {}), self._state.records.get(kind, {})
-            if now is not then:
-                changed.update(product(own, now.keys() ^ then.keys()))
-        self._state = state
-        return changed
+    def _unbuilt(self, memo: Memo) -> Iterator[Key]:
+        """The sections of changed records that are new, or have had nothing to show."""
+        for read in memo.outdated:
+            if len(read) == 2 and read[1] != ALL:
+                keys = ((kind, str(read[1])) for kind in SECTIONS_OF.get(str(read[0]), ()))
+                yield from (key for key in keys if key not in self._built)
 
     def whole(self, viewer: Viewer) -> Parts:
         """As of the last refresh."""
@@ -185,9 +187,8 @@ class ViewCache:
         old, new = self._built.pop(key, None), memo.run(partial(self._contained, key=key))
         for part in new.faults.keys() - self._faults:
             structlog.get_logger().error("internal error", part=part, exc_info=new.faults[part])
-        kind, id = key
-        record = (Character.record if kind in (OFFERS, TASKS) else kind, id)
-        if new.value is not NOTHING or new.faults or record in memo.state:
+        # An empty section that has read only its own record is left to `_unbuilt`.
+        if new.value is not NOTHING or new.faults or len(new.scope) > 1:
             self._built[key] = new
         return old.value if old else NOTHING, new.value
 

@@ -212,8 +212,9 @@ async def on_ack(call: Call, ack: frames.Ack) -> None:
     await live.outbox.acknowledge(ack)
     if ack.actor:
         await live.facts.actors.on_actor(ack.actor)
+        live.publish()
     await live.facts.actors.follow_settled()
-    live.publish()
+    live.deliver()
 
 
 @handles(frames.Saved, needs=(writer,))
