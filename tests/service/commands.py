@@ -37,6 +37,7 @@ def sample(do, roll, optional=None):
     """With a source of chance as `optional`, some optional fields are there too."""
     known = REQUIRED | {"roll": roll, "kind": KINDS.get(do, "pc")}
     known["text"] = TEXTS.get(do, known["text"])
+    known["topic"] = "recap" if do == "notice.remind" else known["topic"]
     known["pool"] = "grit.grit" if do.startswith("sheet.") else known["pool"]
     rule, fields = RULES[do], {}
     for name, field in rule.model.model_fields.items():
