@@ -60,6 +60,7 @@ from tablewarden.rules.events import (
     Changed,
     Entry,
     Event,
+    Flow,
     Moved,
     Rolled,
     Said,
@@ -125,6 +126,7 @@ from tablewarden.rules.offers import (
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.problems import Problem, problems_in
 from tablewarden.rules.proposals import Proposal, Task, form, nested
+from tablewarden.rules.purposes import AWARDS, SPENDS, can_be_awarded
 from tablewarden.rules.reads import ALL, MEMBER, MEMBER_FIELDS
 from tablewarden.rules.refusals import FORCIBLE, Refusal, invalid
 from tablewarden.rules.retention import cold_records
@@ -149,4 +151,4 @@ from tablewarden.rules.state import State, apply
 from tablewarden.rules.suggestions import option_inputs, with_suggestions
 from tablewarden.rules.transaction import Transaction, any_face
 from tablewarden.rules.values import MAX_NAME, MAX_NOTE, MAX_NUMBER, Id, Label, Note, Value
-from tablewarden.rules.words import duration, listed, several, shown, titled, unknown
+from tablewarden.rules.words import duration, listed, series, several, shown, titled, unknown
