@@ -35,6 +35,8 @@ export class ConnectStep {
   #reached = signal(false);
   #entered = new Draft();
   #search = new AbortController();
+  /** What the waiting request says of this browser and its world. */
+  #asked = "";
   #window;
   #onPaired;
 
@@ -45,6 +47,7 @@ export class ConnectStep {
   constructor(window, onPaired) {
     this.#window = window;
     this.#onPaired = onPaired;
+    window.link.on("status", () => this.#followOtherTabs());
   }
 
   /** A GM who has used a server is sent to that one, and never to this computer. */
@@ -54,7 +57,10 @@ export class ConnectStep {
 
   /** Starts to look for the service, unless that would make the browser prompt the GM. */
   async start() {
-    if (!game.user.isGM || !this.#window.rendered || !this.#window.link.mustPair) return;
+    const { rendered, link } = this.#window;
+    if (!game.user.isGM || !rendered) return;
+    if (link.refusal?.code === "storage") this.#restart("ended"); // A lost ledger's world may pair anew.
+    if (!link.mustPair) return;
     const { signal } = this.#restart("idle");
     const quiet = await isQuietlyReachable(this.#usualAddress, location);
     if (signal.aborted) return;
@@ -67,12 +73,21 @@ export class ConnectStep {
     this.#restart("idle");
   }
 
+  /** Once another tab has paired this world, allowing this one's request too would make a second table. */
+  #followOtherTabs() {
+    if (!this.#asked || this.#asked === JSON.stringify(this.#introduction())) return;
+    const { pairing } = this.#window.link;
+    if (pairing) this.#window.attempt(() => this.#use(pairing));
+    else this.start();
+  }
+
   /** @param {"idle" | "looking" | "ended"} state */
   #restart(state) {
     this.#search.abort();
     this.#search = new AbortController();
     this.#state.value = state;
     this.#number.value = 0;
+    this.#asked = "";
     this.#reached.value = false;
     return this.#search;
   }
@@ -85,9 +100,12 @@ export class ConnectStep {
     const { signal } = this.#restart("looking");
     try {
       const address = await waitForService(typed, location, signal);
-      const token = await requestPairing(WebSocket, address, this.#introduction(), signal, (number) => {
+      const introduction = this.#introduction();
+      const token = await requestPairing(WebSocket, address, introduction, signal, (number) => {
         this.#number.value = number;
+        this.#asked = JSON.stringify(introduction);
       });
+      this.#asked = "";
       await this.#onPaired({ address, token });
       this.stop();
     } catch (error) {
@@ -124,8 +142,16 @@ export class ConnectStep {
     const token = code ? await pair(WebSocket, address, { code, ...this.#introduction() }) : pairing?.token;
     if (!token) throw new StepFailed("bad_code");
     this.#entered.clear();
+    await this.#use({ address, token });
+  }
+
+  /**
+   * A service that does not know a kept token may still take a request.
+   * @param {Pairing} pairing
+   */
+  #use(pairing) {
     this.stop();
-    await this.#onPaired({ address, token });
+    return this.#onPaired(pairing).finally(() => this.start());
   }
 
   /** @param {string} typed */

@@ -6,7 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.table import MODULE, Seat, fill
+from tablewarden.service.storage.folder import Folder
+from tests.browser.table import MODULE, Seat, fill, keep_panel_open
 from tests.desktop.launcher import Computer
 from tests.harness import ServiceProcess
 from tests.install.proxies import free_port
@@ -68,8 +69,13 @@ def test_a_gm_pairs_by_allow_and_gets_the_table_back_and_nobody_else_does(
 
     press(row, "Deny")
     expect(gm.setup.problem).to_contain_text("Deny was pressed")
-    gm.setup.click("Ask again")
+    gm.setup.click("Ask to pair")
+    second = Seat(gm.tab.second_tab())
+    expect(request_of(second, start_page)).to_be_visible()
     press(request_of(gm, start_page), "Allow")
+    expect(start_page.page.locator(".pairing li")).to_have_count(0)
+    expect(second.setup.locator.locator('[name="rulesets.surges"]')).to_be_visible()
+    second.tab.close()
     gm.setup.switch("Surges")
     gm.setup.confirm()
     alice.wait_for("game.settings.get('tablewarden', 'checkpoint').table")
@@ -100,6 +106,27 @@ def test_a_gm_pairs_by_allow_and_gets_the_table_back_and_nobody_else_does(
     press(theirs, "Deny")
     alice.wait_for("heard.length === 2")
     assert alice.evaluate("heard[1].code") == "denied"
+
+
+@pytest.mark.full_only
+def test_a_world_whose_ledger_is_gone_pairs_anew_after_a_warning(foundry, computer, start_page):
+    table = foundry()
+    table.point_module_at(computer.address)
+    gm = Seat(table.join("Gamemaster"))
+    press(request_of(gm, start_page), "Allow")
+    gm.setup.switch("Surges")
+    gm.setup.confirm()
+    gm.tab.wait_for("game.settings.get('tablewarden', 'checkpoint').table")
+    gm.leave()
+    ledger = Folder(computer.data).ledger(table.world.setting("tablewarden.checkpoint")["table"])
+    ledger.rename(computer.home / ledger.name)
+
+    gm.tab.reload()
+    gm.expect_status("refused")
+    keep_panel_open(gm.tab)
+    gm.open_setup().click("Ask to pair")
+
+    expect(request_of(gm, start_page)).to_contain_text("a table that is not on this computer")
 
 
 def test_a_service_that_starts_later_is_found_and_serve_leads_to_the_code(foundry, tmp_path):
