@@ -14,6 +14,11 @@ import importlib.metadata, sys
 importlib.metadata.version = lambda name: "0.0.9"
 sys.executable = "/Downloads/older"
 """
+NO_SUCH_HOST = """
+import aiohttp.web, socket
+async def refuse(site): raise socket.gaierror
+aiohttp.web.TCPSite.start = refuse
+"""
 FAULTY = "from tablewarden.service import app; app.create_app = lambda service: 1 / 0"
 
 
@@ -91,6 +96,12 @@ def test_a_damaged_file_a_wrong_setting_and_a_fault_are_shown(computer):
 
     computer.environment["TABLEWARDEN_PORT"] = "<b>"
     assert "&lt;b&gt;" in failure(computer)
+
+
+def test_a_host_that_is_not_this_computers_is_shown(computer):
+    page = failure(computer, "start", "--host", "elsewhere", program=from_source(NO_SUCH_HOST))
+
+    assert "Leave --host out" in page
 
 
 def test_the_log_keeps_only_its_newest_files(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from typing import Literal
 
 from yarl import URL
 
+DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 30110
 DEFAULT_ADDRESS = f"localhost:{DEFAULT_PORT}"
 

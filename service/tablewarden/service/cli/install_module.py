@@ -28,4 +28,4 @@ def install_module(folder: Path | None, archive: Path | None) -> None:
         print(f"Installed the module in {install(find_modules(folder))}.")
     except InstallError as error:
         raise click.ClickException(str(error)) from None
-    print("Restart Foundry, then enable Tablewarden in your world under Manage Modules.")
+    print("Restart Foundry, then enable Tablewarden in your world under Module Management.")

@@ -6,7 +6,7 @@ import click
 from platformdirs import user_data_path
 from yarl import URL
 
-from tablewarden.service.address import DEFAULT_PORT, parse_address
+from tablewarden.service.address import DEFAULT_HOST, DEFAULT_PORT, parse_address
 from tablewarden.service.cli.text import Text
 from tablewarden.service.storage.folder import Folder
 
@@ -28,6 +28,13 @@ data_option = click.option(
 )
 table_option = click.option(
     "--table", envvar="TABLEWARDEN_TABLE", help="A table's id, as “tablewarden tables” lists it."
+)
+host_option = click.option(
+    "--host",
+    envvar="TABLEWARDEN_HOST",
+    default=DEFAULT_HOST,
+    show_default=True,
+    help="The address to listen on.",
 )
 port_option = click.option(
     "--port",

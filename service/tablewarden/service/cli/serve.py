@@ -8,7 +8,7 @@ from yarl import URL
 
 from tablewarden.service import server
 from tablewarden.service.app import create_app
-from tablewarden.service.cli.options import data_option, port_option, url_option
+from tablewarden.service.cli.options import data_option, host_option, port_option, url_option
 from tablewarden.service.cli.tables import terms_of, ways_to_existing_tables
 from tablewarden.service.logs import configure_logs
 from tablewarden.service.service import Service, Settings
@@ -19,13 +19,7 @@ WhenReady = Callable[[Service, str], Awaitable[None]]
 
 @click.command()
 @data_option
-@click.option(
-    "--host",
-    envvar="TABLEWARDEN_HOST",
-    default=Settings.host,
-    show_default=True,
-    help="The address to listen on.",
-)
+@host_option
 @port_option
 @url_option
 def serve(data: Path, host: str, port: int, url: URL | None) -> None:

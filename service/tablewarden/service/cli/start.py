@@ -5,8 +5,14 @@ from pathlib import Path
 
 import click
 
-from tablewarden.service.address import DEFAULT_PORT
-from tablewarden.service.cli.options import FOLDER, data_option, port_option, usual_data_folder
+from tablewarden.service.address import DEFAULT_HOST, DEFAULT_PORT
+from tablewarden.service.cli.options import (
+    FOLDER,
+    data_option,
+    host_option,
+    port_option,
+    usual_data_folder,
+)
 from tablewarden.service.cli.text import is_terminal
 
 
@@ -27,6 +33,7 @@ class StartCommand(click.Command):
 
 @click.command(cls=StartCommand)
 @data_option
+@host_option
 @port_option
 @click.option(
     "--foundry-data",
@@ -38,7 +45,9 @@ class StartCommand(click.Command):
     "--open/--no-open", "opens", default=True, help="Open the start page, or only print its link."
 )
 @click.option("--at-login", is_flag=True, help="Open no page unless it fails to start.")
-def start(data: Path, port: int, foundry_data: Path | None, opens: bool, at_login: bool) -> None:
+def start(
+    data: Path, host: str, port: int, foundry_data: Path | None, opens: bool, at_login: bool
+) -> None:
     """Run the service, and open its start page.
 
     If it is already running, this only opens the page.
@@ -47,12 +56,14 @@ def start(data: Path, port: int, foundry_data: Path | None, opens: bool, at_logi
     from tablewarden.service.desktop.launcher import Launcher
 
     options = [] if port == DEFAULT_PORT else ["--port", str(port)]
+    if host != DEFAULT_HOST:
+        options += ["--host", host]
     if data != usual_data_folder():
         options += ["--data", str(data.absolute())]
     if foundry_data:
         options += ["--foundry-data", str(foundry_data.expanduser().absolute())]
     try:
-        Launcher(data.absolute(), port, foundry_data, options, opens, at_login).launch()
+        Launcher(data.absolute(), host, port, foundry_data, options, opens, at_login).launch()
     except StartError as error:
         if opens and not is_terminal(sys.stderr):
             error.show()

@@ -34,6 +34,7 @@ log = structlog.get_logger()
 @dataclass(frozen=True)
 class Launcher:
     data: Path
+    host: str
     port: int
     foundry_data: Path | None
     options: list[str]
@@ -76,7 +77,8 @@ class Launcher:
         self._address_file.unlink(missing_ok=True)  # A launch that was killed has left its own.
         configure_logs(log_file(self.data))
         with ExitStack() as stack:
-            service = stack.enter_context(server.sole_service(Settings(self.data, port=self.port)))
+            settings = Settings(self.data, self.host, self.port)
+            service = stack.enter_context(server.sole_service(settings))
             stack.callback(self._address_file.unlink, missing_ok=True)
             desktop = Desktop(service, self.foundry_data, login_item(self.options))
             app = create_app(service)
@@ -135,6 +137,10 @@ class Launcher:
                         f"{AGAIN} Your tables and pairings stay.",
                     ],
                 )
+            case server.HostError():
+                cause = f"“{self.host}” is not an address of this computer."
+                advice = "Leave --host out, or give 0.0.0.0 to listen on all of them."
+                return StartError("A setting is wrong", cause, [advice])
             case server.PortError():
                 return self._explain_port()
             case StorageError() | OSError():

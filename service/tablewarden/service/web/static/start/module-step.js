@@ -100,7 +100,7 @@ function otherPlaces(act) {
       {},
       h("b", {}, "With a hosting company. "),
       h("a", { href: "tablewarden.zip" }, "Download the module"),
-      ", upload it there, and tick it under Manage Modules. Then come back to this page, and press Allow.",
+      ", upload it there, and tick it under Module Management. Then come back to this page, and press Allow.",
     ),
   );
 }

@@ -15,15 +15,16 @@ const list = new Intl.ListFormat("en");
  * @returns {Step[]}
  */
 export function stepsOf(page) {
-  const { tables } = page.state;
-  return [moduleStep(page), worldStep(tables), rulesStep(tables)];
+  const { tables, pairing } = page.state;
+  return [moduleStep(page), worldStep(tables, pairing.waiting.length > 0), rulesStep(tables)];
 }
 
 /**
  * @param {TableState[]} tables
+ * @param {boolean} isAsked Whether a request to pair is waiting.
  * @returns {Step}
  */
-function worldStep(tables) {
+function worldStep(tables, isAsked) {
   const connected = tables.filter((table) => table.connected);
   const done = connected.length > 0;
   const firstTime = h(
@@ -36,7 +37,7 @@ function worldStep(tables) {
       "Under ",
       bold("Game Settings"),
       ", open ",
-      bold("Manage Modules"),
+      bold("Module Management"),
       ", and tick ",
       bold("Tablewarden"),
       ".",
@@ -47,9 +48,10 @@ function worldStep(tables) {
     h("p", {}, "Open your world in Foundry, and it connects by itself."),
     h("details", {}, h("summary", {}, "Add another world"), firstTime),
   ];
+  const waiting = tables.length ? "Waiting for Foundry" : "Now open your world";
   return {
     title: "World connected",
-    headline: tables.length ? "Waiting for Foundry" : "Now open your world",
+    headline: isAsked ? "A world asks to pair" : waiting,
     done,
     summary: done
       ? text("bdi", list.format(connected.map(({ name }) => name)))
