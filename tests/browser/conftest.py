@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.driver import TIMEOUT, Foundry, launch
 from tests.browser.pages import demo, visitor  # noqa: F401
 from tests.browser.table import new_table  # noqa: F401
+from tests.desktop.launcher import computer  # noqa: F401
 from tests.standin.server import DEFAULT_MODULE, Server
 from tests.standin.worlds import build_world
 
