@@ -80,8 +80,9 @@ class Site(Campaign):
     async def page(self):
         return BeautifulSoup(await (await self.get("discord")).text(), "html.parser")
 
-    async def listed(self, status):
-        return (await self.page()).select(f"#posts [data-status={status}]")
+    async def listed(self, status, words=""):
+        rows = (await self.page()).select(f"#posts [data-status={status}]")
+        return [row for row in rows if words in row.text]
 
     async def press_beside(self, row, do):
         assert row.find("button", value=do)

@@ -143,7 +143,8 @@ async def test_the_gm_is_told_once_of_a_deleted_webhook_and_its_successor_gets_w
     hook.deleted = True
     await site.award("ana")
     (notice,) = await until(lambda: site.reminders("discord"))
-    await until(lambda: len(gm.texts) == 1 and site.listed("sent"))
+    await until(lambda: len(gm.texts) == 1)
+    await until(lambda: site.listed("sent", "have stopped"))
     assert "has been deleted" in notice.text and gm.texts == [notice.text]
 
     await site.do("notice.dismiss", notice=notice.id)
@@ -202,3 +203,34 @@ async def test_a_thread_or_a_forum_takes_posts_and_corrections(site, discord, pl
 
     assert names(hook) == ["~~Ana"] and list(hook.threads.values()) == ["The Vale"]
     assert {message["channel_id"] for message in hook.messages.values()} == set(hook.threads)
+
+
+async def test_a_restore_brings_back_no_reminder_of_a_recap_that_was_posted(site, hook):
+    await site.do("session.end")
+    await until(lambda: site.reminders("recap"))
+    backup = backups.back_up(site.folder, site.id)
+    await site.post_recap("Once")
+    await site.settled()
+    await until(lambda: not site.reminders("recap"))
+    await site.stop()
+    backups.restore(site.folder, site.id, backup)
+    await site.start()
+
+    await until(lambda: not site.reminders("recap"))
+    await site.post_recap("Once")
+    await site.settled()
+    assert len(hook.texts) == 1
+
+
+async def test_a_new_address_gets_no_old_post_that_only_waited_to_be_corrected(site, hook, discord):
+    award = await site.award()
+    await site.do("session.end")
+    await site.post_recap()
+    await site.settled()
+    hook.deleted = True
+    await site.do("undo", entry=award.number)
+    await until(lambda: site.reminders("discord"))
+
+    await site.connect(successor := discord.new_hook())
+    await site.settled()
+    assert successor.texts == []

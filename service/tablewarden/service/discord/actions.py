@@ -7,7 +7,7 @@ from tablewarden.rules import duration
 from tablewarden.service.discord import recaps
 from tablewarden.service.discord.address import Address, DiscordError
 from tablewarden.service.discord.client import Client, RequestError
-from tablewarden.service.discord.entries import skip_history
+from tablewarden.service.discord.entries import move_cursor_to_end
 from tablewarden.service.discord.post_queue import PostQueue
 from tablewarden.service.discord.store import Channel, Choices, Post, State, Store, Webhook
 from tablewarden.service.review.exports import escape_markdown
@@ -78,7 +78,7 @@ def _connect(store: Store, queue: PostQueue, channel: Channel, webhook: Webhook,
     _check_apart(store.state, channel, webhook.channel_id)
     if not store.state.webhooks:
         with Ledger(queue.ledger) as ledger:
-            skip_history(store, ledger)
+            move_cursor_to_end(store, ledger)
     old = store.state.webhooks.get(channel)
     store.state.webhooks[channel], store.state.zone = webhook, zone
     if old and old.address != webhook.address:
@@ -88,7 +88,8 @@ def _connect(store: Store, queue: PostQueue, channel: Channel, webhook: Webhook,
 def _hand_over(store: Store, channel: Channel) -> None:
     """A webhook cannot edit another's messages, so it gets only the posts that are not out yet."""
     for post in store.of_channel(channel):
-        if post.status == "waiting" and (post.kind == "recap" or not post.messages):
+        is_out = len(post.messages) >= max(1, len(post.wanted)) and not post.pressed
+        if post.status == "waiting" and not is_out:
             post.messages, post.doubts = [], 0
             store.put(post)
         else:
@@ -107,6 +108,10 @@ def choose(store: Store, choices: Choices, zone: str) -> None:
     store.state.choices, store.state.zone = choices, zone
     if choices.recap == "off":
         store.state.unposted = None
+    if not choices.play:
+        for post in store.of_kind("play", "waiting"):
+            if not (post.messages or post.doubts):
+                store.forget(post)
 
 
 def hurry(store: Store) -> None:

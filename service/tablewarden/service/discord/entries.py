@@ -2,6 +2,7 @@
 
 import time
 from functools import cached_property
+from typing import get_args
 
 from tablewarden.rules import (
     GM,
@@ -11,6 +12,8 @@ from tablewarden.rules import (
     Character,
     Entry,
     Moved,
+    Notice,
+    Reminder,
     Request,
     RulesetFile,
     Said,
@@ -25,6 +28,8 @@ from tablewarden.service.review.exports import discord_messages, escape_markdown
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.tables.followers import ends_session
 
+MAX_TITLE = 300
+
 
 def matters(entry: Entry) -> bool:
     """Whether an entry could make or change a post. Most rolls cannot."""
@@ -38,27 +43,30 @@ def matters(entry: Entry) -> bool:
     )
 
 
-def skip_history(store: Store, ledger: Ledger) -> None:
+def move_cursor_to_end(store: Store, ledger: Ledger) -> None:
     last = ledger.last()
     store.state.cursor = Cursor(ledger.meta().epoch, last, _time_of(ledger, last), time.time())
     store.state.table_name = ledger.meta().name
 
 
 def follow(store: Store, ledger: Ledger) -> None:
-    if not (store.state.webhooks and store.state.cursor):
+    if not (store.state.webhooks and (cursor := store.state.cursor)):
         return
+    last_read = cursor.number
+    if (cursor.epoch, cursor.at) != (ledger.meta().epoch, _time_of(ledger, cursor.number)):
+        last_read = _after_restore(store, ledger, cursor)
     reader = _EntryReader(store, ledger)
-    for entry in ledger.entries(_last_read(store.state.cursor, ledger) + 1):
+    for entry in ledger.entries(last_read + 1):
         reader.read(entry)
-    recaps.forget_lost(store, ledger)
-    skip_history(store, ledger)
+    move_cursor_to_end(store, ledger)
     store.prune(ledger.last())
 
 
-def _last_read(cursor: Cursor, ledger: Ledger) -> int:
-    """A restored ledger uses numbers again, so there only an entry's time says that it is new."""
-    if (cursor.epoch, cursor.at) == (ledger.meta().epoch, _time_of(ledger, cursor.number)):
-        return cursor.number
+def _after_restore(store: Store, ledger: Ledger, cursor: Cursor) -> int:
+    """Returns the last entry that is not new. Numbers are used again, so only its time tells."""
+    recaps.forget_lost(store, ledger)
+    standing = {notice.topic: notice.text for notice in ledger.load().state.all(Notice)}
+    store.state.reminded = {topic: standing.get(topic, "") for topic in get_args(Reminder)}
     return next((entry.number for entry in ledger.newest_first() if entry.at <= cursor.read_at), 0)
 
 
@@ -151,7 +159,7 @@ class _EntryReader:
         if post.outdated and lines:
             escaped = [f"~~{line}~~" for line in escaped]
             escaped[-1] += f" ({if_outdated})"
-        post.title = lines[0] if lines else post.title
+        post.title = " ".join(lines)[:MAX_TITLE] or post.title
         post.parts, post.problem = discord_messages(escaped), ""
         self._store.put(post)
 

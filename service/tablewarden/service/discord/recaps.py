@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tablewarden.rules import PLAYERS, Entry
 from tablewarden.service.discord.address import DiscordError
-from tablewarden.service.discord.store import Ended, Post, Store
+from tablewarden.service.discord.store import Ended, Message, Post, Store
 from tablewarden.service.review.reader import Reader
 from tablewarden.service.review.request import Recap, ReportRequest
 from tablewarden.service.storage.ledger import Ledger
@@ -52,6 +52,7 @@ def _post(store: Store, ended: Ended, recap: Recap, pressed: bool = False) -> No
     post.title = f"The recap of game session {ended.session}"
     post.ended, post.recap, post.zone = ended, recap, store.state.zone
     post.pressed, post.removed, post.problem = pressed, False, ""
+    post.messages = [each if each.id else Message("", "") for each in post.messages]
     post.stale += 1
     store.put(post)
     if (unposted := store.state.unposted) and unposted.key == ended.key:

@@ -92,6 +92,7 @@ class Sender:
             if post and post.stale == taken.stale:
                 post.parts, post.problem = parts, problem
                 post.stale = post.stale if problem else 0
+                post.pressed &= post.status != "sent"
                 store.put(post)
 
         await self._queue.change(record)
@@ -168,7 +169,7 @@ def _update(post: Post, job: Job, result: Message | RequestError | None) -> None
     if job.message is None:
         post.maybe_twice, post.doubts = post.maybe_twice or post.doubts > 1, 0
     post.messages[job.place : job.place + 1] = [result] if result else []
-    post.pressed &= post.status == "waiting"
+    post.pressed &= post.status != "sent"
 
 
 def _note_failure(store: Store, channel: Channel, error: RequestError, has_wait: bool) -> None:

@@ -109,7 +109,7 @@ class Message(NamedTuple):
     id: str
     """Empty once someone has deleted it in Discord."""
     text: str
-    """Empty while an edit may or may not have reached Discord."""
+    """Empty if it must be sent whatever it says, as when an edit may or may not have arrived."""
 
 
 class Post(Row):

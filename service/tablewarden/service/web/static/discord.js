@@ -1,14 +1,14 @@
-/** The Discord page: keeps its list of posts up to date, and sends each form once. */
+/** The Discord page: keeps its webhooks and posts up to date, and sends each test once. */
 
 const REFRESH_MS = 2000;
-
-const posts = /** @type {HTMLElement} */ (document.getElementById("posts"));
 
 async function refresh() {
   const response = document.hidden ? null : await fetch("discord").catch(() => null);
   const page = new DOMParser().parseFromString(response?.ok ? await response.text() : "", "text/html");
-  const fresh = page.getElementById("posts");
-  if (fresh && !fresh.isEqualNode(posts)) posts.replaceChildren(...fresh.childNodes);
+  for (const shown of document.querySelectorAll("[data-refreshed]")) {
+    const fresh = page.getElementById(shown.id);
+    if (fresh && !fresh.isEqualNode(shown)) shown.replaceWith(fresh);
+  }
   setTimeout(refresh, REFRESH_MS);
 }
 
