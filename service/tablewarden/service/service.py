@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tablewarden.rules import Dice, Entry
-from tablewarden.service.address import DEFAULT_PORT
+from tablewarden.service.address import DEFAULT_HOST, DEFAULT_PORT
 from tablewarden.service.auth import Authenticator
 from tablewarden.service.review.runner import ReportRunner
 from tablewarden.service.storage.access import Access
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Settings:
     data: Path
-    host: str = "127.0.0.1"
+    host: str = DEFAULT_HOST
     port: int = DEFAULT_PORT
     url: str = ""
     """The address that browsers use, when a proxy stands in front."""
