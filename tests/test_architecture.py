@@ -77,4 +77,6 @@ def test_the_panel_and_the_link_run_without_foundry(folder):
 def test_serving_loads_nothing_that_only_other_commands_need():
     loaded = f"import sys, {SERVICE}.cli.serve; print(*sys.modules)"
 
-    assert not {"websockets", "jinja2"} & set(run(sys.executable, "-c", loaded).split())
+    assert not {"websockets", "jinja2", f"{SERVICE}.discord"} & set(
+        run(sys.executable, "-c", loaded).split()
+    )

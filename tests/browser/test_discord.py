@@ -50,7 +50,24 @@ def follow(gm, button):
     return opened.value
 
 
-def test_a_game_session_ends_and_its_recap_is_posted_once(discord, new_table, visitor):
+def lose_the_webhook(hook, gm, site):
+    page = site.page
+    hook.deleted = True
+    gm.add_point("Bo")
+    card = gm.prompt("the webhook has been deleted").locator
+    told = follow(gm, card.get_by_role("button", name="Open the Discord page"))
+    for each in (told, page):
+        expect(each.get_by_text("Stopped", exact=True)).to_be_visible()
+
+    expect(page.locator("[data-status=waiting]")).to_contain_text("Bo gained")
+    assert not site.flaws()
+    page.once("dialog", lambda question: question.accept())
+    with page.expect_event("dialog"):
+        page.get_by_role("button", name="Remove Bo gained").click()
+    expect(page.locator("[data-status=waiting]")).to_have_count(0)
+
+
+def test_a_game_session_ends_and_its_recap_is_posted_once(discord, new_table, visitor, full):
     hook = discord.new_hook()
     evening = ShutTable(new_table, 13, "worldbuilding", "Surges", players=2)
     gm, service = evening.gm, evening.table.service
@@ -90,18 +107,9 @@ def test_a_game_session_ends_and_its_recap_is_posted_once(discord, new_table, vi
     assert not any("customs" in text for text in live) and not markers(hook.texts)
     expect(card).to_have_count(0)
 
-    hook.deleted = True
-    gm.add_point("Bo")
-    card = gm.prompt("the webhook has been deleted").locator
-    told = follow(gm, card.get_by_role("button", name="Open the Discord page"))
-    for each in (told, page):
-        expect(each.get_by_text("Stopped", exact=True)).to_be_visible()
-
-    expect(page.locator("[data-status=waiting]")).to_contain_text("Bo gained")
+    expect(page.locator("[data-status=sent]").first).to_contain_text("The recap")
     assert not site.flaws()
-    page.once("dialog", lambda question: question.accept())
-    with page.expect_event("dialog"):
-        page.get_by_role("button", name="Remove Bo gained").click()
-    expect(page.locator("[data-status=waiting]")).to_have_count(0)
+    if full:
+        lose_the_webhook(hook, gm, site)
     everything = (evening.world.snapshot(), gm.knowledge(), service.logs(), page.content())
     assert TOKEN not in str(everything)

@@ -91,6 +91,7 @@ async def test_a_damaged_file_is_explained_and_stops_no_play(site, hook):
     assert "paste the addresses again" in await (await site.get("discord")).text()
 
 
+@pytest.mark.full_only
 def test_a_service_whose_tables_do_not_use_discord_never_loads_it(tmp_path):
     script = """
 import pathlib, sys
