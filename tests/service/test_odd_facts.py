@@ -70,8 +70,8 @@ async def test_one_character_too_many_is_refused_until_another_retires(start, mo
 
 @pytest.mark.parametrize("part", ["offers", "gauges", "tasks", "table_offers", "spend_offers"])
 async def test_a_fault_in_one_ruleset_hides_only_its_part(start, monkeypatch, part):
-    link = await start("surges", "luck")
     monkeypatch.setattr(Surges, part, lambda *_: 1 / 0)
+    link = await start("surges", "luck")
 
     await link.do("session.start")
     check = await link.check(4)
