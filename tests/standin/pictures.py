@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.pages import demo, visitor  # noqa: F401
 from tests.browser.table import fill, new_table  # noqa: F401
+from tests.standin.fonts import use_signika
 from tests.standin.server import ROOT
 
 PLACES = {
@@ -25,6 +26,7 @@ def save(subject, name):
 
 def test_pictures(new_table):  # noqa: F811
     table = new_table(14, "dnd5e", party=5, panels=False)
+    use_signika(table.gm.page)
     for name, (x, y) in PLACES.items():
         token = table.gm.tab.evaluate("(name) => canvas.scene.tokens.getName(name).uuid", name)
         table.world.update(token, {"x": x, "y": y})
@@ -34,6 +36,8 @@ def test_pictures(new_table):  # noqa: F811
     save(setup.locator, "setup")
     setup.confirm()
     gm, alice, bob = table.start_session("Alice", "Bob")
+    for seat in (alice, bob):
+        use_signika(seat.page)
     for name in ("Cy", "Dara", "Eli"):
         table.arrange("session.join", name)
     table.arrange("adjust", "Bo", set={"surges": {"pool": 2}})
