@@ -11,7 +11,7 @@ const GAP = 8;
 /** Nothing beside the bar narrows it further than this. */
 const LEAST_WIDTH = 480;
 const BESIDE =
-  "#players-active, #players, #scene-controls button, #sidebar-tabs button, #sidebar-content, #chat-message";
+  "#players-active, #players, #scene-controls button, #sidebar-tabs button, #sidebar-content.expanded, #chat-message";
 const WATCHED = "body, #hotbar, #players, #scene-controls, #sidebar";
 
 /** @param {string} selector */

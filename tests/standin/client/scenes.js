@@ -33,6 +33,11 @@ export class Token extends Strict {
     Hooks.callAll("controlToken", this, true);
   }
 
+  release() {
+    canvas.tokens.controlled = canvas.tokens.controlled.filter((token) => token !== this);
+    Hooks.callAll("controlToken", this, false);
+  }
+
   setTarget(targeted = true) {
     this._target(game.user, targeted);
     send({ type: "target", token: this.document.id, targeted });
