@@ -5,6 +5,7 @@
  */
 import { addBar } from "./apps/bar.js";
 import { addEntryPoints } from "./apps/entry-points.js";
+import { hostOf } from "./apps/host.js";
 import { PanelWindow } from "./apps/panel.js";
 import { SetupWindow } from "./apps/setup.js";
 import { UpdateWindow } from "./apps/update.js";
@@ -12,7 +13,6 @@ import { visit } from "./apps/visits.js";
 import { publishApi } from "./foundry/api.js";
 import { Chat } from "./foundry/chat.js";
 import { listen } from "./foundry/hooks.js";
-import { portraitOf } from "./foundry/portraits.js";
 import { ID, registerSettings, store, t } from "./foundry/settings.js";
 import { TESTED_GENERATIONS } from "./foundry/versions.js";
 import { world } from "./foundry/world.js";
@@ -56,14 +56,7 @@ Hooks.once("init", () => {
 // The chat log and the scene controls are first drawn between `setup` and `ready`.
 Hooks.once("setup", () => {
   link = new Link(world, WebSocket);
-  host = {
-    t,
-    gm: game.user.isGM,
-    send: link.commands.send.bind(link.commands),
-    ask: link.ask.bind(link),
-    portrait: portraitOf,
-    visit: (page) => visit(panel, page),
-  };
+  host = { ...hostOf(link), visit: (page) => visit(panel, page) };
   setup = new SetupWindow(link);
   panel = new PanelWindow(link, host, () => setup.focus());
   new Chat(link, host);

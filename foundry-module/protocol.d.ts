@@ -569,12 +569,25 @@ export interface Card {
   whisper: string[];
   dice: Die[];
   entry: number | null;
-  icon: string;
-  figures: string;
+  summary: Summary | null;
 }
 export interface Die {
   sides: number | "F";
   face: number;
+}
+/**
+ * A card at a glance.
+ */
+export interface Summary {
+  title: string;
+  caption: string;
+  lines: SummaryLine[];
+}
+export interface SummaryLine {
+  text: string;
+  strong: string;
+  icon: string;
+  balances: number[];
 }
 /**
  * Amends a posted roll: the link asks `amendment` with the message, and applies the update.
@@ -755,6 +768,7 @@ export interface TaskPart {
   name: string;
   occasion: string;
   heading: string;
+  details: string;
   kind: "task";
   order: string;
   held: string;
@@ -771,6 +785,8 @@ export interface ChatPart {
   message: string;
   task: string;
   outcome: Outcome | null;
+  opened_by: string;
+  ended_by: string;
 }
 /**
  * How a task ended. One that has `lapsed` was never answered.
@@ -783,6 +799,7 @@ export interface Outcome {
   name: string;
   occasion: string;
   heading: string;
+  details: string;
   status: "approved" | "denied" | "withdrawn" | "accepted" | "declined" | "answered" | "lapsed";
   choice: string;
   reply: string;

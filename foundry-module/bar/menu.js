@@ -1,5 +1,6 @@
 /**
  * @import { Translate } from "../types.js"
+ * @import { Items } from "./items.js"
  * @import { Position } from "./position.js"
  * @typedef {{icon: string, label: string, action: () => unknown}} MenuItem
  */
@@ -7,20 +8,25 @@
 /**
  * What the bar's menu has under the table's offers.
  * @param {Position} position
- * @param {Record<"close" | "move" | "openPanel" | "openRules", () => unknown>} actions
+ * @param {Items} items
+ * @param {Record<"openPanel" | "openRules", () => unknown>} windows
  * @param {Translate} t
  */
-export function menuItems(position, { close, move, openPanel, openRules }, t) {
+export function menuItems(position, items, { openPanel, openRules }, t) {
   /** @type {(icon: string, name: string, action: () => unknown) => MenuItem} */
   const item = (icon, name, action) => ({
     icon,
     label: t(`bar.${name}`),
     action: () => {
-      close();
+      items.close();
       action();
     },
   });
   const toggle = () => position.toggleCollapsed();
+  const move = () => {
+    items.element("menu")?.focus();
+    position.moving.value = true;
+  };
   return [
     item("table-list", "panel", openPanel),
     item("scroll", "rules", openRules),

@@ -4,12 +4,12 @@
  * @import { Host } from "../ui/offers.js"
  * @import { Section } from "./sections.js"
  */
+import { drawRow, offerButton } from "../ui/buttons.js";
 import { button, h, text } from "../ui/elements.js";
 import { icon, price } from "../ui/icons.js";
-import { hasForm, OfferList } from "../ui/offers.js";
+import { OfferList } from "../ui/offers.js";
 import { plainOffer } from "../ui/parts.js";
 import { signal } from "../vendor/signals.js";
-import { unless } from "./sections.js";
 
 /**
  * The inside of a row: an icon, a label, and a line under it.
@@ -55,74 +55,62 @@ export class OfferRows {
 
   /**
    * @param {Section[]} sections
-   * @param {string} obstacle Why nothing can be sent. The pop-over says it once, for all its rows.
    * @param {(offer: Offer) => Props} [propsOf]
    */
-  draw(sections, obstacle, propsOf = () => ({})) {
-    const drawn = sections.map(({ key, heading, offers }) =>
+  draw(sections, propsOf = () => ({})) {
+    const drawn = sections.map(({ key, heading, offers, isMinor }) =>
       h(
         "div.tw-section",
-        { key },
+        { key, class: isMinor && "tw-minor" },
         text("h4.tw-rubric", heading),
-        offers.map((offer) => this.#row(offer, obstacle, propsOf(offer))),
+        isMinor
+          ? drawRow(this.list, offers, propsOf)
+          : offers.map((offer) => this.#item(offer, propsOf(offer))),
       ),
     );
     return this.list.frame(drawn, this.list.drawFailure());
   }
 
   /**
+   * Rows with no more than a label and a price, for a peek.
+   * @param {Offer[]} offers
+   * @param {(offer: Offer) => unknown} press
+   */
+  drawBrief(offers, press) {
+    const rows = offers.map((offer) => this.#row(offer, null, () => press(offer), { tabindex: -1 }));
+    return this.list.frame(rows, this.list.drawFailure());
+  }
+
+  /**
+   * A row, and under it its form or its picks.
    * @param {Offer} offer
-   * @param {string} obstacle
    * @param {Props} props
    */
-  #row(offer, obstacle, props) {
-    const { t } = this.#host;
+  #item(offer, props) {
     const { key, label, unavailable, hint, asks } = offer;
+    const { list } = this;
     const line = unavailable
       ? h("small.tw-why", {}, icon("ban"), text("span", unavailable))
-      : text("small.tw-hint", asks ? t("bar.asks") : hint);
-    const form = this.list.drawForm(offer);
-    const picks = unless(this.#picks.value[key] ?? [], obstacle || unavailable);
+      : text("small.tw-hint", asks ? this.#host.t("bar.asks") : hint);
+    const picks = (this.#picks.value[key] ?? []).map((pick) => offerButton(list, { ...pick, unavailable }));
     return h(
       "div.tw-item",
       { key },
-      this.#button(
-        { ...offer, unavailable: obstacle || unavailable },
-        [rowContent(offer.icon, label, line), price(offer)],
-        {
-          ...props,
-          class: "tw-choice",
-          title: obstacle || hint || undefined,
-          "aria-expanded": hasForm(offer) ? String(Boolean(form)) : null,
-        },
-      ),
-      offer.forcible &&
-        !obstacle &&
-        button(t("offer.force", { label }), () => this.list.press(offer, true), { class: "tw-link" }),
-      form,
-      !form &&
-        picks.length > 0 &&
-        h(
-          "div.tw-row.tw-picks",
-          { role: "group", "aria-label": label },
-          picks.map((each) => this.#button(each, text("span", each.label))),
-        ),
+      this.#row(offer, line, () => list.press(offer), props),
+      offer.forcible && list.forceButton(offer),
+      list.drawForm(offer) ||
+        (picks.length > 0 && h("div.tw-row.tw-picks", { role: "group", "aria-label": label }, picks)),
     );
   }
 
   /**
    * @param {Offer} offer
-   * @param {Child} content
+   * @param {Child} line
+   * @param {() => unknown} press
    * @param {Props} props
    */
-  #button(offer, content, props = {}) {
-    const busy = this.list.isBusy(offer);
-    return button(content, () => this.list.press(offer), {
-      ...props,
-      key: offer.key,
-      "data-offer": offer.key,
-      "aria-busy": String(busy),
-      "aria-disabled": String(busy || Boolean(offer.unavailable)),
-    });
+  #row(offer, line, press, props) {
+    const content = [rowContent(offer.icon, offer.label, line), price(offer)];
+    return button(content, press, { ...this.list.openerProps(offer), ...props, class: "tw-choice" });
   }
 }

@@ -3,7 +3,7 @@
  * @import { Offer } from "../protocol.js"
  * @import { Parts, Translate } from "../types.js"
  * @import { Character } from "./tiles.js"
- * @typedef {{key: string, heading: string, offers: Offer[]}} Section
+ * @typedef {{key: string, heading: string, offers: Offer[], isMinor?: boolean}} Section A minor one has small buttons.
  */
 import { MANAGE, offersOf, partsOf } from "../ui/parts.js";
 
@@ -24,7 +24,8 @@ export function characterSections(parts, { id, key, mine }, t) {
     const whose = isOwn && mine ? "own" : "other";
     const words = { name: card.roller, label: card.label, total: card.total ?? "" };
     const heading = t(`bar.roll.${whose}${card.total == null ? "_hidden" : ""}`, words);
-    return offers.length ? [{ key: card.key, heading, offers }] : [];
+    const isMinor = offers.every(({ unavailable }) => unavailable);
+    return offers.length ? [{ key: card.key, heading, offers, isMinor }] : [];
   });
   const offers = inPlay(parts, key);
   const awards = offers.filter(({ pick }) => pick);
@@ -32,25 +33,30 @@ export function characterSections(parts, { id, key, mine }, t) {
   return [
     ...(awards.length ? [{ key: "awards", heading: "", offers: awards }] : []),
     ...onRolls,
-    ...grouped(rest, t(onRolls.length ? "bar.other_spends" : "bar.spends")),
+    ...grouped(rest, t(onRolls.length ? "bar.other_spends" : "bar.spends")).map((section) => ({
+      ...section,
+      isMinor: Boolean(section.key),
+    })),
   ];
 }
 
 /**
+ * An item's offers, without those that only the panel shows. The menu has the table's.
  * @param {Parts} parts
  * @param {string} key
  */
-export const inPlay = (parts, key) => offersOf(parts, key).filter(({ group_key }) => group_key !== MANAGE);
+export const inPlay = (parts, key) =>
+  offersOf(parts, key === "menu" ? "table" : key).filter(({ group_key }) => group_key !== MANAGE);
 
 /**
  * @param {Offer[]} offers
- * @param {string} first The heading of those that are prominent, or have a price or no group.
+ * @param {string} first The heading of those that are prominent, or have no group.
  * @returns {Section[]}
  */
 export function grouped(offers, first) {
   const groups = new Map([["", { key: "", heading: first, offers: /** @type {Offer[]} */ ([]) }]]);
   for (const offer of offers) {
-    const key = offer.prominent || offer.price ? "" : offer.group_key;
+    const key = offer.prominent ? "" : offer.group_key;
     const group = groups.get(key) ?? { key, heading: offer.group, offers: [] };
     groups.set(key, group);
     group.offers.push(offer);
@@ -59,15 +65,19 @@ export function grouped(offers, first) {
 }
 
 /**
+ * What an item's peek offers, a click sooner than its pop-over: a player's usual spends and requests,
+ * or the GM's menu.
+ * @param {Parts} parts
+ * @param {string} key
+ */
+export function quickOffers(parts, key) {
+  const part = parts[key];
+  if (key !== "menu" && !(part?.kind === "character" && part.mine)) return [];
+  return inPlay(parts, key).filter(({ prominent, asks, unavailable }) => (prominent || asks) && !unavailable);
+}
+
+/**
  * What names an offer for good. A key does not, if it holds a roll's id.
  * @param {Offer} offer
  */
 export const shortcutOf = ({ shortcut, key }) => shortcut || key;
-
-/**
- * While nothing can be sent, every offer gives that as its reason.
- * @param {Offer[]} offers
- * @param {string} obstacle
- */
-export const unless = (offers, obstacle) =>
-  obstacle ? offers.map((offer) => ({ ...offer, unavailable: obstacle, forcible: false })) : offers;

@@ -1,8 +1,8 @@
 /**
  * @import { Status } from "../link/status.js"
- * @import { Offer } from "../protocol.js"
  * @import { Parts } from "../types.js"
- * @import { Host, OfferList } from "../ui/offers.js"
+ * @import { Host } from "../ui/offers.js"
+ * @import { Popovers } from "./popovers.js"
  */
 import { button, h } from "../ui/elements.js";
 import { icon } from "../ui/icons.js";
@@ -16,9 +16,10 @@ const PASSING = ["connecting", "no_service", "no_foundry"];
  * @param {Parts} parts
  * @param {Status} status
  * @param {Host} host
- * @param {{start: (offer: Offer) => unknown, list: OfferList, openPanel: () => unknown}} actions
+ * @param {Popovers} popovers
+ * @param {() => unknown} openPanel
  */
-export function statusLine(parts, status, { t, gm }, { start, list, openPanel }) {
+export function statusLine(parts, status, { t, gm }, popovers, openPanel) {
   const [table] = partsOf(parts, "table");
   const inviting = { tabindex: -1, class: "tw-state tw-start" };
   if (gm && (status === "unpaired" || table?.ready === false))
@@ -30,8 +31,8 @@ export function statusLine(parts, status, { t, gm }, { start, list, openPanel })
   }
   const offer = offersOf(parts, "table").find(({ command }) => command.do === "session.start");
   if (offer && !table.session) {
-    const props = { ...inviting, "aria-busy": String(list.isBusy(offer)) };
-    return button([icon("play"), t("bar.start")], () => start(offer), props);
+    const props = { ...inviting, "aria-busy": String(popovers.rowsOf("menu").list.isBusy(offer)) };
+    return button([icon("play"), t("bar.start")], () => popovers.press("menu", offer), props);
   }
   if (table?.paused) return h("span.tw-state", {}, icon("pause"), t("panel.paused"));
   if (!table?.session) return h("span.tw-state", {}, h("span.tw-dot"), t("bar.no_session"));

@@ -3,13 +3,12 @@
  * @import { Meter } from "../protocol.js"
  * @import { PartOf, Translate } from "../types.js"
  * @import { Host } from "../ui/offers.js"
- * @import { PointButtons } from "../ui/points.js"
  * @typedef {PartOf<"character"> & {key: string}} Character
  * @typedef {"compact" | "usual" | "wide"} Size Only a wide tile shows more than the first pool.
  */
 import { h, text } from "../ui/elements.js";
-import { icon, numeral, portrait } from "../ui/icons.js";
-import { count, pip, pips, spoken } from "../ui/pips.js";
+import { icon, portrait } from "../ui/icons.js";
+import { count, pips, spoken } from "../ui/pips.js";
 
 const MAX_OWN_METERS = 4;
 const MAX_TABLE_METERS = 2;
@@ -96,41 +95,4 @@ export function tableTile(meters, t) {
       h("span.tw-balances", {}, only ? pips(only) : shown.map(count)),
     ),
   ];
-}
-
-/**
- * What shows over a tile that has the pointer or the focus. The keyboard has keys for its buttons.
- * @param {string} name
- * @param {Meter[]} meters
- * @param {PointButtons} points
- * @param {string} obstacle
- * @param {Translate} t
- */
-export function peek(name, meters, points, obstacle, t) {
-  const rows = meters.map((meter) => {
-    const { label, words, value } = meter;
-    const balance = h("span.tw-pool", {}, icon(meter.icon), text("b", words || `${label} ${numeral(value)}`));
-    return [
-      h("div.tw-stepper", { key: label }, points.around(meter, balance, obstacle, { tabindex: -1 })),
-      legend(meter, t),
-    ];
-  });
-  return [text("p.tw-rubric", name), rows, text("p.tw-muted", obstacle), points.drawFailure()];
-}
-
-/**
- * @param {Meter} meter
- * @param {Translate} t
- */
-function legend({ label, icon: named, value, temporary, held }, t) {
-  if (!temporary && !held) return null;
-  const kinds = Object.entries({ lasting: temporary && value - temporary, temporary, held });
-  return h(
-    "p.tw-legend",
-    { key: `${label} legend` },
-    kinds.map(
-      ([kind, count]) =>
-        count > 0 && h("span", { key: kind }, pip(kind, named), t(`meter.${kind}`, { count })),
-    ),
-  );
 }

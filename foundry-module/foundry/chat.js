@@ -7,8 +7,9 @@
 import { buttonsOf, CardButtons } from "../ui/card.js";
 import { partsOf } from "../ui/parts.js";
 import { renderLive } from "../ui/root.js";
+import { Announcements } from "./announcements.js";
 import { ourFlags } from "./facts.js";
-import { drawAnnouncement, drawNotes, undoOffer } from "./notes.js";
+import { drawNotes, entryOf, undoOffer } from "./notes.js";
 import { ICON } from "./settings.js";
 import { elementsOf, forgetRendered, keepChatAtBottom, menuSlotIn, noteRendered, slotIn } from "./slots.js";
 import { watchSummaries } from "./summaries.js";
@@ -22,6 +23,7 @@ const MENU_SLOTS = 12;
 export class Chat {
   /** @type {Map<string, CardButtons>} */
   #cards = new Map();
+  #announcements;
   #tasks;
   #link;
   #host;
@@ -33,10 +35,10 @@ export class Chat {
   constructor(link, host) {
     this.#link = link;
     this.#host = host;
-    this.#tasks = new TaskCards(link, host);
+    this.#announcements = new Announcements(host);
+    this.#tasks = new TaskCards(link, host, this.#announcements);
     this.#update(Object.values(link.view.parts));
     link.on("view", (changed) => this.#update(changed));
-    link.on("status", () => document.body.classList.toggle("tablewarden-offline", link.status !== "live"));
     Hooks.on("renderChatMessageHTML", (message, html) => this.#decorate(message, html));
     watchSummaries((message, row) => this.#decorate(message, row));
     Hooks.on("deleteChatMessage", (message) => {
@@ -57,11 +59,9 @@ export class Chat {
     const { t, gm } = this.#host;
     noteRendered(id, html);
     if (ourFlags(message).task) return this.#tasks.decorate(id, html);
-    if (message.isContentVisible) {
-      drawAnnouncement(message, html, this.#host);
-      drawNotes(message, html, t);
-    }
-    const undo = gm && message.isContentVisible ? undoOffer(message, t) : null;
+    this.#announcements.decorate(message, html);
+    if (message.isContentVisible) drawNotes(message, html, t);
+    const undo = gm && message.isContentVisible ? undoOffer(entryOf(message), t) : null;
     const card = this.#cards.get(id) ?? (undo && this.#newCard(id));
     if (!card) return;
     card.undo.value = undo;

@@ -9,9 +9,9 @@ import { ID } from "./settings.js";
 import { ownUpdate } from "./writes.js";
 
 /** @param {EffectOf<"card">} effect */
-export async function post({ message: _id, content, speaker, whisper, dice, entry, icon, figures }) {
+export async function post({ message: _id, content, speaker, whisper, dice, entry, summary }) {
   if (game.messages.has(_id)) return;
-  const flags = { [ID]: { card: true, entry: entry ?? null, icon, figures } };
+  const flags = { [ID]: { card: true, entry: entry ?? null, summary } };
   const data = { _id, content, whisper, flags, speaker: speakerOf(speaker) };
   orFail(await ChatMessage.create(data, { keepId: true }), "vetoed");
   showDice(dice, whisper.length ? whisper : null);

@@ -3,15 +3,13 @@
  * A message's author can put anything in its flags, so all of it is drawn as text.
  * @import { Offer } from "../protocol.js"
  * @import { Json, Translate } from "../types.js"
- * @import { Host } from "../ui/offers.js"
  */
 
 import { h, text } from "../ui/elements.js";
-import { drawHeader, emblem } from "../ui/header.js";
-import { numeral, portrait } from "../ui/icons.js";
+import { numeral } from "../ui/icons.js";
 import { plainOffer } from "../ui/parts.js";
 import { renderLive } from "../ui/root.js";
-import { change, drawStrip } from "../ui/task.js";
+import { change, drawStrip } from "../ui/strips.js";
 import { ourFlags } from "./facts.js";
 import { slotIn } from "./slots.js";
 
@@ -69,36 +67,19 @@ function showOldTotal(html, was, now) {
 }
 
 /**
- * Dresses a card that Tablewarden has posted. Its plain content stays, for a world without the module.
+ * The latest entry that a message shows and that stands.
  * @param {ChatMessage.Implementation} message
- * @param {HTMLElement} html
- * @param {Host} host
+ * @returns {unknown}
  */
-export function drawAnnouncement(message, html, host) {
-  const { card, icon, figures } = ourFlags(message);
-  const paragraphs = card && message.author?.isGM ? html.querySelectorAll(".tablewarden-card > p") : [];
-  const lines = [...paragraphs].map((paragraph) => paragraph.textContent ?? "");
-  if (!lines.length) return;
-  const actor = message.speakerActor;
-  const isPrivate = message.whisper.length > 0;
-  const face = actor ? portrait(message.alias, host.portrait?.(actor.uuid)) : emblem("dice-d20");
-  const caption = isPrivate ? host.t("card.whispered") : actor ? "" : game.world.title;
-  const words = lines.map((line) => text("p", line));
-  html.classList.add("tablewarden-message");
-  renderLive(slotIn(html, "tw-own"), () => [
-    drawHeader(face, message.alias, caption, isPrivate),
-    drawStrip(icon, words, figures),
-  ]);
-}
+export const entryOf = (message) =>
+  notesOf(message).findLast(({ undone }) => !undone)?.entry ?? ourFlags(message).entry;
 
 /**
- * The offer to undo the latest entry that a message shows, if it shows one that stands.
- * @param {ChatMessage.Implementation} message
+ * @param {unknown} entry From a message's flags.
  * @param {Translate} t
  * @returns {Offer | null}
  */
-export function undoOffer(message, t) {
-  const entry = notesOf(message).findLast(({ undone }) => !undone)?.entry ?? ourFlags(message).entry;
+export function undoOffer(entry, t) {
   if (!Number.isInteger(entry)) return null;
   return {
     ...plainOffer("undo", t("card.undo"), { do: "undo", entry }),

@@ -164,8 +164,7 @@ async function card(id, scratch) {
     speaker: null,
     dice: [],
     entry: null,
-    icon: "",
-    figures: "",
+    summary: null,
   });
   const message = game.messages.get(id);
   const later = message ? createdTime(message) - (scratch._stats.createdTime ?? 0) : -1;

@@ -3,50 +3,44 @@
  *
  * Every browser gets every message, whispers included. So these messages are all alike, and each
  * user draws their words from their own view. A player whose view lacks one does not see it at all.
- * @import { Outcome } from "../protocol.js"
  * @import { Part, PartOf } from "../types.js"
  * @import { Link } from "../link/link.js"
  * @import { Host } from "../ui/offers.js"
- * @typedef {PartOf<"task"> | Outcome} Shown
+ * @import { Announcements } from "./announcements.js"
+ * @import { Shown } from "./task-card.js"
  */
-import { text } from "../ui/elements.js";
-import { drawHeader, emblem } from "../ui/header.js";
-import { portrait } from "../ui/icons.js";
-import { OfferList } from "../ui/offers.js";
 import { partsOf } from "../ui/parts.js";
-import { renderLive } from "../ui/root.js";
-import { drawOutcome, drawTask } from "../ui/task.js";
-import { signal } from "../vendor/signals.js";
 import { ID, store } from "./settings.js";
-import { elementsOf, keepChatAtBottom, slotIn } from "./slots.js";
+import { elementsOf, keepChatAtBottom } from "./slots.js";
+import { isOpen, isReply, TaskCard } from "./task-card.js";
 
 /** How many outcomes this browser keeps after they have left the view. */
 const MAX_KEPT = 100;
 
-/** @param {Shown | null} shown */
-const isReply = (shown) =>
-  Boolean(shown && "status" in shown && ["approved", "denied"].includes(shown.status));
-
 export class TaskCards {
-  /** @type {Map<string, {shown: {value: Shown | null}, list: OfferList}>} By message. */
+  /** @type {Map<string, TaskCard>} By message. */
   #cards = new Map();
-  /** @type {Map<string, Outcome>} By message, oldest first. */
+  /** @type {Map<string, Shown>} By message, oldest first. */
   #kept = new Map(store.get("outcomes") ?? []);
   /** @type {Set<string>} The messages that are being posted. */
   #posting = new Set();
   #link;
   #host;
+  #announcements;
 
   /**
    * @param {Link} link
    * @param {Host} host
+   * @param {Announcements} announcements
    */
-  constructor(link, host) {
+  constructor(link, host, announcements) {
+    this.#announcements = announcements;
     this.#link = link;
     this.#host = host;
     for (const { message } of partsOf(link.view.parts, "chat")) this.#card(message);
     link.on("view", (changed) => this.#update(changed));
-    /** @type {unknown} */
+    Hooks.on("deleteChatMessage", ({ id }) => this.#cards.get(id ?? "")?.leaveChat());
+    /** @type {unknown} A new one means that this tab has become the writer, and must post what is missing. */
     let reporter;
     link.on("status", () => {
       if (!link.view.fresh || link.reporter === reporter) return;
@@ -60,31 +54,24 @@ export class TaskCards {
    * @param {HTMLElement} html
    */
   decorate(id, html) {
-    const { shown, list } = this.#card(id);
-    html.classList.add("tablewarden-message", "tablewarden-task");
-    renderLive(slotIn(html, "tw-own"), () => this.#draw(shown.value, list));
+    this.#card(id).decorate(html);
   }
 
   /** @param {string} id */
   #card(id) {
-    const card = this.#cards.get(id) ?? {
-      shown: signal(this.#lookUp(id)),
-      list: new OfferList(this.#host, () => elementsOf(id)),
-    };
+    const known = this.#cards.get(id);
+    if (known) return known;
+    const card = new TaskCard(id, this.#host, this.#announcements);
     this.#cards.set(id, card);
+    card.show(this.#lookUp(id));
     return card;
   }
 
-  /**
-   * @param {string} id
-   * @returns {Shown | null}
-   */
+  /** @param {string} id */
   #lookUp(id) {
     const { parts } = this.#link.view;
     const part = parts[`chat:${id}`];
-    if (part?.kind !== "chat") return this.#kept.get(id) ?? null;
-    const task = parts[part.task];
-    return part.outcome ?? (task?.kind === "task" ? task : null);
+    return part?.kind === "chat" ? shownBy(part, parts[part.task]) : (this.#kept.get(id) ?? null);
   }
 
   /** @param {Part[]} changed Each as it was and as it is. */
@@ -94,28 +81,25 @@ export class TaskCards {
     const cards = changed.filter((part) => part.kind === "chat");
     this.#keep(cards);
     const open = partsOf(parts, "chat").filter(({ task }) => changed.includes(parts[task]));
-    const news = [...new Set([...cards, ...open].map(({ message }) => message))].filter((id) => {
-      const was = this.#cards.get(id)?.shown.value ?? null;
-      const now = this.#lookUp(id);
-      this.#card(id).shown.value = now;
-      return this.#follow(id, was, now);
-    });
-    if (news.length && game.settings.get(ID, "sound")) {
+    const ids = new Set([...cards, ...open].map(({ message }) => message));
+    const news = [...ids].map((id) => this.#follow(id));
+    if (news.includes(true) && game.settings.get(ID, "sound")) {
       foundry.audio.AudioHelper.play({ src: CONFIG.sounds.notification, channel: "interface" }, false);
     }
     keepChatAtBottom();
   }
 
   /**
-   * Returns whether the change is news to this user.
+   * Brings a card up to date, and returns whether the change is news to this user.
    * @param {string} id
-   * @param {Shown | null} was
-   * @param {Shown | null} now
    */
-  #follow(id, was, now) {
-    const wasOpen = Boolean(was && "yours" in was);
+  #follow(id) {
+    const was = this.#cards.get(id)?.shown;
+    const wasOpen = was && isOpen(was);
+    const now = this.#lookUp(id);
+    this.#card(id).show(now);
     if (!now) return false;
-    if ("yours" in now) {
+    if (isOpen(now)) {
       this.#post(id);
       return now.yours && !wasOpen;
     }
@@ -132,9 +116,10 @@ export class TaskCards {
   /** @param {PartOf<"chat">[]} cards */
   #keep(cards) {
     if (!cards.length) return;
-    for (const { message, outcome } of cards) {
-      this.#kept.delete(message);
-      if (outcome) this.#kept.set(message, outcome);
+    for (const card of cards) {
+      const ended = shownBy(card);
+      this.#kept.delete(card.message);
+      if (ended) this.#kept.set(card.message, ended);
     }
     this.#kept = new Map([...this.#kept].slice(-MAX_KEPT));
     store.set("outcomes", [...this.#kept]);
@@ -157,34 +142,16 @@ export class TaskCards {
       this.#posting.delete(_id);
     }
   }
+}
 
-  /**
-   * The style sheet hides a message for which nothing is drawn.
-   * @param {Shown | null} shown
-   * @param {OfferList} list
-   */
-  #draw(shown, list) {
-    const { t, gm } = this.#host;
-    if (!shown) return gm && text("p.tw-past.tw-muted", t("task.past"));
-    if ("yours" in shown) return [this.#header(shown), drawTask(shown, list, this.#host, true)];
-    if (shown.status === "lapsed" && shown.style === "prompt") return null;
-    return [this.#header(shown), drawOutcome(shown, t)];
-  }
-
-  /** @param {Shown} shown */
-  #header(shown) {
-    const { t, gm } = this.#host;
-    const { style, who, name } = shown;
-    const reader = gm ? "gm" : "player";
-    const caption = t(who ? `task.readers_${reader}` : "task.readers_gms");
-    const isFromGm = !gm && (style === "bargain" || isReply(shown));
-    const face = who ? portrait(name, this.#host.portrait?.(who)) : emblem("dice-d20");
-    const tense = "status" in shown ? "ended" : "open";
-    let title = shown.occasion || name || t("task.prompt");
-    if (style !== "prompt") title = t(`task.${tense}.${style}_${reader}`, { name });
-    if (!gm && isReply(shown)) title = t("task.reply");
-    return drawHeader(isFromGm ? emblem("crown") : face, title, caption, true);
-  }
+/**
+ * @param {PartOf<"chat">} card
+ * @param {Part} [task]
+ * @returns {Shown | null}
+ */
+function shownBy({ outcome, opened_by, ended_by }, task) {
+  const words = outcome ?? (task?.kind === "task" ? task : null);
+  return words && { ...words, opened_by, ended_by };
 }
 
 /** @param {HTMLElement} html */

@@ -5,6 +5,7 @@
  * @typedef {PartOf<"card"> & {key: string}} Test
  */
 import { batch, signal } from "../vendor/signals.js";
+import { menuItem, offerButton } from "./buttons.js";
 import { button, h, text } from "./elements.js";
 import { drawMenu } from "./menu.js";
 import { OfferList } from "./offers.js";
@@ -78,9 +79,10 @@ export class CardButtons {
         h(
           "div.tw-row",
           {},
-          offers.map((offer) => list.button(offer, {}, { withIcon: true })),
+          offers.map((offer) => offerButton(list, offer, {}, { withIcon: true })),
           this.#drawLeft(offers),
         ),
+      offers.length > 0 && text("p.tw-reason", this.#host.obstacle()),
       ...forms.map((offer) => offer && list.drawForm(offer)),
       list.drawFailure(),
     ];
@@ -136,11 +138,11 @@ export class CardButtons {
             "div",
             group,
             heading,
-            offers.map((offer) => list.menuItem(offer)),
+            offers.map((offer) => menuItem(list, offer)),
           )
         : [];
     });
     const undo = this.undo.value;
-    return drawMenu(t("card.more"), undo ? [...items, list.menuItem(undo)] : items, "ellipsis-vertical");
+    return drawMenu(t("card.more"), undo ? [...items, menuItem(list, undo)] : items, "ellipsis-vertical");
   }
 }

@@ -13,9 +13,9 @@
  * @property {Draft} draft
  * @property {Quoted} quoted
  * @property {boolean} isBusy
+ * @property {boolean} isOffline
  * @property {(event: Event) => void} onSubmit
- * @property {() => void} close Keeps what was entered.
- * @property {() => void} discard
+ * @property {(keepsDraft: boolean) => void} leave
  */
 import { button, h, submit, text } from "./elements.js";
 
@@ -25,14 +25,14 @@ import { button, h, submit, text } from "./elements.js";
  * @param {Translate} t
  */
 export function offerForm(offer, form, t) {
-  const { content, title, others, draft, quoted, isBusy, onSubmit, close, discard } = form;
+  const { content, title, others, draft, quoted, isBusy, isOffline, onSubmit, leave } = form;
   const [line, ...later] = content?.lines ?? [];
   const action = offer.asks ? t("offer.ask") : offer.button || offer.label;
   /** @param {KeyboardEvent} event */
   const onKeyDown = (event) => {
     if (event.key !== "Escape") return;
     event.stopPropagation();
-    close();
+    leave(true);
   };
   const along = later.map((each) => text("li", each));
   return h(
@@ -48,9 +48,9 @@ export function offerForm(offer, form, t) {
     h(
       "div.tw-row",
       {},
-      submit(action, isBusy || !content, { "aria-busy": isBusy ? "true" : null }),
+      submit(action, isBusy || isOffline || !content, { "aria-busy": isBusy ? "true" : null }),
       others,
-      button(t("offer.cancel"), discard),
+      button(t("offer.cancel"), () => leave(false)),
       h("output.tw-quoted", {}, quoted.cost && t("offer.costs", { cost: quoted.cost })),
     ),
   );

@@ -1,7 +1,7 @@
 /**
  * @import { Offer } from "../protocol.js"
  * @import { Answer, Json, Translate } from "../types.js"
- * @import { Child, Props } from "./elements.js"
+ * @import { Child } from "./elements.js"
  * @import { FormContent } from "./form.js"
  * @typedef {{offer: Offer, force: boolean, fetched?: FormContent}} OpenForm
  * @typedef {{offer: Offer, answer: Answer}} Failure
@@ -9,14 +9,14 @@
  * @property {Translate} t Looks up a key under `TABLEWARDEN` in the language file.
  * @property {(command: Json) => Promise<Answer>} send
  * @property {(question: Json) => Promise<Json>} ask
+ * @property {() => string} obstacle Why nothing can be sent, if so. It reads a signal.
  * @property {boolean} gm
  * @property {(id: string) => string | undefined} [portrait] A character's image.
  * @property {(page: "recap" | "discord") => unknown} [visit] Opens one of the service's pages.
  */
 import { batch, signal } from "../vendor/signals.js";
-import { button, h, submit, text } from "./elements.js";
+import { button, h, text } from "./elements.js";
 import { offerForm } from "./form.js";
-import { icon, price } from "./icons.js";
 import { Draft } from "./inputs.js";
 import { Quote } from "./quote.js";
 
@@ -31,7 +31,7 @@ export const hasForm = ({ inputs, confirm, form }) => Boolean(inputs.length || c
 
 let listCount = 0;
 
-/** One list of offers, with what the user has opened, typed and been told there. */
+/** Sends the offers of one list, and keeps what the user has opened, typed and been told there. */
 export class OfferList {
   #id = `tw-offers-${listCount++}`;
   #form = signal(/** @type {OpenForm | null} */ (null));
@@ -39,12 +39,9 @@ export class OfferList {
   #failure = signal(/** @type {Failure | null} */ (null));
   /** The keys of the offers that are being sent. */
   #busy = signal(/** @type {string[]} */ ([]));
-  /** The key of the group that is unfolded. */
-  #openGroup = signal("");
   /** @type {Map<string, Draft>} By offer key. */
   #drafts = new Map();
   #quote;
-  #host;
   #roots;
 
   /**
@@ -52,30 +49,9 @@ export class OfferList {
    * @param {() => Iterable<HTMLElement>} roots Where the list is drawn.
    */
   constructor(host, roots) {
-    this.#host = host;
+    this.host = host;
     this.#roots = roots;
     this.#quote = new Quote((question) => host.ask(question));
-  }
-
-  /** @param {Offer[]} offers */
-  draw(offers) {
-    const shown = offers.filter((offer) => offer.prominent || !offer.group);
-    const folded = offers.filter((offer) => !shown.includes(offer));
-    const opened = folded.filter((offer) => offer.group_key === this.#openGroup.value);
-    const groups = new Map(folded.map((offer) => [offer.group_key, offer.group]));
-    const headings = [...groups].map(([key, heading]) =>
-      button(heading, () => this.#toggleGroup(key), {
-        key,
-        class: "tw-heading",
-        "aria-expanded": String(key === this.#openGroup.value),
-      }),
-    );
-    if (!offers.length && !this.#failure.value) return null;
-    return this.frame(
-      this.#row("shown", shown, headings),
-      opened.length > 0 && h("div.tw-group", {}, this.#row("opened", opened)),
-      this.drawFailure(),
-    );
   }
 
   /**
@@ -96,27 +72,29 @@ export class OfferList {
    * @param {Offer} offer
    */
   async press(offer, force = false) {
-    if (!hasForm(offer)) return this.#send(offer, force);
-    if (this.#form.value?.offer.key === offer.key && this.#form.value.force === force) return this.#close();
+    if (!hasForm(offer)) await this.#send(offer, force);
+    else if (this.#isOpen(offer) && this.#form.value?.force === force) this.#close();
+    else await this.open(offer, force);
+  }
+
+  /**
+   * Opens an offer's form, and gives it the focus.
+   * @param {Offer} offer
+   */
+  async open(offer, force = false) {
     batch(() => {
       this.#form.value = { offer, force };
       this.#failure.value = null;
       this.#quote.clear();
-      if (!offer.prominent && offer.group) this.#openGroup.value = offer.group_key;
     });
     if (offer.form) {
-      this.#find(".tw-form button")?.focus();
+      this.find(".tw-form button")?.focus();
       await this.#fetch(offer);
     }
     if (this.#form.value?.offer !== offer) return;
     this.#askPrice();
-    this.#find(".tw-form :is(input, select, textarea, button)")?.focus();
-    this.#find(".tw-form")?.scrollIntoView({ block: "nearest" });
-  }
-
-  /** A form is open, or the last press has something to say. */
-  get active() {
-    return Boolean(this.#form.value || this.#failure.value);
+    this.find(".tw-form :is(input, select, textarea, button)")?.focus();
+    this.find(".tw-form")?.scrollIntoView({ block: "nearest" });
   }
 
   /** Fetches the open form's inputs again. What the user has entered stays. */
@@ -128,7 +106,7 @@ export class OfferList {
   /** @param {Offer} offer */
   async #fetch(offer) {
     try {
-      const fetched = /** @type {FormContent} */ (await this.#host.ask(offer.form ?? {}));
+      const fetched = /** @type {FormContent} */ (await this.host.ask(offer.form ?? {}));
       if (this.#form.value?.offer === offer) this.#form.value = { ...this.#form.value, fetched };
     } catch (error) {
       if (this.#form.value?.offer !== offer || this.#form.value.fetched) return;
@@ -138,126 +116,45 @@ export class OfferList {
     }
   }
 
-  /** @param {string} group */
-  #toggleGroup(group) {
-    this.#openGroup.value = group === this.#openGroup.value ? "" : group;
-    this.#find(".tw-group")?.scrollIntoView({ block: "nearest" });
-  }
-
-  /**
-   * Buttons, then each distinct reason why some are unavailable, then the open form.
-   * @param {string} name
-   * @param {Offer[]} offers
-   * @param {Child[]} headings
-   */
-  #row(name, offers, headings = []) {
-    const buttons = offers.map((offer) =>
-      this.button(offer, offer.prominent ? { class: "tw-offer tw-prominent" } : {}),
-    );
-    return [
-      h("div.tw-row", { key: name }, buttons, headings),
-      this.drawReasons(offers),
-      offers.map((offer) => this.drawForm(offer)),
-    ];
-  }
-
-  /**
-   * Each distinct reason why some of these offers are unavailable.
-   * @param {Offer[]} offers
-   */
-  drawReasons(offers) {
-    const reasons = [...new Set(offers.map((offer) => offer.unavailable))].filter(Boolean);
-    return reasons.map((reason) => {
-      const unavailable = offers.filter((offer) => offer.unavailable === reason);
-      const named = reasons.length > 1 && `${unavailable.map((offer) => offer.label).join(", ")}: `;
-      const forcible = unavailable.filter((offer) => offer.forcible);
-      return h(
-        "p.tw-reason",
-        {},
-        named,
-        text("span", reason),
-        forcible.map((offer) => this.#forceButton(offer, () => this.press(offer, true))),
-      );
-    });
-  }
-
-  /**
-   * @param {Offer} offer
-   * @param {Props} props
-   * @param {{withIcon?: boolean, priced?: boolean, signed?: boolean}} look
-   */
-  button(offer, props = {}, { withIcon = false, priced = true, signed = false } = {}) {
-    const label = [
-      withIcon && offer.icon && icon(offer.icon),
-      text("span", offer.label),
-      priced && offer.cost && [" ", price(offer, { signed })],
-      offer.asks && [" ", text("small", this.#host.t("offer.asks"))],
-    ];
-    return button(label, () => this.press(offer), {
-      ...this.#state(offer),
-      "aria-expanded": hasForm(offer) ? String(this.#form.value?.offer.key === offer.key) : null,
-      ...props,
-    });
-  }
-
-  /**
-   * A "…" that opens an offer's form.
-   * @param {Offer} offer
-   * @param {string} title
-   */
-  moreButton(offer, title) {
-    const props = { ...this.#state({ ...offer, unavailable: "" }), class: "tw-opener", title };
-    return button([icon("ellipsis"), text("span.tw-unseen", offer.label)], () => this.press(offer), props);
-  }
-
-  /**
-   * The button of `drawPrefilled`.
-   * @param {Offer} offer
-   * @param {Props} props
-   */
-  submitButton(offer, props) {
-    const label = [offer.icon && icon(offer.icon), text("span", offer.label)];
-    return submit(label, this.isBusy(offer), { ...this.#state({ ...offer, unavailable: "" }), ...props });
-  }
-
-  /**
-   * An unavailable offer is forced, so give only those that may be.
-   * @param {Offer} offer
-   */
-  menuItem(offer) {
-    const force = Boolean(offer.unavailable);
-    const label = force ? this.#host.t("offer.force", { label: offer.label }) : offer.label;
-    return button(
-      [offer.icon && icon(offer.icon), text("span", label), price(offer)],
-      () => this.press(offer, force),
-      {
-        ...this.#state({ ...offer, unavailable: "" }),
-        role: "menuitem",
-        title: offer.unavailable || offer.hint || undefined,
-      },
-    );
-  }
-
   /** @param {Offer} offer */
-  #state(offer) {
+  #isOpen({ key }) {
+    return this.#form.value?.offer.key === key;
+  }
+
+  /**
+   * The props of any button that sends an offer.
+   * @param {Offer} offer
+   * @param {string} refusal Empty for a button that can get past the offer's own.
+   */
+  props(offer, refusal = offer.unavailable) {
+    const reason = this.host.obstacle() || refusal;
     return {
       key: offer.key,
       class: "tw-offer",
       title: offer.hint || undefined,
       "data-offer": offer.key,
       "aria-busy": this.isBusy(offer) ? "true" : null,
-      "aria-disabled": String(Boolean(offer.unavailable) || this.isBusy(offer)),
-      "aria-description": offer.unavailable || null,
+      "aria-disabled": String(Boolean(reason) || this.isBusy(offer)),
+      "aria-description": reason || null,
     };
+  }
+
+  /**
+   * The props of a button that opens the offer's form, if it has one.
+   * @param {Offer} offer
+   */
+  openerProps(offer) {
+    return { ...this.props(offer), "aria-expanded": hasForm(offer) ? String(this.#isOpen(offer)) : null };
   }
 
   /**
    * @param {Offer} offer
    * @param {() => unknown} action
    */
-  #forceButton({ key, label }, action) {
-    const props = { key, class: "tw-link", "aria-disabled": String(this.#busy.value.includes(key)) };
-    return this.#host.gm && button(this.#host.t("offer.force", { label }), action, props);
+  forceButton(offer, action = () => this.press(offer, true)) {
+    const { t, gm, obstacle } = this.host;
+    const props = { key: offer.key, class: "tw-link", "aria-disabled": String(this.isBusy(offer)) };
+    return gm && !obstacle() && button(t("offer.force", { label: offer.label }), action, props);
   }
 
   /**
@@ -275,33 +172,38 @@ export class OfferList {
     return (/** @type {Event} */ event) => {
       event.preventDefault();
       event.stopPropagation();
-      this.#send(offer, this.#form.value?.offer.key === offer.key && this.#form.value.force);
+      this.#send(offer, this.#isOpen(offer) && Boolean(this.#form.value?.force));
     };
   }
 
   /**
    * Null unless the offer's form is open.
    * @param {Offer} offer
-   * @param {{title?: string, others?: Offer[]}} shared Other offers that take some of the same inputs.
+   * @param {{title?: string, others?: Offer[], onLeave?: () => void}} options `others` take some of the same
+   *   inputs. `onLeave` hears that the user has closed it unsent.
    */
-  drawForm(offer, { title = offer.label, others = [] } = {}) {
-    if (this.#form.value?.offer.key !== offer.key) return null;
+  drawForm(offer, { title = offer.label, others = [], onLeave } = {}) {
+    if (!this.#isOpen(offer)) return null;
     const { cost, unavailable } = this.#quote.value ?? { cost: offer.cost, unavailable: "" };
     const form = {
       content: this.#content(offer),
       draft: this.#draft(offer),
       // A refusal that is on show says the same.
-      quoted: { cost, unavailable: this.#failure.value ? "" : unavailable },
+      quoted: { cost, unavailable: this.#failure.value ? "" : this.host.obstacle() || unavailable },
       isBusy: this.isBusy(offer),
+      isOffline: Boolean(this.host.obstacle()),
       title,
       others: others.map((other) =>
-        button(other.button || other.label, () => this.#send(other, false, offer), this.#state(other)),
+        button(other.button || other.label, () => this.#send(other, false, offer), this.props(other)),
       ),
       onSubmit: this.#sender(offer),
-      close: () => this.#close(),
-      discard: () => this.#discard(offer),
+      leave: (/** @type {boolean} */ keepsDraft) => {
+        onLeave?.();
+        if (keepsDraft) this.#close();
+        else this.#discard(offer);
+      },
     };
-    return offerForm(offer, form, this.#host.t);
+    return offerForm(offer, form, this.host.t);
   }
 
   #askPrice() {
@@ -323,8 +225,8 @@ export class OfferList {
       "p.tw-notice",
       { role: "alert", "data-result": answer.result },
       text("span", answer.message),
-      answer.forcible && this.#forceButton(offer, force),
-      button(this.#host.t("offer.dismiss"), dismiss, { class: "tw-link" }),
+      answer.forcible && this.forceButton(offer, force),
+      button(this.host.t("offer.dismiss"), dismiss, { class: "tw-link" }),
     );
   }
 
@@ -335,7 +237,7 @@ export class OfferList {
    */
   #content(offer) {
     if (!offer.form) return offer;
-    return this.#form.value?.offer.key === offer.key ? this.#form.value.fetched : undefined;
+    return this.#isOpen(offer) ? this.#form.value?.fetched : undefined;
   }
 
   /** @param {Offer} offer */
@@ -350,18 +252,18 @@ export class OfferList {
   }
 
   /** @param {Offer} offer */
-  #discard({ key }) {
-    if (this.#form.value?.offer.key === key) this.#close();
-    this.#drafts.get(key)?.clear();
+  #discard(offer) {
+    if (this.#isOpen(offer)) this.#close();
+    this.#drafts.get(offer.key)?.clear();
   }
 
   #close() {
     const key = this.#form.value?.offer.key ?? "";
     const opener = `[data-offer="${CSS.escape(key)}"]`;
-    const hadFocus = this.#find(".tw-form:focus-within");
+    const hadFocus = this.find(".tw-form:focus-within");
     this.#form.value = null;
     this.#quote.clear();
-    if (hadFocus) (this.#find(`.tw-opener:has(+ * ${opener})`) ?? this.#find(opener))?.focus();
+    if (hadFocus) (this.find(`.tw-opener:has(+ * ${opener})`) ?? this.find(opener))?.focus();
   }
 
   /**
@@ -371,13 +273,13 @@ export class OfferList {
    */
   async #send(offer, force, filledIn = offer) {
     const content = this.#content(offer);
-    if (!content || this.#busy.value.includes(offer.key)) return;
+    if (!content || this.isBusy(offer)) return;
     const command = this.#draft(filledIn).values(content.inputs ?? [], content.command);
     const cooldown = new Promise((resolve) => setTimeout(resolve, COOLDOWN_MS));
     this.#busy.value = [...this.#busy.value, offer.key];
     this.#failure.value = null;
     try {
-      const answer = await this.#host.send(force ? { ...command, force } : command);
+      const answer = await this.host.send(force ? { ...command, force } : command);
       this.#answered(offer, answer);
       if (isAccepted(answer)) this.#discard(filledIn);
     } finally {
@@ -395,15 +297,18 @@ export class OfferList {
     this.#failure.value = accepted ? null : { answer, offer };
     // The lines of a refused undo are out of date, and the next press fetches new ones.
     if (accepted || this.#content(offer)?.lines) this.#discard(offer);
-    else if (this.#form.value) this.#find("[role=alert]")?.scrollIntoView({ block: "nearest" });
+    else if (this.#form.value) this.find("[role=alert]")?.scrollIntoView({ block: "nearest" });
     answer.later?.then((real) => this.#answered(offer, real));
     answer.outdated?.then(() => {
       if (this.#failure.value?.answer === answer) this.#failure.value = null;
     });
   }
 
-  /** @param {string} selector */
-  #find(selector) {
+  /**
+   * An element of this list, wherever it is on screen.
+   * @param {string} selector
+   */
+  find(selector) {
     const within = `[data-list="${this.#id}"] ${selector}`;
     const found = [...this.#roots()].map((root) => root.querySelector(within));
     return /** @type {HTMLElement | undefined} */ (found.find((element) => element?.isConnected));

@@ -6,10 +6,10 @@
  */
 import { signal } from "../vendor/signals.js";
 import { button, h, text } from "./elements.js";
+import { FoldedOffers } from "./folded-offers.js";
 import { History } from "./history.js";
 import { icon, portrait } from "./icons.js";
 import { drawMeters, drawTags } from "./meters.js";
-import { OfferList } from "./offers.js";
 import { MANAGE, offersOf, partsOf, waitingCount } from "./parts.js";
 import { PointButtons } from "./points.js";
 import { prepareRoot, renderLive } from "./root.js";
@@ -19,7 +19,7 @@ import { drawTask } from "./task.js";
 export class Panel {
   #view = signal({ parts: /** @type {Parts} */ ({}), stale: false });
   #history;
-  /** @type {Map<string, OfferList>} */
+  /** @type {Map<string, FoldedOffers>} */
   #lists = new Map();
   /** @type {Map<string, PointButtons>} By character's id. */
   #points = new Map();
@@ -30,12 +30,12 @@ export class Panel {
 
   /**
    * @param {HTMLElement} root
-   * @param {Host} host
+   * @param {Omit<Host, "obstacle">} host
    */
   constructor(root, host) {
     this.#root = prepareRoot(root);
-    this.#host = host;
-    this.#history = new History(host);
+    this.#host = { ...host, obstacle: () => (this.#view.value.stale ? host.t("panel.offline") : "") };
+    this.#history = new History(this.#host);
     root.classList.add("tw-panel");
     renderLive(root, () => this.#draw());
   }
@@ -155,7 +155,7 @@ export class Panel {
   #meters(who, meters) {
     const points = this.#points.get(who) ?? new PointButtons(this.#host, () => [this.#root], who);
     this.#points.set(who, points);
-    return points.draw(meters, this.#view.value.stale ? this.#host.t("panel.offline") : "");
+    return points.draw(meters);
   }
 
   #entries() {
@@ -201,7 +201,7 @@ export class Panel {
 
   /** @param {string} key */
   #list(key) {
-    const list = this.#lists.get(key) ?? new OfferList(this.#host, () => [this.#root]);
+    const list = this.#lists.get(key) ?? new FoldedOffers(this.#host, () => [this.#root]);
     this.#lists.set(key, list);
     return list;
   }

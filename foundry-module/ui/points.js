@@ -38,11 +38,11 @@ export class PointButtons {
    * Puts the two buttons around what shows a balance.
    * @param {Meter} meter
    * @param {Child} balance
-   * @param {string} obstacle Why nothing can be sent, if so.
    * @param {Record<string, unknown>} [props]
    */
-  around(meter, balance, obstacle, props = {}) {
+  around(meter, balance, props = {}) {
     if (!this.#host.gm || !meter.adjustable) return balance;
+    const obstacle = this.#host.obstacle();
     /** @param {"add" | "take"} way */
     const draw = (way) => {
       const offer = this.#offer(meter, way);
@@ -60,12 +60,9 @@ export class PointButtons {
     return [draw("take"), balance, draw("add")];
   }
 
-  /**
-   * @param {Meter[]} meters
-   * @param {string} obstacle
-   */
-  draw(meters, obstacle) {
-    return [drawMeters(meters, (meter, amount) => this.around(meter, amount, obstacle)), this.drawFailure()];
+  /** @param {Meter[]} meters */
+  draw(meters) {
+    return [drawMeters(meters, (meter, amount) => this.around(meter, amount)), this.drawFailure()];
   }
 
   drawFailure() {

@@ -5,8 +5,9 @@
  * @import { Child } from "./elements.js"
  * @import { Host, OfferList } from "./offers.js"
  */
+import { drawReasons, menuItem, moreButton, offerButton, submitButton } from "./buttons.js";
 import { button, h, text } from "./elements.js";
-import { icon, numeral } from "./icons.js";
+import { icon } from "./icons.js";
 import { drawMenu } from "./menu.js";
 
 /** @type {Record<Outcome["status"], string>} */
@@ -24,34 +25,31 @@ const STATUS_ICONS = {
  * @param {PartOf<"task"> & {key?: string}} task
  * @param {OfferList} list
  * @param {Host} host
- * @param {boolean} introduced Its card's header says whose it is.
+ * @param {boolean} isOnCard A chat card's header says whose it is.
  */
-export function drawTask(task, list, host, introduced = false) {
-  const { key, title, heading, held, style, yours } = task;
+export function drawTask(task, list, host, isOnCard = false) {
+  const { key, title, heading, details, held, style, yours } = task;
   const { t } = host;
-  const isHeld = introduced && held;
+  const isHeld = isOnCard && held;
   const chip = isHeld && h("span.tw-chip", {}, icon("lock"), text("span", t("task.held", { cost: held })));
   return h(
     "div.tw-task",
     { key, class: yours && "tw-yours", "data-style": style, role: "group", "aria-label": title },
-    drawHeading((introduced && heading) || title, chip),
+    isOnCard && heading ? drawHeading(heading, details, chip) : drawHeading(title, "", chip),
     text(heading ? "p.tw-words" : "p", task.text),
     drawAnswers(task, list, host),
+    isOnCard && text("p.tw-reason", host.obstacle()),
   );
 }
 
 /**
- * @param {string} heading
+ * @param {string} name
+ * @param {string | undefined} details
  * @param {Child} chip
  */
-function drawHeading(heading, chip) {
-  const [, name = heading, details] = heading.match(/^([^(]+) (\(.+\))$/) ?? [];
-  return h(
-    "div.tw-subject",
-    {},
-    h("p", {}, text("strong", name), details && [" ", text("span.tw-muted", details)]),
-    chip,
-  );
+function drawHeading(name, details, chip) {
+  const words = h("p", {}, text("strong", name), details && [" ", text("span.tw-muted", details)]);
+  return h("div.tw-subject", {}, words, chip);
 }
 
 /**
@@ -75,23 +73,23 @@ function drawAnswers({ offers, more = [], style, yours, name, page }, list, { t,
     page && visit && button(t(`visit.${page}`), () => visit(page), { class: "tw-offer tw-primary" }),
     shown.map((offer) => {
       const props = { class: offer === main ? "tw-offer tw-primary" : "tw-offer" };
-      if (offer === prefilled) return list.submitButton(offer, props);
-      return list.button(offer, props, {
+      if (offer === prefilled) return submitButton(list, offer, props);
+      return offerButton(list, offer, props, {
         withIcon: offer === main,
         signed: true,
         priced: style !== "request",
       });
     }),
-    terms && list.moreButton(terms, t("task.terms")),
+    terms && moreButton(list, terms, t("task.terms")),
     !terms &&
       drawMenu(
         t("task.more"),
-        rare.map((offer) => list.menuItem(offer)),
+        rare.map((offer) => menuItem(list, offer)),
       ),
   );
   return list.frame(
     prefilled ? list.drawPrefilled(prefilled, row) : row,
-    list.drawReasons(shown),
+    drawReasons(list, shown),
     offers.map((offer) => list.drawForm(offer, offer === terms ? { title: t("task.answer"), others } : {})),
     list.drawFailure(),
   );
@@ -102,36 +100,15 @@ function drawAnswers({ offers, more = [], style, yours, name, page }, list, { t,
  * @param {Translate} t
  */
 export function drawOutcome(outcome, t) {
-  const { title, heading, status, choice, reply, lines, moved, balances } = outcome;
-  const chip = h("span.tw-chip", { "data-status": status }, icon(STATUS_ICONS[status]), t(`task.${status}`));
-  return [
-    h(
-      "div.tw-task",
-      { role: "group", "aria-label": title },
-      drawHeading(heading || title, chip),
-      heading && outcome.text && text("p.tw-muted", t("task.quoted", { text: outcome.text })),
-      text("p.tw-words", reply),
-      choice && text("p.tw-muted", t("task.chosen", { choice })),
-      lines.map((line) => text("p", line)),
-    ),
-    moved && drawStrip(outcome.icon, text("b", moved), change(...balances)),
-  ];
-}
-
-/** @param {number[]} values A number as it was, and as it is. */
-export const change = (...values) => values.map(numeral).join(" → ");
-
-/**
- * The band at the foot of a card, which says what was spent or gained.
- * @param {string | undefined} glyph
- * @param {Child} words
- * @param {string} figures
- */
-export const drawStrip = (glyph, words, figures = "") =>
-  h(
-    "div.tw-strip",
-    {},
-    h("span.tw-pool", {}, icon(glyph || "scale-balanced")),
-    h("div.tw-said", {}, words),
-    text("span.tw-figures", figures),
+  const { title, heading, details, status, choice, reply, lines } = outcome;
+  const verdict = text("span", choice || t(`task.${status}`));
+  const chip = h("span.tw-chip", { "data-status": status }, icon(STATUS_ICONS[status]), verdict);
+  return h(
+    "div.tw-task",
+    { role: "group", "aria-label": title },
+    drawHeading(heading || title, details, chip),
+    heading && outcome.text && text("p.tw-muted", t("task.quoted", { text: outcome.text })),
+    text("p.tw-words", reply),
+    lines.map((line) => text("p", line)),
   );
+}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 from tests.browser.driver import wait_until
-from tests.browser.table import API, BROWSERS, fill
+from tests.browser.table import API, BROWSERS, Area, fill
 from tests.standin.worlds import PARTY
 
 PCS = [member.pc for member in PARTY[:5]]
@@ -33,6 +33,7 @@ NEXT_KEY = """(target) => {
     if (focused === target) return null;
     const follows = focused.compareDocumentPosition(target) & Node.DOCUMENT_POSITION_FOLLOWING;
     const group = target.closest("[role=toolbar], [role=menu]");
+    if (target.closest(".tw-peek")) return "ArrowUp";
     if (group?.contains(focused)) {
         if (group.role === "menu") return "ArrowDown";
         return follows ? "ArrowRight" : "ArrowLeft";
@@ -66,8 +67,11 @@ class MouseUser:
         """Typing is not counted, nor is the click that a mouse needs to reach a field."""
         fill(area.locator, fields)
 
+    def point_at(self, name):
+        self.bar.tile(name).or_(self.bar.item(name)).hover()
+
     def add_point(self, name):
-        self.bar.tile(name).hover()
+        self.point_at(name)
         self.bar.peek.locator(".tw-add").first.click()
 
     @contextmanager
@@ -103,11 +107,33 @@ class MouseUser:
         self.press(self.open(name), label, **fields)
         expect(self.bar.popover.locator).to_have_count(0)
 
+    def peek(self, name, label):
+        """Presses an offer that shows as the pointer or the focus comes to an item of the bar."""
+        self.point_at(name)
+        self.click(Area(self.bar.peek).offer(label))
+        return self.bar.popover
+
+    def quickly(self, name, label, **fields):
+        """The same, and if that opens a form, it is filled in and sent."""
+        popover = self.peek(name, label)
+        if fields or popover.form.count():
+            self.type(popover, fields)
+            self.click(popover.form.locator("[type=submit]"))
+        expect(popover.locator.or_(self.bar.peek.locator("[data-offer]"))).to_have_count(0)
+
     def answer(self, request, verdict, **fields):
         """Approves or denies a request on other terms, or with words."""
         self.click(request.menu)
         self.type(request, fields)
         self.click(request.form.get_by_role("button", name=verdict))
+
+    @contextmanager
+    def cards(self, count):
+        """What is done and awaited inside adds this many cards to the chat that this user sees."""
+        shown = self.page.locator("#chat .chat-message:visible")
+        before = shown.count()
+        yield
+        expect(shown).to_have_count(before + count)
 
     def undo(self):
         self.click(self.open("undo").form.locator("[type=submit]"))
@@ -157,6 +183,10 @@ class KeyboardUser(MouseUser):
             self._reach(area.locator.locator(f'[name="{name}"]'))
             self.page.keyboard.press("ControlOrMeta+A")
             self.page.keyboard.type(str(value))
+
+    def point_at(self, name):
+        self._reach(self.bar.tile(name).or_(self.bar.item(name)))
+        self.page.keyboard.press("ArrowUp")
 
     def add_point(self, name):
         self._reach(self.bar.tile(name))
@@ -211,8 +241,8 @@ class ShutTable:
                 expect(user.bar.tile(name)).to_be_in_viewport(ratio=1)
 
     def end_session(self, recap):
-        with self.gm.clicks(3):
-            self.gm.choose("menu", "End game session")
+        with self.gm.clicks(2):
+            self.gm.quickly("menu", "End game session")
         for user in self.users:
             expect(user.said("Game session 1 ended")).to_contain_text(recap)
         expect(self.alice.bar.state).to_have_text("No session")

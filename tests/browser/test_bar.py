@@ -19,6 +19,16 @@ OVERLAPPED = """([ours, theirs]) => {
     return across && box.top < bar.bottom && bar.top < box.bottom;
   }).map((each) => each.id || each.ariaLabel);
 }"""
+WATCH_MOTION = """(bar) => {
+  window.motion = [];
+  const note = (event) => motion.push(event.animationName ?? event.propertyName);
+  const root = document.querySelector(bar);
+  Object.assign(root, { onanimationstart: note, ontransitionrun: note });
+}"""
+SEEN_MOTION = """async () => {
+  for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+  return motion;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -194,6 +204,56 @@ def test_by_keyboard_alone(table):
     focused = bob.bar.popover.locator.locator(":focus")
     expect(focused).to_contain_text("That costs 1 surge, and Bo has 0.")
     expect(focused).to_be_disabled()
+
+
+@full_only
+def test_the_pop_over_fits_the_screen_with_a_roll_and_every_spend(table):
+    gm, alice, _ = table.seats
+    expect(alice.card(alice.tab.roll("Ana", 5, 4)).offer("Reroll")).to_be_enabled()
+    for seat in (gm, alice):
+        popover = seat.bar.open("Ana")
+        expect(popover.offer("Reroll")).to_be_in_viewport(ratio=1)
+        expect(popover.locator.locator(".tw-tip")).to_be_in_viewport(ratio=1)
+
+
+@full_only
+@pytest.mark.parametrize("motion", ["no-preference", "reduce"])
+def test_pips_and_the_tray_move_unless_motion_is_reduced(table, motion):
+    gm, alice, _ = table.seats
+    gm.page.emulate_media(reduced_motion=motion)
+    gm.tab.evaluate(WATCH_MOTION, BAR)
+    table.arrange("point.add", "Ana", currency="surges")
+    gm.bar.expect_tile("Ana", "3 surges")
+    table.arrange("point.take", "Bo", currency="surges")
+    gm.bar.expect_tile("Bo", "1 surge")
+    alice.send("surges.complication", who=table.world.uuid("Ana"), level=1, note=motion)
+    expect(gm.bar.item("tray")).to_have_text("1")
+
+    seen = gm.tab.evaluate(SEEN_MOTION)
+    gm.page.emulate_media(reduced_motion="no-preference")
+    gm.task_card(motion).press("Deny")
+    expect(gm.bar.item("tray")).to_have_text("")
+    assert set(seen) == (set() if motion == "reduce" else {"tw-swell", "opacity", "tw-pulse"})
+
+
+@full_only
+def test_an_npc_has_a_tile_while_the_gm_selects_its_token(table):
+    gm, alice, _ = table.seats
+    token = "canvas.scene.tokens.getName('Goblin 1')"
+    goblin = gm.tab.evaluate(f"{token}.actor.uuid")
+    added = gm.send("character.add", who=goblin, name="Goblin 1", kind="npc", sheets=True)
+    assert added["result"] == "ok"
+    wait_until(lambda: f"character:{goblin}" in gm.view())
+    expect(gm.bar.tile("Goblin 1")).to_have_count(0)
+
+    gm.tab.evaluate(f"void {token}.object.control()")
+    gm.bar.tile("Goblin 1").hover()
+    gm.bar.peek.get_by_label("Surges: add 1").click()
+    gm.bar.expect_tile("Goblin 1", "1 surge")
+    assert "Goblin" not in alice.bar.dock.inner_html()
+
+    gm.tab.evaluate(f"void {token}.object.release()")
+    expect(gm.bar.tile("Goblin 1")).to_have_count(0)
 
 
 @full_only

@@ -164,7 +164,7 @@ def test_a_prompt_is_prefilled_and_can_be_corrected(table):
     prompt.press("Award a surge each")
     expect(prompt.notice).to_be_visible()
     prompt.submit("Award a surge each", cr=9)
-    expect(prompt.status).to_have_text("Answered")
+    expect(prompt.status).to_have_text("Award a surge each")
     expect(alice.task_card("Combat ended").locator).to_have_count(0)
 
 

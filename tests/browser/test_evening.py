@@ -190,8 +190,7 @@ class Evening:
         table.service.kill()
         bob.expect_status("no_service")
         self.bo.expect_balance(SURGES, 1)
-        bob.task("The tide turns").press("Withdraw")
-        expect(bob.task("The tide turns").notice).to_contain_text("Nothing was spent")
+        expect(bob.task("The tide turns").offer("Withdraw")).to_be_disabled()
 
         table.service.start()
         for seat in (gm, self.alice, bob):

@@ -352,7 +352,7 @@ class Aod4Evening:
         expect(at_will.reasons).to_contain_text("An At-Will power needs Improved Healing")
         self.alice.tab.update_actor("Ana", {f"{self.HP}.value": 11})
         with self.gm.clicks(1):
-            self.gm.task("Was Ana revived against the rules?").press("Put back to -3 HP")
+            self.gm.task("Was Ana revived against the rules?").press("Put back to −3 HP")
         table.expect_stored("Ana", f"{self.HP}.value", -3)
         word = bob.card(bob.tab.post(messages.dnd4e_healing("Healing Word"), "Bo"))
         with bob.clicks(1):

@@ -28,12 +28,21 @@ def test_an_evening_of_fate_points(new_table):
     expect(gm.prompt(debt).status).to_have_text("Accepted")
 
     rope = evening.secret("There is a rope in the belfry", known_to=alice)
-    with alice.clicks(3):
-        alice.choose("Ana", "Story detail", note=rope)
-    with gm.clicks(1):
+    with alice.clicks(2):
+        alice.quickly("Ana", "Story detail", note=rope)
+    for user in (gm, alice):
+        expect(user.prompt(rope).locator).to_be_visible()
+    with gm.clicks(1), gm.cards(0), alice.cards(0), bob.cards(1):
         gm.press(gm.prompt(rope), "Approve")
+        for user in (gm, alice):
+            expect(user.prompt(rope).locator).to_contain_text("Spent 1 Fate Point")
     expect(alice.prompt(rope).status).to_have_text("Approved")
     evening.expect_balance("Ana", "3 Fate Points")
+    with gm.clicks(2):
+        gm.quickly("menu", "Award the party a Fate Point")
+    expect(bob.said("The party")).to_contain_text("+1 Fate Point for everyone")
+    with gm.clicks(1):
+        gm.quickly("menu", "End scene")
     evening.end_session("Ana spent the most (2)")
 
 
@@ -56,16 +65,17 @@ def test_an_evening_of_surges(new_table, user):
 
     goal = evening.secret("Find my brother", known_to=alice)
     alice.choose("Ana", "Edit aspirations and motivations", **{"goals.aspiration": goal})
-    with alice.clicks(2):
-        alice.choose("Ana", f"Aspiration: {goal}")
+    with alice.clicks(1):
+        alice.quickly("Ana", f"Aspiration: {goal}")
     with gm.clicks(1):
         gm.press(gm.prompt(goal), "Approve")
+    expect(alice.prompt(goal).locator).to_contain_text("+1 surge")
+    assert alice.prompt(goal).locator.inner_text().count(goal) == 1
     evening.expect_balance("Ana", "2 surges")
 
     ferryman = evening.secret("The ferryman is my old captain", known_to=alice)
-    with alice.clicks(3):
-        spends = alice.open("Ana")
-        alice.click(spends.offer("Complication"))
+    with alice.clicks(2):
+        spends = alice.peek("Ana", "Complication")
         for level, price in ((7, "Costs 4 surges"), (2, "Costs 1 surge")):
             alice.type(spends, {"level": level})
             expect(spends.form.locator("output")).to_have_text(price)
@@ -81,10 +91,11 @@ def test_an_evening_of_surges(new_table, user):
     expect(alice.prompt(ferryman).locator).to_contain_text(reply)
     alice.expect_accessible()
 
-    with bob.clicks(2):
-        bob.choose("Bo", "+1d12 on next roll")
-    with bob.clicks(2):
-        bob.choose("Bo", "Cancel +1d12")
+    with bob.clicks(1):
+        bob.quickly("Bo", "+1d12 on next roll")
+    evening.expect_balance("Bo", "0 surges")
+    with bob.clicks(1):
+        bob.quickly("Bo", "Cancel +1d12")
     evening.expect_balance("Bo", "1 surge")
 
     evening.world.update(evening.world.uuid("Goblin"), {"system.details.cr": 5})
@@ -107,8 +118,8 @@ def test_an_evening_of_hero_points(new_table):
     evening = ShutTable(new_table, 13, "pf1", "Hero Points")
     table, (gm, alice, bob) = evening.table, evening.cast
     evening.start_session()
-    with gm.clicks(3):
-        gm.choose("menu", "Award the party a Hero Point")
+    with gm.clicks(2):
+        gm.press(gm.open("menu"), "Other")
     evening.expect_one_card("each gained")
     with gm.clicks(2):
         gm.press(gm.open("Ana"), "Heroic act")
@@ -127,8 +138,8 @@ def test_an_evening_of_hero_points(new_table):
     evening.secret("613", in_foundry=True)
 
     key = evening.secret("Where is the key", known_to=bob)
-    with bob.clicks(3):
-        bob.choose("Bo", "Inspiration", note=key)
+    with bob.clicks(2):
+        bob.quickly("Bo", "Inspiration", note=key)
     with bob.clicks(1):
         bob.press(bob.prompt(key), "Withdraw")
     expect(gm.prompt(key).status).to_have_text("Withdrawn")
@@ -177,11 +188,13 @@ def test_an_evening_of_aberrant(new_table):
         expect(tray.locator).to_contain_text("Ana owes 2 Quantum points for Quantum Attack")
         alice.press(tray, "Pay")
     expect_nova("quantumPoints", 21)
+    alice.click(alice.bar.item("tray"))
 
     evening.load_dice(10, 3, 8)
-    with alice.clicks(3):
-        alice.choose("Ana", "Max out", pool=2)
     max_out = alice.prompt("Ana maxed out")
+    with alice.clicks(2), alice.cards(1):
+        alice.quickly("Ana", "Max out", pool=2)
+        expect(max_out.locator).to_contain_text("rolled 10, 3, 8")
     expect(max_out.locator).to_contain_text(evening.secret("It cost 1 Flux", known_to=alice))
     with alice.clicks(1):
         alice.press(max_out, "Add a dot", trait="Quantum Attack")
@@ -195,8 +208,8 @@ def test_an_evening_of_aberrant(new_table):
     expect(alice.prompt("Recover 712 Quantum points, with overcharge").status).to_have_text(
         "Approved"
     )
-    with gm.clicks(2):
-        gm.choose("menu", "+10 minutes")
+    with gm.clicks(1):
+        gm.quickly("menu", "+10 minutes")
     with alice.clicks(1):
         alice.press(alice.prompt("Ana must vent 10 times"), "Take 10 Flux")
     expect_nova("flux", 11)
@@ -256,7 +269,7 @@ def test_an_evening_of_luck_vitality_and_milestones(new_table):
     bob.tab.post(messages.dnd4e_healing("Cleave"), "Bo")
     alice.tab.update_actor("Ana", {hp: 11})
     with gm.clicks(1):
-        gm.press(gm.prompt("Was Ana revived against the rules?"), "Put back to -3 HP")
+        gm.press(gm.prompt("Was Ana revived against the rules?"), "Put back to −3 HP")
     table.expect_stored("Ana", hp, -3)
     gm.tab.end_combat()
     with gm.clicks(1):
@@ -264,10 +277,10 @@ def test_an_evening_of_luck_vitality_and_milestones(new_table):
     table.expect_stored("Eli", "system.details.level", 7)
 
     gm.choose("Ana", "Fill a Power Pool", variant="Warden", powers="Rally, 4\nBulwark, 2")
-    with alice.clicks(3):
-        alice.choose("Ana", "Learn a Warden power", power="Rally (4 EXP)")
+    with alice.clicks(2):
+        alice.quickly("Ana", "Learn a Warden power", power="Rally (4 EXP)")
     with gm.clicks(1):
-        gm.press(gm.prompt("Learn a power (Rally)"), "Approve")
+        gm.press(gm.prompt("Learn a power Rally"), "Approve")
     expect(alice.prompt("Rally").status).to_have_text("Approved")
     expect(alice.open("Ana").locator).to_contain_text("learned: Rally")
     alice.expect_accessible()

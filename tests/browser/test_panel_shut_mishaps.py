@@ -26,7 +26,7 @@ def test_a_request_outlasts_two_gms_an_undo_a_reload_and_a_cleared_chat(evening)
         expect(user.prompt(words).status).to_have_text("Approved")
     evening.expect_balance("Ana", "0 surges")
 
-    gm.undo()
+    gm.prompt(words).submit("Undo")
     evening.expect_balance("Ana", "1 held")
     expect(alice.prompt(words).offer("Withdraw")).to_be_visible()
 
@@ -53,8 +53,9 @@ def test_nothing_is_queued_while_the_service_is_away(evening):
         expect(user.bar.state).to_have_text("Reconnecting…")
     evening.expect_balance("Ana", "2 surges")
     for card, label in ((climb, "Reroll"), (gm.prompt("A rope"), "Approve")):
-        card.press(label)
-        expect(card.notice).to_contain_text("Nothing was spent")
+        expect(card.offer(label)).to_be_disabled()
+        expect(card.reasons).to_contain_text("cannot be reached")
+        card.offer(label).click(force=True)
     expect(alice.open("Ana").offer("Extra action")).to_be_disabled()
 
     evening.table.service.start()

@@ -9,5 +9,5 @@ async def test_the_export_lists_everyone_who_gained(campaign):
 
     award = json.loads(campaign.text("json"))["chapters"][-1]["entries"][-1]
 
-    assert award["lines"] == ["Ana and Bo each gained 1 surge for an award."]
+    assert award["lines"] == ["Ana and Bo each gained 1 surge."]
     assert [who["name"] for who in award["characters"]] == ["Ana", "Bo"]

@@ -48,6 +48,16 @@ async def test_a_request_keeps_its_card_through_an_answer_a_restart_and_an_undo(
     assert (card(link, "alice")["message"], card(link, "alice")["outcome"]) == (message, None)
 
 
+async def test_a_card_names_the_announcement_of_its_answer_and_its_heading_comes_in_parts(link):
+    request = await ask(link)
+    (task,) = link.parts("task", "alice")
+    assert (task["heading"], task["details"]) == ("Complication", "level 2")
+    assert card(link)["ended_by"] == ""
+
+    await link.do("approve", request=request)
+    assert "spent 1 surge" in link.world.posted[card(link, "alice")["ended_by"]]["content"]
+
+
 async def test_views_keep_only_the_latest_outcomes(link):
     for _ in range(MOST_ENDED + 2):
         await link.do("deny", request=await ask(link))

@@ -103,7 +103,7 @@ async def test_a_forbidden_revival_is_put_back_once_and_is_no_new_defeat(party):
     (prompt,) = prompts(party, "gm", "revival")
     assert "Bo’s Mend, which is At-Will" in prompt.text and not prompts(party, "alice", "")
 
-    results = [await press(party, "gm", prompt, "Put back to -4 HP") for _ in range(2)]
+    results = [await press(party, "gm", prompt, "Put back to −4 HP") for _ in range(2)]
 
     assert (results, party.values()[HP]) == (["ok", "duplicate"], -4)
     assert party.sheet("vitality").vitality == 8

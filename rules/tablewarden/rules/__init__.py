@@ -27,7 +27,7 @@ from tablewarden.rules.commands.notices import Report, WriteNote
 from tablewarden.rules.commands.options import SetOptions
 from tablewarden.rules.commands.recorded_rolls import RollDice, RollSeveral
 from tablewarden.rules.commands.reminders import Remind, Reminder
-from tablewarden.rules.commands.requests import Approve, Deny, Withdraw, requests_about
+from tablewarden.rules.commands.requests import Approve, Deny, Withdraw, heading_of, requests_about
 from tablewarden.rules.commands.rests import PartyRest, RestKind
 from tablewarden.rules.commands.sessions import (
     AdvanceTime,
@@ -151,4 +151,14 @@ from tablewarden.rules.state import State, apply
 from tablewarden.rules.suggestions import option_inputs, with_suggestions
 from tablewarden.rules.transaction import Transaction, any_face
 from tablewarden.rules.values import MAX_NAME, MAX_NOTE, MAX_NUMBER, Id, Label, Note, Value
-from tablewarden.rules.words import duration, listed, series, several, shown, titled, unknown
+from tablewarden.rules.words import (
+    duration,
+    for_cause,
+    listed,
+    series,
+    several,
+    shown,
+    signed,
+    titled,
+    unknown,
+)

@@ -1,9 +1,12 @@
 """Requests: a player asks, the cost is held, and the GM answers."""
 
+from typing import NamedTuple
+
 from pydantic import Field
 
 from tablewarden.rules.audience import GM_ONLY, Viewer
 from tablewarden.rules.command import Command
+from tablewarden.rules.events import Changed
 from tablewarden.rules.memo import memoised
 from tablewarden.rules.model import Request, Roll
 from tablewarden.rules.pools import count
@@ -15,6 +18,21 @@ from tablewarden.rules.words import filled, listed, titled
 
 MAX_OPEN_REQUESTS = 50
 """For each character."""
+
+
+class Heading(NamedTuple):
+    """What a request is for."""
+
+    name: str
+    details: str = ""
+    """Such as "level 5"."""
+    on_roll: str = ""
+    """Such as "on Stealth (12)"."""
+
+    @property
+    def summary(self) -> str:
+        parts = self.name, self.details and f"({self.details})", self.on_roll
+        return " ".join(filter(None, parts))
 
 
 def check_can_ask(tx: Transaction, command: Command) -> None:
@@ -47,7 +65,7 @@ def ask(tx: Transaction, command: Command, bargain: bool = False) -> None:
         who=who,
         entry=tx.entry,
         command=command.as_data(),
-        summary=_summary(tx, command) + _roll_named(tx, getattr(command, "roll", None), who),
+        summary=_heading(tx, command).summary,
         cost=tx.price,
         hold=tx.hold,
         bargain=bargain,
@@ -80,20 +98,27 @@ def requests_about(tx: Transaction, roll: str, who: str | None = None) -> list[R
 
 
 def _roll_named(tx: Transaction, id: str | None, who: str) -> str:
-    """Such as " on Stealth (12)", if all who read the request see the roll."""
+    """The roll is named only if all who read the request see it."""
     roll = tx.get(Roll, id) if id else None
     if roll is None or roll.counts_hits:
         return ""
     owners = tx.member(who).owners
     if not (roll.audience.gm and all(roll.audience.admits(Viewer(owner)) for owner in owners)):
-        return " on a hidden roll"
-    return f" on {roll.label or 'a roll'} ({roll.total})"
+        return "on a hidden roll"
+    return f"on {roll.label or 'a roll'} ({roll.total})"
 
 
-def _summary(tx: Transaction, command: Command) -> str:
-    """Such as "Complication (level 5)"."""
+def heading_of(tx: Transaction, request: Request) -> Heading:
+    try:
+        return _heading(tx, command_of(tx, request))
+    except Refusal:  # The rules have changed since it was asked.
+        return Heading(request.summary)
+
+
+def _heading(tx: Transaction, command: Command) -> Heading:
+    on_roll = _roll_named(tx, getattr(command, "roll", None), command.subject(tx))
     if own := command.summary(tx):
-        return own
+        return Heading(own, on_roll=on_roll)
     values, details = command.details(tx), []
     for name, control in inputs_of(type(command)).items():
         label, value = control.label.lower(), values.get(name)
@@ -103,8 +128,7 @@ def _summary(tx: Transaction, command: Command) -> str:
             details.append(titled(value) if control.choices else value)
         elif value:
             details.append(f"{label} {value}")
-    label = command.rule(tx).label
-    return f"{label} ({listed(details)})" if details else label
+    return Heading(command.rule(tx).label, listed(details), on_roll)
 
 
 def _log(tx: Transaction, request: Request, sentence: str) -> None:
@@ -118,6 +142,11 @@ def close(tx: Transaction, request: Request, sentence: str) -> Request:
         count(tx, request.hold.count, -request.hold.points)
     _log(tx, request, f"{filled(sentence, name=tx.name(request.who))}: {request.summary}")
     return request
+
+
+def is_answering(tx: Transaction) -> bool:
+    """Whether this entry has closed a request."""
+    return any(isinstance(e, Changed) and e.record == Request.record for e in tx.events)
 
 
 class Answer(Command):

@@ -16,7 +16,7 @@ from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import TABLE, Points
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_COUNT, MAX_NUMBER, Amount, Id, Label, Note
-from tablewarden.rules.words import duration, filled, unknown
+from tablewarden.rules.words import PLAIN_AWARD, duration, filled, unknown
 
 HowMany = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
 
@@ -49,7 +49,7 @@ class Award(FileCommand, do="award", may="request"):
         return summary[0].upper() + summary[1:]
 
     def _cause(self, section: PoolSection) -> str:
-        return section.causes.get(self.reason) or self.reason.replace("_", " ") or "an award"
+        return section.causes.get(self.reason) or self.reason.replace("_", " ") or PLAIN_AWARD
 
     def _once(self, pool: Pool) -> tuple[str, str]:
         """A character's own pool may move to another actor, so it does not name them."""
@@ -78,7 +78,7 @@ class Award(FileCommand, do="award", may="request"):
 
     def apply(self, tx: Transaction) -> None:
         self.give(tx)
-        if self.goal and self.who:
+        if self.goal and self.who and not requests.is_answering(tx):  # A request names its goal.
             tx.log(self.who, f"It was for “{self.goal}”", to=tx.member(self.who).private)
 
     def give(self, tx: Transaction, party: PartyGain | None = None) -> None:

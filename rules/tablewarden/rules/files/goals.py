@@ -72,7 +72,7 @@ def goal_proposals(tx: Transaction, rules: FileBalances, who: str) -> Iterator[P
         for reason in section.personal:
             for goal in lists.get(reason, ()):
                 award = Award(verb=Award.do, reason=reason, goal=goal, **fields)
-                claim = Proposal(award, f"{titled(reason)}: {goal}", group=rules.group)
+                claim = Proposal(award, f"{titled(reason)}: {goal}", group=rules.group, icon="flag")
                 yield replace(claim, only="player", prominent=True)
                 yield replace(claim, only="gm")
         yield Proposal(

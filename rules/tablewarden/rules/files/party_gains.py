@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tablewarden.rules.events import Said
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.transaction import Transaction
-from tablewarden.rules.words import series
+from tablewarden.rules.words import for_cause, series
 
 
 @dataclass
@@ -30,11 +30,11 @@ class PartyGain:
         tx = self.tx
         for (pool, lasting, temporary, cause), takers in self.takers.items():
             amounts = {pool.words(lasting): lasting, pool.temporary_words(temporary): temporary}
-            gained = series(words for words, points in amounts.items() if points)
+            gained = series(words for words, n in amounts.items() if n) + for_cause(cause)
             if len(takers) == 1:
-                tx.say(takers[0], f"{tx.name(takers[0])} gained {gained} for {cause}")
+                tx.say(takers[0], f"{tx.name(takers[0])} gained {gained}")
             else:
-                told = f"{series(sorted(map(tx.name, takers)))} each gained {gained} for {cause}"
+                told = f"{series(sorted(map(tx.name, takers)))} each gained {gained}"
                 tx.emit(Said(event="said", phrases=(told,), chat=True, party=tuple(takers)))
 
 

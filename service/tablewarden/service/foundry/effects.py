@@ -139,27 +139,38 @@ def _add_action(cache: WorldCache, batch: Batch, marker: fx.Marker, action: Acti
 def _card(
     cache: WorldCache, batch: Batch, post: Post, marker: fx.Marker, dice: tuple[fx.Die, ...]
 ) -> fx.Card:
-    lines, batch.by_hand = (*post.lines, *batch.by_hand), []
-    paragraphs = "".join(f'<p dir="auto">{_inert(line)}</p>' for line in lines)
+    by_hand, batch.by_hand = batch.by_hand, []
+    paragraphs = "".join(f'<p dir="auto">{_inert(line)}</p>' for line in (*post.lines, *by_hand))
     whisper: tuple[str, ...] = ()
     if post.audience.users is not None:
         whisper = (*post.audience.users, *(cache.gms() if post.audience.gm else ())) or cache.gms()
     return fx.Card(
         id=batch.next_id(),
-        message=document_id(marker.epoch, marker.entry),
+        message=announcement_id(marker.epoch, marker.entry),
         content=f'<div class="tablewarden-card">{paragraphs}</div>',
         speaker=post.speaker,
         whisper=tuple(dict.fromkeys(whisper)),
         entry=None if batch.item.undone else marker.entry,
         dice=dice,
-        icon=post.icon,
-        figures=post.figures,
+        summary=_summary(post, by_hand),
     )
+
+
+def _summary(post: Post, by_hand: list[str]) -> fx.Summary | None:
+    if not post.summary:
+        return None
+    summary = fx.Summary.model_validate(post.summary)
+    lines = (*summary.lines, *(fx.SummaryLine(text=line) for line in by_hand))
+    return summary.model_copy(update={"lines": lines})
 
 
 def _inert(text: str) -> str:
     """Foundry finds [[rolls]] and @Links[…] within one text node, so a name cannot hold one."""
     return escape(text).replace("[", "<span>[</span>")
+
+
+def announcement_id(epoch: str, entry: int) -> str:
+    return document_id(epoch, entry)
 
 
 def document_id(*parts: object) -> str:

@@ -85,6 +85,25 @@ class Die(Value):
     face: int
 
 
+class SummaryLine(Value):
+    text: str
+    strong: str = ""
+    """The part of the text to stress, such as "1 point"."""
+    icon: str = ""
+    """That of the currency which it is about."""
+    balances: tuple[int, ...] = ()
+    """The speaker's, before and after."""
+
+
+class Summary(Value):
+    """A card at a glance."""
+
+    title: str = ""
+    """In place of the speaker's name."""
+    caption: str = ""
+    lines: tuple[SummaryLine, ...]
+
+
 class Card(Value):
     """Posts a chat card, unless a message with this id exists."""
 
@@ -100,10 +119,8 @@ class Card(Value):
     """For Dice So Nice, to the card's audience."""
     entry: int | None = None
     """Kept in `flags.tablewarden.entry`, if the GM can undo it from the card."""
-    icon: str = ""
-    """Kept in `flags.tablewarden.icon`: that of the balance which it moved."""
-    figures: str = ""
-    """Kept in `flags.tablewarden.figures`: that balance before and after."""
+    summary: Summary | None = None
+    """Kept in `flags.tablewarden.summary`, and drawn in place of the content."""
 
 
 class Amend(Value):

@@ -70,6 +70,8 @@ class TaskWords(Value):
     """What brought a prompt up, such as "Combat ended"."""
     heading: str = ""
     """What a request or a bargain is for, without the name and the price that `title` has."""
+    details: str = ""
+    """What goes with the heading, such as "level 2"."""
 
 
 class TaskPart(TaskWords):
@@ -112,6 +114,10 @@ class ChatPart(Value):
     task: str
     """The key of the task, which is in the view until there is an `outcome`."""
     outcome: Outcome | None = None
+    opened_by: str = ""
+    """The message that announces the entry which the task came from, if that entry posts one."""
+    ended_by: str = ""
+    """The same for its answer. The card shows both, so that an action is one card for each user."""
 
 
 class CardPart(Value):

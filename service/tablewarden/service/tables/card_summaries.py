@@ -1,7 +1,7 @@
-"""What a chat card shows at a glance. Every browser gets it, so none of it may be a secret."""
+"""What a roll's card shows of a spend. Every browser gets it, so none of it may be a secret."""
 
-from tablewarden.rules import Character, Entry, Roll, State, read_only
-from tablewarden.service.storage.rows import Post, Source
+from tablewarden.rules import Character, Entry, Roll, State, signed
+from tablewarden.service.storage.rows import Source
 
 
 def bonus_source(roll: Roll) -> str:
@@ -26,7 +26,7 @@ def source_of(entry: Entry, old: Roll, new: Roll, state: State) -> Source | None
         dice = f"d{new.groups[0].sides}" if len(new.kept_faces) == 1 else "Dice"
         details.append(f"{dice}: {old.face} → {new.face}")
     if added := purchase.add + (new.lift if purchase.reroll else 0):
-        details.append(f"{added:+}".replace("-", "−"))
+        details.append(signed(added))
     spent = next((move for move in entry.moves if move.flow == "spent"), None)
     payer = state.get(Character, spent.who) if spent else None
     return Source(
@@ -37,24 +37,3 @@ def source_of(entry: Entry, old: Roll, new: Roll, state: State) -> Source | None
         was=old.total,
         now=new.total,
     )
-
-
-def with_balance(post: Post, entry: Entry, state: State) -> Post:
-    """Adds the icon of a balance that all may see, and its change if no other moved."""
-    tx = read_only(state)
-    currencies = {c.name: c for ruleset in tx.rulebook.on for c in ruleset.currencies}
-    moves = [
-        move
-        for move in entry.moves
-        if move.currency in currencies
-        and (not move.who or state.get(Character, move.who))
-        and tx.is_public(currencies[move.currency], move.who)
-    ]
-    if not moves:
-        return post
-    first, last, figures = moves[0], moves[-1], ""
-    was = first.balance - first.amount
-    is_one_balance = len({(move.who, move.currency) for move in moves}) == 1
-    if is_one_balance and first.who == post.speaker and was != last.balance:
-        figures = f"{was} → {last.balance}"
-    return post.model_copy(update={"icon": currencies[first.currency].icon, "figures": figures})

@@ -7,6 +7,7 @@ import structlog
 from pydantic_core import to_jsonable_python
 
 from tablewarden.rules import GM, Entry, Viewer
+from tablewarden.service.foundry.effects import announcement_id
 from tablewarden.service.foundry.facts import Facts, session_is_stale
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.world import WorldCache
@@ -30,7 +31,8 @@ log = structlog.get_logger()
 class LiveTable:
     def __init__(self, table: Table, on_failure: Callable[["LiveTable"], None]) -> None:
         self.table, self.cache = table, WorldCache(table)
-        self._cards, self._saved_cards = TaskCards(table.meta.cards), table.meta.cards
+        self._saved_cards = table.meta.cards
+        self._cards = TaskCards(self._saved_cards, lambda n: announcement_id(table.meta.epoch, n))
         self.view_cache = ViewCache(self._context(), table.opened_with, self._cards)
         self.outbox = Outbox(self.cache)
         self.facts = Facts(self.cache, self.outbox, self.view_cache)

@@ -6,7 +6,6 @@ from tablewarden.rules import (
     EVERYONE,
     Action,
     Changed,
-    Character,
     Entry,
     Moved,
     Roll,
@@ -18,8 +17,9 @@ from tablewarden.rules import (
     follows_a_card,
     follows_the_sheet,
 )
-from tablewarden.service.storage.rows import AmendmentRow, DieRow, OutboxItem, Post, Revision
-from tablewarden.service.tables.card_summaries import bonus_source, source_of, with_balance
+from tablewarden.service.storage.rows import AmendmentRow, DieRow, OutboxItem, Revision
+from tablewarden.service.tables.announcements import post_of
+from tablewarden.service.tables.card_summaries import bonus_source, source_of
 
 
 def roll_id(message: str, index: int | None) -> str:
@@ -53,7 +53,7 @@ def outbox_item_of(entry: Entry, before: State, after: State) -> OutboxItem | No
         if new.kind == "initiative" and old.total != new.total and not follows_a_card(entry)
     ]
 
-    post = _post([sentence for sentence in said if not _names_an_npc(sentence, after)])
+    post = post_of(said, entry, before, after)
     if not (shifts or actions or revisions or post or initiative):
         return None
     # Dice So Nice shows dice to all who see the message.
@@ -71,7 +71,7 @@ def outbox_item_of(entry: Entry, before: State, after: State) -> OutboxItem | No
         initiative_was={old.who: old.total for old, _ in initiative},
         actions=actions,
         revisions=tuple(revisions),
-        post=post and with_balance(post, entry, after),
+        post=post,
         dice=tuple(DieRow(sides=die.sides, face=die.face) for die in dice),
     )
 
@@ -120,21 +120,3 @@ def standing(roll: Roll, index: int) -> AmendmentRow:
     return AmendmentRow(
         index=index, groups=roll.groups, total=roll.total, extra=roll.extra, source=source
     )
-
-
-def _names_an_npc(sentence: Said, state: State) -> bool:
-    """Every browser gets a whispered card too, and players are to learn nothing of an NPC."""
-    character = state.get(Character, sentence.who)
-    return bool(character and character.kind == "npc" and sentence.audience != EVERYONE)
-
-
-def _post(said: list[Said]) -> Post | None:
-    """An action gets one card, for its widest audience. The rest is in each user's own log."""
-    if not said:
-        return None
-    public = any(sentence.audience.users is None for sentence in said)
-    audience = EVERYONE if public else said[0].audience
-    shown = [(s.who, line) for s in said if (line := s.in_chat(audience))]
-    speakers = {who for who, _ in shown}
-    speaker = speakers.pop() if len(speakers) == 1 else None
-    return Post(lines=tuple(line for _, line in shown), audience=audience, speaker=speaker or None)

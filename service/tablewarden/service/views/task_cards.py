@@ -4,7 +4,7 @@ Every browser gets every message, so a message holds nothing but its id, and the
 """
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from tablewarden.rules import (
     EVERYONE,
@@ -34,10 +34,13 @@ ANSWERS = {
 
 
 class TaskCards:
-    def __init__(self, saved: Iterable[TaskCard] = ()) -> None:
+    def __init__(self, saved: Iterable[TaskCard], announcement_id: Callable[[int], str]) -> None:
+        """`announcement_id` gives the id of the message that an entry posts, if it posts one."""
+        self._announcement_id = announcement_id
         self._cards = {card.message: card for card in saved}
         """The ended ones are in the order in which they ended."""
         self._unconfirmed = {id for id, card in self._cards.items() if not card.ending}
+        """Saved as open. The first `follow` drops those whose task is no longer in the view."""
         self._stale = set(self._cards)
 
     @property
@@ -54,16 +57,20 @@ class TaskCards:
                 self._end(key, was, entries, tx)
             if now:
                 self._open(key, now, entries)
-        for audiences in filter(None, map(new_audiences, entries)):
-            for card in self.rows:
-                if card.ending:
-                    self._put(card.model_copy(update={"ending": card.ending.within(audiences)}))
+        self._follow_hidden_rolls(entries)
         ended = [id for id, card in self._cards.items() if card.ending]
         for id in (*ended[:-MOST_ENDED], *self._unconfirmed):
             del self._cards[id]
             self._stale.add(id)
         stale, self._stale, self._unconfirmed = self._stale, set(), set()
         return stale
+
+    def _follow_hidden_rolls(self, entries: Sequence[Entry]) -> None:
+        """An outcome may tell of a roll whose audience has changed since."""
+        for audiences in filter(None, map(new_audiences, entries)):
+            for card in self.rows:
+                if card.ending:
+                    self._put(card.model_copy(update={"ending": card.ending.within(audiences)}))
 
     def _put(self, card: TaskCard) -> None:
         self._cards[card.message] = card
@@ -98,12 +105,20 @@ class TaskCards:
             return NOTHING
         ending = card.ending
         readers = ending.readers if ending else _owners(tx, card.who)
+        answer = ending.entry if ending and ending.words["status"] != "lapsed" else 0
+        opened_by, ended_by = (self._announcement_id(n) if n else "" for n in (card.entry, answer))
 
         def draw(viewer: Viewer) -> Parts:
             if not (viewer.gm or viewer.user in readers):
                 return {}
             outcome = ending and _outcome(ending, viewer)
-            part = views.ChatPart(message=message, task=card.task, outcome=outcome)
+            part = views.ChatPart(
+                message=message,
+                task=card.task,
+                outcome=outcome,
+                opened_by=opened_by,
+                ended_by=ended_by,
+            )
             return {f"chat:{message}": part}
 
         return Section(draw, readers)
@@ -128,10 +143,11 @@ def _ending(tx: Transaction, task: views.TaskPart, entries: Sequence[Entry]) -> 
         elif task.style != "prompt" and _answers_request(task, entry):
             reply = entry.command.get("note", "")
             words |= {"status": ANSWERS[str(entry.command["do"])], "reply": reply}
-            said = said[1 : -1 if reply else None]  # The status and the reply say the same.
+            # An answer's first sentence is its status, and its last is the reply, if it has one.
+            said = said[1:-1] if reply else said[1:]
         else:
             continue
-        # What everyone is told has a card of its own.
+        # What everyone is told is in the entry's announcement.
         private = tuple(each for each in said if not (each.chat and each.audience == EVERYONE))
         words |= _balance_moved(tx, task.who, entry)
         return Ending(entry=entry.number, readers=readers, words=words, said=private)

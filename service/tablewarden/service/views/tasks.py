@@ -11,6 +11,7 @@ from tablewarden.rules import (
     Task,
     Transaction,
     Viewer,
+    heading_of,
     menu,
     notice_task,
     read_only,
@@ -69,11 +70,13 @@ def request(tx: Transaction, id: str) -> Section:
     found = tx.get(Request, id)
     if found is None:
         return NOTHING
+    heading = heading_of(tx, found)
     return task_section(
         tx,
         [request_task(tx, found)],
         style="bargain" if found.bargain else "request",
-        heading=found.summary,
+        heading=heading.name,
+        details=f"{heading.details} {heading.on_roll}".strip(),
         held=found.cost if found.hold and found.hold.points else "",
     )
 

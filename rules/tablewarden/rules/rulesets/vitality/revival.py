@@ -14,6 +14,7 @@ from tablewarden.rules.rulesets.vitality.healing import revives
 from tablewarden.rules.rulesets.vitality.tracks import TRACKS, Tracks
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Label
+from tablewarden.rules.words import numeral
 
 HEALING_SECONDS = 180
 """For how long, in real time, hit points gained on a sheet are put down to a healing card."""
@@ -112,7 +113,9 @@ def revival_tasks(tx: Transaction, who: str) -> Iterator[Task]:
             f"revival:{revival.entry}",
             f"Was {tx.name(who)} revived against the rules?",
             [
-                Proposal(AnswerRevival(who=who), f"Put back to {revival.hp} HP", prominent=True),
+                Proposal(
+                    AnswerRevival(who=who), f"Put back to {numeral(revival.hp)} HP", prominent=True
+                ),
                 Proposal(AnswerRevival(who=who, keep=True), "Let it stand"),
             ],
             f"Their hit points were raised on the sheet. {revival.reason}",

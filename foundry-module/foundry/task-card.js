@@ -1,0 +1,151 @@
+/**
+ * @import { Outcome } from "../protocol.js"
+ * @import { PartOf } from "../types.js"
+ * @import { Host } from "../ui/offers.js"
+ * @import { Announcement, Announcements } from "./announcements.js"
+ * @typedef {Pick<PartOf<"chat">, "opened_by" | "ended_by">} Announced
+ * @typedef {(PartOf<"task"> | Outcome) & Announced} Shown
+ */
+import { menuItem } from "../ui/buttons.js";
+import { text } from "../ui/elements.js";
+import { drawHeader, emblem } from "../ui/header.js";
+import { portrait } from "../ui/icons.js";
+import { drawMenu } from "../ui/menu.js";
+import { OfferList } from "../ui/offers.js";
+import { renderLive } from "../ui/root.js";
+import { change, drawLines, drawStrip } from "../ui/strips.js";
+import { drawOutcome, drawTask } from "../ui/task.js";
+import { signal } from "../vendor/signals.js";
+import { undoOffer } from "./notes.js";
+import { elementsOf, menuSlotIn, slotIn } from "./slots.js";
+
+/**
+ * @param {Shown} shown
+ * @returns {shown is PartOf<"task"> & Announced}
+ */
+export const isOpen = (shown) => "yours" in shown;
+
+/** @param {Shown} shown */
+export const isReply = (shown) => !isOpen(shown) && ["approved", "denied"].includes(shown.status);
+
+/**
+ * A prompt that nobody answered leaves the chat.
+ * @param {Shown} shown
+ */
+const isGone = (shown) => !isOpen(shown) && shown.status === "lapsed" && shown.style === "prompt";
+
+/** The chat message of one task. It takes in the announcements of the actions that began and ended it. */
+export class TaskCard {
+  #shown = signal(/** @type {Shown | null} */ (null));
+  #isInChat = signal(false);
+  #list;
+  #host;
+  #announcements;
+
+  /**
+   * @param {string} id
+   * @param {Host} host
+   * @param {Announcements} announcements
+   */
+  constructor(id, host, announcements) {
+    this.#host = host;
+    this.#announcements = announcements;
+    this.#list = new OfferList(host, () => elementsOf(id));
+  }
+
+  get shown() {
+    return this.#shown.value;
+  }
+
+  /** @param {Shown | null} shown */
+  show(shown) {
+    this.#shown.value = shown;
+    for (const id of [shown?.opened_by, shown?.ended_by]) {
+      if (id) this.#announcements.hideWhile(id, () => this.#merged.includes(this.#announcements.get(id)));
+    }
+  }
+
+  /** @param {HTMLElement} html */
+  decorate(html) {
+    this.#isInChat.value = true;
+    html.classList.add("tablewarden-message", "tablewarden-task");
+    renderLive(slotIn(html, "tw-own"), () => this.#draw());
+    renderLive(menuSlotIn(html), () => this.#drawMenu());
+  }
+
+  leaveChat() {
+    this.#isInChat.value = false;
+  }
+
+  /** An action that is about someone else keeps its own card, though this task came of it. */
+  get #merged() {
+    const { shown } = this;
+    if (!shown || isGone(shown) || !this.#isInChat.value) return [];
+    const [opening, ending] = [shown.opened_by, shown.ended_by].map((id) => this.#announcements.get(id));
+    return [shown.who && opening?.who === shown.who ? opening : null, ending];
+  }
+
+  get #undo() {
+    const [opening, ending] = this.#merged;
+    return this.#host.gm ? undoOffer((ending ?? opening)?.entry, this.#host.t) : null;
+  }
+
+  /** The style sheet hides a message for which nothing is drawn. */
+  #draw() {
+    const { t, gm } = this.#host;
+    const { shown } = this;
+    if (!shown) return gm && text("p.tw-past.tw-muted", t("task.past"));
+    if (isGone(shown)) return null;
+    const [opening, ending] = this.#merged;
+    const undoing = this.#undo && [
+      this.#list.drawForm(this.#undo),
+      !isOpen(shown) && this.#list.drawFailure(),
+    ];
+    return [
+      this.#header(shown),
+      opening && drawLines(opening.summary.lines),
+      isOpen(shown)
+        ? drawTask(shown, this.#list, this.#host, true)
+        : [drawOutcome(shown, t), drawResult(shown, ending)],
+      undoing?.some(Boolean) && this.#list.frame(undoing),
+    ];
+  }
+
+  #drawMenu() {
+    const undo = this.#undo;
+    return undo && drawMenu(this.#host.t("card.more"), [menuItem(this.#list, undo)], "ellipsis-vertical");
+  }
+
+  /** @param {Shown} shown */
+  #header(shown) {
+    const { t, gm } = this.#host;
+    const { style, who, name } = shown;
+    const reader = gm ? "gm" : "player";
+    const caption = t(who ? `task.readers_${reader}` : "task.readers_gms");
+    const isFromGm = !gm && (style === "bargain" || isReply(shown));
+    const face = who ? portrait(name, this.#host.portrait?.(who)) : emblem("dice-d20");
+    let title = shown.occasion || name || t("task.prompt");
+    if (style !== "prompt")
+      title = t(`task.${isOpen(shown) ? "open" : "ended"}.${style}_${reader}`, { name });
+    if (!gm && isReply(shown)) title = t("task.reply");
+    return drawHeader(isFromGm ? emblem("crown") : face, title, caption, true);
+  }
+}
+
+/**
+ * What everyone was told of an answer, and the balance that it moved, which they may not know.
+ * @param {Outcome} outcome
+ * @param {Announcement | null | undefined} told
+ */
+function drawResult({ who, icon, moved, balances }, told) {
+  const lines = told?.summary.lines ?? [];
+  const own = moved ? lines.find((line) => line.icon === icon) : undefined;
+  const isAnothers = told?.who && told.who !== who && !lines[0]?.text.includes(told.name);
+  return [
+    drawLines(
+      lines.map((line) => (line === own ? { ...line, balances } : line)),
+      isAnothers ? told.name : "",
+    ),
+    moved && !own && drawStrip(icon, text("b", moved), change(...balances)),
+  ];
+}
