@@ -41,6 +41,18 @@ def launch(playwright, name):
     )
 
 
+def https_page(context, module):
+    """A page with the module's `/link/`. The browser treats it as HTTPS, though nothing has TLS."""
+    context.route("https://foundry.test/", lambda route: route.fulfill(body="Foundry"))
+    context.route(
+        "https://foundry.test/link/*",
+        lambda route: route.fulfill(path=f"{module}/link/{route.request.url.rpartition('/')[2]}"),
+    )
+    page = context.new_page()
+    page.goto("https://foundry.test/")
+    return page
+
+
 def wait_until(condition, timeout=TIMEOUT):
     """Poll a Python callable until it gives something true, and return that."""
     deadline = time.monotonic() + timeout

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tablewarden.service.storage.folder import Folder
+from tests.browser.driver import https_page
 from tests.browser.table import MODULE, Seat, fill, keep_panel_open
 from tests.desktop.launcher import Computer
 from tests.harness import ServiceProcess
@@ -207,15 +208,8 @@ def test_a_service_that_does_not_understand_the_module_is_said_to_be_older(new_t
 
 
 def test_a_hosted_foundry_looks_unasked_only_where_the_browser_would_not_prompt(browsers):
-    """The page is HTTPS to the browser, though no server has TLS. Nothing is fetched."""
     with browsers("chromium").new_context() as context:
-        context.route("https://foundry.test/", lambda route: route.fulfill(body="Foundry"))
-        context.route(
-            "https://foundry.test/link/*",
-            lambda route: route.fulfill(path=f"{MODULE}/link/{route.request.url.split('/')[-1]}"),
-        )
-        page = context.new_page()
-        page.goto("https://foundry.test/")
+        page = https_page(context, MODULE)
 
         def is_quiet(address, protocol="https:"):
             asking = json.dumps([address, {"protocol": protocol, "hostname": "foundry.test"}])

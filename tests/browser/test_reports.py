@@ -9,7 +9,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import INSECURE_HOST, wait_until
+from tests.browser.driver import INSECURE_HOST, https_page, wait_until
 from tests.browser.table import MODULE, open_table
 from tests.systems import messages
 
@@ -283,15 +283,8 @@ def test_the_secret_stays_in_the_gms_browser_and_is_revocable(new_table):
 
 
 def test_under_https_the_address_is_used_as_typed_and_a_blocked_one_is_explained(table):
-    """The page is HTTPS to the browser, which does the blocking, though no server has TLS."""
     context = table.foundry.browser.new_context()
-    context.route("https://foundry.test/", lambda route: route.fulfill(body="Foundry"))
-    context.route(
-        "https://foundry.test/link/*",
-        lambda route: route.fulfill(path=f"{MODULE}/link/{route.request.url.rpartition('/')[2]}"),
-    )
-    page = context.new_page()
-    page.goto("https://foundry.test/")
+    page = https_page(context, MODULE)
     test = """async (typed) => {
       const { findService, testHandshake } = await import("/link/pairing.js");
       const found = async (address) => (await testHandshake(WebSocket, address), address);
