@@ -37,7 +37,7 @@ def main() -> None:
 def build_program(dist: Path) -> None:
     """The program to double-click, for this system."""
     built = program.build(ROOT / "build")
-    with TemporaryDirectory() as data:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as data:
         smoke.try_program(built, Path(data))
     dist.mkdir(parents=True, exist_ok=True)
     _report(program.pack(built, dist))

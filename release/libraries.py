@@ -36,7 +36,8 @@ def other_packages(libraries: Iterable[str]) -> list[str]:
 
 def licences(libraries: Iterable[Distribution], binaries: Iterable[Path]) -> str:
     python = [Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)]
-    texts = {f"Python {sys.version.split()[0]}": [each / "LICENSE.txt" for each in python]}
+    own = [file for folder in python for file in folder.glob("LICENSE*.txt")]
+    texts = {f"Python {sys.version.split()[0]}": own}
     for library in libraries:
         files = [file for file in library.files or () if LICENCE.match(file.name)]
         texts[f"{library.name} {library.version}"] = [Path(file.locate()) for file in files]
@@ -46,7 +47,7 @@ def licences(libraries: Iterable[Distribution], binaries: Iterable[Path]) -> str
 
 
 def _section(name: str, files: list[Path]) -> str:
-    texts = dict.fromkeys(file.read_text("utf-8") for file in files if file.is_file())
+    texts = dict.fromkeys(file.read_text("utf-8") for file in files)
     if not texts:
         raise FileNotFoundError(f"{name} has no licence file, so it cannot go into the program.")
     return "\n".join(["=" * 79, name, "=" * 79, *texts])

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Self
@@ -23,6 +23,10 @@ from release.images import docker
 from release.program import LICENCES
 from tablewarden.service import bundle
 from tablewarden.service.client import Client, pair
+from tablewarden.service.desktop.running import ask_to_quit
+from tablewarden.service.desktop.sign_in import new_ticket
+from tablewarden.service.storage.access import Access
+from tablewarden.service.storage.folder import Folder
 from tablewarden.service.web.files import ICON_FILES
 
 START_SECONDS = 300
@@ -109,6 +113,10 @@ def try_program(program: Path, data: Path) -> None:
     with Running([program], settings) as service:
         fetch(f"{service.address}/static/{LICENCES}")
         try_service(service.address, [program], service.settings)
+        with closing(Access(Folder(data))) as access:
+            asyncio.run(ask_to_quit(service.address, new_ticket(access)))
+        if status := service.process.wait(START_SECONDS):
+            raise SmokeError(f"After Quit, the program ended with status {status}.")
 
 
 def try_wheel(wheel: Path, scratch: Path) -> None:

@@ -17,3 +17,11 @@ def command(request):
 def home(tmp_path):
     """With letters from outside Windows' Western code page too, and signs that a URL escapes."""
     return tmp_path / "Zoë Wałęsa’s files #1 (100%)"
+
+
+@pytest.fixture(autouse=True)
+def temporary_folder(tmp_path, monkeypatch):
+    """The program unpacks itself there, and a kill leaves those files behind."""
+    (folder := tmp_path / "Wałęsa’s temp").mkdir()
+    for variable in ("TMPDIR", "TMP"):
+        monkeypatch.setenv(variable, str(folder))
