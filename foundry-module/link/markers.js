@@ -15,6 +15,8 @@ import { newId } from "./ids.js";
 
 const REMEMBERED_WRITES = 8;
 const MAX_ID_LENGTH = 200;
+/** Its epoch, entry and uuid. */
+const NUMBER_MARKER_KEYS = 3;
 
 /** An effect could not be applied. */
 export class EffectFailed extends Error {
@@ -35,15 +37,22 @@ const isAmounts = (amounts) =>
 const isShort = (text) => typeof text === "string" && text.length <= MAX_ID_LENGTH;
 
 /**
- * A marker with nothing in it but what a writer leaves, if it is one at all. An owner can edit
- * flags, and a marker that named a distant entry would make every change until then be skipped.
+ * An owner can edit flags, and a marker that named a distant entry would make every change until
+ * then be skipped.
+ * @param {Json} marker
+ * @param {number} latest The ledger's latest entry.
+ */
+const namesAnEntry = ({ epoch, entry, uuid }, latest) =>
+  isShort(epoch) && isShort(uuid) && Number.isInteger(entry) && entry <= latest;
+
+/**
+ * A marker with nothing in it but what a writer leaves, if it is one at all.
  * @param {Json | null | undefined} marker
  * @param {number} latest The ledger's latest entry.
  */
 function validMarker(marker, latest) {
-  const { epoch, entry, uuid, recent } = marker ?? {};
-  if (!(isShort(epoch) && isShort(uuid) && Number.isInteger(entry) && entry <= latest)) return undefined;
-  if (!Array.isArray(recent)) return undefined;
+  if (!(marker && namesAnEntry(marker, latest) && Array.isArray(marker.recent))) return undefined;
+  const { epoch, entry, uuid, recent } = marker;
   const writes = recent
     .filter((write) => Number.isInteger(write?.entry) && isAmounts(write.landed))
     .map(({ entry, landed, before, id }) =>
@@ -66,11 +75,8 @@ export const isNumberFlag = (flag) => flag.startsWith("marker:");
  * @param {Json | null | undefined} marker
  * @param {number} latest The ledger's latest entry.
  */
-function isNumberMarker(marker, latest) {
-  const { epoch, entry, uuid, ...others } = marker ?? {};
-  const isKnown = Number.isInteger(entry) && entry <= latest;
-  return isShort(epoch) && isShort(uuid) && isKnown && !Object.keys(others).length;
-}
+const isNumberMarker = (marker, latest) =>
+  Boolean(marker && namesAnEntry(marker, latest) && Object.keys(marker).length === NUMBER_MARKER_KEYS);
 
 /**
  * The flags to write so that only a mirror, markers and rests are left. Undefined deletes one.
