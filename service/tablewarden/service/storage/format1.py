@@ -109,7 +109,7 @@ class Converter:
             **{name: value for name, value in old.items() if name != "errands"},
             "actions": [_event(errand) for errand in old.get("errands", ())],
             "revisions": [self._revision(revision) for revision in old.get("revisions", ())],
-            "post": post and with_audience(post) | {"icon": "", "figures": "", "summary": {}},
+            "post": post and with_audience(post) | {"summary": {}},
             **{"along": [], "refund": False, "initiative_was": {}, "damaged": [], "originals": {}},
         }
 

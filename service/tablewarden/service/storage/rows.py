@@ -202,9 +202,6 @@ class Post(Row):
     lines: tuple[str, ...]
     audience: Audience
     speaker: str | None
-    icon: str = ""
-    figures: str = ""
-    """The balance that it moved, such as "2 → 1"."""
     summary: dict[str, JsonValue] = {}
     """The fields of its card's `Summary`."""
 
