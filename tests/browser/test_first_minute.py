@@ -68,6 +68,7 @@ def test_from_nothing_to_a_players_first_spend(made, computer, counted, foundry,
     assert process.wait(30) == 0
 
 
+@pytest.mark.full_only
 def test_the_page_with_no_foundry_and_in_a_strangers_hands(computer, visitor, browsers, foundry):
     computer.double_click()
     gm, link = visitor(computer.address), computer.next_link()
@@ -100,6 +101,7 @@ def test_the_page_with_no_foundry_and_in_a_strangers_hands(computer, visitor, br
         StartPage(tab, f"{computer.address}/start").expect_steps("Welcome to Tablewarden")
 
 
+@pytest.mark.full_only
 def test_the_page_of_a_failure_is_accessible(computer, visitor):
     with socket.create_server(("127.0.0.1", computer.port)):
         computer.double_click()

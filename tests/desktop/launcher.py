@@ -28,6 +28,8 @@ def from_source(prelude=""):
 
 class Computer(ExitStack):
     def __init__(self, home, program=None):
+        if sys.platform != "linux":
+            pytest.skip("It moves the home folder.")
         super().__init__()
         self.home, self.port, self.program = home, free_port(), program or from_source()
         self.address = f"http://localhost:{self.port}"
@@ -103,7 +105,5 @@ def ticket_of(link):
 
 @pytest.fixture
 def computer(tmp_path):
-    if sys.platform != "linux":
-        pytest.skip("It moves the home folder.")
     with Computer(tmp_path / "Zoë’s home") as computer:
         yield computer

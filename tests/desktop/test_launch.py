@@ -4,6 +4,8 @@ import json
 import socket
 from urllib.request import urlopen
 
+import pytest
+
 from tablewarden.service import logs
 from tests.browser.driver import wait_until
 from tests.desktop.launcher import from_source, ticket_of
@@ -81,12 +83,14 @@ def test_a_port_in_use_is_shown_even_at_login(computer):
     assert "failed to start" in computer.log.read_text()
 
 
+@pytest.mark.full_only
 def test_a_running_serve_is_named_as_the_cause(computer, tmp_path):
     with ServiceProcess(tmp_path) as service:
         assert "Press Ctrl+C in its window" in failure(computer, "start", "--data", service.data)
         assert "Another Tablewarden has it" in failure(computer, "start", "--port", service.port)
 
 
+@pytest.mark.full_only
 def test_a_damaged_file_a_wrong_setting_and_a_fault_are_shown(computer):
     assert "ZeroDivisionError" in failure(computer, program=from_source(FAULTY))
     assert "Traceback" in computer.log.read_text()
@@ -98,6 +102,7 @@ def test_a_damaged_file_a_wrong_setting_and_a_fault_are_shown(computer):
     assert "&lt;b&gt;" in failure(computer)
 
 
+@pytest.mark.full_only
 def test_a_host_that_is_not_this_computers_is_shown(computer):
     page = failure(computer, "start", "--host", "elsewhere", program=from_source(NO_SUCH_HOST))
 

@@ -196,9 +196,9 @@ def check_module(version: str, service: URL, foundry: URL | None, folder: Path |
         modules = find_modules(folder)
         found = installed_version(modules)
     except InstallError as error:
-        if isinstance(error, NoFoundryError) and not folder:
-            return elsewhere
-        raise click.ClickException(str(error)) from None
+        if folder:
+            raise click.ClickException(str(error)) from None
+        return elsewhere if isinstance(error, NoFoundryError) else noted("Module", str(error))
     if not found:
         return noted("Module", f"it is not in {modules}. {install}")
     if found != version:

@@ -160,7 +160,8 @@ class Launcher:
         other = server.another_port(self.port)
         otherwise = (
             f"If you need both, run Tablewarden with “start --port {other}” after its name. "
-            "On Windows, a shortcut to it can hold those words."
+            "On Windows, a shortcut to it can hold those words. "
+            f"A world that is already paired needs the address localhost:{other} in its set-up."
         )
         if asyncio.run(running.version_at(f"http://127.0.0.1:{self.port}")):
             cause = "Another Tablewarden has it: a demo, another user’s, or one with other tables."
