@@ -4,6 +4,7 @@ import atexit
 import logging
 import os
 import queue
+import shutil
 import sys
 import threading
 from contextlib import suppress
@@ -31,6 +32,13 @@ class RotatedFile:
             path, maxBytes=FILE_BYTES, backupCount=OLDER_FILES, encoding="utf-8"
         )
         self._handler.terminator = ""
+        self._handler.rotator = self._set_aside
+
+    @staticmethod
+    def _set_aside(full: str, older: str) -> None:
+        """Windows cannot rename a file that a viewer or a virus scanner has open."""
+        shutil.copyfile(full, older)
+        os.truncate(full, 0)
 
     def isatty(self) -> bool:
         return False

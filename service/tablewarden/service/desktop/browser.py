@@ -5,7 +5,7 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 HANDOVER_SECONDS = 5
 LIBRARIES = "LD_LIBRARY_PATH"
@@ -23,12 +23,15 @@ def open_in_browser(link: str) -> bool:
 
 @contextmanager
 def _system_libraries() -> Iterator[None]:
-    """On Linux, PyInstaller puts the program's libraries first, and a browser needs its own."""
-    if not (getattr(sys, "frozen", False) and LIBRARIES in os.environ):
+    """PyInstaller puts the program's libraries first, and a browser needs its own."""
+    unpacked = getattr(sys, "_MEIPASS", None)
+    with ExitStack() as afterwards:
+        if unpacked and sys.platform == "win32":
+            import ctypes
+
+            ctypes.windll.kernel32.SetDllDirectoryW(None)
+            afterwards.callback(ctypes.windll.kernel32.SetDllDirectoryW, unpacked)
+        elif unpacked and LIBRARIES in os.environ:
+            afterwards.callback(os.environ.update, {LIBRARIES: os.environ[LIBRARIES]})
+            os.environ[LIBRARIES] = os.environ.get(f"{LIBRARIES}_ORIG", "")
         yield
-        return
-    ours, os.environ[LIBRARIES] = os.environ[LIBRARIES], os.environ.get(f"{LIBRARIES}_ORIG", "")
-    try:
-        yield
-    finally:
-        os.environ[LIBRARIES] = ours
