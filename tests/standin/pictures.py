@@ -17,6 +17,7 @@ PLACES = {
     "Goblin 2": (800, 400),
     "Goblin 3": (900, 200),
 }
+PEEK = {"x": 260, "y": 410, "width": 460, "height": 290}
 
 
 def save(subject, name):
@@ -41,10 +42,9 @@ def test_pictures(new_table):  # noqa: F811
     for name in ("Cy", "Dara", "Eli"):
         table.arrange("session.join", name)
     table.arrange("adjust", "Bo", set={"surges": {"pool": 2}})
-    table.arrange("adjust", "Dara", set={"surges": {"pool": 3, "temporary": 1}})
+    table.arrange("adjust", "Dara", set={"surges": {"pool": 3}})
     gm.tab.start_combat()
     gm.tab.target("Goblin 1")
-    gm.tab.roll("Goblin 1", 9, 4, flavor="Scimitar Attack")
 
     attack = bob.tab.roll("Bo", 4, 7, flavor="Longsword Attack")
     expect(bob.card(attack).offer("Reroll")).to_be_enabled()
@@ -54,6 +54,11 @@ def test_pictures(new_table):  # noqa: F811
     gm.tab.next_round()
     save(bob.card(attack).locator, "rerolled")
 
+    bob.bar.tile("Bo").hover()
+    expect(bob.bar.peek.get_by_text("Extreme Effort")).to_be_visible()
+    bob.page.screenshot(path=ROOT / "docs/images/peek.png", clip=PEEK, animations="disabled")
+
+    table.arrange("surges.award", "Dara", reason="motivation")
     stealth = alice.tab.roll("Ana", 6, 4, flavor="Stealth Check")
     expect(alice.card(stealth).offer("Reroll")).to_be_enabled()
     alice.bar.open("Ana").submit(

@@ -12,6 +12,7 @@ from tablewarden.rules.model import Member, Payment, Record, Request
 from tablewarden.rules.proposals import Proposal, Task
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
+from tablewarden.rules.words import numeral
 
 
 class Dying(Record, record="dying"):
@@ -113,7 +114,7 @@ def dying_tasks(tx: Transaction, who: str, spends: Iterable[Proposal]) -> Iterat
             "dying",
             f"{pc.name} is dying",
             [*answers, Proposal(SkipDying(who=who))],
-            f"At −{-pc.hp} HP. Cheating death leaves {pc.name} alive and stable.",
+            f"At {numeral(pc.hp)} HP. Cheating death leaves {pc.name} alive and stable.",
             who=who,
             waits_for="owner",
         )
