@@ -31,6 +31,9 @@ CREATE TABLE openings (
     chapter INTEGER NOT NULL, record TEXT NOT NULL, body BLOB NOT NULL, crc INTEGER
 );
 CREATE INDEX openings_by_chapter ON openings (chapter);
+CREATE TABLE digests (
+    last INTEGER PRIMARY KEY, body BLOB NOT NULL, closing BLOB NOT NULL, crc INTEGER
+);
 CREATE TABLE unapplied (entry INTEGER PRIMARY KEY, body TEXT NOT NULL, crc INTEGER);
 CREATE TABLE snapshot (
     record TEXT, id TEXT, warm INTEGER NOT NULL, body BLOB NOT NULL, crc INTEGER,

@@ -164,7 +164,7 @@ class ChecksummedFile:
         """
         self.path, self._schemas = path, schemas
         self._damage: DamagedError | None = None
-        self.is_copy = False
+        self.is_copy = self.was_replaced = False
         self.unchecked = True
         """Whoever opened it for play should have it checked in the background."""
         with self.using(), ExitStack() as undo:
@@ -199,6 +199,7 @@ class ChecksummedFile:
             db.backup(self.db)
             self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()  # It held every page.
             self.format = format_of(self.db, self.path, max(self._schemas))
+        self.was_replaced = True
 
     def close(self) -> None:
         """The last writer to close folds SQLite's log into the file, unless a reader is there."""

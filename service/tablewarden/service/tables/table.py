@@ -34,6 +34,7 @@ from tablewarden.rules import (
     faces_of,
     parse,
 )
+from tablewarden.service.storage.digests import BLOCK, write_digests, write_every_digest
 from tablewarden.service.storage.ledger import Commit, Ledger, Snapshot
 from tablewarden.service.storage.rows import Amounts, OutboxItem, next_chapter
 from tablewarden.service.storage.sqlite import StorageError
@@ -76,6 +77,8 @@ class Table:
         """Blocks while it reads the file."""
         self.ledger, self.dice, self._clock = Ledger(path, write=True), dice, clock
         try:
+            if self.ledger.file.was_replaced:  # By its migration.
+                write_every_digest(self.ledger)
             self.meta = self.ledger.meta()
             loaded = self.ledger.load()
             self.chapter = self.ledger.latest_chapter()
@@ -95,6 +98,7 @@ class Table:
         self._unsaved = Commit()
         self._lock = asyncio.Lock()
         self._closed = False
+        self._digesting: asyncio.Task[None] | None = None
 
     async def submit(
         self,
@@ -206,6 +210,9 @@ class Table:
             self._snapshot_entry, self._dirty = entry.number, set()
         for listener in self.listeners:
             listener(entry)
+        if entry.number % BLOCK == 0:  # A task, so that the answer does not wait for it.
+            write = partial(write_digests, chapter=self.chapter, last=entry.number)
+            self._digesting = asyncio.create_task(self.read(write))
         return entry
 
     def _add_unsaved(self, commit: Commit) -> Commit:
@@ -284,6 +291,8 @@ class Table:
 
     async def close(self) -> None:
         try:
+            if self._digesting:
+                await self._digesting
             await self.save()
         finally:
             async with self._lock:
