@@ -276,13 +276,21 @@ export interface AskConsole {
   page: "console" | "review" | "rules" | "recap" | "discord";
 }
 /**
- * Replies `{"html": …, "chapter": N, "chapters": [{"number", "title"}]}`: the asker's edition.
+ * Replies `{"html": …, "chapter": N, "chapters": [{"number", "title"}], "choices": …}`.
  *
- * The HTML is a whole page without scripts, for a sandboxed frame.
+ * The HTML is the asker's edition: a whole page without scripts, for a sandboxed frame. `choices`
+ * has a list of `{"value", "label"}` for `character`, `ruleset` and `kind`, which here is `show`.
  */
 export interface AskReview {
   kind?: "review";
   chapter?: number | null;
+  campaign?: boolean;
+  entry?: string;
+  character?: string;
+  ruleset?: string;
+  show?: string;
+  text?: string;
+  page?: number | null;
 }
 /**
  * Replies with `Rules`: those that are on, in sentences, as far as the asker may know them.

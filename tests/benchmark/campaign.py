@@ -10,7 +10,7 @@ ENTRIES_A_SESSION = 250
 GM = Author(Viewer("gm", gm=True), "GM")
 
 
-async def campaign(data, entries, characters=4):
+async def campaign(data, entries, characters=4, a_session=ENTRIES_A_SESSION):
     """Returns the id of a table with about that many entries, and a game session open."""
     folder, chance = Folder(data), random.Random(entries)
     table = Table(folder.ledger(folder.create_table(f"{entries} entries")))
@@ -23,7 +23,7 @@ async def campaign(data, entries, characters=4):
     while table.last < entries:
         await table.submit({"do": "session.end"})
         await table.submit({"do": "session.start"}, GM)
-        for _ in range(ENTRIES_A_SESSION // 3):
+        for _ in range(a_session // 3):
             pc, roll = chance.choice(party), f"m{table.last}.0"
             who, player = pc["who"], Author(Viewer(pc["owners"][0]), "Player")
             made = {"id": roll, "name": "Stealth", "faces": [chance.randint(1, 20)], "dc": 12}

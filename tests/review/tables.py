@@ -1,13 +1,18 @@
 """A real table to play at, and every edition of its review."""
 
 import json
+from contextlib import contextmanager
+
+import pytest
 
 from tablewarden.rules.audience import GM, PLAYERS, Viewer
-from tablewarden.service.review import render
+from tablewarden.service.review import reader, render, spool, timeline
 from tablewarden.service.review.reader import Reader
 from tablewarden.service.review.request import ReportRequest
+from tablewarden.service.storage import digests
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.tables import table
 from tablewarden.service.tables.table import FOUNDRY, Author, Table
 
 ALICE, BOB = Viewer("alice"), Viewer("bob")
@@ -20,6 +25,16 @@ def pc(who, name, owner, **more):
 
 
 CAST = [pc("ana", "Ana", "alice"), pc("bo", "Bo", "bob")]
+
+
+@contextmanager
+def small_blocks(entries):
+    """Digests are written, and moments leave memory, after this many entries."""
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (digests, table, reader, timeline):
+            patch.setattr(module, "BLOCK", entries)
+        patch.setattr(spool, "RECENT", entries)
+        yield
 
 
 class Campaign:
@@ -59,10 +74,10 @@ class Campaign:
     async def roll(self, who, id, face, **fields):
         return await self.do("roll.d20", None, who=who, id=id, faces=[face], **fields)
 
-    def reviews(self, viewer=GM):
+    def reviews(self, viewer=GM, latest_only=False):
         with Ledger(self.path) as ledger:
             reader = Reader(ledger, viewer)
-            return list(reader.reviews(list(reader.spans())[::-1]))
+            return list(reader.reviews(list(reader.spans())[::-1], latest_only))
 
     def latest(self, viewer=GM):
         return self.reviews(viewer)[-1]

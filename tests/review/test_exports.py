@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tablewarden.rules.audience import GM
-from tablewarden.service.review.exports import discord_messages, escape_markdown
+from tablewarden.service.review.markdown import discord_messages, escape_markdown
 from tests.harness import PROGRAM, tablewarden
 from tests.review.tables import ALICE, FORMATS, Campaign, pc
 
@@ -63,13 +63,13 @@ async def test_the_standalone_file_needs_nothing_else(awkward):
 
 
 async def test_markdown_shows_text_as_typed_and_pings_nobody(awkward):
-    recap = {"title": "@everyone: *night*", "words": "- one\n@here"}
+    recap = {"title": "@everyone: *night*", "words": "@here <@&12>"}
     text = awkward.text("md", recap=recap)
     page = html.unescape(MarkdownIt().render(text)).replace("\N{ZERO WIDTH SPACE}", "")
 
-    assert page.startswith("<h1>@everyone: *night*</h1>\n<p>- one\n@here</p>")
+    assert page.startswith("<h1>@everyone: *night*</h1>\n<p>@here <@&12></p>")
     assert all(f"<strong>{name}</strong>" in page for name in AWKWARD)
-    assert not re.search(r"@(everyone|here|\d)", text)
+    assert not re.search(r"@(everyone|here|&|\d)", text)
 
 
 @settings(derandomize=True, database=None, deadline=None)
@@ -159,3 +159,27 @@ async def test_watch_follows_play_without_secrets_or_terminal_codes(campaign, tm
             assert watch.stdout.readline().endswith("  Ana[2J spent 1 surge on an extra action.\n")
         finally:
             watch.terminate()
+
+
+async def test_the_gms_own_words_keep_their_links_and_formatting(awkward):
+    words = "**Bold**, [a map](https://example.com/a_b?c=1&d) and https://example.com/@gm\n\n- one"
+
+    assert f"\n{words}\n" in awkward.text("md", recap={"words": words})
+
+
+def test_a_long_paragraph_is_cut_only_between_messages_and_never_in_a_link():
+    link = "[the old map](https://example.com/map)"
+    parts = discord_messages(["# Fog", " ".join([link] * 100)])
+
+    assert sum(part.count(link) for part in parts) == 100
+    assert [part.count("\n") for part in parts] == [1, 0]
+
+
+def test_an_address_in_a_players_words_is_no_link():
+    assert not re.search(r"://|\.gg/", escape_markdown("https://example.com discord.gg/x"))
+
+
+async def test_json_has_the_title_and_the_words(awkward):
+    data = json.loads(awkward.text("json", recap={"title": "Fog", "words": "**A** night"}))
+
+    assert (data["title"], data["words"]) == ("Fog", "**A** night")

@@ -134,6 +134,8 @@ async def test_no_frame_for_a_player_holds_a_secret(new_table, dice):
 
     for user, known in {"alice": SHARED_WITH_ALICE | ALICE_ONLY, "bob": set()}.items():
         assert "<script" not in (await tab.ask("review", user))["data"]["html"]
+        for question in ({"campaign": True}, {"campaign": True, "show": "all"}, {"text": "z"}):
+            assert (await tab.ask("review", user, **question))["data"]["choices"]
         assert (await tab.ask("console", user, page="review"))["code"] == "forbidden"
         frames = [json.loads(text) for text in tab.heard]
         theirs = [frame for frame in frames if frame.get("user") == user]

@@ -4,8 +4,9 @@ import json
 from dataclasses import astuple
 
 from tablewarden.rules.audience import GM, PLAYERS
-from tablewarden.service.review import pages
-from tablewarden.service.review.totals import Totals, remarks
+from tablewarden.service.review import views
+from tablewarden.service.review.position import remarks
+from tablewarden.service.review.totals import Totals
 from tablewarden.service.storage.ledger import Ledger
 from tests.review.tables import ALICE, BOB, pc
 
@@ -62,11 +63,11 @@ async def test_a_request_has_its_decider_final_cost_and_wait_even_a_week_later(c
 
     *_, first, second = campaign.reviews()
     assert [request.state for request in first.requests] == ["waiting"]
-    assert "Waiting: Complication (level 2)" in first.standings[0].notes
+    assert "Waiting: Complication (level 2)" in first.carried.standings[0].notes
     (r,) = second.requests
     assert (r.state, r.decided_by, r.waited) == ("approved", "Morgan", 180)
     assert (r.words, r.reply, r.cost, r.paid) == ("Fog", "Thick fog", "1 surge", "Surges 2 → 0")
-    assert second.to_play == ["Ana’s complication of level 2: Fog"]
+    assert second.carried.to_play == ["Ana’s complication of level 2: Fog"]
 
 
 async def test_an_undone_answer_leaves_the_request_waiting(campaign):
@@ -105,7 +106,9 @@ async def test_exceptions_are_told_apart(campaign):
 
     kinds = [moment.kind for moment in campaign.latest().moments[1:]]
     assert kinds == ["refusal", "adjustment", "override", "gap", "notice"]
-    assert [moment.kind for moment in campaign.latest(BOB).moments[1:]] == ["spend"]
+    adjusted, spent = campaign.latest(BOB).moments[1:]
+    assert (adjusted.kind, spent.kind) == ("event", "spend")
+    assert (adjusted.lines, adjusted.by) == (["Ana’s Surges went from 1 to 3."], "")
 
 
 async def test_play_outside_game_sessions_is_listed_and_undone_starts_and_ends_are_not(campaign):
@@ -207,14 +210,14 @@ async def test_the_latest_page_reads_no_more_of_a_longer_campaign(campaign, monk
 
 
 async def test_a_long_timeline_is_paged_and_filters_narrow_it(campaign, monkeypatch):
-    monkeypatch.setattr(pages, "PAGE_LENGTH", 2)
+    monkeypatch.setattr(views, "PAGE_LENGTH", 2)
     await campaign.begin("surges")
     for word in ("ant", "bee", "Cy’s"):
         await campaign.do("note", note=word)
     await campaign.do("surges.extra_action", BOB, who="bo")
 
     def shown(**filters):
-        timeline = campaign.text("session", GM, filters=filters).partition(">Timeline<")[2]
+        timeline = campaign.text("session", GM, filters=filters).partition('id="timeline"')[2]
         return [word for word in ("“ant", "“bee", "“Cy", "Bo spent") if word in timeline]
 
     assert (shown(), shown(page=2), shown(page=3)) == (["“ant"], ["“bee", "“Cy"], ["Bo spent"])

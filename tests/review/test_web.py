@@ -209,3 +209,25 @@ async def test_a_damaged_ledger_is_named_and_not_half_exported(browser, played):
 
     for response in (await browser.get("review"), await browser.post("download", format="md")):
         assert response.status == 500 and "tablewarden restore" in await response.text()
+
+
+async def test_any_game_session_downloads_under_its_own_name(browser):
+    names = {"1": "before-game-session-1", "chapter": "game-session-1", "campaign": "campaign"}
+
+    for scope, name in names.items():
+        response = await browser.post("download", format="json", scope=scope, chapter="2")
+        assert response.content_disposition.filename == f"the-vale-{name}-players.json"
+        assert len((await response.json())["chapters"]) == (2 if scope == "campaign" else 1)
+
+
+@pytest.mark.parametrize("short", [0, runner.SHORT])
+@pytest.mark.parametrize("query", ["chapter=99", "entry=2-abc"])
+async def test_not_found_lists_the_game_sessions_in_the_same_edition(
+    browser, query, short, monkeypatch
+):
+    monkeypatch.setattr(runner, "SHORT", short)
+
+    response = await browser.get(f"review?{query}&audience=players")
+
+    assert response.status == 404
+    assert 'href="review?audience=players&amp;chapter=2"' in await response.text()

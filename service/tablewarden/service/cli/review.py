@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,13 +12,17 @@ import click
 
 from tablewarden.rules import GM, MAX_NAME, MAX_NOTE, PLAYERS, Viewer
 from tablewarden.service.cli.options import chosen_table, data_option, table_option
+from tablewarden.service.review.entry_keys import EntryKeys
 from tablewarden.service.review.formatting import Zone, one_line
 from tablewarden.service.review.model import Moment
 from tablewarden.service.review.reader import Reader
 from tablewarden.service.review.request import Format, Recap, ReportRequest
-from tablewarden.service.review.timeline import Timeline
+from tablewarden.service.review.timeline import History, Timeline
+from tablewarden.service.review.viewer_filter import ViewerFilter
+from tablewarden.service.storage.entry_summary import Hindsight
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.partial_replay import PartialReplay
 
 audience_option = click.option(
     "--audience",
@@ -36,7 +41,7 @@ audience_option = click.option(
 )
 @audience_option
 @click.option("--session", metavar="N|latest", help="One game session, not the whole campaign.")
-@click.option("--title", default="", help="Heads the Markdown or HTML.")
+@click.option("--title", default="", help="Heads the Markdown, HTML or JSON.")
 @click.option("--words", default="", help="Your own introduction to it.")
 @click.option(
     "--zone", default="", help="A time zone, such as Europe/Paris, if not this computer’s."
@@ -123,12 +128,13 @@ def watch(viewer: Viewer, data: Path, table: str | None) -> None:
 def _follow(ledger: Ledger, viewer: Viewer) -> Iterator[Moment]:
     """The latest few, then each new one. It reads the file, so it needs no pairing."""
     chapter = ledger.latest_chapter()
-    timeline, seen = Timeline(ledger, chapter.number, viewer), chapter.first - 1
-    start = -RECENT
+    visible = ViewerFilter(viewer, PartialReplay(ledger, ledger.opening(chapter.number)))
+    timeline = Timeline(History(ledger, EntryKeys(ledger), Hindsight()), chapter, visible)
+    seen, most = chapter.first - 1, RECENT
     while True:
         last = ledger.last()
         moments = map(timeline.add, ledger.entries(seen + 1, last))
-        yield from [moment for moment in moments if moment and moment.kind != "routine"][start:]
-        seen, start = last, 0
+        yield from deque((m for m in moments if m and m.kind != "routine"), maxlen=most)
+        seen, most = last, sys.maxsize
         time.sleep(POLL_SECONDS)
         ledger.catch_up()

@@ -10,7 +10,7 @@ from tablewarden.service.discord.client import Client, RequestError
 from tablewarden.service.discord.entries import move_cursor_to_end
 from tablewarden.service.discord.post_queue import PostQueue
 from tablewarden.service.discord.store import Channel, Choices, Post, State, Store, Webhook
-from tablewarden.service.review.exports import escape_markdown
+from tablewarden.service.review.markdown import escape_markdown
 from tablewarden.service.review.request import ReportRequest
 from tablewarden.service.storage.ledger import Ledger
 

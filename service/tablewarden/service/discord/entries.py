@@ -24,7 +24,7 @@ from tablewarden.rules import (
 )
 from tablewarden.service.discord import recaps
 from tablewarden.service.discord.store import Channel, Cursor, Kind, Post, Store
-from tablewarden.service.review.exports import discord_messages, escape_markdown
+from tablewarden.service.review.markdown import discord_messages, escape_markdown
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.tables.followers import ends_session
 

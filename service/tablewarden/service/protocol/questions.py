@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tablewarden.rules import Description, Id, Input, Value
+from tablewarden.rules import Description, Id, Input, Label, Value
 from tablewarden.service.protocol.world import MAX_ACTORS, Actor, Json
 
 Fit = Literal["this", "any", "other"]
@@ -157,13 +157,24 @@ class AskConsole(Value):
 
 
 class AskReview(Value):
-    """Replies `{"html": …, "chapter": N, "chapters": [{"number", "title"}]}`: the asker's edition.
+    """Replies `{"html": …, "chapter": N, "chapters": [{"number", "title"}], "choices": …}`.
 
-    The HTML is a whole page without scripts, for a sandboxed frame.
+    The HTML is the asker's edition: a whole page without scripts, for a sandboxed frame. `choices`
+    has a list of `{"value", "label"}` for `character`, `ruleset` and `kind`, which here is `show`.
     """
 
     kind: Literal["review"] = "review"
     chapter: int | None = None
+    campaign: bool = False
+    """The campaign's totals, and a search of every game session."""
+    entry: Label = ""
+    """An id from one of the page's links."""
+    character: Label = ""
+    ruleset: Label = ""
+    show: Label = ""
+    text: Label = ""
+    page: Annotated[int, Field(ge=1, le=10**6)] | None = None
+    """Of the timeline. By default, its end is shown."""
 
 
 class AskRules(Value):

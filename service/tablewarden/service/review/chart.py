@@ -1,10 +1,9 @@
 """Balances over time, as SVG paths: a lane for each character, so that no line hides another."""
 
 from collections.abc import Iterable
-from itertools import groupby
 from typing import NamedTuple
 
-from tablewarden.service.review.model import Account, Moment
+from tablewarden.service.review.model import Account
 
 WIDTH, HEIGHT, MARGIN = 400, 40, 3
 
@@ -32,18 +31,18 @@ class Chart(NamedTuple):
 
 
 def charts(
-    accounts: Iterable[Account], start: float, end: float, moments: Iterable[Moment] = ()
+    accounts: Iterable[Account],
+    start: float,
+    end: float,
+    fights: Iterable[tuple[float, float]] = (),
 ) -> list[Chart]:
+    """`fights` has the first and last time of each combat."""
+
     def x(at: float) -> int:
         share = (at - start) / (end - start) if end > start else 0.5
         return round(WIDTH * (0.03 + 0.94 * min(1, max(0, share))))
 
-    combats = []
-    for combat, within in groupby(moments, lambda moment: moment.place.combat):
-        edges = [x(moment.at) for moment in within]
-        if combat:
-            combats.append((min(edges) - 2, max(edges) - min(edges) + 4))
-
+    combats = [(x(first) - 2, abs(x(last) - x(first)) + 4) for first, last in fights]
     currencies: dict[str, list[Account]] = {}
     for account in accounts:
         currencies.setdefault(account.currency_id, []).append(account)

@@ -10,9 +10,13 @@ from tablewarden.rules import duration
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
+def printable(line: str) -> str:
+    """Without anything that a terminal would obey."""
+    return _CONTROLS.sub("", line.expandtabs(4))
+
+
 def one_line(text: str) -> str:
-    """Without line breaks, or anything else that a terminal would obey."""
-    return _CONTROLS.sub("", " ".join(text.split()))
+    return printable(" ".join(text.split()))
 
 
 class Zone:

@@ -4,6 +4,7 @@ The JSON export publishes these fields. `currency` and `ruleset` are labels, to 
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -37,6 +38,10 @@ class Person:
     id: str
     name: str
 
+    @property
+    def order(self) -> tuple[bool, str, str]:
+        return not self.id, self.name.casefold(), self.id
+
 
 @dataclass(slots=True)
 class Move:
@@ -61,7 +66,7 @@ class RollChange:
     before: float
     after: float
     reroll: bool
-    """Its own character paid to roll it again."""
+    """A spend threw its dice again, whoever paid."""
     succeeded_before: bool | None = None
     succeeded_after: bool | None = None
 
@@ -83,8 +88,9 @@ class Moment:
     """One entry, in words."""
 
     id: str
-    """A GM's is the entry's number. Players' are counted apart, since gaps would give away how
-    much they cannot read."""
+    """A GM's is the entry's number, and a player's is its key."""
+    key: str
+    """The same in every edition."""
     at: float
     place: Place
     kind: Kind
@@ -103,12 +109,17 @@ class Moment:
     """The console's history has an Undo for it."""
     quiet: bool = False
     """A roll on which nothing was spent, or bookkeeping. It is shown only when asked for."""
+    spend: bool = False
+    """It is counted among the spends and losses, whatever its `kind`."""
+    gain: bool = False
+    decision: str | None = None
+    """The `moment` of the request that it makes or answers."""
 
     @property
     def notable(self) -> bool:
         """Likely to belong in a recap."""
         rescued = self.roll is not None and self.roll.after > self.roll.before
-        return not self.undone and self.kind == "spend" and (rescued or "request" in self.links)
+        return self.spend and (rescued or "request" in self.links)
 
 
 @dataclass(slots=True)
@@ -131,6 +142,8 @@ class RequestRow:
     """In seconds."""
     paid: str = ""
     reply: str = ""
+    answer: str | None = None
+    """The id of the entry that answered it, which may be in a later game session."""
 
 
 @dataclass(slots=True)
@@ -165,12 +178,51 @@ class Account:
 
 
 @dataclass(slots=True)
+class Spends:
+    """Someone's spends and losses, in entries and not in points."""
+
+    who: Person
+    made: int = 0
+    apart: int = 0
+    """Those that took nothing from a balance that the viewer sees."""
+
+
+@dataclass(slots=True)
+class Rerolls:
+    who: Person
+    made: int = 0
+    higher: int = 0
+    failures: int = 0
+    """Those of a roll that is known to have failed, whose new outcome is known too."""
+    turned: int = 0
+
+
+@dataclass(slots=True)
 class Standing:
-    """What someone carries into next time."""
+    """Someone's balances, and what is in force or waiting for them."""
 
     who: Person
     meters: list[Meter]
     notes: list[str]
+
+
+@dataclass(slots=True, frozen=True)
+class Cap:
+    """A balance that is at its cap."""
+
+    who: Person
+    currency: str
+    currency_id: str
+    points: int
+
+
+@dataclass(slots=True)
+class Position:
+    """How the table stands at one moment."""
+
+    standings: list[Standing]
+    to_play: list[str]
+    caps: list[Cap]
 
 
 @dataclass(slots=True, frozen=True)
@@ -190,8 +242,18 @@ class Review:
     heading: Heading
     start: float
     end: float
-    moments: list[Moment]
+    moments: Iterable[Moment]
+    is_whole: bool
+    """If not, `moments` and the requests are only the latest. The counts are always whole."""
+    elsewhere: set[str]
+    """The ids that its links name in other chapters."""
     accounts: list[Account]
+    spends: list[Spends]
+    rerolls: list[Rerolls]
+    awarded: set[str]
+    closing: Position
+    closing_requests: list[RequestRow]
+    carried: Position
+    """As the next game session began, or else as the table stands now."""
     requests: list[RequestRow]
-    standings: list[Standing]
-    to_play: list[str]
+    """With the answers that were given by then."""

@@ -1,30 +1,22 @@
 """Reads one viewer's reviews from a ledger, a chapter at a time. Every method blocks."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from tablewarden.rules import (
-    REACH,
-    Audience,
-    MoveRoll,
-    Notice,
-    Session,
-    Transaction,
-    Undo,
-    UpdateCard,
-    Viewer,
-    new_audiences,
-    read_only,
-)
-from tablewarden.service.review.formatting import Zone
+from tablewarden.rules import Record, Session, State, Transaction, Viewer, read_only
+from tablewarden.service.review.entry_keys import EntryKeys
 from tablewarden.service.review.model import Heading, Moment, Review
-from tablewarden.service.review.request import NotFoundError, ReportRequest
-from tablewarden.service.review.timeline import Timeline
-from tablewarden.service.review.totals import AccountTotals, standings
+from tablewarden.service.review.position import LastLook, last_look, position
+from tablewarden.service.review.request import NotFoundError
+from tablewarden.service.review.spool import spooled
+from tablewarden.service.review.timeline import History, Timeline
+from tablewarden.service.review.viewer_filter import ViewerFilter
+from tablewarden.service.storage.digests import BLOCK, StoredDigest, digests, hindsight_from
+from tablewarden.service.storage.entry_summary import Hindsight
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.partial_replay import PartialReplay
 from tablewarden.service.storage.rows import Chapter
 
 MAX_SCANNED = 200
@@ -37,6 +29,8 @@ class Span(NamedTuple):
     heading: Heading
     chapter: Chapter
     last: int
+    next_chapter: Chapter | None
+    next_session: Chapter | None
 
     @property
     def size(self) -> int:
@@ -47,6 +41,7 @@ class Reader:
     def __init__(self, ledger: Ledger, viewer: Viewer) -> None:
         self.ledger, self.viewer = ledger, viewer
         self.name, self.last = ledger.meta().name, ledger.last()
+        self._keys = EntryKeys(ledger)
 
     @cached_property
     def _today(self) -> Transaction:
@@ -54,11 +49,14 @@ class Reader:
 
     def spans(self) -> Iterator[Span]:
         """Newest first, and read only as far back as they are wanted."""
-        last, taken_back, following = self.last, 0, None
+        last, taken_back = self.last, 0
+        next_chapter: Chapter | None = None
+        next_session: Chapter | None = None
         for chapter in self.ledger.chapters_backwards():
             if chapter.by_undo or taken_back:
                 taken_back += 1 if chapter.by_undo else -1
                 continue
+            following = next_session.session if next_session else None
             if chapter.first <= last:
                 heading = Heading(
                     number=chapter.number,
@@ -67,8 +65,10 @@ class Reader:
                     start=chapter.at or next(self.ledger.entries(chapter.first, chapter.first)).at,
                     ongoing=following is None and chapter.session is not None and self._open,
                 )
-                yield Span(heading, chapter, last)
-            last, following = chapter.first - 1, chapter.session or following
+                yield Span(heading, chapter, last, next_chapter, next_session)
+            last, next_chapter = chapter.first - 1, chapter
+            if chapter.session is not None:
+                next_session = chapter
 
     @cached_property
     def _open(self) -> bool:
@@ -82,20 +82,24 @@ class Reader:
         """Play between game sessions is listed if the viewer has something to read in it."""
         if span.chapter.session is not None or span.size > MAX_SCANNED:
             return True
-        timeline = Timeline(self.ledger, span.chapter.number, self.viewer)
+        timeline = self._timeline(span, Hindsight())
         moments = map(timeline.add, self.ledger.entries(span.chapter.first, span.last))
         return any(moment and moment.kind != "routine" for moment in moments)
 
     def contents(self, most: int | None = None) -> list[Heading]:
         return [span.heading for span in islice(filter(self.is_listed, self.spans()), most)]
 
+    def is_latest(self, span: Span) -> bool:
+        """Whether it is the latest game session, or all the play of a table that has had none."""
+        is_session = span.chapter.session is not None
+        return span.next_session is None and (is_session or not self._latest_session)
+
     def find(self, chapter: int | None) -> tuple[Span | None, Span | None, Span | None]:
         """A chapter between its older and newer neighbours. By default, the latest game session."""
         passed: list[Span] = []
         spans = self.spans()
         for span in spans:
-            latest = span.chapter.session is not None or not self._latest_session
-            if latest if chapter is None else span.chapter.number == chapter:
+            if self.is_latest(span) if chapter is None else span.chapter.number == chapter:
                 older, newer = (filter(self.is_listed, side) for side in (spans, passed[::-1]))
                 return next(older, None), span, next(newer, None)
             passed.append(span)
@@ -103,39 +107,103 @@ class Reader:
             raise NotFoundError("There is no such game session. Choose one from the list.")
         return None, None, None
 
-    def reviews(self, spans: list[Span]) -> Iterator[Review]:
+    def skippable(self, span: Span) -> list[StoredDigest]:
+        """The digests that stand in for entries, when only a long chapter's end is to be shown."""
+        if span.size <= 2 * BLOCK:
+            return []
+        return list(digests(self.ledger, span.chapter.first, span.last - BLOCK))
+
+    def reviews(self, spans: list[Span], latest_only: bool = False) -> Iterator[Review]:
         """In the order given, holding one at a time."""
         if not spans:
             return
-        first, last = min(s.chapter.first for s in spans), max(s.last for s in spans)
-        undos = self.ledger.commands(Undo, first=first, last=last + REACH)
-        undone = {number for undo in undos for number in undo.undid}
-        audiences: dict[str, Audience] = {}
-        for edit in self.ledger.commands(UpdateCard, MoveRoll, first=first):
-            audiences |= new_audiences(edit)
+        hindsight = hindsight_from(self.ledger, min(span.chapter.first for span in spans))
         for span in spans:
-            yield self._review(span, undone, audiences)
+            yield self._review(span, hindsight, self.skippable(span) if latest_only else [])
 
-    def _review(self, span: Span, undone: set[int], audiences: dict[str, Audience]) -> Review:
-        chapter, today = span.chapter, self._today
-        timeline = Timeline(self.ledger, chapter.number, self.viewer, today, undone, audiences)
-        totals, moments = AccountTotals(chapter.opening, timeline.visible), []
-        for entry in self.ledger.entries(chapter.first, span.last):
-            if moment := timeline.add(entry):
-                moments.append(moment)
-            totals.count(entry, entry.number in undone)
-        tx, visible = timeline.replay.tx, timeline.visible
-        times = [moment.at for moment in moments] or [span.heading.start]
+    def last_look(self, review: Review) -> LastLook:
+        """After the latest game session. An award that was made since then counts too."""
+        awarded, newest = review.awarded, next(self.spans())
+        if newest.heading != review.heading:
+            awarded = awarded | next(self.reviews([newest], latest_only=True)).awarded
+        return last_look(self._filter(None), awarded)
+
+    def _opening(self, chapter: Chapter | None) -> Iterable[Record]:
+        """Without a chapter, the table as it stands."""
+        return self.ledger.opening(chapter.number) if chapter else self._today.state
+
+    def _filter(self, chapter: Chapter | None) -> ViewerFilter:
+        replay = PartialReplay(self.ledger, self._opening(chapter))
+        return ViewerFilter(self.viewer, replay, self._today)
+
+    def _timeline(self, span: Span, hindsight: Hindsight) -> Timeline:
+        replay = PartialReplay(self.ledger, self._opening(span.chapter))
+        end = None if self.viewer.gm else State.of(self._opening(span.next_chapter))
+        visible = ViewerFilter(self.viewer, replay, self._today, end, hindsight.audiences)
+        return Timeline(History(self.ledger, self._keys, hindsight), span.chapter, visible)
+
+    def _review(self, span: Span, hindsight: Hindsight, skipped: list[StoredDigest]) -> Review:
+        timeline, start, end = self._timeline(span, hindsight), span.heading.start, None
+
+        def timed() -> Iterator[Moment]:
+            nonlocal start, end
+            for moment in self._moments(span, timeline, hindsight, skipped):
+                if end is None and not skipped:
+                    start = moment.at
+                start, end = min(start, moment.at), max(end or moment.at, moment.at)
+                yield moment
+
+        moments = spooled(timed())
+        count, closing = timeline.count, position(timeline.visible)
+        carried, requests = closing, timeline.requests()
+        until = span.next_session.first if span.next_session else self.last + 1
+        if until > span.last + 1:
+            later = self._filter(span.next_session)
+            carried = position(later)
+            requests = timeline.requests_at(later.then.state, span.last, until)
         return Review(
             heading=span.heading,
-            start=min(times),
-            end=max(times),
+            start=start,
+            end=end or start,
             moments=moments,
-            accounts=totals.close(tx),
-            requests=[row for _, row in sorted(timeline.requests.items())],
-            standings=list(standings(tx, visible)),
-            to_play=[n.text for n in tx.all(Notice) if n.topic == "to_play" and self.viewer.gm],
+            is_whole=not skipped,
+            elsewhere={
+                id for id, n in timeline.far.items() if not span.chapter.first <= n <= span.last
+            },
+            accounts=count.accounts(),
+            spends=count.spends(),
+            rerolls=count.rerolls(),
+            awarded=count.awarded() if self.viewer.gm else set(),
+            closing=closing,
+            closing_requests=timeline.requests(),
+            carried=carried,
+            requests=requests,
         )
+
+    def _moments(
+        self, span: Span, timeline: Timeline, hindsight: Hindsight, skipped: list[StoredDigest]
+    ) -> Iterator[Moment]:
+        """Those after the last digest. The entries before it are only counted."""
+        read, behind = span.chapter.first - 1, None
+
+        def read_to(last: int) -> Iterator[Moment | None]:
+            if behind:
+                timeline.replay.jump_to(behind.records())
+                timeline.list_waiting_requests()
+            return map(timeline.add, self.ledger.entries(read + 1, last))
+
+        for stored in skipped:
+            digest = stored.digest()
+            # Only the entries can name a currency that came and went within a digest.
+            last = digest.last if digest.changes_rules else digest.first - 1
+            if last > read:
+                list(read_to(last))
+                behind = None
+            if not digest.changes_rules:
+                timeline.count.add_digest(digest, hindsight)
+                behind = stored
+            read = digest.last
+        return filter(None, read_to(span.last))
 
 
 def _title(chapter: Chapter, following: int | None, latest: int) -> str:
@@ -146,56 +214,3 @@ def _title(chapter: Chapter, following: int | None, latest: int) -> str:
     if following == 1:
         return "Before game session 1"
     return f"Between game sessions {following - 1} and {following}"
-
-
-class Job:
-    """A request with its ledger open: what every page and export is made from."""
-
-    def __init__(self, request: ReportRequest, ledger: Ledger) -> None:
-        self.request, self.reader = request, Reader(ledger, request.viewer)
-        self.table, self.zone = self.reader.name, Zone(request.zone)
-        self.older, self.span, self.newer = self.reader.find(request.chapter)
-
-    @property
-    def size(self) -> int:
-        """The most entries that it reads."""
-        if self.request.whole:
-            return self.reader.last
-        return self.span.size if self.span else 0
-
-    @cached_property
-    def spans(self) -> list[Span]:
-        if self.request.whole:
-            return list(self.reader.spans())[::-1]
-        return [self.span] if self.span else []
-
-    def reviews(self) -> Iterator[Review]:
-        """Oldest first. A campaign leaves out the stretches in which the viewer saw nothing."""
-        for review in self.reader.reviews(self.spans):
-            if review.moments or any(a.steps for a in review.accounts) or not self.request.whole:
-                yield review
-
-    @cached_property
-    def review(self) -> Review | None:
-        """The one chapter that was asked for, if anything has been played."""
-        return next(self.reader.reviews([self.span]), None) if self.span else None
-
-    @property
-    def audience(self) -> str:
-        viewer = self.request.viewer
-        return (
-            "GM’s edition" if viewer.gm else "Your edition" if viewer.user else "Players’ edition"
-        )
-
-    @property
-    def zone_name(self) -> str:
-        return self.zone.name(self.span.heading.start if self.span else time.time())
-
-    @property
-    def title(self) -> str:
-        part = "" if self.request.whole or not self.span else f": {self.span.heading.title}"
-        return self.request.recap.title or f"{self.table}{part}"
-
-    def highlights(self) -> list[Moment]:
-        chosen = set(self.request.recap.highlights)
-        return [m for m in self.review.moments if m.id in chosen] if chosen and self.review else []

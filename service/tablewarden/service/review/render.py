@@ -4,13 +4,13 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 
-from tablewarden.service.review import exports, pages
-from tablewarden.service.review.reader import Job
-from tablewarden.service.review.request import Format, Page, ReportRequest
+from tablewarden.service.review import exports, markdown, pages
+from tablewarden.service.review.job import Job
+from tablewarden.service.review.request import Format, NoSuchEntryError, Page, ReportRequest
 from tablewarden.service.storage.ledger import Ledger
 
 RENDERERS: dict[Format | Page, Callable[[Job], Iterator[str]]] = {
-    "md": exports.as_markdown,
+    "md": markdown.as_markdown,
     "html": pages.standalone,
     "csv": exports.as_csv,
     "json": exports.as_json,
@@ -42,4 +42,7 @@ if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(10)
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:
-        output.writelines(render(ReportRequest.model_validate_json(sys.stdin.buffer.read())))
+        try:
+            output.writelines(render(ReportRequest.model_validate_json(sys.stdin.buffer.read())))
+        except NoSuchEntryError:
+            sys.exit(NoSuchEntryError.EXIT_CODE)

@@ -14,8 +14,15 @@ from contextlib import aclosing
 from pathlib import Path
 from typing import Any
 
-from tablewarden.rules import PLAYERS
-from tablewarden.service.review.request import Recap, ReportRequest, ReviewError
+from tablewarden.rules import PLAYERS, Viewer
+from tablewarden.service.protocol.questions import AskReview
+from tablewarden.service.review.request import (
+    Filters,
+    NoSuchEntryError,
+    Recap,
+    ReportRequest,
+    ReviewError,
+)
 
 SHORT = 1_000
 """Entries: a long evening."""
@@ -74,6 +81,29 @@ class ReportRunner:
             self._ready_at[asker] = now + COOLDOWN_FACTOR * (now - started)
 
 
+def framed_request(ledger: Path, viewer: Viewer, question: AskReview) -> ReportRequest:
+    """Without a page or an entry, the timeline shows its end."""
+    filters = Filters(
+        character=question.character,
+        ruleset=question.ruleset,
+        kind=question.show,
+        text=question.text,
+        page=question.page or 1,
+    )
+    from_end = not (question.page or question.entry)
+    return ReportRequest(
+        ledger=ledger,
+        viewer=viewer,
+        product="framed",
+        chapter=question.chapter,
+        entry=question.entry,
+        whole=question.campaign,
+        filters=filters,
+        from_end=from_end,
+        latest_only=from_end and filters == Filters(),
+    )
+
+
 def _render_if_short(request: ReportRequest) -> bytes | None:
     from tablewarden.service.review import render  # A service that only plays never loads it.
 
@@ -93,7 +123,9 @@ async def _from_process(request: ReportRequest) -> AsyncGenerator[bytes]:
         process.stdin.close()
         while chunk := await process.stdout.read(CHUNK):
             yield chunk
-        if await process.wait():
+        if await process.wait() == NoSuchEntryError.EXIT_CODE:
+            raise NoSuchEntryError
+        if process.returncode:
             raise ReviewError("The ledger could not be read. “tablewarden verify” says why.")
     finally:
         if process.returncode is None:

@@ -1,36 +1,35 @@
 """Turns entries into moments, and links each spend to its roll, its request and its undo."""
 
-from collections.abc import Container, Mapping
-from itertools import count
+from dataclasses import replace
+from typing import NamedTuple
 
 from tablewarden.rules import (
     REACH,
     Accept,
     Adjust,
     Approve,
-    Audience,
     Character,
     Combat,
     Command,
     Decline,
     Deny,
     Entry,
-    Moved,
     Report,
     Request,
     Roll,
-    Rolled,
     Rule,
     Said,
     Scene,
-    Transaction,
-    Viewer,
+    State,
     Withdraw,
     WriteNote,
     listed,
     offers_undo,
     records_rolls,
 )
+from tablewarden.service.review import spool
+from tablewarden.service.review.count import Count
+from tablewarden.service.review.entry_keys import EntryKeys
 from tablewarden.service.review.model import (
     Kind,
     Moment,
@@ -40,9 +39,12 @@ from tablewarden.service.review.model import (
     RequestState,
     RollChange,
 )
-from tablewarden.service.review.replay import ChapterReplay, ViewerFilter
+from tablewarden.service.review.viewer_filter import ViewerFilter
+from tablewarden.service.storage.digests import BLOCK
+from tablewarden.service.storage.entry_summary import Hindsight, RollStep, roll_step, summary_of
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.replay import Step
+from tablewarden.service.storage.rows import Chapter
 
 _ANSWERS: dict[str, RequestState] = {
     Accept.do: "accepted",
@@ -53,76 +55,106 @@ _ANSWERS: dict[str, RequestState] = {
 }
 
 
+class History(NamedTuple):
+    """The ledger beyond the entry in hand."""
+
+    ledger: Ledger
+    keys: EntryKeys
+    hindsight: Hindsight
+
+    def entry(self, number: int) -> Entry:
+        (entry,) = self.ledger.entries(number, number)
+        return entry
+
+
 class Timeline:
     """Give it every entry from a chapter's first, in order."""
 
-    def __init__(
-        self,
-        ledger: Ledger,
-        chapter: int,
-        viewer: Viewer,
-        today: Transaction | None = None,
-        undone: Container[int] = (),
-        audiences: Mapping[str, Audience] = {},
-    ) -> None:
-        self.replay = ChapterReplay(ledger, chapter)
-        self.visible = ViewerFilter(viewer, self.replay, today, audiences)
-        self.requests: dict[int, RequestRow] = {}
+    def __init__(self, history: History, chapter: Chapter, visible: ViewerFilter) -> None:
+        self.visible, self.replay = visible, visible.then
+        self.count = Count(chapter.opening, visible)
+        self.far: dict[str, int] = {}
+        """By id: the numbers of the linked entries that were not in memory."""
+        self._history, self._hindsight = history, history.hindsight
+        self._beyond_reach = history.ledger.last() - REACH
+        self._requests: dict[int, RequestRow] = {}
         """By the entry that asked."""
-        self._ledger, self._undone = ledger, undone
-        self._beyond_reach = ledger.last() - REACH
-        self._ids = (f"{chapter}-{place}" for place in count(1))
         self._moments: dict[int, Moment] = {}
         self._waiting: dict[str, list[Moment]] = {}
         """By character: the spends that wait for their next roll."""
         self._combats: dict[int, int] = {}
-        for request in self.replay.tx.all(Request):
-            self._request_row(request)
+        self.list_waiting_requests()
 
     def add(self, entry: Entry) -> Moment | None:
-        """None if the viewer may read nothing of it."""
+        """None if the viewer may read nothing of it, and it is in none of their figures."""
         visible, scene = self.visible, self.replay.tx.the(Scene).number
-        steps = self.replay.advance(entry)
+        if entry.number % BLOCK == 1:
+            self._forget_old()
+        steps, key = self.replay.advance(entry), self._history.keys.following(entry)
+        roll = roll_step(entry, steps, self.replay)
+        summary = summary_of(entry, roll, self.replay)
+        summary = self._hindsight.revised(summary, entry.number, roll.new.id if roll else "")
+        self.count.add(entry, summary)
+
         entry = visible.narrowed(entry)
         rule = self.replay.tx.rulebook.rule(str(entry.command.get("do", Command.label)))
-
+        moves, spender = visible.moves(entry), visible.spender(summary)
+        counted = [m for m in moves if not self.count.opens((m.who.id, m.currency_id), m.cause)]
         lines, subjects = entry.logged(visible.viewer), self._subjects(entry)
-        quiet = not lines
+        quiet = not (lines or counted or spender)
         if records_rolls(entry) and entry.accepted:
             made = [new for old, new in steps if isinstance(new, Roll) and old is None]
-            seen = [roll for roll in made if visible.sees_roll(roll)]
+            seen = [each for each in made if visible.sees_roll(each)]
             lines = [*map(self._rolled, seen), *lines]
-            subjects = [*(roll.who for roll in seen), *subjects]
-        elif quiet and visible.viewer.gm:
-            lines = [f"{rule.label}."]
+            subjects = [*(each.who for each in seen), *subjects]
+        is_told = bool(lines) or visible.viewer.gm
+        if not lines and counted:
+            lines, subjects = [*map(_moved, counted)], [m.who.id for m in counted if m.who.id]
+        elif not lines and spender:
+            lines = [f"{visible.person(spender.who).name} made a spend."]
+        elif not lines and visible.viewer.gm:
+            lines = [_unworded(entry, rule)]
         if not lines:
             self._track_requests(entry, steps, None)
             return None
+        if spender and spender.who:
+            subjects.append(spender.who)
 
-        moves = [m for e in entry.events if isinstance(e, Moved) and (m := visible.move(e))]
+        gains = summary.award or any(move.flow in ("gained", "lost") for move in counted)
         moment = self._moments[entry.number] = Moment(
-            id=str(entry.number) if visible.viewer.gm else next(self._ids),
+            id=str(entry.number) if visible.viewer.gm else key,
+            key=key,
             at=entry.at,
             place=self._place(scene, subjects),
-            kind=self._kind(entry, rule.model, moves, quiet),
-            rule=rule.label,
-            ruleset=self._ruleset(rule),
-            ruleset_id=rule.ruleset,
-            by=entry.by,
+            kind=self._kind(entry, rule.model, moves, quiet, bool(spender))
+            if is_told
+            else _flow_kind(moves, bool(spender)),
+            rule=rule.label if is_told else "",
+            ruleset=self._ruleset(rule) if is_told else "",
+            ruleset_id=rule.ruleset if is_told else "",
+            by=entry.by if is_told else "",
             characters=[visible.person(who) for who in dict.fromkeys(subjects)],
             lines=lines,
             moves=moves,
-            undone=entry.number in self._undone,
+            undone=summary.undone,
             undoable=not quiet and entry.number > self._beyond_reach and offers_undo(entry),
             quiet=quiet,
+            spend=bool(spender),
+            gain=gains and not summary.undone,
         )
-        self._track_requests(entry, steps, moment)
+        self._track_requests(entry, steps, moment if is_told else None)
+        self._link(moment, "undo", self._hindsight.undos.get(entry.number))
         for undone in reversed(entry.undid):  # The link that stays is to the first.
-            _link(moment, "original", self._moments.get(undone), back="undo")
+            self._link(moment, "original", undone)
+        if roll and visible.sees_roll(roll.new):
+            self._tell_roll(entry, roll, moment)
         if not entry.undid:
-            self._link_roll(entry, steps, moment)
             self._link_waiting(steps, moment)
         return moment
+
+    def _forget_old(self) -> None:
+        self.replay.forget_cold()
+        self._moments = dict(list(self._moments.items())[-spool.RECENT :])
 
     def _ruleset(self, rule: Rule) -> str:
         ruleset = self.replay.tx.rulebook.rulesets.get(rule.ruleset)
@@ -138,23 +170,24 @@ class Timeline:
         about = (who for sentence in read for who in (sentence.who, *sentence.party))
         return [who for who in about if who and visible.knows_of(who)]
 
-    def _kind(self, entry: Entry, command: type[Command], moves: list[Move], quiet: bool) -> Kind:
+    def _kind(
+        self, entry: Entry, command: type[Command], moves: list[Move], quiet: bool, spend: bool
+    ) -> Kind:
         if not entry.accepted:
             return "refusal"
         if entry.undid:
             return "undo"
+        if records_rolls(entry) and not (entry.command.get("force") and self.visible.viewer.gm):
+            return "roll"
+        if quiet:
+            return "routine"
         if entry.command.get("force") and self.visible.viewer.gm:
             return "override"
         if command is Report:
             return "gap" if entry.command["topic"] == "gap" else "notice"
         if issubclass(command, Adjust | WriteNote):
             return "note" if command is WriteNote else "adjustment"
-        if records_rolls(entry):
-            return "roll"
-        flows = {move.flow for move in moves}
-        if "spent" in flows:
-            return "spend"
-        return "gain" if flows & {"gained", "lost"} else "routine" if quiet else "event"
+        return _flow_kind(moves, spend)
 
     def _place(self, scene: int, subjects: list[str]) -> Place:
         """A combat counts only if the viewer knows of someone in it."""
@@ -167,6 +200,29 @@ class Timeline:
                     return Place(scene, number, combat.round)
         return Place(scene)
 
+    # Links
+
+    def _id(self, number: int | None, is_readable: bool = False) -> str | None:
+        """Of any entry of the ledger, if the viewer may read it."""
+        if number is None:
+            return None
+        if moment := self._moments.get(number):
+            return moment.id
+        id = str(number)
+        if not self.visible.viewer.gm:
+            entry = self._history.entry(number)
+            if not (is_readable or self.visible.narrowed(entry).lines(self.visible.viewer)):
+                return None
+            id = self._history.keys.of(entry)
+        self.far[id] = number
+        return id
+
+    def _link(self, moment: Moment, name: str, other: int | None, readable: bool = False) -> None:
+        if id := self._id(other, readable):
+            moment.links[name] = id
+        if other in self._moments:
+            self._moments[other].quiet = False
+
     # Rolls
 
     def _rolled(self, roll: Roll) -> str:
@@ -174,39 +230,36 @@ class Timeline:
         how = " blind" if roll.blind else ""
         if roll.counts_hits:
             return f"{name} rolled {label or 'a pool'}{how}: {listed(roll.faces)}."
-        dc, success = self.visible.dc(roll), self.visible.success(roll)
+        dc, success = self.visible.dc(roll), self.visible.outcome(roll.success)
         against = "" if dc is None else f" against DC {dc}, a {'success' if success else 'failure'}"
         what = label or ("a d20" if roll.is_d20 else "dice")
         dice = f"die {roll.face}" if roll.is_d20 else f"dice {listed(roll.faces)}"
         return f"{name} rolled {what}{how}: {roll.total} ({dice}){against}."
 
-    def _link_roll(self, entry: Entry, steps: list[Step], moment: Moment) -> None:
-        about = next((e.roll for e in entry.events if isinstance(e, Said) and e.roll), "")
-        new = self.replay.state.get(Roll, about)
-        if new is None or new.counts_hits or not self.visible.sees_roll(new):
-            return
+    def _tell_roll(self, entry: Entry, roll: RollStep, moment: Moment) -> None:
+        old, new, is_reroll = roll
         if new.entry != entry.number:
-            _link(moment, "roll", self._moments.get(new.entry))
-        versions = (record for step in steps for record in step if isinstance(record, Roll))
-        old = next((version for version in versions if version.id == about), new)
-        threw_d20 = any(isinstance(event, Rolled) and event.sides == 20 for event in entry.events)
-        # A migrated reroll has no purchase. A d20 that a purchase adds is no reroll.
-        bought = new.taken[len(old.taken) :]
-        again = any(purchase.reroll for purchase in bought) if bought else threw_d20
-        paid = any(
-            isinstance(event, Moved) and (event.who, event.flow) == (new.who, "spent")
-            for event in entry.events
-        )
-        if again or old.total != new.total:
+            self._link_roll(moment, new)
+        if is_reroll or old.total != new.total:
             moment.roll = RollChange(
                 who=self.visible.person(new.who),
                 label=new.label,
                 before=old.total,
                 after=new.total,
-                reroll=again and paid,
-                succeeded_before=self.visible.success(old),
-                succeeded_after=self.visible.success(new),
+                reroll=is_reroll,
+                succeeded_before=self.visible.outcome(old.success),
+                succeeded_after=self.visible.outcome(new.success),
             )
+
+    def _link_roll(self, moment: Moment, roll: Roll) -> None:
+        """A viewer who was not shown the roll as it was made has no entry for it."""
+        if roll.entry in self._moments or self._saw_made(roll):
+            self._link(moment, "roll", roll.entry, readable=True)
+
+    def _saw_made(self, roll: Roll) -> bool:
+        changes = self._history.entry(roll.entry).changes
+        made = (c.after for c in changes if c.record == Roll.record and c.after and not c.before)
+        return any(self.visible.sees_roll(Roll.of(f)) for f in made if f["id"] == roll.id)
 
     def _link_waiting(self, steps: list[Step], moment: Moment) -> None:
         """A bonus bought beforehand belongs with the roll that took it."""
@@ -216,18 +269,45 @@ class Timeline:
                 del spends[len(old.armed) :]  # These were undone.
                 if len(new.armed) > len(old.armed):
                     spends.append(moment)
-                elif len(new.armed) < len(old.armed) and spends:
-                    is_roll = moment.kind == "roll"  # A roll takes the oldest, a cancel the latest.
-                    _link(spends.pop(0 if is_roll else -1), "roll", moment if is_roll else None)
+                for _ in range(min(len(old.armed) - len(new.armed), len(spends))):
+                    if moment.kind == "roll":  # A roll takes the oldest, and a cancel the latest.
+                        spends.pop(0).links["roll"], moment.quiet = moment.id, False
+                    else:
+                        spends.pop()
 
     # Requests
 
+    def list_waiting_requests(self) -> None:
+        """Starts the list of requests anew, with those that wait where the replay stands."""
+        self._requests.clear()
+        for request in self.replay.tx.all(Request):
+            self._request_row(request)
+
+    def requests(self) -> list[RequestRow]:
+        return [row for _, row in sorted(self._requests.items())]
+
+    def requests_at(self, state: State, last: int, until: int) -> list[RequestRow]:
+        """The same rows with the answers between two entries, which leave the table in `state`."""
+        waiting, rows = {request.entry for request in state.all(Request)}, []
+        for asked, row in sorted(self._requests.items()):
+            later, answer = replace(row), self._hindsight.answer_to(asked)
+            if asked in waiting:
+                later = replace(row, state="waiting", decided_by="", waited=None, paid="", reply="")
+            elif answer and last < answer < until:
+                entry = self._history.entry(answer)
+                known = [e for e in entry.moves if e.currency in self.replay.currencies]
+                moves = self.visible.moves(entry.model_copy(update={"events": known}))
+                _record_answer(later, entry, moves)
+            elif row.state == "waiting":
+                later.state = "undone"
+            rows.append(later)
+        return rows
+
     def _request_row(self, request: Request) -> RequestRow | None:
-        if request.entry not in self.requests and self.visible.is_privy_to(request.who):
-            (asked,) = self._ledger.entries(request.entry, request.entry)
-            moment = self._moments.get(request.entry)
+        if request.entry not in self._requests and self.visible.is_privy_to(request.who):
+            asked = self._moments.get(request.entry) or self._history.entry(request.entry)
             rule = self.replay.tx.rulebook.rule(request.do)
-            self.requests[request.entry] = RequestRow(
+            self._requests[request.entry] = RequestRow(
                 who=self.visible.person(request.who),
                 ruleset=self._ruleset(rule),
                 ruleset_id=rule.ruleset,
@@ -236,28 +316,67 @@ class Timeline:
                 cost=request.cost,
                 bargain=request.bargain,
                 asked_at=asked.at,
-                moment=moment.id if moment else None,
+                moment=self._id(request.entry),
+                answer=self._id(self._hindsight.answer_to(request.entry)),
             )
-        return self.requests.get(request.entry)
+        return self._requests.get(request.entry)
 
     def _track_requests(self, entry: Entry, steps: list[Step], moment: Moment | None) -> None:
         for old, new in steps:
             request = new or old
             if not isinstance(request, Request):
                 continue
-            if moment and moment.kind != "undo":
-                asked = self.replay.tx.rulebook.rule(request.do)
-                moment.rule, moment.ruleset = asked.label, self._ruleset(asked)
-                moment.ruleset_id = asked.ruleset
             if new:  # An undone answer leaves no trace on it.
-                self.requests.pop(request.entry, None)
+                self._requests.pop(request.entry, None)
             row = self._request_row(request)
             if row and not new:
                 _record_answer(row, entry, moment.moves if moment else [])
-            if row and moment and moment.kind != "undo":
-                moment.kind = "request" if moment.kind == "event" else moment.kind
-                if not new:
-                    _link(moment, "request", self._moments.get(request.entry), back="answer")
+            if moment and moment.kind != "undo":
+                self._tell_request(entry, request, row, moment)
+
+    def _tell_request(
+        self, entry: Entry, request: Request, row: RequestRow | None, moment: Moment
+    ) -> None:
+        rule = self.replay.tx.rulebook.rule(request.do)
+        moment.rule, moment.ruleset, moment.ruleset_id = (
+            rule.label,
+            self._ruleset(rule),
+            rule.ruleset,
+        )
+        if row is None:
+            return
+        moment.decision = row.moment
+        if moment.kind == "event":
+            moment.kind = "request"
+        if request.entry != entry.number:
+            self._link(moment, "request", request.entry)
+        elif row.answer:
+            moment.links["answer"] = row.answer
+        roll = self.replay.state.get(Roll, str(request.command.get("roll", "")))
+        if roll and self.visible.sees_roll(roll):
+            self._link_roll(moment, roll)
+
+
+def _flow_kind(moves: list[Move], spend: bool) -> Kind:
+    flows = {move.flow for move in moves}
+    if spend or "spent" in flows:
+        return "spend"
+    return "gain" if flows & {"gained", "lost"} else "event"
+
+
+def _moved(move: Move) -> str:
+    """For an entry whose own sentences the viewer may not read, or that has none."""
+    if move.flow == "lost":
+        return f"{move.who.name} lost {move.amount} of {move.currency} to the cap."
+    return f"{move.who.name}’s {move.currency} went from {move.before} to {move.after}."
+
+
+def _unworded(entry: Entry, rule: Rule) -> str:
+    if not entry.by:
+        return f"Foundry reported this: {rule.label}."
+    if entry.events:
+        return f"{entry.by} used “{rule.label}”."
+    return f"{entry.by} used “{rule.label}”, which changed nothing."
 
 
 def _record_answer(row: RequestRow, entry: Entry, moves: list[Move]) -> None:
@@ -267,10 +386,3 @@ def _record_answer(row: RequestRow, entry: Entry, moves: list[Move]) -> None:
         row.reply = str(entry.command.get("note", ""))
     row.waited = max(0, round(entry.at - row.asked_at))
     row.paid = listed(f"{m.currency} {m.before} → {m.after}" for m in moves)
-
-
-def _link(moment: Moment, name: str, other: Moment | None, back: str = "") -> None:
-    if other:
-        moment.links[name], other.quiet = other.id, False
-        if back:
-            other.links[back] = moment.id

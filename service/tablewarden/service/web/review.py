@@ -1,24 +1,28 @@
 """The review's pages and downloads."""
 
-import time
+import asyncio
+import re
+import unicodedata
 from collections.abc import Mapping
 from contextlib import aclosing
 from typing import Any, get_args
+from urllib.parse import quote
 
 from aiohttp import web
 
 from tablewarden.rules import PLAYERS, Viewer
 from tablewarden.service.review.request import (
+    PAGES,
     Filters,
     Format,
     NotFoundError,
     ReportRequest,
     ReviewError,
 )
+from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.web import html
 from tablewarden.service.web.sign_in import PageContext, for_gms
 
-PAGES = {"review": "session", "sessions": "sessions", "campaign": "campaign", "export": "composer"}
 TYPES = {"md": "text/markdown", "html": "text/html", "csv": "text/csv", "json": "application/json"}
 
 routes = web.RouteTableDef()
@@ -45,10 +49,21 @@ async def page(context: PageContext) -> web.Response:
         "players" if name == "export" else "gm",
         product=PAGES[name],
         whole=name == "campaign",
+        entry=query.get("entry", "") if name == "review" else "",
+        latest_only="latest" in query,
         filters={key: query[key] for key in Filters.model_fields if key in query},
+        edition_is_chosen="audience" in query,
     )
-    body = await context.service.reports.render(report)
-    return web.Response(body=body, content_type="text/html", charset="utf-8", headers=html.HEADERS)
+    try:
+        body, status = await context.service.reports.render(report), 200
+    except NotFoundError as error:
+        listing = {"product": "sessions", "chapter": None, "entry": "", "whole": False}
+        report = report.model_copy(update=listing | {"problem": str(error)})
+        body = await context.service.reports.render(report)
+        status = 404
+    return web.Response(
+        body=body, status=status, content_type="text/html", charset="utf-8", headers=html.HEADERS
+    )
 
 
 async def composed(context: PageContext, product: str, whole: bool = False) -> ReportRequest:
@@ -60,7 +75,9 @@ async def composed(context: PageContext, product: str, whole: bool = False) -> R
         "highlights": form.getall("highlights", ()),
         "timeline": "timeline" in form,
     }
-    return _report(context, form, "players", product=product, whole=whole, recap=recap)
+    scope = str(form.get("scope", ""))
+    fields = {**form, "chapter": scope} if scope.isdecimal() else form
+    return _report(context, fields, "players", product=product, whole=whole, recap=recap)
 
 
 @routes.post("/t/{table}/preview")
@@ -78,9 +95,9 @@ async def download(context: PageContext) -> web.StreamResponse:
     if kind not in get_args(Format):
         raise NotFoundError(f"There is no such format. Choose one of {', '.join(TYPES)}.")
     report = await composed(context, kind, whole=form.get("scope") == "campaign")
-    audience = "gm" if report.viewer.gm else "players"
-    name = f"tablewarden-{time.strftime('%Y-%m-%d')}-{audience}.{kind}"
-    response = web.StreamResponse(headers=html.attachment(name))
+    name = await asyncio.to_thread(_file_name, report)
+    response = web.StreamResponse(headers=html.HEADERS)
+    response.headers["Content-Disposition"] = _attachment(name)
     response.content_type, response.charset = TYPES[kind], "utf-8"
     async with aclosing(context.service.reports.stream(report)) as chunks:
         first = await anext(chunks)  # Until then, a failure can still be a page.
@@ -93,3 +110,21 @@ async def download(context: PageContext) -> web.StreamResponse:
             if transport := context.request.transport:
                 transport.abort()  # So that half a file never passes for a whole one.
     return response
+
+
+def _file_name(report: ReportRequest) -> str:
+    """Such as "the-drowned-coast-game-session-3-players.md"."""
+    from tablewarden.service.review.job import Job  # A service that only plays never loads it.
+
+    with Ledger(report.ledger) as ledger:
+        job = Job(report, ledger)
+    part = job.span.heading.title if job.span and not report.whole else "campaign"
+    words = f"{job.table[:50]} {part} {'gm' if report.viewer.gm else 'players'}".lower()
+    return "-".join(re.findall(r"\w+", words)) + f".{report.product}"
+
+
+def _attachment(name: str) -> str:
+    """The plain name is for programs that do not read the encoded one."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    plain = re.sub(r"[^\w.-]", "", plain).lstrip("-")
+    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"

@@ -27,7 +27,8 @@ from tablewarden.service.limits import QUESTION_COST
 from tablewarden.service.protocol import frames, questions
 from tablewarden.service.protocol.reading import LinkError
 from tablewarden.service.protocol.world import Json
-from tablewarden.service.review.request import ReportRequest, ReviewError
+from tablewarden.service.review.request import ReviewError
+from tablewarden.service.review.runner import framed_request
 from tablewarden.service.storage.backups import fork
 from tablewarden.service.storage.sqlite import StorageError
 from tablewarden.service.views import log
@@ -315,12 +316,7 @@ async def ask_install_module(call: Call, question: questions.AskInstallModule) -
 
 @handles(questions.AskReview, background=True)
 async def ask_review(call: Call, question: questions.AskReview) -> Json:
-    request = ReportRequest(
-        ledger=call.live.table.ledger.path,
-        viewer=call.author.viewer,
-        product="framed",
-        chapter=question.chapter,
-    )
+    request = framed_request(call.live.table.ledger.path, call.author.viewer, question)
     try:
         return await call.service.reports.for_foundry(request)
     except (ReviewError, StorageError) as error:

@@ -8,7 +8,10 @@ const TYPING_MS = 200;
 const form = /** @type {HTMLFormElement} */ (document.getElementById("recap"));
 const output = /** @type {HTMLElement} */ (document.getElementById("parts"));
 const fields = () => new URLSearchParams([...new FormData(form)].map(([key, value]) => [key, `${value}`]));
-const draftKey = `tablewarden.recap:${location.pathname}:${fields().get("chapter")}:${fields().get("audience")}`;
+const draftKey = `tablewarden.draft:${location.pathname}:${fields().get("chapter")}`;
+const controls = /** @type {NodeListOf<HTMLInputElement>} */ (
+  form.querySelectorAll("input:not([type=hidden]), textarea")
+);
 
 /** The recap's parts, or null if the service gave none, and the place of the one last copied. */
 const recap = signal(/** @type {{parts: string[] | null, copied?: number}} */ ({ parts: [] }));
@@ -56,22 +59,41 @@ async function copy(element) {
   document.execCommand("copy");
 }
 
+/** @returns {Record<string, string | boolean>} By control. Both editions share it. */
+const savedDraft = () => JSON.parse(localStorage.getItem(draftKey) ?? "{}");
+
+/** @param {HTMLInputElement} control */
+const keyOf = ({ type, name, value }) => (type === "checkbox" ? `${name}:${value}` : name);
+
 function restoreDraft() {
-  const saved = localStorage.getItem(draftKey);
-  if (saved === null) return;
-  const draft = new URLSearchParams(saved);
-  const controls = form.querySelectorAll("input:not([type=hidden]), textarea");
-  for (const control of /** @type {NodeListOf<HTMLInputElement>} */ (controls)) {
-    if (control.type === "checkbox") control.checked = draft.has(control.name, control.value);
-    else control.value = draft.get(control.name) ?? "";
+  const draft = savedDraft();
+  for (const control of controls) {
+    const saved = draft[keyOf(control)];
+    if (typeof saved === "boolean") control.checked = saved;
+    else if (saved !== undefined) control.value = saved;
   }
 }
 
-form.addEventListener("input", () => {
-  localStorage.setItem(draftKey, fields().toString());
+form.addEventListener("input", ({ target }) => {
+  if (target instanceof HTMLSelectElement) return openChosen(target);
+  const control = /** @type {HTMLInputElement} */ (target);
+  const value = control.type === "checkbox" ? control.checked : control.value;
+  localStorage.setItem(draftKey, JSON.stringify({ ...savedDraft(), [keyOf(control)]: value }));
   clearTimeout(timer);
   timer = window.setTimeout(preview, TYPING_MS);
 });
+
+/**
+ * Each game session has its own page, with its own highlights and draft.
+ * @param {HTMLSelectElement} scope
+ */
+function openChosen(scope) {
+  const address = scope.selectedOptions[0].dataset.href;
+  if (!address) return;
+  scope.value = "chapter"; // The Back button must find this page's own.
+  location.assign(address);
+}
+
 // Enter in the title would press the first download button.
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();

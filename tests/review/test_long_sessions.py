@@ -1,0 +1,106 @@
+"""A long game session is counted by its digests, and exported without being held in memory."""
+
+import json
+import tracemalloc
+
+import pytest
+
+from tablewarden.rules.audience import GM, PLAYERS
+from tablewarden.service.protocol.questions import AskReview
+from tablewarden.service.review import render
+from tablewarden.service.review.request import ReportRequest
+from tablewarden.service.review.runner import framed_request
+from tablewarden.service.storage import ledger
+from tests.review.tables import ALICE, BOB, small_blocks
+
+
+@pytest.fixture(autouse=True)
+def blocks():
+    with small_blocks(10):
+        yield
+
+
+async def rerolls(campaign, count):
+    for _ in range(count):
+        id = f"m{campaign.table.last}.0"
+        await campaign.roll("ana", id, 3)
+        await campaign.do("surges.reroll", ALICE, who="ana", roll=id)
+        await campaign.do("surges.award", who="ana")
+    await campaign.table.save()  # Waits for the digest.
+
+
+def framed(campaign, viewer, **question):
+    request = framed_request(campaign.path, viewer, AskReview(**question))
+    return json.loads(b"".join(render.render(request)))["html"]
+
+
+async def test_foundry_gets_the_whole_count_from_no_more_entries(campaign, monkeypatch):
+    def entries_read():
+        read, parse = [], ledger.read_entry
+        with monkeypatch.context() as patch:
+            patch.setattr(ledger, "read_entry", lambda *row: read.append(row) or parse(*row))
+            return framed(campaign, BOB), len(read)
+
+    await campaign.begin("surges")
+    await rerolls(campaign, 21)
+    _, short = entries_read()
+    await rerolls(campaign, 320)  # 960 entries, so that the snapshot is as old as it was.
+    page, long = entries_read()
+
+    assert long <= short
+    assert "<b>341</b>" in page and "These are the latest" in page
+    assert "341 entries found" in framed(campaign, BOB, show="spend")
+
+
+async def test_a_later_undo_reaches_into_a_digest(campaign):
+    await campaign.begin("surges")
+    await rerolls(campaign, 5)
+    spend = await campaign.do("surges.extra_action", BOB, who="bo")
+    await rerolls(campaign, 15)
+    await campaign.do("undo", entry=spend.number)
+    await rerolls(campaign, 10)
+
+    review = campaign.reviews(PLAYERS, latest_only=True)[-1]
+
+    assert not review.is_whole
+    assert [(row.who.name, row.made) for row in review.spends] == [("Ana", 30)]
+    assert [(a.spent, a.adjusted, a.closing) for a in review.accounts] == [(30, 0, 1), (0, 0, 1)]
+
+
+async def test_a_ledger_without_digests_reads_the_same_and_gets_them_back(campaign):
+    await campaign.begin("surges")
+    await rerolls(campaign, 20)
+    database = campaign.table.ledger.file.db
+    lost = database.execute("DELETE FROM digests").rowcount
+
+    assert lost and "<b>20</b>" in framed(campaign, BOB)
+    await rerolls(campaign, 3)
+    assert database.execute("SELECT count(*) FROM digests").fetchone() == (lost + 1,)
+    assert "<b>23</b>" in framed(campaign, BOB)
+
+
+@pytest.mark.parametrize(
+    "product",
+    ["csv", *(pytest.param(each, marks=pytest.mark.full_only) for each in ("html", "json", "md"))],
+)
+async def test_an_export_holds_no_more_of_a_longer_game_session(campaign, product, monkeypatch):
+    monkeypatch.setattr("tablewarden.service.review.views.PAGE_LENGTH", 10)
+    monkeypatch.setattr("tablewarden.service.review.count.MOST_STEPS", 10)
+
+    def peak():
+        request = ReportRequest(ledger=campaign.path, viewer=GM, product=product, whole=True)
+        tracemalloc.start()
+        try:
+            told = sum(chunk.count(b"to reroll") for chunk in render.render(request))
+            return told, tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    await campaign.begin("surges")
+    await rerolls(campaign, 106)
+    campaign.text(product, GM)  # Loads the templates.
+    _, short = peak()
+    await rerolls(campaign, 192)
+    told, long = peak()
+
+    assert told == 298 and long < 1.3 * short
