@@ -58,7 +58,7 @@ async def test_a_name_stays_text(site, hook):
     await site.award("x")
     await site.settled()
 
-    for live in ("@everyone", "<@1>", "[x]", "||", "**"):
+    for live in ("@everyone", "<@1>", "[x]", "://", "discord.gg/", "||", "**"):
         assert live not in hook.texts[-1]
     assert hook.texts[-1].replace("\\", "").replace("\N{ZERO WIDTH SPACE}", "").startswith(name)
 
@@ -132,10 +132,11 @@ async def test_the_recap_waits_for_the_gm_and_two_presses_post_it_once(site, hoo
     assert "Post to Discord" in await composer.text()
     assert hook.texts == []
 
-    await asyncio.gather(site.post_recap("A long night"), site.post_recap("A long night"))
+    words = "A *long* night. [The map](https://maps.invalid/vale)"
+    await asyncio.gather(site.post_recap(words), site.post_recap(words))
     await site.settled()
     (recap,) = hook.texts
-    assert "A long night" in recap and "**Ana**: 0 → 1" in recap
+    assert words in recap and "**Ana**: 0 → 1" in recap
     await until(lambda: not site.reminders("recap"))
 
 
