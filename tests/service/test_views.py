@@ -3,6 +3,7 @@
 import asyncio
 import random
 
+import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from pydantic_core import to_jsonable_python
@@ -14,6 +15,7 @@ from tablewarden.service.views.cache import ViewCache
 from tablewarden.service.views.sections import ViewContext
 from tests.rules import strategies
 from tests.rules.table import Table, filled_in
+from tests.service.named_fields import only_named_fields  # noqa: F401
 
 CONTEXT = ViewContext("The Vale", (), session_is_stale=False)
 VIEWERS = (GM, *map(Viewer, strategies.PCS), Viewer("stranger"))
@@ -37,10 +39,12 @@ def fresh(table):
     """With no section drawn for one viewer and reused for another."""
     cache = ViewCache(CONTEXT, table.history)
     refreshed(cache, table)
+    assert not cache._faults
     sections = [built.value for built in cache._built.values()]
     return {v: {k: p for section in sections for k, p in section._draw(v).items()} for v in VIEWERS}
 
 
+@pytest.mark.usefixtures("only_named_fields")
 def test_patches_add_up_to_a_fresh_view(full):
     @settings(
         max_examples=200 if full else 12,

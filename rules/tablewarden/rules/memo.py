@@ -5,7 +5,7 @@ function gives the same value again, its callers are not run. So a balance that 
 has one function ask whether 1 point can be paid, and checks none of the spends that cost 1.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple, cast
@@ -24,7 +24,7 @@ Call = tuple[Hashable, ...]
 
 _RULEBOOK_READS = ((TableSettings.record, ""), (RulesetFile.record, ALL))
 """Every result depends on these, so none lists them."""
-_NO_FAULTS: Mapping[str, Exception] = {}
+_NO_FAULTS = frozenset[str]()
 
 
 class _Refused(NamedTuple):
@@ -39,9 +39,9 @@ class Result(Generic[T]):
     value: T
     reads: tuple[Read, ...]
     inputs: tuple["Result[Any]", ...]
-    """Of the memoised functions that it called."""
-    faults: Mapping[str, Exception]
-    """What `Transaction.containing` kept, in it or in its inputs."""
+    """The results of the memoised functions that it called, in order."""
+    faults: frozenset[str]
+    """The parts that `Transaction.containing` left out, of it or of its inputs."""
     call: Call = ()
     scope: tuple[Read, ...] = ()
     """Its reads and those of its inputs."""
@@ -51,7 +51,7 @@ class Result(Generic[T]):
         for each in self.inputs:
             scope.update(each.scope)
             if each.faults:
-                self.faults = {**self.faults, **each.faults}
+                self.faults |= each.faults
         self.scope = tuple(scope) if self.inputs else self.reads
 
 
@@ -61,12 +61,14 @@ class Memo:
     def __init__(self, tx: Transaction, previous: State) -> None:
         self._tx, self.state = tx, tx.state
         self.outdated = outdated_reads(previous, tx.state)
+        self.errors: dict[str, Exception] = {}
+        """By the part that each spoilt. No result holds one, since its traceback holds a state."""
         self._has_new_rules = not self.outdated.isdisjoint(_RULEBOOK_READS)
         self._current: dict[Call, Result[Any] | None] = {}
         self._previous: dict[Call, Result[Any]] = {}
 
     def is_suspect(self, result: Result[Any]) -> bool:
-        """The quick test. A suspect result may yet hold."""
+        """Whether anything in a result's scope has changed. If so, `holds` decides."""
         return self._has_new_rules or not self.outdated.isdisjoint(result.scope)
 
     def holds(self, result: Result[Any]) -> bool:
@@ -75,7 +77,7 @@ class Memo:
             return True
         if self._has_new_rules:
             return False
-        for each in result.inputs:  # They may be called again, even if it does not hold.
+        for each in result.inputs:  # A result that is worked out again may still reuse these.
             self._previous[each.call] = each
         if result.faults or not self.outdated.isdisjoint(result.reads):
             return False
@@ -91,7 +93,10 @@ class Memo:
     def run(self, work: Callable[[Transaction], T]) -> Result[T]:
         tx = self._tx.recording(self)
         value = work(tx)
-        result = Result(value, tuple(tx.reads), (), tx.faults or _NO_FAULTS)
+        result = Result(value, tuple(tx.reads), (), _NO_FAULTS)
+        if tx.faults:
+            result.faults = frozenset(tx.faults)
+            self.errors |= tx.faults
         result.take_inputs(tx.inputs)
         return result
 
@@ -135,7 +140,7 @@ class Memo:
 
 
 def memoised(function: Callable[[Transaction, *Args], T]) -> Callable[[Transaction, *Args], T]:
-    """For a function of the state and of its hashable arguments alone, such as `tx.by` is not.
+    """For a function of the state and its hashable arguments alone: not of `tx.by` or `tx.force`.
 
     Outside a view, and in a trial that has changed the state, it is simply called.
     """

@@ -269,6 +269,7 @@ class Character(Member, record="character"):
 
 
 class Combat(Record, record="combat"):
+    indexed = ("turn",)
     loose = frozenset({"turn"})
 
     serial: int

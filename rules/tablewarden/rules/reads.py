@@ -14,7 +14,8 @@ Read = tuple[object, ...]
 - `(kind, ALL, field, value)`: those that have a value in one of their kind's `indexed` fields.
 """
 
-ALL = "*"
+ALL = None
+"""Stands where an id would. It is no string, since a program may choose any as an id."""
 MEMBER = "member"
 """Stands for a kind, where only the fields of a `Member` were read of a character."""
 

@@ -60,7 +60,7 @@ class Transaction:
     trial: bool = False
     """Only the verdict is wanted, so no events are made."""
     memo: "Memo | None" = None
-    """While a view is drawn."""
+    """Set only while a view is drawn."""
     reads: set[Read] = field(default_factory=set)
     """What has been looked at. What was worked out from it holds until some of it changes."""
     inputs: "dict[Result[Any], None]" = field(default_factory=dict)
@@ -79,7 +79,7 @@ class Transaction:
     """The characters whose stats or sheets changed, in order."""
     events: list[ev.Event] = field(default_factory=list)
     faults: dict[str, Exception] | None = None
-    """If set, `containing` keeps errors here, by the part that they spoilt."""
+    """If set, `containing` keeps errors here, by the part of a view that each spoilt."""
     before: State = field(init=False)
     _rulebook: "Rulebook | None" = field(default=None, init=False)
 
@@ -131,7 +131,7 @@ class Transaction:
             self._rulebook = None
 
     def get(self, kind: type[R], id: str, *only: str) -> R | None:
-        """A caller that will look at `only` some fields may name them, to spare a view's work."""
+        """A caller that names `only` some fields spares a view's work, and may look at no other."""
         if only:
             self.reads.update([(kind.record, id, name) for name in only])
         else:
@@ -176,6 +176,7 @@ class Transaction:
         return member
 
     def members(self, field: str, value: object) -> Sequence[Member]:
+        assert field in Member.indexed
         return self._where(MEMBER, Character, field, value)
 
     def name(self, who: str) -> str:

@@ -252,7 +252,7 @@ class Cancel(Command, do="cancel", may="player", label="Cancel"):
     def _find(self, tx: Transaction) -> tuple[Character, int]:
         if not (whose := self.target or self.who):
             raise Refusal("invalid", "“who” is missing.")
-        character, payer = tx.character(whose), self.subject(tx)
+        character, payer = tx.character(whose, "waiting"), self.subject(tx)
         places = [place for place, each in enumerate(character.waiting) if each.payer == payer]
         if not places:
             name = self._payer_name(tx)

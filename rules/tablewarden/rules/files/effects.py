@@ -61,10 +61,10 @@ class ActOutOfTurn(Spend):
 
     def check_effect(self, tx: Transaction, plan: Plan) -> None:
         character = tx.character(plan.payer, "name", "combat")
-        combat = tx.get(Combat, character.combat or "")
+        combat = tx.get(Combat, character.combat or "", "id")
         if combat is None:
             raise Refusal("not_allowed", f"{character.name} is not in a combat.")
-        if combat.turn == character.id:
+        if tx.has(Combat, combat.id, "turn", character.id):
             raise Refusal("not_allowed", f"It is already {character.name}’s turn.")
 
     def announce(self, tx: Transaction, plan: Plan, payment: Payment) -> None:

@@ -76,7 +76,7 @@ class LevelFell(FileCommand, CharacterCommand, do="level_fell", label="A level t
     mistake: bool
 
     def _levels(self, tx: Transaction) -> Levels:
-        character = tx.character(self.who)
+        character = tx.member(self.who)
         levels = tx.sheet(Levels, self.who, Levels.id_of(self.ruleset, self.who))
         if character.level >= levels.highest_level:
             raise Refusal("not_allowed", f"{character.name}’s level has not fallen.")
@@ -110,7 +110,7 @@ class LevelFell(FileCommand, CharacterCommand, do="level_fell", label="A level t
 
 
 def level_tasks(tx: Transaction, rules: FileBalances, levels: Levels) -> Iterator[Task]:
-    character, highest = tx.character(levels.who), levels.highest_level
+    character, highest = tx.member(levels.who), levels.highest_level
     if max(character.level, levels.confirmed_level) >= highest:
         return
     answer = LevelFell(ruleset=rules.name, verb=LevelFell.do, who=character.id, mistake=True)

@@ -45,12 +45,15 @@ TABLE: Key = ("table", "")
 FAULTS: Key = ("faults", "")
 HINT, ENTRY, CHAT, OFFERS, TASKS = "hint", "entry", "chat", "offers", "tasks"
 SECTIONS_OF = {
-    MEMBER: (Character.record, OFFERS, TASKS),
+    MEMBER: (Character.record, OFFERS, TASKS, HINT),
     Roll.record: (Roll.record,),
     Request.record: (Request.record,),
     Notice.record: (Notice.record,),
 }
 """By kind of record: the kinds of section that each one has, under its id."""
+
+Rebuilt = dict[Key, tuple[Section, Section]]
+"""Each section as it was before a refresh, and as it is."""
 
 ChangesFor = Callable[[Viewer, bool], Changes]
 """Gives what has changed for a viewer or, if asked for the whole view, every part as new."""
@@ -128,42 +131,47 @@ class ViewCache:
 
     async def refresh(self, state: State, context: ViewContext, faults: set[str]) -> ChangesFor:
         """Finish one before starting the next. `faults` names what errors spoilt elsewhere."""
+        if context.has_levels != self._context.has_levels:
+            self._changed.update(key for key in self._built if key[0] == Character.record)
         if context != self._context:
             self._context = context
             self._changed.add(TABLE)
-        rebuilt, entries, self._entries = list[tuple[Section, Section]](), self._entries, []
+        rebuilt: Rebuilt = {}
+        entries, self._entries = self._entries, []
         memo, self._state = Memo(read_only(state), self._state), state
         changed, self._changed = self._changed.union(self._unbuilt(memo)), set()
         suspects = (key for key, built in self._built.items() if memo.is_suspect(built))
         for key in changed.union(suspects):
             if key in changed or not memo.holds(self._built[key]):
-                rebuilt.append(self._rebuild(key, memo))
+                self._rebuild(key, memo, rebuilt)
                 if not len(rebuilt) % SECTIONS_A_TURN:
                     await asyncio.sleep(0)
+        for part in memo.errors.keys() - self._faults:
+            structlog.get_logger().error("internal error", part=part, exc_info=memo.errors[part])
         faults = faults.union(*(built.faults for built in self._built.values() if built.faults))
         if faults != self._faults:
             self._faults = faults
-            rebuilt.append(self._rebuild(FAULTS, memo))
+            self._rebuild(FAULTS, memo, rebuilt)
 
         def changes(viewer: Viewer, whole: bool) -> Changes:
             if whole:
                 return {key: (None, part) for key, part in self.whole(viewer).items()}
             return {
                 key: (was.get(key), now.get(key))
-                for was, now in ((old(viewer), new(viewer)) for old, new in rebuilt)
+                for was, now in ((old(viewer), new(viewer)) for old, new in rebuilt.values())
                 for key in was | now
                 if not (key in was and key in now and was[key].__dict__ == now[key].__dict__)
             }
 
         if self._cards:
-            cards = self._cards.follow(changes(GM, False), entries, read_only(state))
-            rebuilt += [self._rebuild((CHAT, message), memo) for message in cards]
+            for message in self._cards.follow(changes(GM, False), entries, read_only(state)):
+                self._rebuild((CHAT, message), memo, rebuilt)
         return changes
 
     def _unbuilt(self, memo: Memo) -> Iterator[Key]:
         """The sections of changed records that are new, or have had nothing to show."""
         for read in memo.outdated:
-            if len(read) == 2 and read[1] != ALL:
+            if len(read) == 2 and read[1] is not ALL:
                 keys = ((kind, str(read[1])) for kind in SECTIONS_OF.get(str(read[0]), ()))
                 yield from (key for key in keys if key not in self._built)
 
@@ -182,15 +190,16 @@ class ViewCache:
                 return offer
         raise Refusal("unknown", "That is no longer offered.")
 
-    def _rebuild(self, key: Key, memo: Memo) -> tuple[Section, Section]:
-        """Returns the section as it was and as it is."""
+    def _rebuild(self, key: Key, memo: Memo, rebuilt: Rebuilt) -> None:
+        """A task's card may be rebuilt twice in one refresh: for its owners, then for its task."""
         old, new = self._built.pop(key, None), memo.run(partial(self._contained, key=key))
-        for part in new.faults.keys() - self._faults:
-            structlog.get_logger().error("internal error", part=part, exc_info=new.faults[part])
         # An empty section that has read only its own record is left to `_unbuilt`.
         if new.value is not NOTHING or new.faults or len(new.scope) > 1:
             self._built[key] = new
-        return old.value if old else NOTHING, new.value
+        if key in rebuilt:
+            rebuilt[key] = rebuilt[key][0], new.value
+        else:
+            rebuilt[key] = old.value if old else NOTHING, new.value
 
     def _contained(self, tx: Transaction, key: Key) -> Section:
         with tx.containing("the panel"):

@@ -102,7 +102,7 @@ def _session_start(tx: Transaction, context: ViewContext) -> tuple[list[Proposal
             group=MANAGE,
         ),
     ]
-    if not (online & players or any(tx.character(pc.id).fresh for pc in party)):
+    if not (online & players or any(tx.character(pc.id, "fresh").fresh for pc in party)):
         return starts, []
     title = "Last time’s game session is still open" if session.open else "No game session is open"
     return starts, [Task("session", title, [Proposal(start, "Start one now")], in_chat=False)]
