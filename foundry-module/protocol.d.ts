@@ -590,6 +590,7 @@ export interface Summary {
   title: string;
   caption: string;
   lines: SummaryLine[];
+  by_hand: string[];
 }
 export interface SummaryLine {
   text: string;

@@ -2,12 +2,12 @@
  * The cards that Tablewarden posts for everyone. Their plain content stays, for a world without the module.
  * @import { Summary } from "../protocol.js"
  * @import { Host } from "../ui/offers.js"
- * @typedef {{summary: Summary, who: string, name: string, entry: unknown}} Announcement
+ * @typedef {{summary: Summary, who: string, name: string, isPrivate: boolean, entry: unknown}} Announcement
  */
 import { drawHeader, emblem } from "../ui/header.js";
 import { portrait } from "../ui/icons.js";
 import { renderLive } from "../ui/root.js";
-import { drawLines } from "../ui/strips.js";
+import { drawSummary } from "../ui/strips.js";
 import { signal } from "../vendor/signals.js";
 import { ourFlags } from "./facts.js";
 import { slotIn } from "./slots.js";
@@ -19,7 +19,8 @@ import { slotIn } from "./slots.js";
 function read(message) {
   if (!message?.author?.isGM || !message.isContentVisible) return null;
   const { summary, entry } = ourFlags(message);
-  return summary ? { summary, entry, who: message.speakerActor?.uuid ?? "", name: message.alias } : null;
+  const [who, isPrivate] = [message.speakerActor?.uuid ?? "", message.whisper.length > 0];
+  return summary ? { summary, entry, who, name: message.alias, isPrivate } : null;
 }
 
 export class Announcements {
@@ -63,20 +64,16 @@ export class Announcements {
     const { content, isMerged } = this.#signalsOf(message.id ?? "");
     content.value = announcement;
     html.classList.add("tablewarden-message");
-    const isPrivate = message.whisper.length > 0;
-    renderLive(slotIn(html, "tw-own"), () => !isMerged.value() && this.#draw(announcement, isPrivate));
+    renderLive(slotIn(html, "tw-own"), () => !isMerged.value() && this.#draw(announcement));
   }
 
-  /**
-   * @param {Announcement} announcement
-   * @param {boolean} isPrivate
-   */
-  #draw({ summary, who, name }, isPrivate) {
+  /** @param {Announcement} announcement */
+  #draw({ summary, who, name, isPrivate }) {
     const face = who ? portrait(name, this.#host.portrait?.(who)) : emblem("dice-d20");
     const caption = isPrivate
       ? this.#host.t("card.whispered")
       : summary.caption || (who ? "" : game.world.title);
-    return [drawHeader(face, summary.title || name, caption, isPrivate), drawLines(summary.lines)];
+    return [drawHeader(face, summary.title || name, caption, isPrivate), drawSummary(summary)];
   }
 
   /** @param {string} id */

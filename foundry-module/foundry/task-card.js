@@ -13,7 +13,7 @@ import { portrait } from "../ui/icons.js";
 import { drawMenu } from "../ui/menu.js";
 import { OfferList } from "../ui/offers.js";
 import { renderLive } from "../ui/root.js";
-import { change, drawLines, drawStrip } from "../ui/strips.js";
+import { change, drawStrip, drawSummary } from "../ui/strips.js";
 import { drawOutcome, drawTask } from "../ui/task.js";
 import { signal } from "../vendor/signals.js";
 import { undoOffer } from "./notes.js";
@@ -103,7 +103,7 @@ export class TaskCard {
     ];
     return [
       this.#header(shown),
-      opening && drawLines(opening.summary.lines),
+      opening && drawSummary(opening.summary),
       isOpen(shown)
         ? drawTask(shown, this.#list, this.#host, true)
         : [drawOutcome(shown, t), drawResult(shown, ending)],
@@ -138,14 +138,12 @@ export class TaskCard {
  * @param {Announcement | null | undefined} told
  */
 function drawResult({ who, icon, moved, balances }, told) {
-  const lines = told?.summary.lines ?? [];
+  const lines = told && !told.isPrivate ? told.summary.lines : []; // The outcome has a whisper's, in full.
   const own = moved ? lines.find((line) => line.icon === icon) : undefined;
   const isAnothers = told?.who && told.who !== who && !lines[0]?.text.includes(told.name);
+  const withBalances = lines.map((line) => (line === own ? { ...line, balances } : line));
   return [
-    drawLines(
-      lines.map((line) => (line === own ? { ...line, balances } : line)),
-      isAnothers ? told.name : "",
-    ),
+    told && drawSummary({ ...told.summary, lines: withBalances }, isAnothers ? told.name : ""),
     moved && !own && drawStrip(icon, text("b", moved), change(...balances)),
   ];
 }

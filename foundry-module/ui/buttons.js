@@ -7,6 +7,9 @@
 import { button, h, submit, text } from "./elements.js";
 import { icon, price } from "./icons.js";
 
+/** A reason that more offers share is given without their names. */
+const MOST_NAMED = 3;
+
 /**
  * @param {OfferList} list
  * @param {Offer} offer
@@ -77,7 +80,8 @@ export function drawReasons(list, offers) {
   const reasons = [...new Set(offers.map((offer) => offer.unavailable))].filter(Boolean);
   return reasons.map((reason) => {
     const unavailable = offers.filter((offer) => offer.unavailable === reason);
-    const named = reasons.length > 1 && `${unavailable.map((offer) => offer.label).join(", ")}: `;
+    const isNamed = reasons.length > 1 && unavailable.length <= MOST_NAMED;
+    const named = isNamed && `${unavailable.map((offer) => offer.label).join(", ")}: `;
     const forcible = unavailable.filter((offer) => offer.forcible);
     return h(
       "p.tw-reason",

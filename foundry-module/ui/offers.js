@@ -164,7 +164,8 @@ export class OfferList {
    */
   drawPrefilled(offer, buttons) {
     const props = { "aria-label": offer.label, onSubmit: this.#sender(offer) };
-    return h("form.tw-prefilled", props, this.#draft(offer).drawAll(offer.inputs), buttons);
+    const inputs = this.#draft(offer).drawAll(offer.inputs);
+    return h("form.tw-prefilled", props, inputs, text("small.tw-muted", offer.hint), buttons);
   }
 
   /** @param {Offer} offer */

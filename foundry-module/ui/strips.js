@@ -1,6 +1,6 @@
 /**
  * The bands on a card that say what was spent or gained.
- * @import { SummaryLine } from "../protocol.js"
+ * @import { Summary } from "../protocol.js"
  * @import { Child } from "./elements.js"
  */
 import { h, text } from "./elements.js";
@@ -25,20 +25,16 @@ export const drawStrip = (glyph, words, figures = "") =>
 
 /**
  * A line about a currency is a strip, and any other is plain.
- * @param {SummaryLine[]} lines
+ * @param {Pick<Summary, "lines" | "by_hand">} summary
  * @param {string} [whose] Leads the first line, on a card that is headed by someone else.
  */
-export const drawLines = (lines, whose) =>
+export const drawSummary = ({ lines, by_hand }, whose) => [
   lines.map((line, at) => {
     const start = line.text.indexOf(line.strong);
     const [before, after] = [line.text.slice(0, start), line.text.slice(start + line.strong.length)];
-    const words = h(
-      "p",
-      { dir: "auto" },
-      !at && whose && `${whose}: `,
-      before,
-      text("b", line.strong),
-      after,
-    );
+    const lead = at === 0 && whose && `${whose}: `;
+    const words = h("p", { dir: "auto" }, lead, before, text("b", line.strong), after);
     return line.icon ? drawStrip(line.icon, words, change(...line.balances)) : h("div.tw-plain", {}, words);
-  });
+  }),
+  by_hand.map((line) => text("div.tw-plain", line)),
+];

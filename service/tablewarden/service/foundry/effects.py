@@ -141,6 +141,7 @@ def _card(
 ) -> fx.Card:
     by_hand, batch.by_hand = batch.by_hand, []
     paragraphs = "".join(f'<p dir="auto">{_inert(line)}</p>' for line in (*post.lines, *by_hand))
+    summary = {**post.summary, "by_hand": by_hand}
     whisper: tuple[str, ...] = ()
     if post.audience.users is not None:
         whisper = (*post.audience.users, *(cache.gms() if post.audience.gm else ())) or cache.gms()
@@ -152,16 +153,8 @@ def _card(
         whisper=tuple(dict.fromkeys(whisper)),
         entry=None if batch.item.undone else marker.entry,
         dice=dice,
-        summary=_summary(post, by_hand),
+        summary=fx.Summary.model_validate(summary) if post.summary else None,
     )
-
-
-def _summary(post: Post, by_hand: list[str]) -> fx.Summary | None:
-    if not post.summary:
-        return None
-    summary = fx.Summary.model_validate(post.summary)
-    lines = (*summary.lines, *(fx.SummaryLine(text=line) for line in by_hand))
-    return summary.model_copy(update={"lines": lines})
 
 
 def _inert(text: str) -> str:

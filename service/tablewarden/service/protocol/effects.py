@@ -102,6 +102,8 @@ class Summary(Value):
     """In place of the speaker's name."""
     caption: str = ""
     lines: tuple[SummaryLine, ...]
+    by_hand: tuple[str, ...] = ()
+    """What someone must change in Foundry, since the game system cannot take it."""
 
 
 class Card(Value):

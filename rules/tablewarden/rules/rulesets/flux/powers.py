@@ -150,9 +150,7 @@ class MaxOut(CharacterCommand, do="flux.max_out", may="player", label="Max out")
         miss = "a botch" if botched else "a miss"
         outcome = SUCCESSES.words(successes) if successes else miss
         tx.say(self.who, f"{name} maxed out and rolled {listed(faces)}: {outcome}")
-        if successes:
-            tx.say(self.who, REQUIREMENTS)
-        elif shares_momentum(tx, self.who) and options.failure_momentum:
+        if not successes and shares_momentum(tx, self.who) and options.failure_momentum:
             MOMENTUM_POOL.gain(tx, self.who, options.failure_momentum, "a failed max-out", True)
             tx.say(self.who, f"The table gained {options.failure_momentum} Momentum")
 
@@ -177,11 +175,6 @@ class MaxOut(CharacterCommand, do="flux.max_out", may="player", label="Max out")
             dice += faces[-1] >= again
         return tuple(faces)
 
-
-REQUIREMENTS = (
-    "Each success buys a stunt. A trait that you raise may ignore one dot of its requirements, "
-    "but a new trait must meet them all. You may spend successes to meet them"
-)
 
 STUNTS = {
     "dot": "a dot in {}",

@@ -14,6 +14,8 @@ from tablewarden.rules.words import duration, several
 
 MOST_OWED_SHOWN = 10
 """For one nova. Older ones come back as these are settled."""
+RAISED = "The trait may ignore one dot of its requirements. Successes can meet the rest."
+NEW = "A new trait must meet all its requirements. You may spend successes to meet them."
 
 
 def payments(nova: Nova, owed: Owed, label: str = "Pay") -> list[Proposal]:
@@ -57,20 +59,20 @@ def owed_tasks(tx: Transaction, nova: Nova) -> Iterator[Task]:
 
 
 def stunts(who: str) -> list[Proposal]:
-    def on_trait(stunt: Stunt, label: str, *ask: str, listed: str = "") -> Proposal:
+    def on_trait(stunt: Stunt, label: str, listed: str = "", hint: str = "") -> Proposal:
         lists = {"trait": listed} if listed else {}
-        return Proposal(stunt, label, (*ask, "trait"), ("trait",), sheet_lists=lists)
+        return Proposal(stunt, label, ("trait",), ("trait",), sheet_lists=lists, hint=hint)
 
     dot, add, remove, new = (
         Stunt(who=who, kind=kind, trait="any")
         for kind in ("dot", "add_tag", "remove_tag", "new_trait")
     )
     proposals = [
-        on_trait(dot, "Add a dot", listed="traits"),
+        on_trait(dot, "Add a dot", listed="traits", hint=RAISED),
         Proposal(Stunt(who=who, kind="quantum"), "Add a dot of Quantum"),
         on_trait(add, "Add to a power’s tag", listed="powers"),
         on_trait(remove, "Lower a negative tag", listed="powers"),
-        on_trait(new, "Use a new trait"),
+        on_trait(new, "Use a new trait", hint=NEW),
     ]
     proposals[0].prominent = True
     return proposals
