@@ -91,7 +91,7 @@ from tablewarden.rules.library import (
     rules_version,
     shipped,
 )
-from tablewarden.rules.memo import Memo, Result, memoised
+from tablewarden.rules.memo import Computed, Memo, memoised
 from tablewarden.rules.menus import Listing, Menu, listings, menu, menu_of, quote
 from tablewarden.rules.model import (
     KINDS,

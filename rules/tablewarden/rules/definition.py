@@ -120,16 +120,16 @@ class Section(Value):
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
         keys = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in data if isinstance(data, dict) else ():
-            if key not in keys:
-                raise UnknownKey(key, keys)
+        if isinstance(data, dict) and (unknown := [key for key in data if key not in keys]):
+            raise UnknownKey(unknown[0], keys)
         return data
 
     @model_validator(mode="after")
     def _needs_are_met(self) -> Self:
         for name, field in type(self).model_fields.items():
-            is_used = name in self.model_fields_set and getattr(self, name) is not False
-            for need in field.metadata if is_used else ():
+            if name not in self.model_fields_set or getattr(self, name) is False:
+                continue
+            for need in field.metadata:
                 if isinstance(need, Needs) and getattr(self, need.key) not in need.values:
                     raise KeyProblem(field.alias or name, f"it needs {need.words}", unwanted=True)
         return self
@@ -353,12 +353,13 @@ class Definition(Section):
         if self.id in (*RESERVED_RULESETS, *RESERVED):
             raise KeyProblem("id", f"“{self.id}” is reserved. Choose another")
         for section in ("option", "pool", "spend", "bargain"):
-            for id in getattr(self, section).keys() & RESERVED:
+            if reserved := getattr(self, section).keys() & RESERVED:
+                id = min(reserved)
                 raise KeyProblem(f"{section}.{id}", f"“{id}” is reserved. Choose another")
-        for id in self.bargain.keys() & {s.command or id for id, s in self.spend.items()}:
-            raise KeyProblem(f"bargain.{id}", "a spend has that id too")
-        for id in self.option.keys() & self.pool.keys():
-            raise KeyProblem(f"option.{id}", "a pool has that id too")
+        if shared := self.bargain.keys() & {s.command or id for id, s in self.spend.items()}:
+            raise KeyProblem(f"bargain.{min(shared)}", "a spend has that id too")
+        if shared := self.option.keys() & self.pool.keys():
+            raise KeyProblem(f"option.{min(shared)}", "a pool has that id too")
 
     def _check_pool(self, path: str, pool: PoolSection) -> None:
         is_personal = pool.holder == "pc"

@@ -59,9 +59,9 @@ def _carry_out(tx: Transaction, command: Command) -> None:
     else:
         command.apply(tx)
         for who in list(tx.touched):
-            character = tx.get(Character, who)
-            for ruleset in rulesets_of(tx, character) if character else ():
-                ruleset.on_change(tx, who)
+            if character := tx.get(Character, who):
+                for ruleset in rulesets_of(tx, character):
+                    ruleset.on_change(tx, who)
 
     if command.force:
         tx.log(subject, "The GM overrode the usual limits for this", to=GM_ONLY)

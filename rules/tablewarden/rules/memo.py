@@ -35,10 +35,10 @@ class _Refused(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Result(Generic[T]):
+class Computed(Generic[T]):
     value: T
     reads: tuple[Read, ...]
-    inputs: tuple["Result[Any]", ...]
+    inputs: tuple["Computed[Any]", ...]
     """The results of the memoised functions that it called, in order."""
     faults: frozenset[str]
     """The parts that `Transaction.containing` left out, of it or of its inputs."""
@@ -46,7 +46,7 @@ class Result(Generic[T]):
     scope: tuple[Read, ...] = ()
     """Its reads and those of its inputs."""
 
-    def take_inputs(self, inputs: Iterable["Result[Any]"]) -> None:
+    def take_inputs(self, inputs: Iterable["Computed[Any]"]) -> None:
         self.inputs, scope = tuple(inputs), set(self.reads)
         for each in self.inputs:
             scope.update(each.scope)
@@ -64,14 +64,14 @@ class Memo:
         self.errors: dict[str, Exception] = {}
         """By the part that each spoilt. No result holds one, since its traceback holds a state."""
         self._has_new_rules = not self.outdated.isdisjoint(_RULEBOOK_READS)
-        self._current: dict[Call, Result[Any] | None] = {}
-        self._previous: dict[Call, Result[Any]] = {}
+        self._current: dict[Call, Computed[Any] | None] = {}
+        self._previous: dict[Call, Computed[Any]] = {}
 
-    def is_suspect(self, result: Result[Any]) -> bool:
+    def is_suspect(self, result: Computed[Any]) -> bool:
         """Whether anything in a result's scope has changed. If so, `holds` decides."""
         return self._has_new_rules or not self.outdated.isdisjoint(result.scope)
 
-    def holds(self, result: Result[Any]) -> bool:
+    def holds(self, result: Computed[Any]) -> bool:
         """Whether a result of the previous state is right for this one too."""
         if not self.is_suspect(result):
             return True
@@ -90,17 +90,17 @@ class Memo:
         result.take_inputs(inputs)
         return True
 
-    def run(self, work: Callable[[Transaction], T]) -> Result[T]:
+    def run(self, work: Callable[[Transaction], T]) -> Computed[T]:
         tx = self._tx.recording(self)
         value = work(tx)
-        result = Result(value, tuple(tx.reads), (), _NO_FAULTS)
+        result = Computed(value, tuple(tx.reads), (), _NO_FAULTS)
         if tx.faults:
             result.faults = frozenset(tx.faults)
             self.errors |= tx.faults
         result.take_inputs(tx.inputs)
         return result
 
-    def _result_of(self, call: Call) -> Result[Any] | None:
+    def _result_of(self, call: Call) -> Computed[Any] | None:
         """None if the function raised anything but a plain `Refusal`."""
         if call not in self._current:
             result = self._previous.get(call)
@@ -109,7 +109,7 @@ class Memo:
             self._current[call] = result
         return self._current[call]
 
-    def _attempt(self, call: Call) -> Result[Any] | None:
+    def _attempt(self, call: Call) -> Computed[Any] | None:
         function, *args = cast(Any, call)
 
         def work(tx: Transaction) -> object:

@@ -89,7 +89,7 @@ def listings(
             has_note = inputs and "note" in proposal.ask
             listing.owners_inputs = _inputs(tx, proposal, for_gm=False) if has_note else inputs
         proposal.label = proposal.label or rule.label
-        proposal.choices, proposal.controls = {}, None  # They would keep an old state in memory.
+        proposal.choices, proposal.controls = {}, None  # Both would keep an old state in memory.
     return list(by_key.values())
 
 

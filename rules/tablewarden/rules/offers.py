@@ -221,8 +221,7 @@ def character_tasks(tx: Transaction, character: Member) -> Iterator[Task]:
     latest = {spend.payer: spend for spend in _waiting(tx, who) if spend.payer != who}
     for payer, spend in latest.items():
         aided = "an NPC" if character.kind == "npc" and payer else character.name
-        whose = tx.name(payer) if payer else "The GM"
-        title = f"{whose}’s {spend.name} waits for {aided}’s next roll"
+        title = f"{tx.payer_name(payer)}’s {spend.name} waits for {aided}’s next roll"
         cancel = Proposal(Cancel(who=payer or None, target=who), only=None if payer else "gm")
         yield Task(f"aid:{payer}", title, [cancel], who=payer, waits_for=None)
     if character.status != "retired":

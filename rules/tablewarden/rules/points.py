@@ -10,7 +10,7 @@ from tablewarden.rules.ruleset import Ruleset, rulesets_of
 from tablewarden.rules.sheets import TABLE, Currency
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Id
-from tablewarden.rules.words import unknown
+from tablewarden.rules.words import PLAIN_AWARD, unknown
 
 
 class PointCommand(Command):
@@ -33,11 +33,11 @@ class PointCommand(Command):
 
     def check(self, tx: Transaction) -> None:
         ruleset, currency = self.found(tx)
-        if self.who and ruleset not in rulesets_of(tx, tx.character(self.who)):
+        if self.who and ruleset not in rulesets_of(tx, tx.member(self.who)):
             raise Refusal("not_allowed", f"{tx.name(self.who)} has no {currency.label}.")
 
     def correct(self, tx: Transaction, points: int) -> None:
-        """For a track, such as Vitality, which nobody is awarded."""
+        """For a currency without a pool, such as Vitality, which is corrected and not awarded."""
         (ruleset, currency), who = self.found(tx), self.subject(tx)
         corrected = {currency.fields[0]: tx.balance(currency, who) + points}
         write_sheets(tx, who, {ruleset.name: corrected})
@@ -55,7 +55,7 @@ class AddPoint(PointCommand, do="point.add", label="Award a point"):
         if isinstance(ruleset, FileBalances):
             Award(ruleset=ruleset.name, verb=Award.do, who=self.who, pool=pool.id).run(tx)
         else:
-            pool.gain(tx, who, 1, "an award")
+            pool.gain(tx, who, 1, PLAIN_AWARD)
 
 
 class TakePoint(PointCommand, do="point.take", label="Take a point"):

@@ -123,6 +123,10 @@ class Pool:
     """The rules of one pool. `who` is the character who pays or gains, whoever holds it."""
 
     name: str
+    """No other pool of a rulebook has it."""
+    ruleset: str = ""
+    id: str = ""
+    """With `ruleset`: which file it is from, and what that file calls it."""
     currency: Currency
     one: str
     many: str
@@ -150,11 +154,6 @@ class Pool:
         currency = Currency(stat, label, Character, attrgetter(stat))
         return cls(name=stat, currency=currency, one=label, many=label, storage=Stat(stat))
 
-    @property
-    def id(self) -> str:
-        """What its ruleset file calls it."""
-        return self.name.partition(".")[2]
-
     def words(self, points: int) -> str:
         return several(points, self.one, self.many)
 
@@ -165,11 +164,9 @@ class Pool:
         return who if self.holder == "pc" else TABLE
 
     def holder_name(self, tx: Transaction, who: str) -> str:
-        return (
-            tx.name(who)
-            if self.holder == "pc"
-            else {"party": "the party", "gm": "the GM"}[self.holder]
-        )
+        if self.holder == "pc":
+            return tx.name(who)
+        return "the party" if self.holder == "party" else "the GM"
 
     def say(self, tx: Transaction, who: str, sentence: str) -> None:
         """A sentence that gives the balance away."""
@@ -248,7 +245,7 @@ class Pool:
         """The count that a payment would go to now, if any. The GM's own have no limit."""
         limit = self.limit if self.holder != "gm" else None
         period = period_id(tx, limit.per, who) if limit else ""
-        return period and f"{period}{self.name}/{who}"
+        return f"{period}{self.name}/{who}" if period else ""
 
     def counted(self, tx: Transaction, who: str) -> int:
         id = self.count_id(tx, who)
@@ -258,7 +255,7 @@ class Pool:
         """An approved request pays its own cost, in the period in which it was asked."""
         if tx.approved and tx.approved.pool == self.name:
             hold, limited = tx.approved, False
-        else:  # An offer needs no count, and so outlasts the round.
+        else:  # A view does not read which count it goes to, so a new round outdates no offer.
             counted = self.count_id(tx, who) if limited and not tx.memo else ""
             hold = Hold(pool=self.name, points=cost, count=counted)
         tx.price, tx.hold = self.words(hold.points), hold
@@ -306,19 +303,24 @@ class Pool:
 
     def give_back(self, tx: Transaction, who: str, payment: Payment, cause: str) -> None:
         """Returns points to where they came from, unless they would have ended or overflowed."""
-        lasting = payment.points - len(payment.deadlines)
+        self._give_back_lasting(tx, who, payment, cause)
+        self._give_back_temporary(tx, who, payment, cause)
+
+    def _give_back_lasting(self, tx: Transaction, who: str, payment: Payment, cause: str) -> None:
+        """A balance that was above the cap may return to what it was."""
+        points = payment.points - len(payment.deadlines)
         room = payment.before - self.lasting(tx, who)
         with suppress(FormulaError):  # A cap that fails must not keep a spend from being cancelled.
             room = max(room, self.room(tx, who))
-        self.move(tx, who, kept_lasting := max(0, min(lasting, room)), cause)
-        if lasting > kept_lasting:
+        kept = max(0, min(points, room))
+        self.move(tx, who, kept, cause)
+        if points > kept:
             with suppress(FormulaError):
-                self.gain(tx, who, lasting - kept_lasting, cause)
+                self.gain(tx, who, points - kept, cause)
 
-        kept, deadlines = (
-            [end for end in payment.deadlines if end > tx.now],
-            self.deadlines(tx, who),
-        )
+    def _give_back_temporary(self, tx: Transaction, who: str, payment: Payment, cause: str) -> None:
+        deadlines = self.deadlines(tx, who)
+        kept = [end for end in payment.deadlines if end > tx.now]
         if self.temporary and self.temporary.ends_with_scene:
             kept = kept if payment.scene == tx.the(Scene).number else []
         if self.temporary and self.temporary.overflow:
@@ -333,7 +335,7 @@ class Pool:
         """What passes the cap overflows or is lost. Returns how many lasting points it added."""
         self.check_in_play(tx, who)
         most = self.most(tx, who)
-        kept = min(points, max(0, most - self.lasting(tx, who)))
+        kept = min(points, self.room(tx, who))
         self.move(tx, who, kept, cause)
         over, overflow = points - kept, 0
         if over and self.temporary and self.temporary.overflow:
@@ -419,4 +421,5 @@ def is_in_debt(tx: Transaction, pool: Pool, who: str) -> bool:
 
 
 def _part(points: int, whole: int) -> str:
+    """Some of a gain, with its verb: "2 are", or "it is" if the gain was one point."""
     return "it is" if whole == 1 else several(points, "is", "are")

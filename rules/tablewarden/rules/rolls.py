@@ -55,7 +55,7 @@ def thrown_again(tx: Transaction, roll: Roll) -> tuple[Group, ...]:
 
 def add_bonus(tx: Transaction, roll: Roll, purchase: Purchase, dice: str) -> Roll:
     """Records that a roll took a spend, and adds what that adds."""
-    if thrown := dice and Formula.read(dice).dice:
+    if dice and (thrown := Formula.read(dice).dice):
         purchase = purchase.model_copy(update={"add": thrown.throw(tx.roll)})
     verdict = None if purchase.add else roll.verdict
     taken = (*roll.taken, purchase)
@@ -148,8 +148,8 @@ def refund(tx: Transaction, payer: str, payment: Payment) -> None:
     pools = tx.rulebook.pools
     count(tx, payment.count, -payment.points)
     if (to := pools.get(payment.paid_to)) and to.holder != "pc":
-        taken = min(payment.received, to.lasting(tx, ""))
-        to.move(tx, "", -taken, "a cancelled spend", "adjusted")
+        taken = min(payment.received, to.lasting(tx, TABLE))
+        to.move(tx, TABLE, -taken, "a cancelled spend", "adjusted")
     if payment.refunded:
         return
     if (pool := pools.get(payment.pool)) is None:
@@ -183,7 +183,7 @@ def resolve(tx: Transaction, id: str) -> None:
 
 def witnesses(tx: Transaction, roll: Roll) -> Audience:
     """Who may read of a roll beside its character's name. An NPC's card may show another."""
-    character = tx.character(roll.who)
+    character = tx.member(roll.who)
     if character.kind != "npc" or not roll.audience.gm:
         return roll.audience
     return Audience(

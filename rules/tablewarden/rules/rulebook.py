@@ -44,8 +44,10 @@ class Rulebook:
 
     def rule(self, name: str) -> Rule:
         """An old entry or request may name a command that a redefinition has since dropped."""
+        if rule := self.rules.get(name):
+            return rule
         prefix, dot, _ = name.partition(".")
-        return self.rules.get(name) or Rule(name, Command, name, "gm", ruleset=dot and prefix)
+        return Rule(name, Command, name, "gm", ruleset=prefix if dot else "")
 
     def is_on(self, name: str) -> bool:
         return self.rulesets.get(name) in self.on

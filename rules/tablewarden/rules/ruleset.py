@@ -209,7 +209,7 @@ class Ruleset(SystemReader):
         return ()
 
     def answer_offers(self, tx: Transaction, roll: Roll) -> Iterable[Proposal]:
-        """For a roll that is `asking`."""
+        """The answers to what was rolled, for a roll that is `asking`."""
         return ()
 
     def tasks(self, tx: Transaction, who: str) -> Iterable[Task]:

@@ -24,7 +24,7 @@ from tablewarden.rules.sheets import Currency, S, Sheet
 from tablewarden.rules.state import R, State
 
 if TYPE_CHECKING:
-    from tablewarden.rules.memo import Memo, Result
+    from tablewarden.rules.memo import Computed, Memo
     from tablewarden.rules.rulebook import Rulebook
 
 _NOUNS = {"request": "open request"}
@@ -63,7 +63,7 @@ class Transaction:
     """Set only while a view is drawn."""
     reads: set[Read] = field(default_factory=set)
     """What has been looked at. What was worked out from it holds until some of it changes."""
-    inputs: "dict[Result[Any], None]" = field(default_factory=dict)
+    inputs: "dict[Computed[Any], None]" = field(default_factory=dict)
     """The memoised results that have been used, in order."""
 
     force: bool = False
@@ -127,6 +127,7 @@ class Transaction:
         return self._rulebook
 
     def notice_change(self, record: Record) -> None:
+        """Forgets the rulebook, if it is made from that record."""
         if isinstance(record, TableSettings | RulesetFile):
             self._rulebook = None
 
@@ -181,6 +182,10 @@ class Transaction:
 
     def name(self, who: str) -> str:
         return self.member(who).name
+
+    def payer_name(self, payer: str) -> str:
+        """To start a sentence. The GM's own spends have no payer."""
+        return self.name(payer) if payer else "The GM"
 
     def sheet(self, kind: type[S], who: str, id: str = "", *only: str) -> S:
         """A character's sheet that is in play. Its id is theirs, unless one is given."""

@@ -127,7 +127,8 @@ def _check_on(tx: Transaction, values: Fields) -> None:
 
 
 def _check_settable(given: Values, settable: Iterable[str], reported: Iterable[str]) -> None:
-    for name in sorted(given.keys() - set(settable)):
+    if unsettable := given.keys() - set(settable):
+        name = min(unsettable)
         if name in reported:
             raise Refusal("invalid", f"“{name}” follows from other fields, so it cannot be set.")
         raise Misspelt(unknown("field", name, settable))
@@ -148,16 +149,18 @@ def corrections(tx: Transaction, ruleset: Ruleset, who: str, old: Values, new: V
 
 
 def _changes(controls: Iterable[Input], old: Values, new: Values) -> Iterator[str]:
-    """Each field has the name that its form gives it. A table of values is not repeated."""
+    """Each field has the name that its form gives it. Rows of values are too long to quote."""
     labels = {control.name: control.label for control in controls}
-    for name in (name for name in new if new[name] != old[name]):
+    for name in new:
+        if new[name] == old[name]:
+            continue
         label = labels.get(name, titled(name))
-        if _is_table(old[name]) or _is_table(new[name]):
+        if _has_rows(old[name]) or _has_rows(new[name]):
             yield f"“{label}” changed"
         else:
             yield f"“{label}” changed from {shown(old[name])} to {shown(new[name])}"
 
 
-def _is_table(value: object) -> bool:
+def _has_rows(value: object) -> bool:
     rows = value if isinstance(value, list) else [value]
     return any(isinstance(row, dict) for row in rows)

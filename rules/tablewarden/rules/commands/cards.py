@@ -12,7 +12,7 @@ from tablewarden.rules import rolls
 from tablewarden.rules.audience import EVERYONE, Audience
 from tablewarden.rules.command import Command
 from tablewarden.rules.commands import notices, requests
-from tablewarden.rules.commands.recorded_rolls import MAX_TESTS, Fraction, RollDice, audience_fields
+from tablewarden.rules.commands.recorded_rolls import MAX_TESTS, Modifier, RollDice, audience_fields
 from tablewarden.rules.commands.requests import requests_about
 from tablewarden.rules.dice import throws_of
 from tablewarden.rules.events import Entry
@@ -37,7 +37,7 @@ class CardTest(Value):
     place: Count
     roll: RollDice
     """With the id of the roll that is recorded for it."""
-    extra: Fraction = 0
+    extra: Modifier = 0
     """The part of its modifier that is Tablewarden's own term."""
     contradicted: bool = False
     """The card's text has been rewritten for the roll as it was before a spend."""
@@ -69,7 +69,7 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
                 if not self.amending:
                     self._follow_dice(tx, tx.the(Roll, roll.id), test)
             else:
-                # Its own row may have had fewer readers.
+                # The roll's row may have had fewer readers than the card.
                 audience = self.audience.within(roll.audience)
                 self._follow_audience(tx, roll, audience, self.blind or roll.blind)
                 if self.tests is not None:
@@ -98,8 +98,8 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
         """What was bought and then edited away is put back."""
         shown, faces = test.roll, throws_of(test.roll.groups)
         lost_dice = roll.has_bought_dice and faces == throws_of(roll.thrown)
-        lost_term = bool(roll.extra) and not test.extra
-        lost_term &= shown.modifier != roll.modifier + roll.extra
+        is_in_modifier = shown.modifier == roll.modifier + roll.extra
+        lost_term = bool(roll.extra) and not (test.extra or is_in_modifier)
         restores = (lost_dice or lost_term or test.contradicted) and roll.restored < MAX_RESTORES
 
         fields: dict[str, Any] = shown.model_dump(include={"kind", "margins", "private", "fixed"})
@@ -112,7 +112,9 @@ class UpdateCard(CardCommand, do="card.update", label="Card edited"):
             fields |= {"bonus": 0, "lift": 0, "penalty": 0}
         if not (roll.at_risk or roll.barred):  # The GM's verdict or terms take the DC's place.
             fields["dc"] = shown.dc
-        now = tx.change(roll, restored=roll.restored + restores, **fields)
+        if restores:
+            fields["restored"] = roll.restored + 1
+        now = tx.change(roll, **fields)
 
         name, change = tx.name(roll.who), f"{roll.name}: {roll.total} → {now.total}"
         if now.total != roll.total:

@@ -60,8 +60,8 @@ class Reapply(CharacterCommand, do="character.reapply", label="Overwritten chang
     """By stat: what was lost."""
 
     def apply(self, tx: Transaction) -> None:
-        if strange := self.amounts.keys() - set(STATS):
-            raise Misspelt(unknown("stat", min(strange), STATS))
+        if unknown_stats := self.amounts.keys() - set(STATS):
+            raise Misspelt(unknown("stat", min(unknown_stats), STATS))
         tx.shift(self.who, **self.amounts)
         lost = listed(f"{stat} {amount:+}" for stat, amount in self.amounts.items())
         crossed = f"Two updates of {tx.name(self.who)}’s sheet crossed"
@@ -157,7 +157,7 @@ class MoveSheets(CharacterCommand, do="character.move", label="Move sheets to an
 
 
 def _move_references(tx: Transaction, old: str, new: str) -> None:
-    """The new actor is the same character: as present, with their companions and their spends."""
+    """The new actor takes over the old one's attendance, companions, waiting spends and counts."""
     session = tx.the(Session)
     if old in session.present:
         tx.change(session, present=tuple(dict.fromkeys((*session.present, new))))
@@ -171,9 +171,9 @@ def _move_references(tx: Transaction, old: str, new: str) -> None:
             ]
             tx.change(other, waiting=waiting)
     tx.change(tx.character(new), master=tx.member(old).master)
-    for tally in tx.all(SpendCount):
-        if tally.id.endswith(f"/{old}"):
-            count(tx, tally.id.removesuffix(old) + new, tally.points)
+    for counted in tx.all(SpendCount):
+        if counted.id.endswith(f"/{old}"):
+            count(tx, counted.id.removesuffix(old) + new, counted.points)
 
 
 class Drop(CharacterCommand, do="character.drop", label="Dropped"):

@@ -1,4 +1,4 @@
-"""Reading the ledger for an undo: which part of an entry is ours, and what depends on it."""
+"""Reading the ledger for an undo: which part of an entry it takes back, and what depends on it."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
@@ -38,9 +38,9 @@ def plan_undo(
     target, later = _find(history, rulebook, wanted)
     plan, claimed = UndoPlan(target, [], []), _claims(target)
     for entry in reversed(later):
-        claims = {
-            c for c in _claims(entry) if not (refund and issubclass(record_type(c[0]), Sheet))
-        }
+        claims = _claims(entry)
+        if refund:
+            claims = {claim for claim in claims if not issubclass(record_type(claim[0]), Sheet)}
         if claimed.isdisjoint(claims):
             plan.others.append(entry)
         else:
@@ -123,7 +123,7 @@ def changed_rolls(entry: Entry) -> set[str]:
     return {change.id for change in entry.changes if change.record == Roll.record}
 
 
-# What is ours
+# What an undo takes back
 
 
 def reversible(entry: Entry) -> Iterator[Reversible]:
@@ -146,13 +146,13 @@ def consequences(entry: Entry) -> Iterator[Reversible]:
         elif isinstance(event, Changed):
             kind = record_type(event.record)
             if kind is Roll:
-                ours = event.before is not None and (event.id in made or not is_roll)
+                is_consequence = event.before is not None and (event.id in made or not is_roll)
             elif kind is Character:
                 reported = {*Character.loose, *STATS}.issuperset(event.before or ())
-                ours = isinstance(following, Shifted) or not reported
+                is_consequence = isinstance(following, Shifted) or not reported
             else:
-                ours = kind is not Combat
-            if ours:
+                is_consequence = kind is not Combat
+            if is_consequence:
                 yield event
 
 

@@ -19,7 +19,7 @@ MAX_GROUPS = 100
 MAX_TESTS = 400
 """On one card: 200 attacks, each with its confirmation."""
 
-Fraction = Number | Annotated[float, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)]
+Modifier = Number | Annotated[float, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)]
 
 
 def audience_fields(character: Character, audience: Audience, blind: bool) -> dict[str, Any]:
@@ -88,7 +88,7 @@ def _add_and_judge(tx: Transaction, roll: Roll) -> Roll:
 class TestMade(RollMade):
     """A roll whose total is its kept dice and a modifier."""
 
-    modifier: Fraction = 0
+    modifier: Modifier = 0
     dc: Number | None = None
     kind: RollKind = "check"
     margins: dict[int, int] = Field({}, max_length=20)
@@ -255,23 +255,20 @@ class Cancel(Command, do="cancel", may="player", label="Cancel"):
         character, payer = tx.character(whose, "waiting"), self.subject(tx)
         places = [place for place, each in enumerate(character.waiting) if each.payer == payer]
         if not places:
-            name = self._payer_name(tx)
+            name = tx.payer_name(payer)
             raise Refusal("not_allowed", f"{name} has no bonus of their own waiting for a roll.")
         return character, places[-1]
-
-    def _payer_name(self, tx: Transaction) -> str:
-        return tx.name(self.who) if self.who else "The GM"
 
     def check(self, tx: Transaction) -> None:
         character, place = self._find(tx)
         payment = character.waiting[place].payment
         to = tx.rulebook.pools.get(payment.paid_to)
-        is_party = to is not None and to.holder == "party"  # Or buying and cancelling makes points.
-        if to and is_party and payment.received > to.spendable(tx, ""):
+        # A refund of what the party has since spent would make points out of nothing.
+        if to and to.holder == "party" and payment.received > to.spendable(tx, ""):
             raise Refusal("insufficient", f"What it paid into {to.many} is already spent or held.")
 
     def apply(self, tx: Transaction) -> None:
         character, place = self._find(tx)
-        cancelled = f"{self._payer_name(tx)} cancelled {character.waiting[place].name}, at no cost"
-        tx.say(self.who or character.id, cancelled)
+        payer, spend = tx.payer_name(self.subject(tx)), character.waiting[place]
+        tx.say(self.who or character.id, f"{payer} cancelled {spend.name}, at no cost")
         rolls.cancel(tx, character.id, place)

@@ -126,9 +126,9 @@ class CombatRound(Command, do="combat.round", label="Combat round"):
         ids = {member.id for member in members}
         for character in everyone:
             if character.id in ids or (character.combat == self.combat and not self.complete):
-                _stand(tx, character, self.combat, self.round)
+                _set_round(tx, character, self.combat, self.round)
             elif character.combat == self.combat:
-                _stand(tx, character, None, 0)
+                _set_round(tx, character, None, 0)
 
         for ruleset in tx.rulebook.on:
             ruleset.on_round(tx)
@@ -146,7 +146,7 @@ class EndCombat(Command, do="combat.end", label="End combat"):
         forget_counts(tx, combat)
         members = [member for member in tx.all(Character) if member.combat == self.combat]
         for member in members:
-            _stand(tx, member, None, 0)
+            _set_round(tx, member, None, 0)
         tx.remove(combat)
         ids = [member.id for member in members]
         for ruleset in tx.rulebook.on:
@@ -154,7 +154,7 @@ class EndCombat(Command, do="combat.end", label="End combat"):
         combat_prompts.ask_about(tx, self.combat, ids if combat.round else ())
 
 
-def _stand(tx: Transaction, character: Character, combat: str | None, round: int) -> None:
+def _set_round(tx: Transaction, character: Character, combat: str | None, round: int) -> None:
     """A new round or combat makes a character's last roll stale."""
     if (character.combat, character.round) != (combat, round):
         tx.change(character, combat=combat, round=round, fresh=False, damage=None)

@@ -44,7 +44,7 @@ class SetUp(Command, do="table.setup", label="Set up"):
         turn_on(tx, self.rulesets)
         approvals = old.needs_approval if self.needs_approval is None else self.needs_approval
         new = tx.change(old, needs_approval=approvals, sharing=old.sharing | self.sharing)
-        _tell(tx, old, new)
+        _log_changes(tx, old, new)
         adjust.write_options(tx, self.options)
 
         # All join before any sheet opens, since a pool's start may count the PCs.
@@ -55,7 +55,7 @@ class SetUp(Command, do="table.setup", label="Set up"):
         adjust.write_table(tx, self.table)
         for newcomer in newcomers:
             newcomer.open_sheets(tx)
-        _catch_up(tx)
+        _bring_up_to_date(tx)
 
     def _check_names(self, tx: Transaction) -> None:
         rulebook = tx.rulebook
@@ -84,8 +84,8 @@ class EditRuleset(Command):
     def turn_on(self, tx: Transaction, name: str) -> None:
         old = tx.the(TableSettings)
         turn_on(tx, (*old.rulesets, name))
-        _tell(tx, old, tx.the(TableSettings))
-        _catch_up(tx)
+        _log_changes(tx, old, tx.the(TableSettings))
+        _bring_up_to_date(tx)
 
 
 class Define(EditRuleset, do="ruleset.define", label="Define a ruleset"):
@@ -175,14 +175,14 @@ def turn_on(tx: Transaction, names: Iterable[str]) -> None:
     tx.change(tx.the(TableSettings), rulesets=on)
 
 
-def _catch_up(tx: Transaction) -> None:
+def _bring_up_to_date(tx: Transaction) -> None:
     """A ruleset that was off, or has changed, has sheets to open and time to account for."""
     adjust.open_missing_sheets(tx)
     tx.touched |= dict.fromkeys(each.id for each in tx.all(Character) if each.has_sheets)
     pass_time(tx, 0)
 
 
-def _tell(tx: Transaction, old: TableSettings, new: TableSettings) -> None:
+def _log_changes(tx: Transaction, old: TableSettings, new: TableSettings) -> None:
     rulebook = tx.rulebook
     if new.rulesets != old.rulesets:
         tx.log("", f"The table plays with {listed(ruleset.label for ruleset in rulebook.on)}")

@@ -28,7 +28,7 @@ def turn_off(tx: Transaction, name: str) -> None:
 def _refund_what_waits(tx: Transaction, name: str, label: str, character: Character) -> None:
     for place, spend in reversed(list(enumerate(character.waiting))):
         if spend.purchase.ruleset == name:
-            payer = tx.name(spend.payer) if spend.payer else "The GM"
+            payer = tx.payer_name(spend.payer)
             cancelled = f"{payer}’s {spend.name} is cancelled, as {label} is turned off"
             tx.say(spend.payer or character.id, cancelled)
             rolls.cancel(tx, character.id, place)

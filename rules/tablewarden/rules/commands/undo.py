@@ -68,17 +68,18 @@ class Undo(Command, do="undo", label="Undo"):
 
     def _announce(self, tx: Transaction, entry: Entry, in_chat: bool) -> None:
         """Repeats the first sentence, to those who may still hear it."""
-        deed = "The GM undid this: "
+        opening = "The GM undid this: "
         if self.refund:
-            deed = "Taken back at no cost, as its card could not show it: "
+            opening = "Taken back at no cost, as its card could not show it: "
         said = next((event for event in entry.events if isinstance(event, Said)), None)
         if said is None:
-            tx.log("", deed + history.entry_title(entry, tx.rulebook), to=GM_ONLY)
+            tx.log("", opening + history.entry_title(entry, tx.rulebook), to=GM_ONLY)
             return
         if roll := tx.get(Roll, said.roll):
             said = said.within(roll.audience)
-            in_chat &= self.refund or not roll.has_card  # The card's own lines are struck instead.
-        phrases = (deed, *said.phrases)
+            if roll.has_card and not self.refund:
+                in_chat = False  # The card's own lines are struck instead.
+        phrases = (opening, *said.phrases)
         tx.emit(said.model_copy(update={"phrases": phrases, "chat": said.chat and in_chat}))
 
 
@@ -93,7 +94,7 @@ def _reverse(tx: Transaction, event: history.Reversible, keep_characters: bool) 
     elif event.before is not None:
         _change_back(tx, event, event.before, event.after)
     elif event.record == Character.record and keep_characters:
-        # Later rolls and combats may name them, as they would any passer-by.
+        # Later rolls and combats may name the character, who therefore stays as an NPC.
         tx.change(tx.character(event.id), kind="npc", master=None)
     else:
         tx.remove(tx.the(record_type(event.record), event.id))

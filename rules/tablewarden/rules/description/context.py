@@ -22,7 +22,7 @@ ROLLS: dict[RollKind, str] = {
 class Context:
     def __init__(self, tx: Transaction, rules: FileBalances, for_gm: bool) -> None:
         self.rules, self.definition, self.for_gm = rules, rules.definition, for_gm
-        self.options, self._settings = rules.options(tx), tx.the(TableSettings)
+        self.options, self._tx = rules.options(tx), tx
         numbers = {id: int(value) for id, value in self.options.items()}
         if self.definition.built_in == "hero":  # As they are for a character without feats.
             numbers |= {trait: rules.named(tx, TABLE, trait) for trait in TRAITS}
@@ -36,14 +36,14 @@ class Context:
         return self.definition.option[id].name or titled(id)
 
     def is_shared(self, pool: Pool) -> bool:
-        return self._settings.sharing.get(pool.currency.name, pool.currency.shared)
+        return self._tx.is_public(pool.currency)
 
     def is_secret(self, pool: Pool) -> bool:
         """The start, cap and gains of the table's hidden pool would give its balance away."""
         return not (self.for_gm or pool.holder == "pc" or self.is_shared(pool))
 
     def approval(self, verb: str, always: bool = False) -> str:
-        asks = always or f"{self.rules.name}.{verb}" in self._settings.needs_approval
+        asks = always or f"{self.rules.name}.{verb}" in self._tx.the(TableSettings).needs_approval
         return "The GM must approve it." if asks else ""
 
 

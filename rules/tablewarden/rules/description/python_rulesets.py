@@ -136,7 +136,7 @@ def table_choices(tx: Transaction, ruleset: Ruleset) -> Topic:
     if asked := [rule.label for rule in ruleset.rules if rule.name in settings.needs_approval]:
         sentences.append(f"The GM must approve {series(asked)}.")
     personal = (currency for currency in ruleset.currencies if not currency.of_table)
-    if private := [c.label for c in personal if not settings.sharing.get(c.name, c.shared)]:
+    if private := [c.label for c in personal if not tx.is_public(c)]:
         sentences.append(f"Other players do not see a character’s {series(private, 'or')}.")
     return topic("At this table", *(Paragraph(text=text) for text in sentences))
 

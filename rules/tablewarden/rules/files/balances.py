@@ -56,10 +56,9 @@ class FileBalances(Ruleset):
         sections = self.definition.pool
         section = sections[id]
         name = section.name or titled(id)
-        together = [
-            o for o in sections if section.part_of and sections[o].part_of == section.part_of
-        ]
-        parts = together or [id]
+        parts = [id]
+        if section.part_of:
+            parts = [other for other in sections if sections[other].part_of == section.part_of]
         details = ("temporary", "cap") if self.detailed in parts else ()
         currency = Currency(
             self._currency_name(parts[0]),
@@ -74,6 +73,8 @@ class FileBalances(Ruleset):
         )
         return Pool(
             name=f"{self.name}.{id}",
+            ruleset=self.name,
+            id=id,
             currency=currencies.setdefault(currency.name, currency),
             storage=SheetField(Points, "points"),
             one=section.one or _counted(name, "point"),
@@ -107,6 +108,10 @@ class FileBalances(Ruleset):
             raise Refusal("unknown", unknown("pool", named, self.by_id))
         return self.by_id[self.definition.pool_id(named)]
 
+    def id_if_needed(self, pool: Pool) -> str | None:
+        """For a command's `pool`, which a file with one pool leaves out."""
+        return pool.id if len(self.pools) > 1 else None
+
     def section(self, pool: Pool) -> PoolSection:
         return self.definition.pool[pool.id]
 
@@ -115,16 +120,24 @@ class FileBalances(Ruleset):
         return with_article(pool.one) if self.section(pool).one else pool.many
 
     def missing(self, field: str) -> Refusal:
-        """Only a built-in's commands have fields that a scenario can be sure of."""
+        """A `Misspelt` makes a scenario a bad file, so only a built-in's commands raise one."""
         message = f"“{field}” is missing."
         return Misspelt(message) if self.definition.built_in else Refusal("invalid", message)
 
-    def check_may_spend(self, tx: Transaction, who: str) -> None: ...
+    def check_may_spend(self, tx: Transaction, who: str) -> None:
+        """For a built-in that can bar a character from every spend."""
 
     # Formulas
 
     def value(self, tx: Transaction, who: str, formula: Formula, amount: int = 1) -> int:
         return formula.value(lambda name: amount if name == "amount" else self.named(tx, who, name))
+
+    def value_or_0(self, tx: Transaction, who: str, formula: Formula) -> int:
+        """For what follows from a fact, which a formula that fails must not refuse."""
+        try:
+            return self.value(tx, who, formula)
+        except FormulaError:
+            return 0
 
     def named(self, tx: Transaction, who: str, name: str) -> int:
         if name == "level":

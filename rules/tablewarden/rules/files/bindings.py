@@ -33,9 +33,10 @@ class BoundCommand(CharacterCommand):
         bound = {name: pool for name, pool in tx.rulebook.pools.items() if pool.path}
         if self.pool not in bound:
             raise Refusal("unknown", unknown("pool with a sheet path", self.pool, bound))
-        rules = tx.rulebook.rulesets[self.pool.partition(".")[0]]
+        pool = bound[self.pool]
+        rules = tx.rulebook.rulesets[pool.ruleset]
         assert isinstance(rules, FileBalances)
-        return rules, bound[self.pool]
+        return rules, pool
 
     def binding(self, tx: Transaction) -> Binding:
         return tx.the(Binding, self.found(tx)[1].sheet_id(self.who))
@@ -87,7 +88,8 @@ class EditField(BoundCommand, do="sheet.edit", label="Edit on the character shee
             note_award(tx, rules, pool, self.who)
             return
         points = min(-self.amount, pool.lasting(tx, self.who))
-        if put_back := min(points, binding.raised) if self.by_gm else 0:
+        put_back = min(points, binding.raised) if self.by_gm else 0
+        if put_back:
             _answer(tx, binding, binding.raised - put_back)
             _put_back(tx, self, pool, put_back)
         if points > put_back:
@@ -197,7 +199,7 @@ class Shortfall(BoundCommand, do="sheet.shortfall", label="Change that the sheet
 
 
 class WriteField(BoundCommand, do="sheet.write", label="Sheet made to match the ledger"):
-    """Adds to the field alone, what the ledger's balance has had already."""
+    """Changes only the actor's field, by an amount that the ledger's balance has had already."""
 
     amount: Number
     overwrite: bool = False

@@ -130,7 +130,7 @@ class Buttons:
                 yield id, spend
 
     def _is_due(self, tx: Transaction, spend: SpendSection, pool: Pool, who: str) -> bool:
-        """A spend that waits for a pool to be empty takes the place of that pool's own."""
+        """A spend with `only_when_empty` takes the place of the spends from that pool."""
         if spend.only_when_empty:
             return not has_points(tx, self._rules.pool(spend.only_when_empty), who)
         return pool not in self._with_successor or has_points(tx, pool, who)
@@ -200,7 +200,7 @@ class Buttons:
 
 
 def _shortcuts(rules: FileBalances) -> Iterator[tuple[str, str]]:
-    """For each spend on a roll. One that takes another's place answers to that one's name."""
+    """By id, for each spend on a roll. One that replaces another has that one's shortcut."""
     on_rolls = {id: s for id, s in rules.definition.spend.items() if s.timing == "after"}
     for id, spend in on_rolls.items():
         emptied = spend.only_when_empty and rules.pool(spend.only_when_empty)
@@ -216,16 +216,17 @@ def _awarded(rules: FileBalances) -> Iterator[Awarded]:
     definition = rules.definition
     used = {definition.pool_id(spend.pool) for spend in definition.spend.values()}
     used |= {definition.pool_id(bargain.pool) for bargain in definition.bargain.values()}
-    for id, section in definition.pool.items():
-        if section.flag or not (id in used or section.reasons or section.gifts or not used):
+    for pool in rules.pools:
+        section = rules.section(pool)
+        is_only_a_number = used and pool.id not in used  # Such as a refresh, which formulas name.
+        if section.flag or (is_only_a_number and not (section.reasons or section.gifts)):
             continue
-        fields = {"ruleset": rules.name, "pool": id if len(definition.pool) > 1 else None}
+        fields = {"ruleset": rules.name, "pool": rules.id_if_needed(pool)}
         reasons = [Choice(value=reason, label=titled(reason)) for reason in section.reasons]
         if "other" in section.reasons:
             fields["reason"] = "other"
         elif reasons:
             reasons.append(Choice(value="", label="Something else"))
-        pool = rules.by_id[id]
         yield Awarded(pool, rules.a_point(pool), fields, {"reason": reasons} if reasons else {})
 
 

@@ -1,12 +1,12 @@
 """Gains for new levels, which come only above the highest level so far, and levels that fall."""
 
+import math
 from collections.abc import Iterator
 
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import CharacterCommand, FileCommand
 from tablewarden.rules.files import gains
 from tablewarden.rules.files.balances import FileBalances, rules_of
-from tablewarden.rules.formulas import Formula, FormulaError
 from tablewarden.rules.model import Character
 from tablewarden.rules.proposals import Proposal, Task
 from tablewarden.rules.refusals import Refusal
@@ -50,24 +50,17 @@ def _pay(tx: Transaction, rules: FileBalances, who: str, old: int, new: int) -> 
     if new <= old:
         return
     had = {pool: pool.lasting(tx, who) for pool in rules.pools_of(who).values()}
-    each = gains.gains_at(tx, rules, "new_level")
-    gains.for_character(tx, rules, each, who, new - old)
+    level_gains = gains.gains_at(tx, rules, "new_level")
+    gains.for_character(tx, rules, level_gains, who, new - old)
     for pool, points in had.items():
         if (kept := min(pool.lasting(tx, who) - points, MAX_COUNT)) > 0:
-            steady = (g.add for g in each if g.add and rules.pool(g.pool) is pool)
-            per_level = max(
-                -(-kept // (new - old)), *(_at_least(tx, rules, who, f) for f in steady), 1
-            )
+            adds = (gain.add for gain in level_gains if gain.add and rules.pool(gain.pool) is pool)
+            amounts = [rules.value_or_0(tx, who, add) for add in adds]
+            # Where the cap kept only some, they are those of the first levels.
+            per_level = max([math.ceil(kept / (new - old)), *amounts])
             sheet = tx.the(Points, pool.sheet_id(who))
             levels = (old + 1 + point // per_level for point in range(kept))
             tx.change(sheet, levels=(*sheet.levels, *levels)[-MAX_COUNT:])
-
-
-def _at_least(tx: Transaction, rules: FileBalances, who: str, formula: Formula) -> int:
-    try:
-        return rules.value(tx, who, formula)
-    except FormulaError:
-        return 0
 
 
 class LevelFell(FileCommand, CharacterCommand, do="level_fell", label="A level that fell"):

@@ -57,7 +57,7 @@ class Plan(NamedTuple):
         tells_balance = not self.spend.cost.names.isdisjoint(self.rules.by_id)
         is_secret = tells_balance and not tx.is_public(pool.currency, pool.holder_of(self.payer))
         return {
-            "who": tx.name(self.payer) if self.payer else "The GM",
+            "who": tx.payer_name(self.payer),
             "price": pool.many if is_secret else pool.words(payment.points),
             "name": self.name,
             "target": tx.name(self.target) if self.target else "",

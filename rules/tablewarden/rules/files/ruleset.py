@@ -78,8 +78,8 @@ class FileRuleset(FileBalances):
         if definition.built_in and self.by_id[self.detailed or ""].holder != "pc":
             raise Refusal("invalid", f'pool.{self.detailed}.holder: {built_in} needs "pc".')
         names = [rule.name for rule in self.rules]
-        for name in (name for name in names if names.count(name) > 1):
-            raise Refusal("invalid", f"spend: {built_in} has a command “{name}” already.")
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise Refusal("invalid", f"spend: {built_in} has a command “{twice[0]}” already.")
 
     def could_ask(self, rule: Rule) -> bool:
         if rule.model is Give:

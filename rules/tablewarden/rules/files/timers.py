@@ -53,7 +53,9 @@ class LastAward(Record, record="award"):
 def timers(tx: Transaction) -> dict[str, Timer]:
     """Those of the open game session. An id outlasts a change of its `minutes` or its amount."""
     session, found, places = tx.the(Session), {}, Counter[Pool]()
-    for rules in tx.rulebook.on if session.open else ():
+    if not session.open:
+        return {}
+    for rules in tx.rulebook.on:
         if isinstance(rules, FileBalances):
             for gain in gains.gains_at(tx, rules, "timer"):
                 pool = rules.pool(gain.pool)
@@ -63,7 +65,7 @@ def timers(tx: Transaction) -> dict[str, Timer]:
 
 
 def note_award(tx: Transaction, rules: FileBalances, pool: Pool, who: str) -> None:
-    """Sends a PC to the back of the line for a timer's award."""
+    """A timer suggests the PC whose last award is the oldest."""
     timed = [rules.pool(gain.pool) for gain in gains.gains_at(tx, rules, "timer")]
     if pool in timed and pool.holder == "pc":
         tx.change(tx.the(LastAward, pool.sheet_id(who)), entry=tx.entry)

@@ -12,6 +12,7 @@ from tablewarden.rules import (
     MEMBER,
     Audience,
     Character,
+    Computed,
     Entry,
     Key,
     Memo,
@@ -19,7 +20,6 @@ from tablewarden.rules import (
     Offer,
     Refusal,
     Request,
-    Result,
     Roll,
     State,
     SystemCard,
@@ -70,7 +70,7 @@ class ViewCache:
         self._lists: dict[str, SheetLists] = {}
         self._hints: dict[str, SystemCard] = {}
         self._log: dict[str, Logged] = {}
-        self._built: dict[Key, Result[Section]] = {}
+        self._built: dict[Key, Computed[Section]] = {}
         self._faults: set[str] = set()
         self._changed = {TABLE}
         """The sections that something outside the state has outdated."""
