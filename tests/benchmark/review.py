@@ -1,7 +1,6 @@
 """What the review of a long campaign costs its reader, and the other tables."""
 
 import asyncio
-import os
 import statistics
 import subprocess
 import sys
@@ -11,10 +10,8 @@ from contextlib import closing, suppress
 import aiohttp
 import psutil
 
-from tablewarden.rules import GM, Viewer
-from tablewarden.service.protocol.questions import AskReview
+from tablewarden.rules import GM
 from tablewarden.service.review.request import ReportRequest
-from tablewarden.service.review.runner import framed_request
 from tablewarden.service.storage.access import Access
 from tablewarden.service.storage.folder import Folder
 from tests.benchmark import servers
@@ -24,6 +21,19 @@ from tests.benchmark.host import close, writers
 PAUSE_SECONDS = 0.05
 """Between the other table's commands."""
 SAMPLE_SECONDS = 0.02
+FIRST_REVIEW = """
+import asyncio, os, pathlib, sys
+import tablewarden.service.app
+from tablewarden.rules import Viewer
+from tablewarden.service.protocol.questions import AskReview
+from tablewarden.service.review.runner import ReportRunner, framed_request
+
+request = framed_request(pathlib.Path(sys.argv[1]), Viewer("p0"), AskReview())
+before = sum(os.times()[:4])
+assert asyncio.run(ReportRunner().for_foundry(request))["html"]
+print(sum(os.times()[:4]) - before)
+"""
+"""As a service that has only played answers it: with loading the review, and any child process."""
 
 
 async def long_campaign(figures, folder, size):
@@ -54,23 +64,22 @@ async def _long_game_session(figures, folder, size, whole_campaign):
     one = await campaign(folder, size.entries, a_session=size.entries)
     ledger, many = Folder(folder).ledger(one), f"{size.entries:,} entries"
     for _ in range(size.rounds):
-        seconds, _ = _rendering(framed_request(ledger, Viewer("p0"), AskReview()))
-        name = f"The review inside Foundry of a game session of {many}, CPU with Python’s start"
-        figures.add(name, "s", seconds, target="at most 1 s")
+        command = [sys.executable, "-c", FIRST_REVIEW, ledger]
+        name = f"The first review inside Foundry of a game session of {many}, CPU"
+        figures.add(name, "s", float(subprocess.check_output(command)), target="at most 1 s")
     for table, shape in ((one, "one game session"), (whole_campaign, "a campaign")):
         for product in ("csv", "html"):
             ledger = Folder(folder).ledger(table)
-            _, peak = _rendering(
+            peak = _peak_memory(
                 ReportRequest(ledger=ledger, viewer=GM, product=product, whole=True)
             )
             name = f"Exporting {shape} of {many} as {product.upper()}, peak memory"
             figures.add(name, "MiB", peak, target="under 120 MiB")
 
 
-def _rendering(request):
-    """The CPU seconds and peak MiB of the process that the service starts for a long report."""
-    command = [sys.executable, "-m", "tablewarden.service.review.render"]
-    before, peak = os.times(), 0
+def _peak_memory(request):
+    """In MiB, of the process that the service starts for a long report."""
+    command, peak = [sys.executable, "-m", "tablewarden.service.review.render"], 0
     with psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
         process.stdin.write(request.model_dump_json().encode())
         process.stdin.close()
@@ -79,11 +88,7 @@ def _rendering(request):
                 peak = max(peak, process.memory_info().rss)
             time.sleep(SAMPLE_SECONDS)
     assert process.returncode == 0
-    after = os.times()
-    used = (
-        after.children_user + after.children_system - before.children_user - before.children_system
-    )
-    return used, peak / 2**20
+    return peak / 2**20
 
 
 def _signed_in(service, folder, table):

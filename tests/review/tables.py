@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from tablewarden.rules.audience import GM, PLAYERS, Viewer
-from tablewarden.service.review import reader, render, spool, timeline
+from tablewarden.service.review import reader, render, spool
 from tablewarden.service.review.reader import Reader
 from tablewarden.service.review.request import ReportRequest
 from tablewarden.service.storage import digests
@@ -31,7 +31,7 @@ CAST = [pc("ana", "Ana", "alice"), pc("bo", "Bo", "bob")]
 def small_blocks(entries):
     """Digests are written, and moments leave memory, after this many entries."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in (digests, table, reader, timeline):
+        for module in (digests, table, reader):
             patch.setattr(module, "BLOCK", entries)
         patch.setattr(spool, "RECENT", entries)
         yield

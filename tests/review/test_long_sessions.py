@@ -48,8 +48,8 @@ async def test_foundry_gets_the_whole_count_from_no_more_entries(campaign, monke
     page, long = entries_read()
 
     assert long <= short
-    assert "<b>341</b>" in page and "These are the latest" in page
-    assert "341 entries found" in framed(campaign, BOB, show="spend")
+    assert "<b>341</b>" in page and "Only the end" in page
+    assert "341 entries found" in framed(campaign, BOB, show="spend", page=1)
 
 
 async def test_a_later_undo_reaches_into_a_digest(campaign):

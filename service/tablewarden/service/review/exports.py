@@ -61,7 +61,7 @@ def _line(cells: tuple[object, ...]) -> str:
 def _as_text(cell: object) -> object:
     """Spreadsheets run a cell that starts like a formula. Where the list separator is a
     semicolon or a tab, a cell also starts after each of those, and after a line break."""
-    return _FORMULA.sub(r"\g<0>'", cell) if isinstance(cell, str) else cell
+    return _FORMULA.sub(r"\g<0>'", cell) if cell and isinstance(cell, str) else cell
 
 
 _FORMULA = re.compile(r"""(?:^|[;\t\r\n])(?=[ "]*[=+\-@])""")

@@ -48,7 +48,7 @@ def _is_of_kind(filters: Filters, moment: Moment) -> bool:
         case "exception":
             return moment.kind in EXCEPTIONS
         case "request":
-            return moment.kind == "request" or moment.decision is not None
+            return moment.kind == "request" or "request" in moment.links
     return filters.kind in ("all", moment.kind)
 
 

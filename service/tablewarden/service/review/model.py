@@ -31,7 +31,7 @@ RequestState = Literal[
 EXCEPTIONS: tuple[Kind, ...] = ("adjustment", "override", "undo", "refusal", "gap", "notice")
 
 
-@dataclass(slots=True, frozen=True)
+@dataclass(frozen=True)
 class Person:
     """A character, or the table itself, whose id is empty."""
 
@@ -75,7 +75,7 @@ class RollChange:
         return self.succeeded_before is False and self.succeeded_after is True
 
 
-@dataclass(slots=True, frozen=True)
+@dataclass(frozen=True)
 class Place:
     scene: int
     combat: int | None = None
@@ -113,7 +113,7 @@ class Moment:
     """It is counted among the spends and losses, whatever its `kind`."""
     gain: bool = False
     decision: str | None = None
-    """The `moment` of the request that it makes or answers."""
+    """The `moment` of the request that it answers."""
 
     @property
     def notable(self) -> bool:

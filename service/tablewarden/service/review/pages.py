@@ -59,7 +59,7 @@ def _session(job: Job, latest: bool = False) -> dict[str, Any]:
     request, review = job.request, job.review
     if review is None:
         return {"view": None, "choices": None}
-    view = SessionView(review, request.filters, request.entry, latest)
+    view = SessionView(review, request.filters, request.entry if review.is_whole else "", latest)
     offered = choices(request.filters, request.viewer.gm, review.accounts, view.people)
     return {"view": view, "choices": offered}
 

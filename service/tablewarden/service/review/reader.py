@@ -140,7 +140,8 @@ class Reader:
         replay = PartialReplay(self.ledger, self._opening(span.chapter))
         end = None if self.viewer.gm else State.of(self._opening(span.next_chapter))
         visible = ViewerFilter(self.viewer, replay, self._today, end, hindsight.audiences)
-        return Timeline(History(self.ledger, self._keys, hindsight), span.chapter, visible)
+        history = History(self.ledger, self._keys, hindsight)
+        return Timeline(history, span.chapter, visible, span.last)
 
     def _review(self, span: Span, hindsight: Hindsight, skipped: list[StoredDigest]) -> Review:
         timeline, start, end = self._timeline(span, hindsight), span.heading.start, None
@@ -160,16 +161,14 @@ class Reader:
         if until > span.last + 1:
             later = self._filter(span.next_session)
             carried = position(later)
-            requests = timeline.requests_at(later.then.state, span.last, until)
+            requests = timeline.requests_at(later.then.state, until)
         return Review(
             heading=span.heading,
             start=start,
             end=end or start,
             moments=moments,
             is_whole=not skipped,
-            elsewhere={
-                id for id, n in timeline.far.items() if not span.chapter.first <= n <= span.last
-            },
+            elsewhere=timeline.elsewhere,
             accounts=count.accounts(),
             spends=count.spends(),
             rerolls=count.rerolls(),

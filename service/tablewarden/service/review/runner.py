@@ -100,7 +100,7 @@ def framed_request(ledger: Path, viewer: Viewer, question: AskReview) -> ReportR
         whole=question.campaign,
         filters=filters,
         from_end=from_end,
-        latest_only=from_end and filters == Filters(),
+        latest_only=from_end,
     )
 
 

@@ -1,6 +1,7 @@
 """Turns entries into moments, and links each spend to its roll, its request and its undo."""
 
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 from tablewarden.rules import (
@@ -40,9 +41,8 @@ from tablewarden.service.review.model import (
     RollChange,
 )
 from tablewarden.service.review.viewer_filter import ViewerFilter
-from tablewarden.service.storage.digests import BLOCK
 from tablewarden.service.storage.entry_summary import Hindsight, RollStep, roll_step, summary_of
-from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.ledger import LAST, Ledger
 from tablewarden.service.storage.replay import Step
 from tablewarden.service.storage.rows import Chapter
 
@@ -70,11 +70,14 @@ class History(NamedTuple):
 class Timeline:
     """Give it every entry from a chapter's first, in order."""
 
-    def __init__(self, history: History, chapter: Chapter, visible: ViewerFilter) -> None:
+    def __init__(
+        self, history: History, chapter: Chapter, visible: ViewerFilter, last: int = LAST
+    ) -> None:
         self.visible, self.replay = visible, visible.then
         self.count = Count(chapter.opening, visible)
-        self.far: dict[str, int] = {}
-        """By id: the numbers of the linked entries that were not in memory."""
+        self.elsewhere = set[str]()
+        """The ids that links name in other chapters."""
+        self._numbers = range(chapter.first, last + 1)
         self._history, self._hindsight = history, history.hindsight
         self._beyond_reach = history.ledger.last() - REACH
         self._requests: dict[int, RequestRow] = {}
@@ -83,12 +86,13 @@ class Timeline:
         self._waiting: dict[str, list[Moment]] = {}
         """By character: the spends that wait for their next roll."""
         self._combats: dict[int, int] = {}
+        self._added = count(1)
         self.list_waiting_requests()
 
     def add(self, entry: Entry) -> Moment | None:
         """None if the viewer may read nothing of it, and it is in none of their figures."""
         visible, scene = self.visible, self.replay.tx.the(Scene).number
-        if entry.number % BLOCK == 1:
+        if next(self._added) % spool.RECENT == 0:
             self._forget_old()
         steps, key = self.replay.advance(entry), self._history.keys.following(entry)
         roll = roll_step(entry, steps, self.replay)
@@ -214,7 +218,8 @@ class Timeline:
             if not (is_readable or self.visible.narrowed(entry).lines(self.visible.viewer)):
                 return None
             id = self._history.keys.of(entry)
-        self.far[id] = number
+        if number not in self._numbers:
+            self.elsewhere.add(id)
         return id
 
     def _link(self, moment: Moment, name: str, other: int | None, readable: bool = False) -> None:
@@ -286,20 +291,20 @@ class Timeline:
     def requests(self) -> list[RequestRow]:
         return [row for _, row in sorted(self._requests.items())]
 
-    def requests_at(self, state: State, last: int, until: int) -> list[RequestRow]:
-        """The same rows with the answers between two entries, which leave the table in `state`."""
+    def requests_at(self, state: State, until: int) -> list[RequestRow]:
+        """The same rows just before a later entry, when the table was in that state."""
         waiting, rows = {request.entry for request in state.all(Request)}, []
         for asked, row in sorted(self._requests.items()):
-            later, answer = replace(row), self._hindsight.answer_to(asked)
+            later, answer = row, self._hindsight.answer_to(asked)
             if asked in waiting:
                 later = replace(row, state="waiting", decided_by="", waited=None, paid="", reply="")
-            elif answer and last < answer < until:
-                entry = self._history.entry(answer)
+            elif answer and self._numbers.stop <= answer < until:
+                later, entry = replace(row), self._history.entry(answer)
                 known = [e for e in entry.moves if e.currency in self.replay.currencies]
                 moves = self.visible.moves(entry.model_copy(update={"events": known}))
                 _record_answer(later, entry, moves)
             elif row.state == "waiting":
-                later.state = "undone"
+                later = replace(row, state="undone")
             rows.append(later)
         return rows
 
@@ -345,11 +350,11 @@ class Timeline:
         )
         if row is None:
             return
-        moment.decision = row.moment
         if moment.kind == "event":
             moment.kind = "request"
         if request.entry != entry.number:
             self._link(moment, "request", request.entry)
+            moment.decision = row.moment
         elif row.answer:
             moment.links["answer"] = row.answer
         roll = self.replay.state.get(Roll, str(request.command.get("roll", "")))

@@ -81,7 +81,10 @@ class SessionView:
         accounts = [account for account in review.accounts if shows_row(filters, account)]
         self.charts = charts(accounts, review.start, review.end, combats.values())
         self.spends = [row for row in review.spends if shows_person(filters, row.who)]
-        self.requests = [request for request in review.requests if shows_row(filters, request)]
+        requests = [request for request in review.requests if shows_row(filters, request)]
+        decided = {moment.decision for _, moment in self.timeline.rows if moment.decision}
+        older = [request for request in requests[:-PAGE_LENGTH] if request.moment in decided]
+        self.requests, self.request_count = older + requests[-PAGE_LENGTH:], len(requests)
         self.remarks = remarks(review)
 
     def every_page(self) -> Iterator[list[Row]]:

@@ -3,7 +3,7 @@
  * @import { Parts } from "../foundry-module/types.js"
  * @import { Child } from "../foundry-module/ui/elements.js"
  */
-import { OfferList } from "../foundry-module/ui/offers.js";
+import { FoldedOffers } from "../foundry-module/ui/folded-offers.js";
 import { offersOf, partsOf } from "../foundry-module/ui/parts.js";
 import { PointButtons } from "../foundry-module/ui/points.js";
 import { prepareRoot, renderLive, stopRendering } from "../foundry-module/ui/root.js";
@@ -25,17 +25,20 @@ const sent = new Map(regionsOf(document).map((region) => [region.id, region.inne
 let slots = new Map();
 let renewing = Promise.resolve();
 let isRenewalDue = false;
+let renewedFor = "";
 
-const host = linkToTable(({ parts, stale, notices }) => {
+const link = linkToTable(({ parts, stale, notices }) => {
   status.textContent = notices.join(" ");
-  const changed = parts !== view.value.parts;
   view.value = { parts, stale };
-  if (changed && !stale) renewSoon();
+  if (stale) return;
+  fillSlots();
+  renewIfChanged();
 });
+const host = { ...link, obstacle: () => (view.value.stale ? t("panel.offline") : "") };
 
 /**
  * What each kind of slot draws, from the view as it stands.
- * @type {Record<string, (slot: HTMLElement, id: string, list: OfferList) => () => Child>}
+ * @type {Record<string, (slot: HTMLElement, id: string, list: FoldedOffers) => () => Child>}
  */
 const CONTROLS = {
   request: (_, id, list) => () => {
@@ -47,10 +50,9 @@ const CONTROLS = {
   cap(slot, id) {
     const points = new PointButtons(host, () => [slot], id);
     return () => {
-      const { parts, stale } = view.value;
-      const meters = partsOf(parts, "character").find((part) => part.id === id)?.meters ?? [];
+      const meters = partsOf(view.value.parts, "character").find((part) => part.id === id)?.meters ?? [];
       const capped = meters.filter(({ currency }) => currency === slot.dataset.currency);
-      return points.draw(capped, stale ? t("panel.offline") : "");
+      return points.draw(capped);
     };
   },
 };
@@ -81,18 +83,26 @@ function fillSlots() {
     if (kept) continue;
     const { slot: kind = "", id = "" } = slot.dataset;
     slot.replaceChildren();
-    renderLive(slot, CONTROLS[kind](slot, id, new OfferList(host, () => [slot])));
+    renderLive(slot, CONTROLS[kind](slot, id, new FoldedOffers(host, () => [slot])));
   }
   for (const gone of old.values()) stopRendering(gone);
 }
 
-function renewSoon() {
+/** A plain roll changes nothing that is listed, and a hidden tab catches up when it is shown. */
+function renewIfChanged() {
+  const { parts, stale } = view.value;
+  const listed = Object.keys(parts).filter((key) => ["entry", "task"].includes(parts[key].kind));
+  const state = JSON.stringify([listed, partsOf(parts, "character").map(({ meters }) => meters)]);
+  if (stale || document.hidden || state === renewedFor) return;
+  renewedFor = state;
   if (isRenewalDue) return;
   isRenewalDue = true;
   renewing = renewing.then(async () => {
     isRenewalDue = false;
     const started = performance.now();
-    await renew().catch(() => {}); // The link says that the service is away, and renews on its return.
+    await renew().catch(() => {
+      renewedFor = ""; // The link says that the service is away, and reports its return.
+    });
     await new Promise((resolve) => setTimeout(resolve, COOLDOWN_FACTOR * (performance.now() - started)));
   });
 }
@@ -114,4 +124,5 @@ async function renew() {
   if (hadFocus) (focused.isConnected ? focused : section).focus({ preventScroll: true });
 }
 
+document.addEventListener("visibilitychange", renewIfChanged);
 prepareRoot(/** @type {HTMLElement} */ (document.getElementById("panel")));
