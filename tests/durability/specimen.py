@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic_core import to_jsonable_python
 
 from tablewarden.rules.audience import GM, Viewer
-from tablewarden.rules.model import KINDS
+from tablewarden.rules.record import KINDS
 from tablewarden.service.protocol.world import Checkpoint, World
 from tablewarden.service.storage import backups
 from tablewarden.service.storage.ledger import Ledger

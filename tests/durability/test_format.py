@@ -11,7 +11,7 @@ import pytest
 
 from tablewarden.rules import State, rulebook_of
 from tablewarden.rules.events import Changed, Entry, Event
-from tablewarden.rules.model import KINDS
+from tablewarden.rules.record import KINDS
 from tablewarden.service.storage.ledger import Commit, Ledger
 from tablewarden.service.storage.rows import FORMAT, SCHEMA
 from tablewarden.service.storage.verify import faults

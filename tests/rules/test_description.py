@@ -6,7 +6,7 @@ import pytest
 import tomli_w
 
 from tablewarden.rules import describe, describe_table, presets, read_only, read_ruleset
-from tablewarden.rules.definition import BargainSection, GainSection, PoolSection, SpendSection
+from tablewarden.rules.file_sections import BargainSection, GainSection, PoolSection, SpendSection
 from tablewarden.rules.rulesets.flux.nova import FluxOptions
 from tablewarden.rules.rulesets.milestones.sheets import MilestoneOptions
 from tablewarden.rules.rulesets.vitality.tracks import VitalityOptions

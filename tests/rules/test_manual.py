@@ -8,7 +8,7 @@ from typing import get_args
 
 import pytest
 
-from tablewarden.rules import Refusal, State, definition, read_only, rulebook_of
+from tablewarden.rules import Refusal, State, definition, file_sections, read_only, rulebook_of
 from tablewarden.rules.files.awards import Award, AwardParty, Give
 from tablewarden.rules.files.levels import LevelFell
 from tablewarden.rules.price_list import read_price_list
@@ -99,9 +99,11 @@ def test_each_command_and_option_is_on_its_page(name):
 
 
 def test_the_reference_has_every_key_effect_and_command_of_a_file():
-    sections = definition.Section.__subclasses__()
+    sections = file_sections.Section.__subclasses__()
     keys = [f.alias or name for section in sections for name, f in section.model_fields.items()]
-    moments = set(get_args(definition.When)) - {"timer"} | {'when = "timer"'}
+    moments = set(get_args(file_sections.When)) - {"timer"} | {'when = "timer"'}
     commands = [f"RULESET.{command.do}" for command in OF_EVERY_FILE]
 
-    assert missing([*keys, *moments, *get_args(definition.Effect), *commands], REFERENCE) == set()
+    assert (
+        missing([*keys, *moments, *get_args(file_sections.Effect), *commands], REFERENCE) == set()
+    )

@@ -46,8 +46,6 @@ from tablewarden.rules.definition import (
     RESERVED_RULESETS,
     TOO_LARGE,
     Definition,
-    Needs,
-    as_id,
 )
 from tablewarden.rules.description import describe, describe_table
 from tablewarden.rules.description.amounts import Amounts
@@ -68,6 +66,7 @@ from tablewarden.rules.events import (
     Shifted,
     Undid,
 )
+from tablewarden.rules.file_sections import Needs, as_id
 from tablewarden.rules.files.awards import Accept, Decline
 from tablewarden.rules.files.bindings import (
     Bind,
@@ -94,14 +93,11 @@ from tablewarden.rules.library import (
 from tablewarden.rules.memo import Computed, Memo, memoised
 from tablewarden.rules.menus import Listing, Menu, listings, menu, menu_of, quote
 from tablewarden.rules.model import (
-    KINDS,
     STATS,
     Character,
     Combat,
-    Key,
     Member,
     Notice,
-    Record,
     Request,
     Roll,
     RollKind,
@@ -111,7 +107,6 @@ from tablewarden.rules.model import (
     Source,
     TableSettings,
     Topic,
-    record_type,
 )
 from tablewarden.rules.offers import (
     MANAGE,
@@ -128,6 +123,7 @@ from tablewarden.rules.problems import Problem, problems_in
 from tablewarden.rules.proposals import Proposal, Task, form, nested
 from tablewarden.rules.purposes import AWARDS, SPENDS, can_be_awarded
 from tablewarden.rules.reads import ALL, MEMBER, MEMBER_FIELDS
+from tablewarden.rules.record import KINDS, Key, Record, record_type
 from tablewarden.rules.refusals import FORCIBLE, Refusal, invalid
 from tablewarden.rules.retention import cold_records
 from tablewarden.rules.rolls import armed, rolls_on_card

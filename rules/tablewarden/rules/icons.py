@@ -1,6 +1,6 @@
 """The icons of offers that name none, by Font Awesome's names for them."""
 
-from tablewarden.rules.definition import SpendSection
+from tablewarden.rules.file_sections import SpendSection
 
 OF_EFFECTS = {
     "mythic": "hand-sparkles",

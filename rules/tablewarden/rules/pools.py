@@ -1,6 +1,5 @@
 """Pools: the one way to pay and to gain, with caps, limits, holds and temporary points."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import attrgetter
@@ -11,18 +10,10 @@ from pydantic import Field
 from tablewarden.rules.audience import PLAYERS
 from tablewarden.rules.events import Flow
 from tablewarden.rules.formulas import FormulaError
+from tablewarden.rules.limits import PERIODS, Limit, Limited, PerCharacter, count, period_id
 from tablewarden.rules.memo import memoised
-from tablewarden.rules.model import (
-    Character,
-    Combat,
-    Hold,
-    Payment,
-    Record,
-    Request,
-    Scene,
-    Session,
-    SpendCount,
-)
+from tablewarden.rules.model import Character, Hold, Payment, Request, Scene, SpendCount
+from tablewarden.rules.record import Record
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import TABLE, Binding, Currency, Points, Sheet
 from tablewarden.rules.transaction import Transaction
@@ -30,18 +21,6 @@ from tablewarden.rules.values import MAX_COUNT, MAX_NUMBER, Value
 from tablewarden.rules.words import duration, for_cause, several
 
 Holder = Literal["pc", "party", "gm"]
-Period = Literal["round", "scene", "session"]
-Limited = Literal[True, False, "counts"]
-"""A spend that only `counts` goes towards the limit, but is not stopped by it."""
-PerCharacter = Callable[[Transaction, str], int]
-
-PERIODS: dict[Period, str] = {"round": "round", "scene": "scene", "session": "game session"}
-
-
-class Limit(NamedTuple):
-    points: PerCharacter
-    per: Period
-    by_level: bool = False
 
 
 class Temporary(Value):
@@ -55,35 +34,6 @@ class Temporary(Value):
 
     def in_order(self, deadlines: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(sorted(deadlines)) if self.first == "soonest" else deadlines
-
-
-# Counting towards limits
-
-
-def period_id(tx: Transaction, per: Period, who: str) -> str:
-    """Starts the id of each count of that period. Outside combat there is no round."""
-    if per == "round":
-        character = tx.character(who, "combat", "round")
-        combat = tx.get(Combat, character.combat, "serial") if character.combat else None
-        return f"{combat.serial}/{character.round}/" if combat else ""
-    return f"{per}/{(tx.the(Scene) if per == 'scene' else tx.the(Session)).number}/"
-
-
-def count(tx: Transaction, id: str, points: int) -> None:
-    """Adds to a count, or takes from it. A period that has ended keeps none."""
-    if not id:
-        return
-    running = [f"{combat.serial}/" for combat in tx.all(Combat)]
-    if id.startswith((*running, period_id(tx, "scene", ""), period_id(tx, "session", ""))):
-        counted = tx.the(SpendCount, id)
-        tx.change(counted, points=min(max(0, counted.points + points), MAX_NUMBER))
-
-
-def forget_counts(tx: Transaction, of: Literal["scene", "session"] | Combat) -> None:
-    start = f"{of.serial if isinstance(of, Combat) else of}/"
-    for counted in tx.all(SpendCount):
-        if counted.id.startswith(start):
-            tx.change(counted, points=0)
 
 
 # Where a pool keeps its balance

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from tablewarden.rules.model import Character, Member, Record
+from tablewarden.rules.model import Character, Member
+from tablewarden.rules.record import Record
 from tablewarden.rules.state import State
 
 Read = tuple[object, ...]

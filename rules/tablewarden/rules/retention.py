@@ -1,6 +1,7 @@
 """Which records play still needs at hand. A host may keep the others on disk."""
 
-from tablewarden.rules.model import Character, Record, Roll, Scene
+from tablewarden.rules.model import Character, Roll, Scene
+from tablewarden.rules.record import Record
 from tablewarden.rules.state import State
 
 RECENT_ROLLS = 30

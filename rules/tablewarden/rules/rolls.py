@@ -6,8 +6,8 @@ from tablewarden.rules.audience import GM_ONLY, Audience, Viewer
 from tablewarden.rules.dice import Group
 from tablewarden.rules.events import Secret
 from tablewarden.rules.formulas import Formula
+from tablewarden.rules.limits import count
 from tablewarden.rules.model import Character, Payment, Purchase, Roll, Scene, Waiting
-from tablewarden.rules.pools import count
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import TABLE, Points
 from tablewarden.rules.transaction import Transaction

@@ -6,8 +6,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from tablewarden.rules.command import Command, FileCommand, Rule
-from tablewarden.rules.model import Record, Roll
+from tablewarden.rules.model import Roll
 from tablewarden.rules.pools import Pool
+from tablewarden.rules.record import Record
 from tablewarden.rules.refusals import Misspelt, Refusal, invalid
 from tablewarden.rules.ruleset import Ruleset
 from tablewarden.rules.sheets import TABLE, Currency, Points, Sheet

@@ -7,9 +7,10 @@ from tablewarden.rules.command import Command, Rule
 from tablewarden.rules.dice import Sides
 from tablewarden.rules.display import Condition, Input, Meter
 from tablewarden.rules.game_system import SystemReader
-from tablewarden.rules.model import Member, Purchase, Result, Roll, RollKind, Setting
+from tablewarden.rules.model import Member, Purchase, Result, Roll, RollKind
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.proposals import Group, Proposal, Task, form
+from tablewarden.rules.record import Setting
 from tablewarden.rules.sheets import TABLE, Currency, S, Sheet, TableSheet
 from tablewarden.rules.transaction import Transaction
 

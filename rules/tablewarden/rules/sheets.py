@@ -6,17 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
 from tablewarden.rules.events import Changed, Entry
-from tablewarden.rules.model import (
-    Character,
-    Clock,
-    OptionValues,
-    Record,
-    RulesetFile,
-    Scene,
-    Session,
-    Setting,
-    record_type,
-)
+from tablewarden.rules.model import Character, Clock, OptionValues, RulesetFile, Scene, Session
+from tablewarden.rules.record import Record, Setting, record_type
 from tablewarden.rules.state import State
 from tablewarden.rules.values import Amount, Number
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TypeVar, cast
 
 from tablewarden.rules.events import Changed, Event
-from tablewarden.rules.model import Key, Record, record_type
+from tablewarden.rules.record import Key, Record, record_type
 
 R = TypeVar("R", bound=Record)
 

@@ -8,17 +8,9 @@ from typing import TYPE_CHECKING, Any
 from tablewarden.rules import events as ev
 from tablewarden.rules.audience import EVERYONE, GM, GM_ONLY, Audience, Viewer
 from tablewarden.rules.dice import Dice, Sides
-from tablewarden.rules.model import (
-    Character,
-    Clock,
-    Hold,
-    Member,
-    Record,
-    Roll,
-    RulesetFile,
-    TableSettings,
-)
+from tablewarden.rules.model import Character, Clock, Hold, Member, Roll, RulesetFile, TableSettings
 from tablewarden.rules.reads import ALL, MEMBER, Read
+from tablewarden.rules.record import Record
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import Currency, S, Sheet
 from tablewarden.rules.state import R, State

@@ -7,6 +7,7 @@ from pydantic import Field
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import CharacterCommand, Party
 from tablewarden.rules.commands.adjust import Fields, write_sheets
+from tablewarden.rules.limits import count
 from tablewarden.rules.model import (
     STATS,
     Character,
@@ -17,7 +18,6 @@ from tablewarden.rules.model import (
     SpendCount,
     Status,
 )
-from tablewarden.rules.pools import count
 from tablewarden.rules.refusals import Misspelt, Refusal
 from tablewarden.rules.sheets import Sheet
 from tablewarden.rules.transaction import Transaction

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from tablewarden.rules.command import Command
-from tablewarden.rules.model import Record
 from tablewarden.rules.proposals import Proposal, Task
+from tablewarden.rules.record import Record
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Id

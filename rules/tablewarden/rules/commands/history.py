@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tablewarden.rules.audience import GM
 from tablewarden.rules.commands.cards import follows_a_card
 from tablewarden.rules.events import Action, Changed, Entry, Event, Shifted
-from tablewarden.rules.model import STATS, Character, Clock, Combat, Notice, Roll, record_type
+from tablewarden.rules.model import STATS, Character, Clock, Combat, Notice, Roll
+from tablewarden.rules.record import record_type
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulebook import Rulebook
 from tablewarden.rules.sheets import Binding, Sheet

@@ -7,9 +7,9 @@ from pydantic import Field
 from tablewarden.rules.audience import GM_ONLY, Viewer
 from tablewarden.rules.command import Command
 from tablewarden.rules.events import Changed
+from tablewarden.rules.limits import count
 from tablewarden.rules.memo import memoised
 from tablewarden.rules.model import Request, Roll
-from tablewarden.rules.pools import count
 from tablewarden.rules.proposals import inputs_of
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction

@@ -4,7 +4,8 @@ from typing import Literal, get_args
 
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import Command, Party
-from tablewarden.rules.model import Member, Record
+from tablewarden.rules.model import Member
+from tablewarden.rules.record import Record
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Id
 from tablewarden.rules.words import listed

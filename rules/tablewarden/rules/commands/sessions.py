@@ -6,6 +6,7 @@ from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import CharacterCommand, Command, Party
 from tablewarden.rules.commands import combat_prompts
 from tablewarden.rules.commands.recap import recap
+from tablewarden.rules.limits import forget_counts
 from tablewarden.rules.model import (
     Character,
     Clock,
@@ -14,7 +15,6 @@ from tablewarden.rules.model import (
     Scene,
     Session,
 )
-from tablewarden.rules.pools import forget_counts
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Amount, Id, Number

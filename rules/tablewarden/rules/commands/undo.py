@@ -13,7 +13,8 @@ from tablewarden.rules.commands.adjust import open_missing_sheets
 from tablewarden.rules.commands.history import REACH, UndoPlan
 from tablewarden.rules.commands.turning_off import turn_off
 from tablewarden.rules.events import Action, Changed, Entry, Said, Shifted, Undid
-from tablewarden.rules.model import Character, Record, Roll, Scene, TableSettings, record_type
+from tablewarden.rules.model import Character, Roll, Scene, TableSettings
+from tablewarden.rules.record import Record, record_type
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.ruleset import rulesets_of
 from tablewarden.rules.sheets import Sheet

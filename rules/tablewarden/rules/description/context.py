@@ -1,7 +1,8 @@
 """A ruleset file as one table plays it, and as one reader may know it."""
 
-from tablewarden.rules.definition import TESTS, TRAITS, Condition
+from tablewarden.rules.definition import TRAITS
 from tablewarden.rules.description.amounts import Amounts
+from tablewarden.rules.file_sections import TESTS, Condition
 from tablewarden.rules.files.balances import FileBalances
 from tablewarden.rules.model import RollKind, TableSettings
 from tablewarden.rules.pools import Pool

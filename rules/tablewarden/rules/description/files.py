@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from tablewarden.rules.definition import TESTS, BargainSection, GainSection, When
 from tablewarden.rules.description.built_ins import BUILT_INS
 from tablewarden.rules.description.context import Context, kinds, results
 from tablewarden.rules.description.paragraphs import Paragraph, Topic, paragraph, topic
 from tablewarden.rules.description.spends import spend_paragraphs
-from tablewarden.rules.pools import PERIODS, Pool, Temporary
+from tablewarden.rules.file_sections import TESTS, BargainSection, GainSection, When
+from tablewarden.rules.limits import PERIODS
+from tablewarden.rules.pools import Pool, Temporary
 from tablewarden.rules.words import duration, series, several, shown, titled
 
 HOLDERS = {"pc": "Each PC", "party": "The party", "gm": "The GM"}

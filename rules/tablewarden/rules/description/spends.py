@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tablewarden.rules.definition import Effect, SpendSection
 from tablewarden.rules.description.context import Context, kinds, results
 from tablewarden.rules.description.paragraphs import Paragraph, paragraph
+from tablewarden.rules.file_sections import Effect, SpendSection
 from tablewarden.rules.files.plans import name_of
 from tablewarden.rules.pools import Pool
 

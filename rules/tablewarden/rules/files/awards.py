@@ -6,7 +6,7 @@ from pydantic import Field
 
 from tablewarden.rules.command import CharacterCommand, FileCommand, Party
 from tablewarden.rules.commands import notices, requests
-from tablewarden.rules.definition import BargainSection, PoolSection
+from tablewarden.rules.file_sections import BargainSection, PoolSection
 from tablewarden.rules.files.balances import rules_of
 from tablewarden.rules.files.party_gains import PartyGain, party_gain
 from tablewarden.rules.files.timers import note_award

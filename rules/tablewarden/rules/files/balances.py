@@ -8,11 +8,13 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from tablewarden.rules.command import FileCommand
 from tablewarden.rules.commands import notices
-from tablewarden.rules.definition import Definition, LimitSection, PoolSection
+from tablewarden.rules.definition import Definition
 from tablewarden.rules.display import Input
+from tablewarden.rules.file_sections import LimitSection, PoolSection
 from tablewarden.rules.formulas import Formula, FormulaError
+from tablewarden.rules.limits import Limit
 from tablewarden.rules.model import OptionValues
-from tablewarden.rules.pools import Limit, Pool, SheetField
+from tablewarden.rules.pools import Pool, SheetField
 from tablewarden.rules.refusals import Misspelt, Refusal, invalid
 from tablewarden.rules.ruleset import Ruleset, Values
 from tablewarden.rules.sheets import TABLE, Binding, Currency, Points, Sheet

@@ -13,8 +13,9 @@ from tablewarden.rules.files.balances import FileBalances
 from tablewarden.rules.files.plans import name_of
 from tablewarden.rules.files.timers import note_award
 from tablewarden.rules.formulas import FormulaError
+from tablewarden.rules.limits import count
 from tablewarden.rules.model import Purchase, Roll
-from tablewarden.rules.pools import Pool, count
+from tablewarden.rules.pools import Pool
 from tablewarden.rules.proposals import Proposal, Task
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import TABLE, Binding

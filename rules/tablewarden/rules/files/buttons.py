@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from tablewarden.rules import rolls
-from tablewarden.rules.definition import SpendSection
 from tablewarden.rules.display import Choice
+from tablewarden.rules.file_sections import SpendSection
 from tablewarden.rules.files.awards import Award, AwardParty, Bargain, Give
 from tablewarden.rules.files.balances import FileBalances
 from tablewarden.rules.files.effects import EFFECTS

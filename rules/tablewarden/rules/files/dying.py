@@ -8,8 +8,9 @@ from tablewarden.rules.command import CharacterCommand
 from tablewarden.rules.files.plans import Plan
 from tablewarden.rules.files.spends import Spend
 from tablewarden.rules.memo import memoised
-from tablewarden.rules.model import Member, Payment, Record, Request
+from tablewarden.rules.model import Member, Payment, Request
 from tablewarden.rules.proposals import Proposal, Task
+from tablewarden.rules.record import Record
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.words import numeral

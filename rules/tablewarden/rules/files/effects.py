@@ -7,7 +7,7 @@ from pydantic import Field
 
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.commands import notices
-from tablewarden.rules.definition import Effect
+from tablewarden.rules.file_sections import Effect
 from tablewarden.rules.files.dying import CheatDeath
 from tablewarden.rules.files.plans import Plan
 from tablewarden.rules.files.spends import Spend

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from tablewarden.rules.command import Command
 from tablewarden.rules.commands import notices
-from tablewarden.rules.definition import CAUSED_BY_A_PC, GainSection, When
+from tablewarden.rules.file_sections import CAUSED_BY_A_PC, GainSection, When
 from tablewarden.rules.files.balances import FileBalances
 from tablewarden.rules.files.party_gains import PartyGain, party_gain
 from tablewarden.rules.formulas import FormulaError

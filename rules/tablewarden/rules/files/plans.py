@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tablewarden.rules.definition import SpendSection
+from tablewarden.rules.file_sections import SpendSection
 from tablewarden.rules.files.balances import FileBalances
 from tablewarden.rules.model import Payment, Purchase
 from tablewarden.rules.pools import Pool

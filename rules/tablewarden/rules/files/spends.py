@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from tablewarden.rules.command import FileCommand
-from tablewarden.rules.definition import SpendSection
+from tablewarden.rules.file_sections import SpendSection
 from tablewarden.rules.files import roll_spends
 from tablewarden.rules.files.awards import HowMany
 from tablewarden.rules.files.balances import FileBalances, rules_of

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import Command, Party
-from tablewarden.rules.definition import GainSection
+from tablewarden.rules.file_sections import GainSection
 from tablewarden.rules.files import gains
 from tablewarden.rules.files.balances import FileBalances
 from tablewarden.rules.files.party_gains import party_gain
-from tablewarden.rules.model import Member, Record, Session
+from tablewarden.rules.model import Member, Session
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.proposals import Proposal, Task
+from tablewarden.rules.record import Record
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import TABLE
 from tablewarden.rules.transaction import Transaction

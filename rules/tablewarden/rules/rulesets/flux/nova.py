@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from tablewarden.rules.model import Setting
 from tablewarden.rules.pools import Pool
+from tablewarden.rules.record import Setting
 from tablewarden.rules.sheets import Currency, Sheet, TableSheet
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Amount, Count, Name, Several, Value

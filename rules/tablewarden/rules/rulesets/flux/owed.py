@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import CharacterCommand
-from tablewarden.rules.model import Record, Scene
+from tablewarden.rules.model import Scene
+from tablewarden.rules.record import Record
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.flux.nova import Nova
 from tablewarden.rules.transaction import Transaction

@@ -8,9 +8,10 @@ from pydantic import Field
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import Command, Party
 from tablewarden.rules.commands import combat_prompts
-from tablewarden.rules.model import Member, Record, Setting
+from tablewarden.rules.model import Member
 from tablewarden.rules.price_list import read_price_list
 from tablewarden.rules.proposals import Group, Proposal, Task
+from tablewarden.rules.record import Record, Setting
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.milestones.sheets import EXP, Campaign, MilestoneOptions, is_over
 from tablewarden.rules.transaction import Transaction

@@ -4,8 +4,8 @@ from operator import attrgetter
 
 from pydantic import Field
 
-from tablewarden.rules.model import Setting
 from tablewarden.rules.pools import Pool
+from tablewarden.rules.record import Setting
 from tablewarden.rules.sheets import Currency, Sheet, TableSheet
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_COUNT, Amount, Count, Label, Name, Several, Value

@@ -7,8 +7,9 @@ from tablewarden.rules.command import CharacterCommand, Party
 from tablewarden.rules.commands.notices import post
 from tablewarden.rules.events import Event, Shifted, Undid
 from tablewarden.rules.game_system import Usage
-from tablewarden.rules.model import Character, Record, Setting
+from tablewarden.rules.model import Character
 from tablewarden.rules.proposals import Proposal, Task
+from tablewarden.rules.record import Record, Setting
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.vitality.healing import revives
 from tablewarden.rules.rulesets.vitality.tracks import TRACKS, Tracks

@@ -7,8 +7,9 @@ from pydantic import Field
 
 from tablewarden.rules.command import CharacterCommand, Command, Party
 from tablewarden.rules.events import Shifted
-from tablewarden.rules.model import Character, Setting
+from tablewarden.rules.model import Character
 from tablewarden.rules.pools import Pool
+from tablewarden.rules.record import Setting
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import Currency, Sheet, TableSheet
 from tablewarden.rules.transaction import Transaction
