@@ -137,8 +137,10 @@ export class TaskCard {
  * @param {Outcome} outcome
  * @param {Announcement | null | undefined} told
  */
-function drawResult({ who, icon, moved, balances }, told) {
-  const lines = told && !told.isPrivate ? told.summary.lines : []; // The outcome has a whisper's, in full.
+function drawResult({ who, text: words, icon, moved, balances }, told) {
+  // The outcome has all that a whisper says, and the player's words that the GM may have shared.
+  const lines =
+    told && !told.isPrivate ? told.summary.lines.filter((line) => line.text !== `“${words}”`) : [];
   const own = moved ? lines.find((line) => line.icon === icon) : undefined;
   const isAnothers = told?.who && told.who !== who && !lines[0]?.text.includes(told.name);
   const withBalances = lines.map((line) => (line === own ? { ...line, balances } : line));

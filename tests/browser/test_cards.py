@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driver import wait_until
 from tests.browser.table import fill, open_table
 
 SECRETS = ("the ferryman", "he remembers", "a trap")
@@ -94,6 +95,22 @@ def test_a_request_is_approved_in_one_click_denied_withdrawn_and_reopened(table)
     own.press("Withdraw")
     expect(asked.status).to_have_text("Withdrawn")
     table.expect_surges("Ana", 3)
+
+
+@pytest.mark.full_only
+def test_an_answers_announcement_is_on_the_requests_card_for_as_long_as_that_exists(table):
+    gm, alice, bob = table.seats
+    asked, own = ask(table, "a bell")
+    asked.submit("Approve with…", share=True)
+    (posted,) = wait_until(lambda: table.cards("a bell"))
+    expect(bob.card(posted["_id"]).locator).to_contain_text("a bell", use_inner_text=True)
+    expect(own.locator).to_contain_text("Spent 1 surge")
+    assert own.locator.inner_text().count("a bell") == 1
+    expect(alice.card(posted["_id"]).locator).to_be_hidden()
+
+    request = own.locator.get_attribute("data-message-id")
+    gm.tab.evaluate("async (id) => void (await game.messages.get(id).delete())", request)
+    expect(alice.card(posted["_id"]).locator).to_be_visible()
 
 
 @pytest.mark.full_only
