@@ -4,6 +4,7 @@ import json
 
 from tablewarden.rules.dice import total_of
 from tablewarden.service.systems import profile_for, read_saved
+from tablewarden.service.systems.cards import CardEditor
 from tablewarden.service.systems.markup import parse, serialise
 from tablewarden.service.systems.readings import Amendment
 from tests.systems.messages import updated
@@ -11,7 +12,9 @@ from tests.systems.messages import updated
 
 def amend(message, *amendments):
     """The message afterwards, and the advice."""
-    amended = profile_for(message["_stats"]["systemId"]).cards.amend(message, amendments)
+    amended = CardEditor(profile_for(message["_stats"]["systemId"]).cards, message).amend(
+        amendments
+    )
     return updated(message, amended.update), amended.advice
 
 
@@ -73,7 +76,7 @@ def check_amending(message):
             now = read.pop(test.index)
             assert (now.groups, now.total, now.extra) == (to.groups, to.total, extra)
             assert list(read.values()) == [other for other in first if other is not test]
-            assert profile.cards.amend(after, [to]).update == {}
+            assert CardEditor(profile.cards, after).amend([to]).update == {}
             later, same_advice = amend(earlier, to)
             assert (respelled(later), same_advice) == (respelled(after), advice)
             back, advice = amend(after, reroll(message, index=test.index))

@@ -8,6 +8,7 @@ from tablewarden.rules import Healing, PowerUsed
 from tablewarden.rules.dice import faces_of
 from tablewarden.service.protocol.world import Actor, Item
 from tablewarden.service.systems import profile_for, read_saved
+from tablewarden.service.systems.cards import CardEditor
 from tablewarden.service.systems.readings import UnreadableError
 from tests.systems import messages as m
 from tests.systems import module_messages as modules
@@ -275,7 +276,7 @@ def fuzz(count, seed):
             json.loads(reading.model_dump_json())
             for test in reading.tests[:1]:
                 groups = [each.thrown_again(throw).with_advantage(throw) for each in test.groups]
-                profile.cards.amend(damaged, [amendment(test, groups, extra=2)])
+                CardEditor(profile.cards, damaged).amend([amendment(test, groups, extra=2)])
         except UnreadableError:
             refused += 1
     return count - refused, refused

@@ -29,7 +29,7 @@ class Visit(NamedTuple):
 
     def editor(self) -> Editor:
         table = self.live.table
-        return Editor(read_only(table.state), table.meta.world.system if table.meta.world else "")
+        return Editor(read_only(table.state), table.meta.system)
 
     async def findings(self, draft: Draft) -> Findings:
         """There are none while no GM has the world open."""
@@ -42,8 +42,8 @@ class Visit(NamedTuple):
         """Returns the entry's number. Raises a `Refusal`."""
         check_agreed(self.live)
         table, grant = self.live.table, self.grant
-        names = {user.id: user.name for user in table.meta.users}
-        name = names.get(grant.user or "") or grant.label or "GM"
+        user = table.meta.user(grant.user)
+        name = (user and user.name) or grant.label or "GM"
         entry = await table.submit(command, Author(Viewer(grant.user, gm=True), name))
         if not entry.accepted:
             raise Refusal("not_allowed", entry.message)

@@ -20,17 +20,13 @@ log = structlog.get_logger()
 
 class Actors:
     def __init__(self, cache: WorldCache, outbox: Outbox, view_cache: ViewCache) -> None:
-        self._cache, self._table, self._outbox, self._view_cache = (
-            cache,
-            cache.table,
-            outbox,
-            view_cache,
-        )
+        self._cache, self._table = cache, cache.table
+        self._outbox, self._view_cache = outbox, view_cache
         self._late_writes = LateWrites(cache, outbox)
         self.sheet_pools = SheetPools(cache, outbox, self._late_writes)
-        self._sheet_edits = SheetEdits(cache, outbox)
-        self._flag_edits = FlagEdits(cache, outbox)
-        self._effect_edits = EffectEdits(cache, outbox)
+        self._sheet_edits = SheetEdits(cache, outbox.mirrors)
+        self._flag_edits = FlagEdits(cache, outbox.mirrors)
+        self._effect_edits = EffectEdits(cache, outbox.mirrors)
 
     async def on_actor(
         self, actor: Actor, flag_editor: str | None = None, editor: str | None = None
@@ -56,8 +52,9 @@ class Actors:
     def _user(self, id: str | None) -> User | None:
         if id is None:
             return None
-        known = (User(**dict(user)) for user in self._table.meta.users if user.id == id)
-        return next(known, User(id=id, name="Someone", gm=False, active=True))
+        if known := self._table.meta.user(id):
+            return User(**dict(known))
+        return User(id=id, name="Someone", gm=False, active=True)
 
     async def _follow(
         self, actor: Actor, character: Character, editor: User | None, mirror_edited: bool
@@ -68,24 +65,26 @@ class Actors:
         if cache.paused:
             return
 
-        unlanded = sum(item.shifts[who].get("hp", 0) for item in self._outbox.pending_for(who))
-        hp_before = cache.profile.stats(earlier).get("hp") if earlier else character.hp - unlanded
         if earlier:
+            hp_before = cache.profile.stats(earlier).get("hp", 0)
             await self.sheet_pools.on_actor(actor, earlier, editor)
-        await self.follow(who)
+        else:
+            pending = (item.shifts[who].get("hp", 0) for item in self._outbox.pending_for(who))
+            hp_before = character.hp - sum(pending)
+        await self._follow_numbers(who)
         await self._report_unreadable(actor, earlier)
         hp = cache.profile.stats(actor).get("hp")
-        if hp is not None and hp <= 0 < (hp_before or 0):
+        if hp is not None and hp <= 0 < hp_before:
             await self._table.submit(Drop(who=who))
         if character.has_sheets:
             if not self._late_writes.has_old_mirror(actor):
                 await self._sheet_edits.on_actor(actor, earlier, editor)
             await self._flag_edits.on_actor(actor, earlier, editor, mirror_edited)
             await self._effect_edits.on_actor(actor, earlier, editor)
-            self._outbox.check_mirror(who)
+            self._outbox.mirrors.check(who)
             self._view_cache.offer_lists(who, cache.profile.lists(actor))
 
-    async def follow(self, who: str) -> None:
+    async def _follow_numbers(self, who: str) -> None:
         await self._follow_stats(who)
         await self.sheet_pools.follow(who)  # After the stats: a limit may depend on the level.
 
@@ -137,20 +136,21 @@ class Actors:
             await self._tell_once(text, actor.uuid, character.name)
 
     async def _tell_once(self, text: str, *cause: object) -> None:
-        """Every catch-up reports the same actor again."""
+        """Tells the GM once for each cause, since every catch-up reports the same actor again."""
         await self._cache.tell_gm("failure", text, once=f"odd:{document_id(*cause)}")
 
     async def audit(self) -> None:
-        """For when the writer's copy of the world is known to be current."""
+        """Checks every actor for lost changes, once the writer's copy of the world is current."""
         for actor in list(self._cache.actors.values()):
             await self._late_writes.audit(actor)
             await self.sheet_pools.follow(actor.uuid)
 
-    async def follow_settled(self) -> None:
-        for who in self._outbox.take_settled():
-            await self.follow(who)
+    async def follow_acknowledged(self) -> None:
+        """Brings the ledger into line with what the writer's latest changes really landed."""
+        for who in self._outbox.take_acknowledged():
+            await self._follow_numbers(who)
 
-    async def lose(self, who: str) -> None:
+    async def on_gone(self, who: str) -> None:
         self._cache.actors.pop(who, None)
         character = self._table.state.get(Character, who)
         if not (character and is_watched(character) and character.status != "retired"):

@@ -8,8 +8,9 @@ from tablewarden.rules import Roll, throws_of
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.storage.rows import AmendmentRow, OutboxItem, Revision
 from tablewarden.service.systems import Profile
+from tablewarden.service.systems.cards import CardEditor
 from tablewarden.service.systems.documents import at, tidy
-from tablewarden.service.systems.readings import Amended, Amendment, Test, UnreadableError
+from tablewarden.service.systems.readings import Amended, Amendment, Shown, Test, UnreadableError
 from tablewarden.service.tables.outbox_items import standing
 
 NOTES = "flags.tablewarden.notes"
@@ -31,38 +32,39 @@ def card_update(
     if revision.source:
         notes[f"{SOURCES}.{item.entry}"] = revision.source.model_dump()
     notes |= {f"{UNDONE}.{entry}": True for entry in item.undone}
+    if not revision.amendments:
+        return CardUpdate(notes)
     try:
-        amendments = _fitted(profile, revision, message, at(message, f"{NOTES}.{item.entry}"))
-        amended = _amend(profile, message, amendments) if amendments else Amended(update={})
+        card = CardEditor(profile.cards, message)
+        was_shown = at(message, f"{NOTES}.{item.entry}") is not None
+        amended = _amend(card, _fitted(card, revision, was_shown))
     except UnreadableError as error:
         return CardUpdate({} if revision.paid else notes, problem=str(error))
     return CardUpdate(amended.update | notes, " ".join(amended.advice))
 
 
-def _amend(profile: Profile, message: Json, rows: Iterable[AmendmentRow]) -> Amended:
-    return profile.cards.amend(message, [Amendment(**dict(row)) for row in rows])
+def _amend(card: CardEditor, rows: Iterable[AmendmentRow]) -> Amended:
+    return card.amend([Amendment(**dict(row)) for row in rows])
 
 
-def _fitted(
-    profile: Profile, revision: Revision, message: Json, note: object
-) -> tuple[AmendmentRow, ...]:
+def _fitted(card: CardEditor, revision: Revision, was_shown: bool) -> tuple[AmendmentRow, ...]:
     """The amendments for a card that may have been edited since the entry was decided."""
     was = revision.was
-    if was is None or not revision.amendments:
+    if was is None:
         return revision.amendments
     (wanted,) = revision.amendments
-    shown = next((t for t in profile.cards.read(message).tests if t.index == was.index), None)
+    shown = card.shown(was.index)
     if shown and (_shows(shown, was) or _shows(shown, wanted)):
         return (wanted,)
-    if note is not None:
-        return ()  # It has shown this entry before, and has moved on since.
+    if was_shown:
+        return ()  # The card has shown this entry before, and has been edited since.
     if shown is None or wanted.groups != was.groups:
         raise UnreadableError("the roll was edited in the meantime")
     total = tidy(shown.total - shown.extra + wanted.extra)
     return (wanted.model_copy(update={"groups": shown.groups, "total": total}),)
 
 
-def _shows(test: Test, standing: AmendmentRow) -> bool:
+def _shows(test: Test | Shown, standing: AmendmentRow) -> bool:
     has_its_dice = throws_of(test.groups) == throws_of(standing.groups)
     return has_its_dice and isclose(test.total, standing.total, abs_tol=1e-5)
 
@@ -73,7 +75,7 @@ def is_contradicted(profile: Profile, message: Json, test: Test, roll: Roll) -> 
     if not (roll.is_amended and _shows(test, amendment)):
         return False
     try:
-        update = _amend(profile, message, [amendment]).update
+        update = _amend(CardEditor(profile.cards, message), [amendment]).update
     except UnreadableError:
         return False
     return not update.keys().isdisjoint(("content", "flavor"))

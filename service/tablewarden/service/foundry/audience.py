@@ -6,7 +6,7 @@ from tablewarden.service.systems.documents import text
 
 
 def audience_of(fact: Message, gms: set[str]) -> Audience:
-    """The message's own, whatever mode made it so. If that cannot be read, it is private."""
+    """Goes by `whisper` and `blind`, not the roll mode. Unreadable ones mean the GMs alone."""
     whisper, blind = fact.message.get("whisper", []), fact.message.get("blind")
     unseen = fact.hidden and not (fact.actor and fact.actor.owners)
     if not isinstance(whisper, list):

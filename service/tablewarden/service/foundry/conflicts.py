@@ -26,12 +26,13 @@ LOST_TO_WORLD = (
 
 
 def conflict(table: Table, world: World, checkpoint: Checkpoint | None) -> Conflict | None:
-    meta, claimed = table.meta, checkpoint and CheckpointRow.model_validate(checkpoint)
+    meta = table.meta
+    claimed = CheckpointRow.model_validate(checkpoint) if checkpoint else None
     if meta.world and meta.world.id != world.id:
         cause = f"This world is not the one that the table was paired with ({meta.world.title})."
         cause += " It may be a copy."
     elif claimed == meta.accepted and not meta.checkpoint:
-        return None
+        return None  # The world has stored no checkpoint since it was paired, or the GM chose.
     elif ledger_is_behind(table, checkpoint):
         cause = "This world has seen entries that the ledger lacks. The ledger may be restored."
     elif checkpoint is None or checkpoint.entry < meta.checkpoint:
@@ -99,10 +100,10 @@ async def resolve(table: Table, resolved: Resolution, author: Author) -> None:
 
     meta: dict[str, object] = {"world": resolved.world, "accepted": checkpoint, "checkpoint": 0}
     meta |= {"clock": None, "cursor": None, "disputed": False}
-    meta |= {"written": {}, "seen": {}, "effects": {}}  # They describe the world's other past.
+    meta |= {"written": {}, "seen": {}, "effects": {}}  # These were read from the other history.
     stale = []
     if behind or chosen != KEEP_LEDGER:
-        # The world has had what the ledger thinks it still owes, or has not paid for it.
+        # This world has either had the pending changes already, or not paid for them.
         stale, meta["acknowledged"] = list(table.pending.values()), table.last
     await table.submit(command, author, meta=meta)
     for item in stale:

@@ -2,12 +2,13 @@
 
 from tablewarden.rules import MAX_NAME, Viewer
 from tablewarden.service.protocol.world import User
+from tablewarden.service.storage.rows import UserRow
 from tablewarden.service.tables.table import Author
 
 UNKNOWN_EDITOR = Author(name="The sheet")
 
 
-def name_of(editor: User | None) -> str:
+def name_of(editor: User | UserRow | None) -> str:
     return (editor and editor.name.strip()[:MAX_NAME]) or "Someone"
 
 

@@ -33,9 +33,14 @@ STALE_SESSION_HOURS = 12
 
 
 def session_is_stale(table: Table) -> bool:
-    """It began so long ago that the GM must have forgotten to end it."""
+    """The open game session began so long ago that the GM must have forgotten to end it."""
     age = time.time() - table.chapter.at
     return table.state.the(Session).open and age > STALE_SESSION_HOURS * 3600
+
+
+def _bounded(seconds: int) -> int:
+    """Everything that lasts has ended long before this bound, some 31 years."""
+    return max(-MAX_NUMBER, min(seconds, MAX_NUMBER))
 
 
 class Facts:
@@ -49,6 +54,7 @@ class Facts:
         self.game_paused = False
         """Foundry's own pause, as the writer last reported it."""
         self._asked_paths: tuple[str, ...] = ()
+        """The paths that the writer was last asked to read."""
 
     def begin_catch_up(self, after_gap: bool) -> None:
         self._combats, self._late_rolls, self._after_gap = {}, 0, after_gap
@@ -58,18 +64,19 @@ class Facts:
         match fact:
             case frames.Message():
                 rolls = await self.messages.on_message(fact)
-                self._late_rolls += rolls if fact.late else 0
+                if fact.late:
+                    self._late_rolls += rolls
             case frames.Deleted():
-                await self.messages.lose(fact.message)
+                await self.messages.on_deleted(fact.message)
             case frames.Actors():
                 for actor in fact.actors:
                     await self.actors.on_actor(actor, fact.flag_editor, fact.editor)
                 for who in fact.gone:
-                    await self.actors.lose(who)
+                    await self.actors.on_gone(who)
             case frames.Users():
                 present = {user.id for user in self._table.meta.users if user.active}
                 self._table.remember(users=fact.users)
-                await self._welcome({user.id for user in fact.users if user.active} - present)
+                await self._join_session({user.id for user in fact.users if user.active} - present)
             case frames.Clock():
                 self.game_paused = fact.paused
                 await self._clock(round(fact.time))
@@ -86,8 +93,8 @@ class Facts:
             text = f"Tablewarden could not follow the {source}. {entry.message}"
             await self._cache.tell_gm("failure", text)
 
-    async def _welcome(self, arrivals: set[str]) -> None:
-        """A latecomer joins the game session, once."""
+    async def _join_session(self, arrivals: set[str]) -> None:
+        """The PCs of users who have just come online join the game session, once."""
         table, session = self._table, self._table.state.the(Session)
         if not session.open or session_is_stale(table) or self._cache.paused:
             return
@@ -102,9 +109,7 @@ class Facts:
             self._table.remember(clock=now)
             await self._table.save()
         else:
-            # Everything that lasts has ended long before this bound, some 31 years.
-            seconds = max(-MAX_NUMBER, min(now - then, MAX_NUMBER))
-            await self._apply(AdvanceTime(seconds=seconds), "game clock", clock=now)
+            await self._apply(AdvanceTime(seconds=_bounded(now - then)), "game clock", clock=now)
 
     async def _map(self, scene: frames.Scene) -> None:
         """A new map may or may not be a new scene, so the GM is asked."""
@@ -130,7 +135,9 @@ class Facts:
         round_ = max(0, min(fact.round, MAX_NUMBER))
         members = self._characters(fact, fact.members) if round_ else []
         turn = [who for who in self._characters(fact, [fact.turn]) if who in members]
-        rounds = round_ - combat.round if combat and world and not world.round_seconds else 0
+        rounds = 0
+        if combat and world and not world.round_seconds:  # Or else Foundry moves its own clock.
+            rounds = round_ - combat.round
         scale = self._cache.profile.challenge
         command = CombatRound(
             combat=fact.id,
@@ -139,7 +146,7 @@ class Facts:
             members=tuple(members),
             complete=True,
             cr=scale.combined(fact.crs) if scale and fact.crs else None,
-            seconds=max(-MAX_NUMBER, min(rounds * ROUND_SECONDS, MAX_NUMBER)),
+            seconds=_bounded(rounds * ROUND_SECONDS),
         )
         await self._apply(command, "combat tracker")
         combat = table.state.get(Combat, fact.id)

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 from tablewarden.rules import WriteField, listed, rulebook_of
 from tablewarden.service.foundry.effects import stat_name
+from tablewarden.service.foundry.flags import flag
 from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.sheet_paths import is_pool, read_pools
-from tablewarden.service.foundry.world import WorldCache, flag
+from tablewarden.service.foundry.world import WorldCache
 from tablewarden.service.protocol.world import Actor, Json, User
 from tablewarden.service.systems.documents import array, integer, mapping
 
@@ -37,16 +38,18 @@ class LateWrites:
         shown = self._shown_by(actor)
         shown.mirror = max(shown.mirror, self._mirrored(actor))
         if self.has_old_mirror(actor):
-            self._outbox.check_mirror(actor.uuid, again=True)
+            self._outbox.mirrors.resend(actor.uuid)
         if earlier and (editor is None or editor.gm):
             await self._repair(actor, earlier)
-        change = self._changed(actor)
-        if change > shown.change or (earlier and change < self._changed(earlier)):
+        change = self._cache.last_landed(actor)
+        if change > shown.change or (earlier and change < self._cache.last_landed(earlier)):
             await self._audit(actor)
 
     async def _repair(self, actor: Actor, earlier: Actor) -> None:
-        *_, write = {}, *self._writes(actor)
-        entry, passed = self._changed(actor), self._changed(earlier)
+        """Makes again what the actor's latest write overwrote."""
+        writes = self._writes(actor)
+        write = writes[-1] if writes else {}
+        entry, passed = self._cache.last_landed(actor), self._cache.last_landed(earlier)
         known = [each.get("id") for each in self._writes(earlier)]
         if not write.get("id") or write["id"] in known:
             return
@@ -85,9 +88,9 @@ class LateWrites:
         return [mapping(write) for write in array(recent)]
 
     async def _report(self, actor: Actor, entry: int, outcome: str) -> None:
-        text = f"A delayed update from a GM’s tab overwrote what entry {entry} changed on"
         name = self._cache.name(actor.uuid)
-        await self._cache.tell_gm("failure", f"{text} {name}. {outcome}")
+        text = f"A delayed update from a GM’s tab overwrote what entry {entry} changed on {name}."
+        await self._cache.tell_gm("failure", f"{text} {outcome}")
 
     def has_old_mirror(self, actor: Actor) -> bool:
         return 0 < self._mirrored(actor) < self._shown_by(actor).mirror
@@ -97,23 +100,20 @@ class LateWrites:
         return who in self._unconfirmed
 
     async def audit(self, actor: Actor) -> None:
-        """For when the writer's copy of the world is known to be current."""
+        """Checks an actor for lost changes, once the writer's copy of the world is current."""
         self._unconfirmed.discard(actor.uuid)
         await self._audit(actor)
 
     async def _audit(self, actor: Actor) -> None:
         shown, landed = self._shown_by(actor), self._cache.landed(actor)
-        known, shown.change = shown.change, self._changed(actor)
+        known, shown.change = shown.change, self._cache.last_landed(actor)
         if landed and landed[0] < known and known not in landed:
             await self._report(actor, known, "Check the sheet against the log.")
 
     def _shown_by(self, actor: Actor) -> Shown:
-        """It starts afresh when the GM accepts a restored world or ledger."""
+        """An actor's record starts afresh when the GM accepts a restored world or ledger."""
         meta = self._table.meta
         return self._shown.setdefault((actor.uuid, meta.epoch, meta.accepted), Shown())
-
-    def _changed(self, actor: Actor) -> int:
-        return max(self._cache.landed(actor), default=0)
 
     def _mirrored(self, actor: Actor) -> int:
         return self._cache.entry_in(actor, "mirror")

@@ -20,13 +20,13 @@ from tablewarden.rules import (
     read_only,
     rulesets_of,
 )
+from tablewarden.service.foundry.flags import flag
 from tablewarden.service.foundry.system_fields import field_names, read_fields
-from tablewarden.service.foundry.world import WorldCache, flag
+from tablewarden.service.foundry.world import WorldCache
 from tablewarden.service.protocol.effects import Marker, Mirror
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.storage.rows import Seen
 
-FLAG_KEYS = frozenset({"actor", "epoch", "entry", "sheets", "meters", "waiting", "wrote"})
 MAX_UNSEEN = 32
 """How many mirrors of one actor may be on their way, with their fields remembered."""
 
@@ -69,7 +69,7 @@ def conditions_of(tx: Transaction, character: Character) -> list[Condition]:
 
 
 def mirror_of(cache: WorldCache, character: Character, actor: Actor) -> Mirror:
-    """With no entry number yet, so that it can be compared with the last one sent."""
+    """A mirror with no entry number yet, so that it can be compared with the last one sent."""
     tx, epoch = read_only(cache.table.state), cache.table.meta.epoch
     fields, read_back = system_fields(cache, character, actor)
     public = _public(tx, character)
@@ -133,9 +133,10 @@ def _remember(cache: WorldCache, who: str, fields: Mapping[str, int]) -> str:
 
 
 def stamped(mirror: Mirror, actor: Actor, entry: int) -> Mirror:
-    """The link skips a mirror whose marker is older than the actor's flag.
+    """The mirror with its entry number.
 
-    An owner can raise the flag's entry, so the marker's is always above it.
+    The link skips a mirror whose marker is older than the actor's flag. An owner can raise the
+    flag's entry by hand, so the marker's is always put above it.
     """
     standing = flag(actor, "mirror").get("entry")
     marker = mirror.marker.model_copy(

@@ -7,8 +7,8 @@ own fields, which the table's meta keeps today.
 from pydantic import BaseModel, ValidationError
 
 from tablewarden.rules import Ruleset, Transaction
+from tablewarden.service.foundry.flags import flag
 from tablewarden.service.foundry.mirrors import stamp_of
-from tablewarden.service.foundry.world import flag
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.storage.rows import Seen
 from tablewarden.service.tables.table import Table
@@ -19,7 +19,7 @@ class ReleasedWrote(BaseModel):
 
 
 def adopt_fields(table: Table, actor: Actor) -> None:
-    """So that an edit of the sheet since that mirror is read against it."""
+    """Moves such a mirror's fields into the meta, so that a later edit is read against them."""
     seen, stamp = table.meta.seen.get(actor.uuid), stamp_of(actor)
     try:
         written = ReleasedWrote.model_validate_json(str(flag(actor, "mirror").get("wrote")))

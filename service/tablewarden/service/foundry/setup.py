@@ -26,20 +26,16 @@ from tablewarden.service.foundry.setup_form import (
     caution_about,
     missing_stats,
     stat_label,
-    system_of,
     unused_presets,
     with_presets,
 )
 from tablewarden.service.foundry.sheet_paths import problems, read_pools
 from tablewarden.service.foundry.system_fields import read_fields
 from tablewarden.service.foundry.world import WorldCache, identity, nest
-from tablewarden.service.protocol.questions import (
-    AskEnlist,
-    Draft,
-    Preview,
-)
-from tablewarden.service.protocol.world import Actor
+from tablewarden.service.protocol.questions import AskEnlist, Draft, Preview
+from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import Profile, profile_for
+from tablewarden.service.systems.documents import mapping
 from tablewarden.service.tables.table import Author
 
 
@@ -56,13 +52,13 @@ class Settings(Value):
 
 async def configure(cache: WorldCache, draft: Draft, author: Author, preview: bool) -> Preview:
     """Raises a `Refusal`."""
-    table = cache.table
+    table, system = cache.table, cache.table.meta.system
     try:
         settings = Settings.model_validate(draft.settings)
     except ValidationError as error:
         raise invalid(error, Settings.model_fields) from None
     paths = table.meta.paths | settings.paths
-    profile = profile_for(system_of(table), paths)
+    profile = profile_for(system, paths)
     presets, state = unused_presets(table), with_presets(table)
     rulebook = rulebook_of(state)
     on = [name for name in draft.rulesets if name in rulebook.rulesets]
@@ -83,7 +79,7 @@ async def configure(cache: WorldCache, draft: Draft, author: Author, preview: bo
                 for name in settings.shared.keys() & on
                 for currency in rulebook.rulesets[name].currencies
             },
-            "options": with_suggestions(state, on, system_of(table), settings.options),
+            "options": with_suggestions(state, on, system, settings.options),
             "table": {name: values for name, values in settings.table.items() if name in on},
             "characters": [
                 _addition(state, profile, member.actor, on, member.set)
@@ -101,7 +97,7 @@ async def configure(cache: WorldCache, draft: Draft, author: Author, preview: bo
     lines += [event.to(GM) for event in decision.events if isinstance(event, Said)]
     missing = missing_stats(table, profile, (member.actor for member in draft.characters))
     added = (rulebook.rulesets[name] for name in on if not rulebook.is_on(name))
-    cautions = filter(None, (caution_about(ruleset, system_of(table)) for ruleset in added))
+    cautions = filter(None, (caution_about(ruleset, system) for ruleset in added))
     unbound = problems(decision.state, profile, (member.actor for member in draft.characters))
     warnings = (*cautions, *unbound, *(each.message for each in missing))
     if not preview:
@@ -134,17 +130,15 @@ async def enlist(cache: WorldCache, asked: AskEnlist, author: Author) -> None:
 
 
 def _addition(
-    state: State, profile: Profile, actor: Actor, on: list[str], edits: dict[str, Any]
+    state: State, profile: Profile, actor: Actor, on: list[str], edits: Json
 ) -> dict[str, Any]:
-    """A new sheet opens with what the actor's own shows, under what the GM typed."""
+    """A new sheet opens with what the actor's own shows, unless the GM typed another value."""
     tx, values = read_only(state), {}
     found = nest(read_fields(tx.rulebook, profile, actor) | read_pools(tx.rulebook, profile, actor))
     for name in on:
         is_new = not tx.rulebook.rulesets[name].sheets(tx, actor.uuid)
-        typed = edits.get(name)
-        if given := (found.get(name, {}) if is_new else {}) | (
-            typed if isinstance(typed, dict) else {}
-        ):
+        on_sheet = found.get(name, {}) if is_new else {}
+        if given := on_sheet | mapping(edits.get(name)):
             values[name] = given
     known = state.get(Character, actor.uuid)
     if known and known.has_sheets:

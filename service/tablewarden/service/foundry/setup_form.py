@@ -42,7 +42,7 @@ from tablewarden.service.tables.table import Table
 
 
 def setup_form(cache: WorldCache, actors: tuple[Actor, ...]) -> SetupForm:
-    profile, system = cache.profile, system_of(cache.table)
+    profile, system = cache.profile, cache.table.meta.system
     tx = read_only(with_presets(cache.table), faults={})
     is_first_time = not any(character.has_sheets for character in tx.all(Character))
     pcs = [actor for actor in actors if _is_pc(tx.state, profile, actor)]
@@ -69,13 +69,9 @@ def setup_form(cache: WorldCache, actors: tuple[Actor, ...]) -> SetupForm:
     )
 
 
-def system_of(table: Table) -> str:
-    return table.meta.world.system if table.meta.world else ""
-
-
 def unused_presets(table: Table) -> dict[str, str]:
     """The text of each by id, except where the table has a file of its own with that id."""
-    presets = presets_for(system_of(table)).items()
+    presets = presets_for(table.meta.system).items()
     return {id: preset.text for id, preset in presets if not table.state.get(RulesetFile, id)}
 
 
@@ -180,7 +176,8 @@ def _ruleset_form(tx: Transaction, ruleset: Ruleset, system: str, pcs: list[Acto
 def _character_form(
     tx: Transaction, profile: Profile, actor: Actor, is_newcomer: bool
 ) -> CharacterForm:
-    member = bool((known := tx.get(Character, actor.uuid)) and known.has_sheets)
+    known = tx.get(Character, actor.uuid)
+    member = bool(known and known.has_sheets)
     tx = _with_character(tx, profile, actor)
     found, sheets = nest(read_fields(tx.rulebook, profile, actor)), {}
     bound = read_pools(tx.rulebook, profile, actor)

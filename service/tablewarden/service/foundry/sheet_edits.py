@@ -11,8 +11,8 @@ from tablewarden.rules import (
     titled,
 )
 from tablewarden.service.foundry.editors import name_of, with_authority
+from tablewarden.service.foundry.mirror_queue import MirrorQueue
 from tablewarden.service.foundry.mirrors import sheet_values, stamp_of, system_fields, wrote
-from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.released_mirrors import adopt_fields
 from tablewarden.service.foundry.system_fields import as_fields, read_fields
 from tablewarden.service.foundry.world import WorldCache
@@ -22,8 +22,8 @@ from tablewarden.service.tables.table import Author
 
 
 class SheetEdits:
-    def __init__(self, cache: WorldCache, outbox: Outbox) -> None:
-        self._cache, self._table, self._outbox = cache, cache.table, outbox
+    def __init__(self, cache: WorldCache, mirrors: MirrorQueue) -> None:
+        self._cache, self._table, self._mirrors = cache, cache.table, mirrors
 
     async def on_actor(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
         await self._follow_settings(actor, editor)
@@ -33,7 +33,7 @@ class SheetEdits:
         adopt_fields(self._table, actor)
         known = self._accounted_for(actor)
         if not (known or changed):
-            known = self._before_an_absence(actor) or known
+            known = self._before_rules_were_off(actor) or known
         if known is not None:
             await self._account(actor, known, now, editor)
             await self._forget_older_mirrors(actor)
@@ -71,7 +71,7 @@ class SheetEdits:
             (record.fields for record in records if record.stamp == written.fields_id), None
         )
 
-    def _before_an_absence(self, actor: Actor) -> dict[str, int] | None:
+    def _before_rules_were_off(self, actor: Actor) -> dict[str, int] | None:
         """The fields as last written, for a sheet that was played on while its rules were off."""
         meta, character = self._table.meta, self._table.state.the(Character, actor.uuid)
         records, seen = meta.written.get(actor.uuid), meta.seen.get(actor.uuid)
@@ -83,9 +83,8 @@ class SheetEdits:
         self, actor: Actor, known: dict[str, int], now: dict[str, int], editor: User | None
     ) -> None:
         """A GM's edit is a correction. A player's is play, or else stands until the GM answers."""
-        table, by_gm = self._table, bool(editor and editor.gm)
+        table, player = self._table, "" if editor and editor.gm else name_of(editor)
         for name in [name for name in now if known.get(name, now[name]) != now[name]]:
-            player = "" if by_gm else name_of(editor)
             command = self._command(actor, name, known[name], now[name], player)
             author = with_authority(editor)
             if editor and player and command.may != "gm":
@@ -93,7 +92,7 @@ class SheetEdits:
             known = known | {name: now[name]}
             seen = table.meta.seen | {actor.uuid: Seen(stamp=stamp_of(actor), fields=known)}
             await table.submit(command, author, meta={"seen": seen})
-            self._outbox.check_mirror(actor.uuid, again=True)
+            self._mirrors.resend(actor.uuid)
 
     def _command(self, actor: Actor, name: str, old: int, new: int | None, player: str) -> Command:
         tx, (ruleset, _, field) = read_only(self._table.state), name.partition(".")
@@ -123,4 +122,4 @@ class SheetEdits:
         if differences:
             text = f"{character.name}’s sheet {problem}, so it was put back: {listed(differences)}."
             await self._cache.tell_gm("edit", text)
-            self._outbox.check_mirror(actor.uuid, again=True)
+            self._mirrors.resend(actor.uuid)

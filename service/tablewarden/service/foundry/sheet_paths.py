@@ -65,10 +65,10 @@ def followed(rulebook: Rulebook, profile: Profile) -> list[Pool]:
 
 
 def writable(rulebook: Rulebook, profile: Profile) -> dict[str, Pool]:
-    """By name. A ruleset that has just been turned off may still owe a refund."""
+    """By name. A ruleset that has just been turned off may still have a refund to write."""
     off = (ruleset for ruleset in rulebook.rulesets.values() if ruleset not in rulebook.on)
-    owing = (pool for pool in _with_paths(off) if not _is_stat(profile, pool.path))
-    return {pool.name: pool for pool in (*followed(rulebook, profile), *owing)}
+    turned_off = (pool for pool in _with_paths(off) if not _is_stat(profile, pool.path))
+    return {pool.name: pool for pool in (*followed(rulebook, profile), *turned_off)}
 
 
 def read_pools(rulebook: Rulebook, profile: Profile, actor: Actor) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Keeps each bound pool equal to its field on the actor, plus our changes that are on their way.
 
-Any other difference is somebody's edit. It is recorded as an amount, so crossing play counts.
+Any other difference is somebody's edit. It is recorded as an amount, so that a spend or gain in
+the same moment still counts.
 """
 
 import asyncio
@@ -47,7 +48,7 @@ class SheetPools:
                 self._editors[pool.sheet_id(actor.uuid)].add(editor)
 
     async def report_problems(self) -> None:
-        """Each once, until a ruleset file changes."""
+        """Tells the GM of each unusable path once, until a ruleset file changes."""
         cache, state = self._cache, self._table.state
         if any(pool.path not in cache.reported_paths for pool in self._pools()):
             return  # Another catch-up is due.
@@ -67,7 +68,7 @@ class SheetPools:
         if not (actor and character and character.has_sheets) or self._cache.paused:
             return None
         found = points_at(actor, pool.path)
-        if found is None or self._outbox.is_settling(actor):
+        if found is None or self._outbox.awaits_outcome(actor):
             return None
         return found + self._outbox.on_the_way(actor).get(pool.name, 0)
 

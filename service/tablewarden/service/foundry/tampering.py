@@ -2,22 +2,16 @@
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Set
 
 from tablewarden.rules import listed, read_only
 from tablewarden.service.foundry.editors import name_of, with_authority
 from tablewarden.service.foundry.effects import document_id
-from tablewarden.service.foundry.mirrors import FLAG_KEYS, conditions_of, wrote
-from tablewarden.service.foundry.outbox import Outbox
-from tablewarden.service.foundry.world import WorldCache, flag, nest
+from tablewarden.service.foundry.flags import flag, stray_flags
+from tablewarden.service.foundry.mirror_queue import MirrorQueue
+from tablewarden.service.foundry.mirrors import conditions_of, wrote
+from tablewarden.service.foundry.world import WorldCache, nest
 from tablewarden.service.protocol.world import Actor, Json, User
 from tablewarden.service.systems.documents import mapping
-
-OUR_KEYS = {
-    "mirror": FLAG_KEYS,
-    "marker": {"epoch", "entry", "uuid", "recent"},
-    "rests": {"short", "long"},
-}
 
 MOST_RETURNS, RETURN_SECONDS = 5, 10
 """Another module may remove an effect each time that it appears, and the two must not loop."""
@@ -26,8 +20,8 @@ MOST_RETURNS, RETURN_SECONDS = 5, 10
 class FlagEdits:
     """A GM's edit of a balance is an adjustment. All else is put back."""
 
-    def __init__(self, cache: WorldCache, outbox: Outbox) -> None:
-        self._cache, self._table, self._outbox = cache, cache.table, outbox
+    def __init__(self, cache: WorldCache, mirrors: MirrorQueue) -> None:
+        self._cache, self._table, self._mirrors = cache, cache.table, mirrors
 
     async def on_actor(
         self, actor: Actor, earlier: Actor | None, editor: User | None, mirror_edited: bool
@@ -37,7 +31,8 @@ class FlagEdits:
         copy = _by_field(dict(written.sheets)) if written else {}
         # An unlinked token's flag shows its base actor's fields too, so extras prove nothing.
         mirror_edited |= any(shown.get(name) != value for name, value in copy.items())
-        if not (mirror_edited or _junk(actor) - _junk(earlier)):
+        old_strays = stray_flags(earlier) if earlier else set()
+        if not (mirror_edited or stray_flags(actor) - old_strays):
             return
 
         # The actor may be reported again before the mirror that answers this has landed.
@@ -52,7 +47,7 @@ class FlagEdits:
         elif written and (edits := {k: v for k, v in shown.items() if v != copy.get(k)}):
             adjust = {"do": "adjust", "who": actor.uuid, "set": nest(edits)}
             await self._table.submit(adjust, with_authority(editor), id=id)
-        self._outbox.check_mirror(actor.uuid, again=True)
+        self._mirrors.resend(actor.uuid)
 
 
 def _by_field(sheets: Json) -> Json:
@@ -63,25 +58,11 @@ def _by_field(sheets: Json) -> Json:
     }
 
 
-def _keys_of(flag: str) -> Set[str]:
-    """A number's own marker is named "marker:NUMBER"."""
-    return OUR_KEYS.get("marker" if flag.startswith("marker:") else flag, set())
-
-
-def _junk(actor: Actor | None) -> set[str]:
-    """The names of the flags that are not as a writer leaves them."""
-    return {
-        name
-        for name, value in (actor.flags.items() if actor else ())
-        if not (isinstance(value, dict) and (keys := _keys_of(name)) and value.keys() <= keys)
-    }
-
-
 class EffectEdits:
     """A condition's effect that is deleted, disabled or changed returns, and the GM is told."""
 
-    def __init__(self, cache: WorldCache, outbox: Outbox) -> None:
-        self._cache, self._table, self._outbox = cache, cache.table, outbox
+    def __init__(self, cache: WorldCache, mirrors: MirrorQueue) -> None:
+        self._cache, self._table, self._mirrors = cache, cache.table, mirrors
         self._returns: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=MOST_RETURNS))
 
     async def on_actor(self, actor: Actor, earlier: Actor | None, editor: User | None) -> None:
@@ -99,7 +80,7 @@ class EffectEdits:
 
         outcome = "It was put back. To end a condition, adjust the balance that causes it."
         if self._may_return(actor.uuid):
-            self._outbox.check_mirror(actor.uuid, again=True)
+            self._mirrors.resend(actor.uuid)
         else:
             outcome = "That keeps happening, so it now returns only with their next change."
         if editor or earlier is None:

@@ -19,9 +19,10 @@ from tablewarden.rules import (
     presets,
     rulebook_of,
 )
-from tablewarden.service.protocol.world import Actor, Json, Watch
+from tablewarden.service.foundry.flags import flag, number_marker
+from tablewarden.service.protocol.world import Actor, Watch
 from tablewarden.service.systems import Profile, profile_for
-from tablewarden.service.systems.documents import integer
+from tablewarden.service.systems.documents import array, integer, mapping
 from tablewarden.service.tables.table import Table
 
 MAX_TRIED_PATHS = 8
@@ -37,9 +38,9 @@ class WorldCache:
         self.candidates: dict[str, Actor] = {}
         """The PCs that the first set-up is offering, on which a GM may try a path meanwhile."""
         self.tried_paths: deque[str] = deque(maxlen=MAX_TRIED_PATHS)
-        """The latest that a GM has typed, to see what they find."""
+        """The latest paths that a GM has typed in the editor, to see what they find."""
         self.reported_paths: tuple[str, ...] = ()
-        """Those of the latest catch-up. An actor may lack any other only for not being asked."""
+        """The paths that the latest catch-up read. Actors' reports say nothing of any other."""
         self.caught_up = asyncio.Condition()
         self._profile: tuple[object, Profile] | None = None
         self._watched: tuple[str, ...] | None = None
@@ -48,7 +49,7 @@ class WorldCache:
     @property
     def profile(self) -> Profile:
         meta = self.table.meta
-        chosen = (meta.world.system if meta.world else "", meta.paths)
+        chosen = (meta.system, meta.paths)
         if self._profile is None or self._profile[0] != chosen:
             self._profile = chosen, profile_for(*chosen)
         return self._profile[1]
@@ -59,18 +60,21 @@ class WorldCache:
 
     def watch_with(self, profile: Profile) -> Watch:
         """What the link must read from each actor: the profile's paths, and the pools'."""
-        system = world.system if (world := self.table.meta.world) else ""
-        return _watch(profile.watch, system, rulebook_of(self.table.state), tuple(self.tried_paths))
+        system, rulebook = self.table.meta.system, rulebook_of(self.table.state)
+        return _watch(profile.watch, system, rulebook, tuple(self.tried_paths))
 
     @property
     def paused(self) -> bool:
         return self.table.state.the(TableSettings).paused
 
     def watched(self) -> tuple[str, ...]:
+        """The actors that the writer must report. Before set-up, only while a path is tried."""
         if self._watched is None:
             characters = self.table.state.all(Character)
             self._watched = tuple(sorted(each.id for each in characters if is_watched(each)))
-        return self._watched or tuple(sorted(self.candidates if self.tried_paths else ()))
+        if self.tried_paths and not self._watched:
+            return tuple(sorted(self.candidates))
+        return self._watched
 
     def _on_entry(self, entry: Entry) -> None:
         for change in entry.changes:
@@ -105,12 +109,13 @@ class WorldCache:
         marker = flag(actor, "marker")
         if marker.get("epoch") != self.table.meta.epoch:
             return []
-        recent = marker.get("recent")
-        changes = [marker, *(recent if isinstance(recent, list) else ())]
-        entries = (change.get("entry") for change in changes if isinstance(change, dict))
+        entries = (mapping(each).get("entry") for each in (marker, *array(marker.get("recent"))))
         return sorted(
             {entry for entry in entries if type(entry) is int and entry <= self.table.last}
         )
+
+    def last_landed(self, actor: Actor) -> int:
+        return max(self.landed(actor), default=0)
 
     def entry_in(self, actor: Actor, name: str) -> int:
         """The entry that one of our flags names, or 0 if this ledger has no such entry."""
@@ -120,7 +125,7 @@ class WorldCache:
 
     def changed_at(self, actor: Actor, stat: str) -> int:
         """The entry of the latest change that one number shows, by its own marker."""
-        return self.entry_in(actor, f"marker:{stat.replace('.', ':')}")
+        return self.entry_in(actor, number_marker(stat))
 
     def gms(self) -> tuple[str, ...]:
         return tuple(user.id for user in self.table.meta.users if user.gm)
@@ -148,13 +153,6 @@ def identity(actor: Actor) -> dict[str, Any]:
         "name": actor.name.strip()[:MAX_NAME] or "Unnamed",
         "owners": actor.owners,
     }
-
-
-def flag(actor: Actor, name: str) -> Json:
-    """One of our flags, unless it was inherited from another actor or spoilt by hand."""
-    found = actor.flags.get(name)
-    own = isinstance(found, dict) and actor.uuid in (found.get("actor"), found.get("uuid"))
-    return found if own and isinstance(found, dict) else {}
 
 
 def nest(values: dict[str, Any]) -> dict[str, dict[str, Any]]:

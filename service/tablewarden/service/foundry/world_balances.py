@@ -25,11 +25,12 @@ from tablewarden.rules import (
     rulesets_of,
     several,
 )
+from tablewarden.service.foundry.flags import flag
 from tablewarden.service.foundry.mirrors import Wrote, wrote
 from tablewarden.service.foundry.released_mirrors import as_mirrored
 from tablewarden.service.foundry.sheet_paths import read_pools
 from tablewarden.service.foundry.system_fields import read_fields
-from tablewarden.service.foundry.world import flag, identity, nest
+from tablewarden.service.foundry.world import identity, nest
 from tablewarden.service.protocol.world import Actor, Json
 from tablewarden.service.systems import Profile
 from tablewarden.service.systems.documents import array, text
@@ -124,6 +125,7 @@ class _Planner:
             to_check.append(
                 f"{name}’s {lost}, waiting for a roll, is lost. What it cost is not given back."
             )
+        # A mirror of release 0.1.0 does not say what waits, so it cancels nothing.
         waiting = known.waiting if known and "waiting" in mirror else ()
         for bonus in takewhile(lambda spend: spend.name not in in_world, reversed(waiting)):
             cancel: Json = {"do": "cancel", "who": bonus.payer or None, "target": actor.uuid}

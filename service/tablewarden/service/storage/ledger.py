@@ -204,7 +204,7 @@ class Ledger:
         return self.file.read(_chapter, "SELECT * FROM chapters ORDER BY number DESC")
 
     def latest_chapter(self) -> Chapter:
-        for chapter in self.chapters_backwards():
+        if chapter := next(self.chapters_backwards(), None):
             return chapter
         raise self._damaged("it has no chapter")
 
@@ -259,7 +259,8 @@ class Ledger:
         self.commit(Commit(snapshot=Snapshot(loaded.last, list(loaded.state), cold, gone=[])))
 
     def _replay(self, number: int, start: Iterable[Record]) -> Loaded:
-        replay, last = Replay(start, self.recall) if number else Replay(), number
+        replay = Replay(start, self.recall) if number else Replay()
+        last = number
         for last, entry in enumerate(self.entries(number + 1), number + 1):
             if entry.number != last:
                 raise self._damaged(f"entry {last} is missing")
@@ -279,6 +280,7 @@ def new_epoch() -> str:
 
 
 def _only(rows: Iterable[T]) -> T | None:
+    """The first row. It reads to the end, so that no cursor stays open."""
     return next(iter(list(rows)), None)
 
 

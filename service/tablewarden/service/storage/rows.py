@@ -143,6 +143,14 @@ class TableMeta(Row):
     disputed: bool = False
     """The table's own world disagreed with the ledger, and the GM has yet to choose."""
 
+    @property
+    def system(self) -> str:
+        """The id of the world's game system. Empty until a world has connected."""
+        return self.world.system if self.world else ""
+
+    def user(self, id: str | None) -> UserRow | None:
+        return next((user for user in self.users if user.id == id), None)
+
     def but(self, fields: dict[str, Any]) -> Self:
         return self.model_validate(self.__dict__ | fields)
 

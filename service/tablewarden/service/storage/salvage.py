@@ -100,7 +100,7 @@ class _Remains:
         return {entry: json.loads(body) for entry, body in rows if entry <= last}
 
     def entry(self, number: int) -> tuple[Entry, OutboxItem | None] | None:
-        for row in sound_rows(self._db, "entries", "WHERE number = ?", number):
+        if row := next(sound_rows(self._db, "entries", "WHERE number = ?", number), None):
             with suppress(ValueError):
                 return read_entry(*row), read_item(*row) if row[-1] else None
         return None

@@ -20,6 +20,7 @@ from tablewarden.service.systems.readings import (
     Amendment,
     D10Pool,
     Reading,
+    Shown,
     Test,
     UnreadableError,
 )
@@ -101,31 +102,39 @@ class Cards(CardFormat):
             **vars(layout.owner(card, stored)),
         )
 
-    @_refusing_malformed()
-    def amend(self, message: Json, amendments: Sequence[Amendment]) -> Amended:
-        """What must change for the message to stand as amended: nothing, if it already does.
 
-        Raises `UnreadableError` if the message no longer holds those tests.
-        """
-        card = ChatCard(copy.deepcopy(message))
-        layout = self.format_of(card)
-        tests = layout.tests(card)
+class CardEditor:
+    """A copy of a message, with its rolls parsed, to look at and then amend once.
+
+    It raises `UnreadableError`, and nothing else, for a malformed message.
+    """
+
+    @_refusing_malformed()
+    def __init__(self, cards: Cards, message: Json) -> None:
+        self._cards, self._message = cards, message
+        self._card = ChatCard(copy.deepcopy(message))
+        self._layout = cards.format_of(self._card)
+        self._tests = self._layout.tests(self._card)
+
+    def shown(self, index: int) -> Shown | None:
+        if index not in self._tests:
+            return None
+        stored, parsed = self._tests[index]
+        return Shown(parsed.groups, parsed.total, own_bonus(stored.roll))
+
+    @_refusing_malformed()
+    def amend(self, amendments: Sequence[Amendment]) -> Amended:
+        """What must change for the message to stand as amended: nothing, if it already does."""
         advice = []
         for to in {each.index: each for each in amendments}.values():
-            if to.index not in tests:
+            if to.index not in self._tests:
                 raise UnreadableError("the message no longer has that roll")
-            advice += self._amend_test(card, layout, *tests[to.index], to)
-        update = difference(message, card.message)
+            advice += self._amend_test(*self._tests[to.index], to)
+        update = difference(self._message, self._card.message)
         return Amended(update=update, advice=tuple(dict.fromkeys(advice)))
 
-    def _amend_test(
-        self,
-        card: ChatCard,
-        layout: CardFormat,
-        stored: StoredRoll,
-        before: ParsedRoll,
-        to: Amendment,
-    ) -> list[str]:
+    def _amend_test(self, stored: StoredRoll, before: ParsedRoll, to: Amendment) -> list[str]:
+        card, layout = self._card, self._layout
         # A roll that is not as the last amendment left it has been edited, and starts afresh.
         originals, last = card.originals(), f"last{to.index}"
         renewed = originals.get(last) not in (None, _fingerprint(stored.roll, before))
@@ -140,7 +149,7 @@ class Cards(CardFormat):
         originals[last] = _fingerprint(stored.roll, now)
         edit = RollEdit(stored, first_roll, first, before, now, renewed)
         if now.is_d20:
-            self.update_roll(edit)
+            self._cards.update_roll(edit)
             advice = layout.update_d20_card(card, edit)
         else:
             advice = layout.update_card(card, edit)

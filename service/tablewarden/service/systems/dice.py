@@ -18,7 +18,10 @@ _FURTHER = re.compile(r"(r[ro]?|xo?)(\d{1,4})??(<=|>=|<|>|=|(?<!\d))(\d{0,4})")
 """A further throw: its name, how many at most, and the comparison that a face must meet."""
 _BOUND = re.compile(r"(min|max)(\d{1,4})")
 _REPEATABLE_ORDER = re.compile(r"r?x|a?r?[akm]*")
-"""Of `_rule`'s letters. After `x`, Foundry keeps or bounds each throw, and a `Group` each die."""
+"""The orders of modifiers, in `_rule`'s letters, that a `Group` throws as Foundry does.
+
+Nothing may follow an explosion: Foundry would keep or bound each throw, and a `Group` each die.
+"""
 _KEEP_MODIFIERS = {None: [], "highest": ["kh"], "lowest": ["kl"]}
 
 
@@ -49,13 +52,18 @@ def _triggers(modifier: re.Match[str], sides: Sides) -> range:
 
 
 def _again_up_to(die: Json, sides: Sides) -> int | None:
+    """The highest face that a term's modifiers reroll."""
     further = filter(None, map(_FURTHER.fullmatch, _modifiers(die)))
     rerolls = (each for each in further if each[1].startswith("r"))
-    return max((face for each in rerolls for face in _triggers(each, sides)[-1:]), default=None)
+    triggers = (_triggers(each, sides) for each in rerolls)
+    return max((faces[-1] for faces in triggers if faces), default=None)
 
 
 def _rule(modifier: str, sides: Sides, counted: int) -> str:
-    """A letter for what a modifier does to `counted` dice, or "?" if a `Group` cannot do it."""
+    """A letter for what a modifier does to `counted` dice, or "?" if a `Group` cannot do it.
+
+    The letters are r (reroll), x (explode), k (keep), a (dnd5e's advantage) and m (min or max).
+    """
     if terms.keeps(modifier):
         # Some versions of dnd5e move their own advantage in front of a halfling's reroll.
         return "a" if modifier.startswith(("adv", "dis")) else "k"

@@ -77,7 +77,7 @@ def _crit_state(parsed: ParsedRoll, face: int) -> str:
 
 
 def _hit_state(edit: RollEdit) -> str:
-    """Empty where the first roll does not settle it, since the defence is secret."""
+    """Empty where the first roll does not tell, since the defence is secret."""
     if natural := _crit_state(edit.now, edit.now.face):
         return natural
     if (defence := _shown_defence(edit.first_roll)) is not None:
@@ -94,12 +94,13 @@ def _update_attack(card: ChatCard, edit: RollEdit) -> list[str]:
     state: Json = {"total": edit.now.total}
     if first.get("critstate") != "immune":
         state["critstate"] = _crit_state(edit.now, edit.now.face)
-        now = was and _hit_state(edit)
+        now = _hit_state(edit) if was else ""
         words = first.get("hittext") if now == was else _HIT_WORDS.get(now, "")
         state |= {"hitstate": now, "hittext": words}
     copies = array(at(card.message, "flags.dnd4e.multi-attack-roll.multirollData"))
-    for target in (_target(edit.stored.roll), *copies[edit.stored.place :][:1]):
-        mapping(target).update(state)
+    _target(edit.stored.roll).update(state)
+    if edit.stored.place < len(copies):
+        mapping(copies[edit.stored.place]).update(state)
     if now == was or (now and (now in _HITS) == (was in _HITS)):
         return []
     name = markup.label(text(first.get("target"))) or "the target"
@@ -152,7 +153,7 @@ class Dnd4eCards(Cards):
 
     def is_initiative(self, card: ChatCard) -> bool:
         """A roll from the sheet has no flag. Its formula tells it in any language."""
-        if any("@init" in array(at(roll, "options.parts")) for roll in card.rolls[:1]):
+        if card.rolls and "@init" in array(at(card.rolls[0], "options.parts")):
             return True
         words = ("rolls for initiative!", "re-rolls initiative!")
         return super().is_initiative(card) or card.text("flavor").endswith(words)
@@ -193,6 +194,7 @@ def _is_pinned(actor: Actor, stat: str) -> bool:
 
 
 def _ours(actor: Actor, stat: str) -> int:
+    """What Tablewarden's effects add to a stat."""
     return 0 if _is_pinned(actor, stat) else round(actor.applied.get(f"{stat}.untyped", 0))
 
 

@@ -40,6 +40,13 @@ def _misfire(roll: Json) -> int:
     return integer(at(roll, "options.misfire")) or 0
 
 
+def _natural_result(roll: Json, face: int) -> bool | None:
+    """Whether a face succeeds or fails whatever the total."""
+    if face <= max(1, _misfire(roll)):
+        return False
+    return True if face == 20 else None
+
+
 def _threatens(roll: Json, parsed: ParsedRoll) -> bool:
     return parsed.face >= (integer(at(roll, "options.critical")) or 21)
 
@@ -56,7 +63,9 @@ def _redraw_attack(content: markup.Element, edit: RollEdit) -> None:
     """An attack and its confirmation are links that carry their own copy of the roll."""
     roll, block = edit.stored.roll, f'.chat-attack[data-index="{edit.stored.place}"]'
     links = content.select(f"{block} .inline-roll[data-roll*=D20RollPF]")
-    for link in links[edit.stored.key == "critConfirm" :][:1]:
+    place = 1 if edit.stored.key == "critConfirm" else 0
+    if place < len(links):
+        link = links[place]
         markup.update(link, "data-roll", quote(terms.dump(roll), safe="@*+/"))
         for name in ("data-tooltip-text", "data-tooltip"):
             markup.update(link, name, text(roll.get("formula")))
@@ -85,13 +94,14 @@ def _refills_xp(stats: dict[str, int]) -> bool:
 
 class Pf1Cards(Cards):
     def candidates(self, card: ChatCard) -> list[StoredRoll]:
-        candidates = [
-            StoredRoll(terms.load(attack[key]), place, key)
-            for place, attack in enumerate(_attacks(card))
-            for key in ("attack", "critConfirm")
-            if attack.get(key)
-        ]
-        if not _attacks(card):
+        if attacks := _attacks(card):
+            candidates = [
+                StoredRoll(terms.load(attack[key]), place, key)
+                for place, attack in enumerate(attacks)
+                for key in ("attack", "critConfirm")
+                if attack.get(key)
+            ]
+        else:
             candidates = super().candidates(card)
         # Taking 10 or 20 writes that number over a rolled face.
         return [
@@ -118,15 +128,14 @@ class Pf1Cards(Cards):
     ) -> dict[int, int]:
         if kind not in ("attack", "save"):
             return {}
-        worst = max(1, _misfire(stored.roll))
-        return rolls.natural_margins(lambda face: False if face <= worst else face == 20 or None)
+        return rolls.natural_margins(lambda face: _natural_result(stored.roll, face))
 
     def update_d20_card(self, card: ChatCard, edit: RollEdit) -> list[str]:
         if not edit.stored.key:
             advice = self.update_card(card, edit)
             with card.editing("content") as content:
-                for block in self.blocks(content)[edit.stored.place :][:1]:
-                    for total in block.select(".dice-total"):
+                if edit.stored.place < len(blocks := self.blocks(content)):
+                    for total in blocks[edit.stored.place].select(".dice-total"):
                         _mark(total, edit)
             return advice
         attack = _attacks(card)[edit.stored.place]

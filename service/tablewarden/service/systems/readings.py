@@ -1,5 +1,7 @@
 """What a game system's profile reads from Foundry's documents, and what it is asked to write."""
 
+from typing import NamedTuple
+
 from tablewarden.rules import Deed, Group, RollKind, Source, Value
 from tablewarden.service.protocol.world import Json
 
@@ -58,6 +60,14 @@ class Reading(Value):
     tests: tuple[Test, ...] = ()
     pool: D10Pool | None = None
     deeds: tuple[Deed, ...] = ()
+
+
+class Shown(NamedTuple):
+    """The part of a `Test` that an amendment changes."""
+
+    groups: tuple[Group, ...]
+    total: int | float
+    extra: int | float
 
 
 class Amendment(Value):

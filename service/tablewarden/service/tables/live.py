@@ -58,7 +58,7 @@ class LiveTable:
     def author(self, peer: Peer, user: str | None) -> Author:
         """Who acts. A peer speaks for another user only as Foundry reported them."""
         id = user or peer.user
-        known = next((each for each in self.table.meta.users if each.id == id), None)
+        known = self.table.meta.user(id)
         if id is None:
             return Author(GM, peer.label or "GM")
         if known is None or (peer.in_conflict and id == peer.user):  # Its roles may be newer.
@@ -69,7 +69,7 @@ class LiveTable:
 
     def _on_entry(self, entry: Entry) -> None:
         self.view_cache.on_entry(entry)
-        self.outbox.on_entry(entry)
+        self.outbox.mirrors.on_entry(entry)
         self.publish()
 
     def resend_view(self, peer: Peer, user: str | None) -> None:
@@ -97,7 +97,7 @@ class LiveTable:
         try:
             while self._has_effects():
                 self._send_effects(await self.outbox.take())
-                await self.facts.actors.follow_settled()
+                await self.facts.actors.follow_acknowledged()
         except Exception as error:
             self.fail(error)
         finally:
@@ -123,10 +123,10 @@ class LiveTable:
     def _update_world(self) -> None:
         self.lease.renew()
         if self.lease.is_ready:
-            self._send_effects(self.outbox.mirrors())
+            self._send_effects(self.outbox.mirrors.take())
 
     async def _redraw(self) -> None:
-        faults = {f"{self.cache.name(who)}’s sheet" for who in self.outbox.unmirrored}
+        faults = {f"{self.cache.name(who)}’s sheet" for who in self.outbox.mirrors.failed}
         changes = await self.view_cache.refresh(self.table.state, self._context(), faults)
         await self._save_cards()
         for peer in self.peers:
@@ -143,7 +143,7 @@ class LiveTable:
     def _send_views(self, peer: Peer, changes: ChangesFor) -> None:
         if peer.is_behind:  # It gets whole views once it has read what it was sent.
             peer.viewers.clear()
-            peer.on_caught_up = self.publish
+            peer.on_drained = self.publish
             return
         viewers = self._viewers(peer)
         known, peer.viewers = peer.viewers, set(viewers)

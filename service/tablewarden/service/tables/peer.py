@@ -15,7 +15,8 @@ from tablewarden.service.protocol.world import Checkpoint, World
 MAX_BACKLOG = 16 * 2**20
 """Bytes that may wait for a client before it counts as not reading."""
 BEHIND = 2**20
-"""With more bytes than this waiting, a client is sent no views. So one large view is no backlog."""
+"""With more bytes than this waiting, a client is sent no views. A frame of views counts as this
+much at most, so that one large view never gets a client dropped."""
 
 
 class Peer:
@@ -32,12 +33,12 @@ class Peer:
         """It asked for the changed fields of offers in place of whole parts."""
         self._transport = request.transport
         self.checkpoint: Checkpoint | None = None
-        """The world's, as of its last claim."""
+        """The checkpoint that its world presented with its last claim."""
         self.in_conflict = False
         """Its last claim found that its world and the ledger disagree."""
         self.viewers: set[Viewer] = set()
         """Those whose whole view it has been sent, so that changes are enough."""
-        self.on_caught_up: Callable[[], None] | None = None
+        self.on_drained: Callable[[], None] | None = None
         """Called once, when nothing waits to be sent any more."""
         self._queue: deque[tuple[bytes, int] | None] = deque()
         self._backlog = 0
@@ -87,8 +88,8 @@ class Peer:
                     self._backlog -= weight
         self._queue.clear()
         self._sender = None
-        if (notify := self.on_caught_up) and not self.is_behind:
-            self.on_caught_up = None
+        if (notify := self.on_drained) and not self.is_behind:
+            self.on_drained = None
             notify()
 
     async def flushed(self) -> None:

@@ -216,15 +216,18 @@ class Table:
         return entry
 
     def _add_unsaved(self, commit: Commit) -> Commit:
-        self.remember(acknowledged=next(iter(self.pending), self.last + 1) - 1)
+        first_pending = next(iter(self.pending), self.last + 1)
+        self.remember(acknowledged=first_pending - 1)
         commit.meta = self._unsaved.meta | commit.meta
         commit.unapplied = dict(self._unsaved.unapplied)
         return commit
 
     async def _write(self, commit: Commit) -> Entry | None:
+        """Returns the entry that already has this one's id, if any. Then nothing is written."""
         first = await self._on_disk(self.ledger.commit, commit)
         if first is None and not commit.is_plain:
             unsaved = self._unsaved
+            # What was remembered while the commit ran is still unsaved.
             unsaved.meta = {k: v for k, v in unsaved.meta.items() if commit.meta.get(k, ...) != v}
             for entry in commit.unapplied:
                 del unsaved.unapplied[entry]

@@ -214,7 +214,7 @@ async def on_ack(call: Call, ack: frames.Ack) -> None:
     if ack.actor:
         await live.facts.actors.on_actor(ack.actor)
         live.publish()
-    await live.facts.actors.follow_settled()
+    await live.facts.actors.follow_acknowledged()
     live.deliver()
 
 

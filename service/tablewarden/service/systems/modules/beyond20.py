@@ -67,8 +67,8 @@ def _redraw_test(card: ChatCard, edit: RollEdit) -> tuple[bool, bool]:
             markup.update(total, "class", first)
         else:
             markup.switch(total, _COLOURS, [_colour(edit.now)])
-        for tooltip in content.select(".beyond20-tooltip-content")[place : place + 1]:
-            redraw(tooltip, edit.stored.roll, edit.now)
+        if place < len(tooltips := content.select(".beyond20-tooltip-content")):
+            redraw(tooltips[place], edit.stored.roll, edit.now)
     return _CRITICAL in first.split(), _CRITICAL in markup.classes(total)
 
 

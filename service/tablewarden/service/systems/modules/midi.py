@@ -64,7 +64,7 @@ def _targets(card: ChatCard) -> list[JsonValue]:
 
 def _armour_class(card: ChatCard, edit: RollEdit, row: markup.Element) -> int | None:
     """A row's own AC counts cover and reactions, which the system's leaves out."""
-    for value in row.select(".midi-qol-ac-value"):
+    if value := row.select_one(".midi-qol-ac-value"):
         return integer(value.get_text())
     for target in _targets(card):
         if markup.attribute(row, "data-uuid") in (at(target, "uuid"), at(target, "token")):
@@ -73,7 +73,7 @@ def _armour_class(card: ChatCard, edit: RollEdit, row: markup.Element) -> int | 
 
 
 def _outcome(edit: RollEdit, was: bool, armour_class: int | None) -> bool | None:
-    """None where the card does not settle it."""
+    """Whether the attack now hits, or None where the card does not tell."""
     first, now = edit.first, edit.now
     if (first.face, first.total) == (now.face, now.total):
         return was
@@ -100,10 +100,11 @@ def _mark_target(
     name = f"target{place}"
     was = bool(_is_hit(card.first(name, markup.attribute(row, "class"), edit.renewed).split()))
     now = _outcome(edit, was, _armour_class(card, edit, row))
-    same = now == was and is_critical(edit.first) <= is_critical(edit.now)
-    _mark(card, edit, name, row, None if same else now)
-    for symbol in row.select(".midi-qol-hit-symbol")[:1]:
-        _mark(card, edit, f"symbol{place}", symbol, None if same else now)
+    lost_critical = is_critical(edit.first) and not is_critical(edit.now)
+    new_mark = now if now != was or lost_critical else None
+    _mark(card, edit, name, row, new_mark)
+    if symbol := row.select_one(".midi-qol-hit-symbol"):
+        _mark(card, edit, f"symbol{place}", symbol, new_mark)
     return was, now
 
 
@@ -147,13 +148,12 @@ def update_card(card: ChatCard, edit: RollEdit) -> list[str]:
         outcomes = [_mark_target(card, edit, place, row) for place, row in enumerate(rows)]
         outcomes = outcomes or _unlisted_targets(card, edit)
         changed = [(was, now) for was, now in outcomes if now != was]
-        blocks = content.select(".midi-attack-roll")
-        for block in blocks[:1]:
+        if block := content.select_one(".midi-attack-roll"):
             redraw(block, edit.stored.roll, edit.now)
-            for total in block.select(".dice-total")[:1]:
+            if total := block.select_one(".dice-total"):
                 _mark(card, edit, "total", total, changed[0][1] if changed else None)
     _update_flags(card, edit, rows)
     advice = [_advice(was, now) for was, now in changed]
-    if not blocks and content.select(".dice-total"):
+    if not block and content.select(".dice-total"):
         advice.append(STALE_TEXT)
     return advice
