@@ -44,3 +44,11 @@ async def test_only_a_gm_installs_the_module_and_hears_why_it_failed(service, gm
     service.install_module = install
     assert (await gm.ask("install_module", user="alice"))["code"] == "forbidden"
     assert "There is no Foundry data." in (await gm.ask("install_module"))["message"]
+
+
+async def test_a_slow_question_that_hits_a_fault_is_answered(service, gm):
+    def install():
+        raise ValueError("not a zip file")
+
+    service.install_module = install
+    assert (await gm.ask("install_module"))["code"] == "internal"

@@ -19,7 +19,7 @@ _ESCAPES = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.
 
 
 class LinkError(Exception):
-    """Something that a client did wrong. It is told, and nothing changes."""
+    """Why a frame is refused. Its sender is told."""
 
     def __init__(self, code: ErrorCode, message: str) -> None:
         super().__init__(message)
@@ -27,6 +27,10 @@ class LinkError(Exception):
 
     def frame(self, id: str | None = None, user: str | None = None) -> Error:
         return Error(code=self.code, message=str(self), id=id, user=user)
+
+
+def internal_error() -> LinkError:
+    return LinkError("internal", "Tablewarden hit a fault. Its log has details.")
 
 
 @cache

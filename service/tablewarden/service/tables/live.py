@@ -13,6 +13,7 @@ from tablewarden.service.foundry.outbox import Outbox
 from tablewarden.service.foundry.world import WorldCache
 from tablewarden.service.protocol.effects import Effect
 from tablewarden.service.protocol.frames import Effects, Error, Views
+from tablewarden.service.protocol.reading import internal_error
 from tablewarden.service.protocol.world import Checkpoint, Json
 from tablewarden.service.storage.sqlite import StorageError
 from tablewarden.service.tables.debounce import Debounce
@@ -170,7 +171,7 @@ class LiveTable:
             frame = Error(code="storage", message=str(error))
         else:
             log.error("internal error", table=self.table.id, exc_info=error)
-            frame = Error(code="internal", message="Tablewarden hit a fault. Its log has details.")
+            frame = internal_error().frame()
         for peer in self.peers:
             peer.send(frame)
         self._on_failure(self)

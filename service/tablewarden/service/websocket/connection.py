@@ -21,14 +21,13 @@ from tablewarden.service.protocol.reading import (
     read,
 )
 from tablewarden.service.service import Service
-from tablewarden.service.storage.access import Grant, RevokedError
+from tablewarden.service.storage.access import Grant
 from tablewarden.service.storage.sqlite import StorageError
 from tablewarden.service.systems import profile_for
 from tablewarden.service.tables.live import LiveTable
 from tablewarden.service.tables.peer import Peer
-from tablewarden.service.tables.registry import REVOKED
 from tablewarden.service.websocket.calls import Call, CommandIds
-from tablewarden.service.websocket.handlers import dispatch
+from tablewarden.service.websocket.handlers import as_link_errors, dispatch
 
 PING_SECONDS = 20
 """Well inside the minute after which proxies drop an idle socket."""
@@ -213,17 +212,10 @@ class Connection:
         """Returns why the frame was refused, if it was."""
         call = Call(self._service, self._live, self._peer, self._rate_limiter, self._ids, size)
         try:
-            await dispatch(call, frame)
+            with as_link_errors(call):
+                await dispatch(call, frame)
         except LinkError as error:
             return error
-        except RevokedError:
-            return LinkError("unauthenticated", REVOKED)
-        except StorageError:
-            raise
-        except Exception:
-            # The table plays on: a catch-up would bring the same frame again and again.
-            log.exception("internal error", table=self._live.table.id)
-            return LinkError("internal", "Tablewarden hit a fault. Its log has details.")
         return None
 
     async def _refuse(self, frame: frames.Inbound, data: str | bytes, error: LinkError) -> None:

@@ -1,9 +1,12 @@
 """The handler of each frame and question, under its schema and the permissions that it needs."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
+
+import structlog
 
 from tablewarden.rules import (
     FORCIBLE,
@@ -25,12 +28,14 @@ from tablewarden.service.foundry.setup_form import setup_form
 from tablewarden.service.installer import InstallError
 from tablewarden.service.limits import QUESTION_COST
 from tablewarden.service.protocol import frames, questions
-from tablewarden.service.protocol.reading import LinkError
+from tablewarden.service.protocol.reading import LinkError, internal_error
 from tablewarden.service.protocol.world import Json
 from tablewarden.service.review.request import ReviewError
 from tablewarden.service.review.runner import framed_request
+from tablewarden.service.storage.access import RevokedError
 from tablewarden.service.storage.backups import fork
 from tablewarden.service.storage.sqlite import StorageError
+from tablewarden.service.tables.registry import REVOKED
 from tablewarden.service.views import log
 from tablewarden.service.websocket.calls import (
     Call,
@@ -73,6 +78,21 @@ async def dispatch(call: Call, message: Value) -> Any:
     return await handler.run(call, message)
 
 
+@contextmanager
+def as_link_errors(call: Call) -> Iterator[None]:
+    """Turns what a handler raises into a `LinkError`. A `StorageError` passes, to end the table."""
+    try:
+        yield
+    except (LinkError, StorageError):
+        raise
+    except RevokedError:
+        raise LinkError("unauthenticated", REVOKED) from None
+    except Exception:
+        # The table plays on: a catch-up would bring the same frame again and again.
+        structlog.get_logger().exception("internal error", table=call.live.table.id)
+        raise internal_error() from None
+
+
 # Frames
 
 
@@ -96,7 +116,7 @@ async def on_release(call: Call, frame: frames.Release) -> None:
 @handles(frames.Refresh)
 async def on_refresh(call: Call, frame: frames.Refresh) -> None:
     if call.is_writer:
-        call.on_behalf_of(frame.user)
+        call.on_behalf_of(frame.user)  # It counts against that user's rate limit.
     call.live.resend_view(call.peer, frame.user or call.peer.user)
 
 
@@ -167,7 +187,8 @@ async def on_ask(call: Call, frame: frames.Ask) -> None:
 
     async def reply_later() -> None:
         try:
-            call.peer.send(await reply())
+            with as_link_errors(call):
+                call.peer.send(await reply())
         except LinkError as error:
             call.peer.send(error.frame(frame.id, frame.user))
 
@@ -299,8 +320,16 @@ async def ask_farewell(call: Call, question: questions.AskFarewell) -> Json:
 @handles(questions.AskConsole, needs=(gm,))
 async def ask_console(call: Call, question: questions.AskConsole) -> Json:
     author = call.author
-    link = ([call.live.table.id], author.name, author.viewer.user, question.page, call.peer.grant)
-    return {"path": await asyncio.to_thread(sign_in_path, call.service.access, *link)}
+    path = await asyncio.to_thread(
+        sign_in_path,
+        call.service.access,
+        [call.live.table.id],
+        author.name,
+        author.viewer.user,
+        question.page,
+        call.peer.grant,
+    )
+    return {"path": path}
 
 
 @handles(questions.AskInstallModule, needs=(gm,), background=True)
