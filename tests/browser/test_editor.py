@@ -228,3 +228,14 @@ def test_a_python_rulesets_options_and_rows_are_saved(sign_in):
     editor.page.goto(f"{editor.page.url}?again#start=vitality")
     expect(editor.field("rows.12.penalties")).to_have_value("out of breath, dazed")
     expect(editor.page.get_by_text("In play")).to_be_visible()
+
+
+@pytest.mark.full_only
+def test_the_last_option_can_be_put_back(sign_in):
+    _, editor = sign_in()
+    editor.press("Blank")
+    editor.press("Dice and game system: d20, any system")
+    editor.press("Add an option")
+    editor.press("Remove New option")
+    editor.press("Put it back")
+    expect(editor.field("option.0.name")).to_have_value("New option")

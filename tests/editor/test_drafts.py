@@ -61,10 +61,10 @@ class Table:
         self.state = decision.state
 
     def save(self, draft):
-        self.do(self.editor.command(self.editor.settled(draft)))
+        self.do(self.editor.command(self.editor.completed(draft)))
 
     def changes(self, draft, system=""):
-        draft = self.editor.settled(draft)
+        draft = self.editor.completed(draft)
         return changes_of(self.editor.tx, system, self.editor.command(draft), draft.document["id"])
 
 
@@ -404,7 +404,7 @@ def test_two_gms_changes_are_combined(id, theirs, mine):
 
     with pytest.raises(Refusal, match="have changed since"):
         table.save(edited(draft, mine))
-    combined, clashes = table.editor.caught_up(edited(draft, mine))
+    combined, clashes = table.editor.rebased(edited(draft, mine))
 
     both = (mine, theirs) if theirs[1] is None else (theirs, mine)
     assert not clashes and combined.document == edited(draft, *both).document
@@ -416,6 +416,6 @@ def test_two_changes_to_one_thing_are_a_clash(table, mine):
     draft = table.editor.open("grit")
     table.save(edited(draft, (("spend", 1, "cost"), 2)))
 
-    combined, clashes = table.editor.caught_up(edited(draft, mine))
+    combined, clashes = table.editor.rebased(edited(draft, mine))
 
     assert clashes and combined.document == edited(draft, mine).document

@@ -23,7 +23,9 @@ _WORKER = ThreadPoolExecutor(1, "editor")
 """Drafts are tried one at a time and off the event loop, so that they hold up no table."""
 
 
-class Visit(NamedTuple):
+class Caller(NamedTuple):
+    """The signed-in GM who asks, and their table."""
+
     live: LiveTable
     grant: Grant
 
@@ -32,7 +34,7 @@ class Visit(NamedTuple):
         return Editor(read_only(table.state), table.meta.system)
 
     async def findings(self, draft: Draft) -> Findings:
-        """There are none while no GM has the world open."""
+        """What the draft's sheet paths find. Nothing while no GM has the world open."""
         live = self.live
         paths = sheet_paths_of(draft.document) if live.lease.holder else {}
         found = (look_up(live.cache, path, live.publish) for path in paths.values())
@@ -52,7 +54,7 @@ class Visit(NamedTuple):
 
 class Opening(Value):
     id: Label | None = None
-    """Without one, the likeliest."""
+    """Without one, the first of `sources_of` opens."""
     preset: bool = False
 
 
@@ -75,35 +77,35 @@ async def _off_the_loop(work: Callable[..., T], *arguments: Any) -> T:
     return await asyncio.get_running_loop().run_in_executor(_WORKER, work, *arguments)
 
 
-async def on_open(visit: Visit, body: bytes) -> Json:
-    asked, editor = Opening.model_validate_json(body), visit.editor()
+async def on_open(caller: Caller, body: bytes) -> Json:
+    asked, editor = Opening.model_validate_json(body), caller.editor()
     id = sources_of(editor.tx, editor.system)[0].id if asked.id is None else asked.id
     return _opened(editor, editor.open(id, asked.preset))
 
 
-async def on_import(visit: Visit, body: bytes) -> Json:
+async def on_import(caller: Caller, body: bytes) -> Json:
     try:
         text = body.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         problem = f"It is not UTF-8 (byte {error.start}). Save it as UTF-8."
         raise Refusal("invalid", problem) from None
-    editor = visit.editor()
+    editor = caller.editor()
     return await _off_the_loop(lambda: _opened(editor, editor.imported(text)))
 
 
-async def on_check(visit: Visit, body: bytes) -> Json:
+async def on_check(caller: Caller, body: bytes) -> Json:
     asked = Checking.model_validate_json(body)
-    findings = await visit.findings(asked.draft)
-    return await _off_the_loop(visit.editor().check, asked.draft, asked.trial, findings)
+    findings = await caller.findings(asked.draft)
+    return await _off_the_loop(caller.editor().check, asked.draft, asked.trial, findings)
 
 
-async def on_changes(visit: Visit, body: bytes) -> Json:
+async def on_changes(caller: Caller, body: bytes) -> Json:
     """The draft as it would be saved, with what another GM has since saved, and what it changes."""
-    editor = visit.editor()
-    sent = editor.settled(Draft.model_validate_json(body))
-    draft, clashes = editor.caught_up(sent)
+    editor = caller.editor()
+    sent = editor.completed(Draft.model_validate_json(body))
+    draft, clashes = editor.rebased(sent)
     reply = {"draft": draft, "behind": draft.version != sent.version, "clashes": clashes}
-    checked = await _off_the_loop(editor.check, draft, Trial(), await visit.findings(draft))
+    checked = await _off_the_loop(editor.check, draft, Trial(), await caller.findings(draft))
     if checked["mistakes"]:
         return reply | {"mistaken": True}
     edit, id = editor.command(draft), draft.document["id"]
@@ -111,22 +113,22 @@ async def on_changes(visit: Visit, body: bytes) -> Json:
     return reply | {"changes": changes}
 
 
-async def on_save(visit: Visit, body: bytes) -> Json:
-    editor = visit.editor()
-    draft = editor.settled(Draft.model_validate_json(body))
-    entry = await visit.submit(editor.command(draft))
-    editor = visit.editor()
+async def on_save(caller: Caller, body: bytes) -> Json:
+    editor = caller.editor()
+    draft = editor.completed(Draft.model_validate_json(body))
+    entry = await caller.submit(editor.command(draft))
+    editor = caller.editor()
     return _opened(editor, editor.open(str(draft.document["id"]))) | {"entry": entry}
 
 
-async def on_undo(visit: Visit, body: bytes) -> Json:
+async def on_undo(caller: Caller, body: bytes) -> Json:
     asked = Undoing.model_validate_json(body)
-    await visit.submit(Undo(entry=asked.entry))
-    editor = visit.editor()
+    await caller.submit(Undo(entry=asked.entry))
+    editor = caller.editor()
     return _opened(editor, editor.open(asked.id))
 
 
-ACTIONS: dict[str, Callable[[Visit, bytes], Awaitable[Json]]] = {
+ACTIONS: dict[str, Callable[[Caller, bytes], Awaitable[Json]]] = {
     "open": on_open,
     "import": on_import,
     "check": on_check,

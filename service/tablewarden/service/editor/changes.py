@@ -94,6 +94,6 @@ def _balances(tx: Transaction, name: str) -> dict[tuple[str, str], int]:
 
 
 def _has_comments(text: str) -> bool:
-    """Of the table's own writing."""
+    """Whether a file has comments that the GM wrote."""
     is_shipped = any(text == ruleset.text for ruleset in (*shipped(), *presets().values()))
     return not is_shipped and any(line.lstrip().startswith("#") for line in text.splitlines())

@@ -131,8 +131,8 @@ class Editor:
         files = {name for name, ruleset in rulebook.rulesets.items() if ruleset.text}
         return {*RESERVED, *RESERVED_RULESETS, *prefixes} - files
 
-    def settled(self, draft: Draft) -> Draft:
-        """With an id for everything. A ruleset that needs one is new to the table."""
+    def completed(self, draft: Draft) -> Draft:
+        """The draft with an id for everything. A ruleset that needs one is new to the table."""
         taken = {*self.tx.rulebook.rulesets, *self._ids_that_no_file_has()}
         document = with_ids(draft.document, taken)
         if self._has_outgrown_its_summary(document):
@@ -148,9 +148,8 @@ class Editor:
                 return any(document.get(each) != original.get(each) for each in SECTIONS)
         return False
 
-    def caught_up(self, draft: Draft) -> tuple[Draft, bool]:
-        """A settled draft with the changes that the table has had since it began, and whether any
-        clash with its own."""
+    def rebased(self, draft: Draft) -> tuple[Draft, bool]:
+        """A completed draft merged with what was saved since it began, and whether they clash."""
         theirs = self.open(str(draft.document["id"]))
         document, clashes = draft.document, False
         if theirs.base and theirs.version != draft.version:
@@ -160,7 +159,7 @@ class Editor:
         return draft.model_copy(update=update), clashes
 
     def check(self, draft: Draft, trial: Trial, findings: Findings) -> Json:
-        draft, played = self.settled(draft), None
+        draft, played = self.completed(draft), None
         if draft.has_file:
             mistakes, playable = check_file(draft.document)
         else:
@@ -184,7 +183,7 @@ class Editor:
         }
 
     def command(self, draft: Draft) -> EditRuleset:
-        """What saves a settled draft."""
+        """What saves a completed draft."""
         if draft.has_file:
             return Define(text=text_of(draft.document, draft.text), based_on=draft.version)
         options = self._options_model(draft).model_validate(draft.document).model_dump(mode="json")

@@ -93,7 +93,7 @@ def preview(edit: Command, name: str, trial: Trial) -> Json:
     return {
         "events": [(key, label) for key, (label, _) in table.events().items()],
         "story": [line for line in story if line],
-        "room": MAX_STEPS,
+        "max_steps": MAX_STEPS,
         "holders": [{"name": who, "meters": table.meters(who)} for who in (*PARTY, TABLE)],
         "conditions": table.conditions(),
         "icons": table.icons(),
@@ -123,7 +123,8 @@ class ScratchTable:
         by = GM if event or step.gm else PLAYER
         if event:
             commands = event.commands
-            lines += [f"{PC} {event.words}."] if commands[0]["do"] == "roll.dice" else []
+            if commands[0]["do"] == "roll.dice":
+                lines.append(f"{PC} {event.words}.")
         elif offer := self._offers(step.key.partition("/")[0], by).get(step.key):
             commands = [offer.command]
         else:

@@ -23,7 +23,7 @@ async def page(context: PageContext) -> web.Response:
 @routes.post("/t/{table}/rules/{action:open|import|check|changes|save|undo}")
 @for_gms
 async def action(context: PageContext) -> web.Response:
-    from tablewarden.service.editor.actions import ACTIONS, Visit
+    from tablewarden.service.editor.actions import ACTIONS, Caller
 
     request, registry = context.request, context.service.registry
     try:
@@ -31,10 +31,10 @@ async def action(context: PageContext) -> web.Response:
     except web.HTTPRequestEntityTooLarge:
         return _refused(TOO_LARGE)
     async with registry.use(context.table) as live:
-        visit = Visit(live, context.grant)
+        caller = Caller(live, context.grant)
         try:
             # A browser that leaves must not cancel a commit that is under way.
-            reply = await asyncio.shield(ACTIONS[request.match_info["action"]](visit, body))
+            reply = await asyncio.shield(ACTIONS[request.match_info["action"]](caller, body))
         except (Refusal, LinkError) as refusal:
             return _refused(str(refusal))
         except StorageError as error:

@@ -231,7 +231,7 @@ export function control(path, key) {
 }
 
 /** The keys that a new table starts with. @param {Key[]} keys */
-export const firstValues = (keys) =>
+const firstValues = (keys) =>
   Object.fromEntries(keys.filter((key) => "first" in key).map((key) => [key.name, key.first]));
 
 /**

@@ -17,16 +17,21 @@ import { request } from "./service.js";
 const PAUSE_MS = 150;
 const LONG_PAUSE_MS = 800;
 const RETRY_MS = 3_000;
+/** A preview starts with a roll of the lowest face. */
+export const FIRST_STEPS = [{ key: "low", gm: false }];
 
 export const work = signal(/** @type {Work} */ (/** @type {unknown} */ (null)));
 export const sources = signal(/** @type {Source[]} */ ([]));
 export const checked = signal(/** @type {Checked | null} */ (null));
 /** Why the draft cannot be checked now. */
 export const trouble = signal("");
-export const trial = signal({ level: 5, gm: false, seed: newId(), steps: [{ key: "low", gm: false }] });
+export const trial = signal({ level: 5, gm: false, seed: newId(), steps: FIRST_STEPS });
 
 export const ruleset = computed(() => work.value.draft.document);
 export const isUnsaved = computed(() => !isSame(ruleset.value, work.value.untouched));
+
+/** @param {Source} source */
+export const sourceKey = ({ group, id }) => `${group}/${id}`;
 
 /** @param {Path} path */
 export const get = (path) => valueAt(ruleset.value, path);
@@ -104,7 +109,7 @@ function shareName(before, document) {
 export function begin({ draft, keys, sources: all }, rest = {}) {
   sources.value = all;
   const source = all.find(({ id, group }) => id === draft.document.id && (group !== "preset" || !draft.base));
-  const from = source ? `${source.group}/${source.id}` : "blank";
+  const from = source ? sourceKey(source) : "blank";
   work.value = { draft, keys, untouched: draft.document, from, keepsId: source?.group === "table", ...rest };
 }
 

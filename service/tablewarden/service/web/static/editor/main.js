@@ -10,6 +10,7 @@ import {
   keepUnsavedWork,
   mistakesAt,
   ruleset,
+  sourceKey,
   sources,
   work,
 } from "./draft.js";
@@ -26,7 +27,7 @@ const root = /** @type {HTMLElement} */ (document.getElementById("editor"));
 
 function drawTitle() {
   const { draft, keys, from } = work.value;
-  const source = sources.value.find(({ group, id }) => `${group}/${id}` === from);
+  const source = sources.value.find((each) => sourceKey(each) === from);
   const nameKey = keys.find(({ name }) => name === "name");
   const name = nameKey && [
     typed(["name"], nameKey, "text", { "aria-label": "Name of these rules" }),
@@ -89,7 +90,7 @@ function draw() {
     drawSources(),
     drawNotice(),
     h(
-      "div.desk",
+      "div.editor-columns",
       {},
       h("div.stack", {}, work.value.draft.has_file ? drawRules() : drawOptions()),
       drawPreview(),

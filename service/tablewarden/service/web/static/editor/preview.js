@@ -22,9 +22,9 @@ function change(changes) {
 }
 
 /** @param {Preview} preview @param {string} key */
-function play({ room }, key) {
+function play({ max_steps }, key) {
   const { steps, gm } = trial.value;
-  change({ steps: [...(steps.length < room ? steps : []), { key, gm }] });
+  change({ steps: [...(steps.length < max_steps ? steps : []), { key, gm }] });
 }
 
 export function drawPreview() {
@@ -41,7 +41,7 @@ export function drawPreview() {
     "section.preview",
     { "aria-label": "Live preview", tabindex: -1 },
     heading("Live preview", h("div.switch", { role: "group", "aria-label": "Seen by" }, views)),
-    h("div.card", {}, preview ? [drawTable(preview), drawStory(preview)] : h("p.stage.muted", {}, waiting)),
+    h("div.card", {}, preview ? [drawTable(preview), drawStory(preview)] : h("p.sample.muted", {}, waiting)),
   );
 }
 
@@ -66,7 +66,7 @@ function drawTable(preview) {
       ),
     );
   return h(
-    "div.stage",
+    "div.sample",
     {},
     h("h3", {}, "Balances"),
     h("ul.party", {}, tiles),

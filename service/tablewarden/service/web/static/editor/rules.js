@@ -64,23 +64,26 @@ function fixButton(look, { label, edits }, ...next) {
 }
 
 export function drawRules() {
-  const [{ option, ...sections }, hasOptions] = [SECTIONS, itemsOf("option").length > 0];
-  return [Object.keys(sections).map(drawSection), hasOptions && drawSection("option"), drawTop()];
+  return [Object.keys(SECTIONS).filter(isShown).map(drawSection), drawTop()];
 }
+
+/** @param {string} section Few rulesets have options, so that section comes only when it is used. */
+const isShown = (section) => section !== "option" || itemsOf(section).length > 0 || mayPutBack(section);
+
+/** @param {string} section */
+const mayPutBack = (section) => removed.value?.section === section && removed.value.after === ruleset.value;
 
 /** @param {string} section */
 function drawSection(section) {
   const title = work.value.keys.find(({ name }) => name === section)?.label ?? section;
   const rows = itemsOf(section).map((_, place) => drawRow([section, place]));
-  const last = removed.value;
-  const putBack = () => edit([[section], last?.before[section]]);
+  const putBack = () => edit([[section], removed.value?.before[section]]);
   return h(
     "section",
     { key: section, "aria-label": title, tabindex: -1 },
     heading(title, addButton(section)),
     rows.length ? h("ul.card.rules", {}, rows) : h("p.none", {}, SECTIONS[section].none),
-    last?.section === section &&
-      last.after === ruleset.value &&
+    mayPutBack(section) &&
       h("p.removed", { role: "status" }, "Removed.", button(".link", "Put it back", putBack)),
     mistakesAt([section])
       .filter(({ path }) => path.length === 1)
@@ -194,7 +197,7 @@ const fill = (words, fields) =>
  * @param {Path} path
  * @param {Key[]} keys
  */
-export function drawFields(path, keys) {
+function drawFields(path, keys) {
   return [...new Set(keys.map(({ group }) => group))].map((group) => {
     const members = keys.filter((key) => key.group === group);
     const [switches, rest] = [true, false].map((is) =>
@@ -254,7 +257,7 @@ function drawTop() {
         "div.card.more",
         {},
         drawFields([], keys),
-        !itemsOf("option").length && h("p.footer", {}, addButton("option")),
+        !isShown("option") && h("p.footer", {}, addButton("option")),
       ),
     ),
     fold("file", "Show as a file", () => h("pre.card", { tabindex: 0 }, text("code", checked.value?.text))),

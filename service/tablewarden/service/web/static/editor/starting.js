@@ -4,7 +4,7 @@
  */
 import { h, text } from "../../foundry-module/ui/elements.js";
 import { ask } from "./dialog.js";
-import { begin, isUnsaved, ruleset, sources, trial, work } from "./draft.js";
+import { begin, FIRST_STEPS, isUnsaved, ruleset, sourceKey, sources, trial, work } from "./draft.js";
 import { attempt } from "./notice.js";
 import { button, icon } from "./parts.js";
 import { unfolded } from "./rules.js";
@@ -16,9 +16,6 @@ const GROUPS = {
   preset: "Presets",
   shipped: "House rules that come with Tablewarden",
 };
-
-/** @param {Source} source */
-const keyOf = ({ group, id }) => `${group}/${id}`;
 
 async function mayReplace() {
   const loss = h(
@@ -35,7 +32,7 @@ async function mayReplace() {
 function replace(opened, rest) {
   begin(opened, rest);
   unfolded.value = [];
-  trial.value = { ...trial.value, steps: [{ key: "low", gm: false }] };
+  trial.value = { ...trial.value, steps: FIRST_STEPS };
 }
 
 /**
@@ -66,7 +63,7 @@ async function chooseFromAll() {
     );
   });
   const answer = await ask("Start from", groups, "", "Cancel");
-  const chosen = sources.value.find((source) => keyOf(source) === answer);
+  const chosen = sources.value.find((source) => sourceKey(source) === answer);
   if (chosen) await start(chosen.id, chosen.group === "preset");
 }
 
@@ -74,7 +71,7 @@ async function chooseFromAll() {
 function card(source) {
   return h(
     "button.source",
-    { key: keyOf(source), value: keyOf(source) },
+    { key: sourceKey(source), value: sourceKey(source) },
     h("span.badge", {}, icon(source.icon, "scroll")),
     h(
       "span",
@@ -92,7 +89,7 @@ export function drawSources() {
   const isFirst = (/** @type {Source} */ source) =>
     sources.value.find(({ id, name }) => id === source.id || name === source.name) === source;
   const inSight = sources.value.filter(isFirst).slice(0, IN_SIGHT);
-  const current = sources.value.find((source) => keyOf(source) === work.value.from);
+  const current = sources.value.find((source) => sourceKey(source) === work.value.from);
   if (current && !inSight.includes(current)) inSight.splice(-1, 1, current);
   /** @param {string} key @param {string} name @param {string} picture @param {() => void} action */
   const pill = (key, name, picture, action, title = "") =>
@@ -106,7 +103,7 @@ export function drawSources() {
     { role: "group", "aria-label": "Start from" },
     h("span.muted", {}, "Start from"),
     inSight.map((each) =>
-      pill(keyOf(each), each.name, each.icon, () => start(each.id, each.group === "preset"), each.game),
+      pill(sourceKey(each), each.name, each.icon, () => start(each.id, each.group === "preset"), each.game),
     ),
     pill("blank", "Blank", "file", () => start("")),
     button(".quiet.all", ["All presets", icon("chevron-down")], chooseFromAll, { "aria-haspopup": "dialog" }),

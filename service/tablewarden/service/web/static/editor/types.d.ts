@@ -80,7 +80,7 @@ export interface Preview {
   events: [string, string][];
   story: { text: string; meters: Meter[] }[];
   /** How many steps a trial may have. */
-  room: number;
+  max_steps: number;
   holders: { name: string; meters: Meter[] }[];
   conditions: string[];
   /** By spend's id: the icon that its effect suggests. */
