@@ -69,7 +69,9 @@ Hooks.once("ready", () => {
     if (late) ui.notifications.info(t(isAccepted(answer) ? "command.late_done" : "command.late_undone"));
   });
   // A co-GM who is served through another GM's tab has nothing to set up.
-  link.on("status", (status) => status === "live" && !link.pairing && store.set("quiet", true));
+  link.on("status", (status) => {
+    if (status === "live" && !link.pairing) store.set("quiet", true);
+  });
   bar = addBar(link, host, panel);
   publishApi(link, bar, () => panel.focus());
   link.start();

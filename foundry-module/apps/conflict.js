@@ -3,7 +3,7 @@
  * @import { Window } from "./window.js"
  */
 
-import { actorFact, allActors, ourFlags } from "../foundry/facts.js";
+import { actorFact, allActors, hasOwnMirror } from "../foundry/facts.js";
 import { button, h, text } from "../ui/elements.js";
 import { signal } from "../vendor/signals.js";
 
@@ -52,7 +52,7 @@ export class ConflictChoices {
 
   #mirroredActors() {
     const { watchList } = this.#window.link;
-    const mirrored = allActors().filter((actor) => ourFlags(actor).mirror?.actor === actor.uuid);
+    const mirrored = allActors().filter(hasOwnMirror);
     return watchList ? mirrored.map((actor) => actorFact(actor, watchList)) : [];
   }
 }

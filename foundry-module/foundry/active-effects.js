@@ -2,7 +2,7 @@
  * The Active Effects that show a character's conditions.
  * @import { ActiveEffectData, Json } from "../types.js"
  */
-import { orFail } from "../link/effects.js";
+import { orFail } from "../link/failure.js";
 import { findDocument, ourEffects, ourFlags } from "./facts.js";
 import { ID } from "./settings.js";
 import { lastingEffect } from "./versions.js";

@@ -2,7 +2,7 @@
  * @import { Meter } from "../protocol.js"
  * @import { Parts } from "../types.js"
  */
-import { ourFlags } from "./facts.js";
+import { hasOwnMirror, ourFlags } from "./facts.js";
 
 /**
  * The balances that the service last wrote on an actor.
@@ -19,7 +19,7 @@ export function mirroredMeters(actor) {
  * @returns {Parts}
  */
 export function mirroredView() {
-  const own = game.actors.filter((actor) => actor.isOwner && ourFlags(actor).mirror?.actor === actor.uuid);
+  const own = game.actors.filter((actor) => actor.isOwner && hasOwnMirror(actor));
   return Object.fromEntries(
     own.map((actor) => {
       const { uuid: id, name } = actor;

@@ -3,7 +3,7 @@
  * @import { ActorFact, Json } from "../types.js"
  * @import { WatchList } from "../link/world.js"
  */
-import { isNumberFlag } from "../link/markers.js";
+import { ACTOR_FLAGS, isNumberFlag } from "../link/flags.js";
 import { ID } from "./settings.js";
 import { additions } from "./versions.js";
 
@@ -24,6 +24,12 @@ export function ourFlags(document) {
   const flags = /** @type {Json} */ (document.flags)[ID];
   return flags?.constructor === Object ? flags : {};
 }
+
+/**
+ * A duplicated actor, or an unlinked token, inherits the mirror of another.
+ * @param {Actor.Implementation} actor
+ */
+export const hasOwnMirror = (actor) => ourFlags(actor).mirror?.actor === actor.uuid;
 
 /** @param {Actor.Implementation} actor */
 export const ourEffects = (actor) => actor.effects.filter((effect) => Boolean(ourFlags(effect).key));
@@ -78,15 +84,15 @@ export function actorFact(actor, { watch, pcTypes }, withItems = false) {
  * @returns {Json}
  */
 function boundedFlags(actor) {
-  const { mirror, marker, rests, ...others } = ourFlags(actor);
-  const keys = Object.keys(others).slice(0, MAX_KEYS);
-  const strays = keys.filter((key) => !isNumberFlag(key));
-  const numbers = keys.filter(isNumberFlag).map((key) => [clipTitle(key), others[key]]);
-  const named = Object.entries({ mirror, marker, rests }).filter(([, value]) => value !== undefined);
-  const ours = [...named, ...numbers];
+  const flags = ourFlags(actor);
+  const named = ACTOR_FLAGS.filter((key) => flags[key] !== undefined);
+  const others = Object.keys(flags).filter((key) => !ACTOR_FLAGS.includes(key));
   return Object.fromEntries([
-    ...strays.map((key) => [clipTitle(key), null]),
-    ...ours.map(([key, value]) => [key, bounded(value)]),
+    ...named.map((key) => [key, bounded(flags[key])]),
+    // Of a stray flag, the service needs only the name.
+    ...others
+      .slice(0, MAX_KEYS)
+      .map((key) => [clipTitle(key), isNumberFlag(key) ? bounded(flags[key]) : null]),
   ]);
 }
 

@@ -71,7 +71,9 @@ function listenToSockets(link) {
   game.socket.on("connect", () => link.foundryChanged());
 
   window.addEventListener("online", () => link.wake());
-  document.addEventListener("visibilitychange", () => document.hidden || link.wake());
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden) link.wake();
+  });
   window.addEventListener("pagehide", () => link.close());
   window.addEventListener("storage", ({ key }) => {
     if (key === storageKey("pairing")) link.connect();

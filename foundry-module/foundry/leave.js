@@ -1,5 +1,5 @@
 /** @import { Link } from "../link/link.js" */
-import { ourEffects, ourFlags } from "./facts.js";
+import { allActors, ourEffects, ourFlags } from "./facts.js";
 import { ID, t } from "./settings.js";
 import { deleting } from "./versions.js";
 
@@ -25,12 +25,7 @@ export async function leave(link) {
   await link.leave();
 
   // Base actors come first, so that their unlinked tokens are left with only what is their own.
-  for (const actor of game.actors.contents) await cleanActor(actor);
-  for (const scene of game.scenes.contents) {
-    for (const token of scene.tokens.contents) {
-      if (!token.actorLink && token.actor) await cleanActor(token.actor);
-    }
-  }
+  for (const actor of allActors()) await cleanActor(actor);
   for (const item of game.items.filter(flagged)) await item.update(deleting("flags", ID));
   for (const combat of game.combats.contents) {
     for (const combatant of combat.combatants.filter(flagged)) await combatant.update(deleting("flags", ID));

@@ -3,7 +3,7 @@
  * @import { Die } from "../protocol.js"
  * @import { EffectOf, Json } from "../types.js"
  */
-import { orFail } from "../link/effects.js";
+import { orFail } from "../link/failure.js";
 import { findDocument, ourFlags } from "./facts.js";
 import { ID } from "./settings.js";
 import { ownUpdate } from "./writes.js";

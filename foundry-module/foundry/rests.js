@@ -6,7 +6,7 @@
  * @typedef {[actor: Actor.Implementation | null, kind: string | undefined]} Rest
  */
 import { newId } from "../link/ids.js";
-import { findDocument, ourFlags } from "./facts.js";
+import { findDocument, hasOwnMirror, ourFlags } from "./facts.js";
 import { originalOf } from "./originals.js";
 import { ID } from "./settings.js";
 
@@ -50,7 +50,7 @@ export function noteRests(link) {
 async function note({ watchList }, rested, kind) {
   const original = watchList && originalOf(rested, watchList.watch);
   const actor = [rested, original ? findDocument(original) : null].find(
-    (each) => each?.isOwner && ourFlags(each).mirror?.actor === each.uuid,
+    (each) => each?.isOwner && hasOwnMirror(each),
   );
   if (!actor) return;
   const { epoch } = ourFlags(actor).mirror;

@@ -5,8 +5,9 @@
  * @import { Json } from "../types.js"
  * @import { Link } from "../link/link.js"
  */
+import { EffectFailed } from "../link/failure.js";
 import { newId } from "../link/ids.js";
-import { addOnce, EffectFailed } from "../link/markers.js";
+import { addOnce } from "../link/markers.js";
 import { VERSION } from "../link/release.js";
 import { matchEffects } from "./active-effects.js";
 import { actorFact, ourEffects, ourFlags, valueAt } from "./facts.js";

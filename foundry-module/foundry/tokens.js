@@ -2,7 +2,7 @@
  * A character's unlinked tokens. Each has a sheet of its own, which linking it discards.
  * @import { Json } from "../types.js"
  */
-import { ourFlags } from "./facts.js";
+import { hasOwnMirror, ourFlags } from "./facts.js";
 import { ID, t } from "./settings.js";
 
 const MAX_VALUE_LENGTH = 40;
@@ -14,7 +14,7 @@ const MAX_VALUE_LENGTH = 40;
 export function unlinkedTokens(actor) {
   return game.scenes.contents
     .flatMap((scene) => scene.tokens.filter((token) => token.actorId === actor.id && !token.actorLink))
-    .filter((token) => token.actor && ourFlags(token.actor).mirror?.actor !== token.actor.uuid);
+    .filter((token) => token.actor && !hasOwnMirror(token.actor));
 }
 
 /** @param {Actor.Implementation} actor */

@@ -3,7 +3,7 @@
  * @import { EffectOf, Json } from "../types.js"
  * @import { Target } from "../link/world.js"
  */
-import { orFail } from "../link/effects.js";
+import { orFail } from "../link/failure.js";
 import { findDocument, ourFlags } from "./facts.js";
 import { ID } from "./settings.js";
 import { deleting, replacing } from "./versions.js";

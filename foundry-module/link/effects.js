@@ -5,7 +5,9 @@
  * @import { Lease } from "./lease.js"
  * @import { CombatantTarget, World } from "./world.js"
  */
-import { addOnce, EffectFailed, flagRepairs, hasApplied, withValidMarker, writeMarked } from "./markers.js";
+import { EffectFailed, orFail } from "./failure.js";
+import { flagRepairs, withValidMarker } from "./flags.js";
+import { addOnce, hasApplied, writeMarked } from "./markers.js";
 import { MAX_MESSAGE_LENGTH } from "./reporter.js";
 
 /**
@@ -40,17 +42,6 @@ export async function applyEffect(world, effect, lease, watch) {
     case "grant":
       return world.grant(effect);
   }
-}
-
-/**
- * Fails the effect for this reason unless something was found.
- * @template T
- * @param {T | null | undefined} found
- * @returns {T}
- */
-export function orFail(found, reason = "gone") {
-  if (!found) throw new EffectFailed(reason);
-  return found;
 }
 
 /**

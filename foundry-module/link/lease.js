@@ -49,7 +49,8 @@ export class Lease {
 
   /** Like `confirm`, for a write that builds on what a former writer may still be changing. */
   async confirmAfterHandover() {
-    const wait = Math.min(this.#began - Date.now(), 0) + HANDOVER_MS;
+    const elapsed = Math.max(0, Date.now() - this.#began); // The clock may have been set back.
+    const wait = HANDOVER_MS - elapsed;
     if (wait > 0) await new Promise((resolve) => setTimeout(resolve, wait));
     await this.confirm();
   }

@@ -11,104 +11,9 @@
  * sees when it has overwritten another update.
  * @property {string} [id]
  */
+import { EffectFailed } from "./failure.js";
+import { numberFlag, REMEMBERED_WRITES } from "./flags.js";
 import { newId } from "./ids.js";
-
-const REMEMBERED_WRITES = 8;
-const MAX_ID_LENGTH = 200;
-/** Its epoch, entry and uuid. */
-const NUMBER_MARKER_KEYS = 3;
-
-/** An effect could not be applied. */
-export class EffectFailed extends Error {
-  /** @param {string} reason A key under `effect` in the language file. */
-  constructor(reason, path = "") {
-    super(reason);
-    this.reason = reason;
-    this.path = path;
-  }
-}
-
-/** @param {Json | undefined} amounts */
-const isAmounts = (amounts) =>
-  amounts?.constructor === Object &&
-  Object.entries(amounts).every(([name, amount]) => isShort(name) && Number.isFinite(amount));
-
-/** @param {unknown} text */
-const isShort = (text) => typeof text === "string" && text.length <= MAX_ID_LENGTH;
-
-/**
- * An owner can edit flags, and a marker that named a distant entry would make every change until
- * then be skipped.
- * @param {Json} marker
- * @param {number} latest The ledger's latest entry.
- */
-const namesAnEntry = ({ epoch, entry, uuid }, latest) =>
-  isShort(epoch) && isShort(uuid) && Number.isInteger(entry) && entry <= latest;
-
-/**
- * A marker with nothing in it but what a writer leaves, if it is one at all.
- * @param {Json | null | undefined} marker
- * @param {number} latest The ledger's latest entry.
- */
-function validMarker(marker, latest) {
-  if (!(marker && namesAnEntry(marker, latest) && Array.isArray(marker.recent))) return undefined;
-  const { epoch, entry, uuid, recent } = marker;
-  const writes = recent
-    .filter((write) => Number.isInteger(write?.entry) && isAmounts(write.landed))
-    .map(({ entry, landed, before, id }) =>
-      isAmounts(before) && isShort(id) ? { entry, landed, before, id } : { entry, landed },
-    );
-  return { epoch, entry, uuid, recent: writes.slice(-REMEMBERED_WRITES) };
-}
-
-/**
- * Each number also has a marker of its own. A former writer's stalled update sets the main marker
- * back, and a later change to a number that it did not touch must still not be made again.
- * @param {string} name A delta's.
- */
-const numberFlag = (name) => `marker:${name.replaceAll(".", ":")}`;
-
-/** @param {string} flag */
-export const isNumberFlag = (flag) => flag.startsWith("marker:");
-
-/**
- * @param {Json | null | undefined} marker
- * @param {number} latest The ledger's latest entry.
- */
-const isNumberMarker = (marker, latest) =>
-  Boolean(marker && namesAnEntry(marker, latest) && Object.keys(marker).length === NUMBER_MARKER_KEYS);
-
-/**
- * The flags to write so that only a mirror, markers and rests are left. Undefined deletes one.
- * @param {Target} target
- * @returns {Json}
- */
-export function flagRepairs(target) {
-  const { mirror: _mirror, rests: _rests, marker, ...others } = target.flags();
-  const strays = Object.keys(others).filter(
-    (flag) => !(isNumberFlag(flag) && isNumberMarker(others[flag], Infinity)),
-  );
-  const removals = Object.fromEntries(strays.map((flag) => [flag, undefined]));
-  // A marker may be ahead of what this tab has heard of, and still be a writer's.
-  const clean = validMarker(marker, Infinity);
-  const wasClean = JSON.stringify(clean)?.length === JSON.stringify(marker)?.length;
-  return wasClean ? removals : { ...removals, marker: clean };
-}
-
-/**
- * The same target, without any part of its marker that a writer cannot have written.
- * @param {Target} target
- * @param {number} latest The ledger's latest entry.
- * @returns {Target}
- */
-export function withValidMarker(target, latest) {
-  const flags = () => {
-    const all = Object.entries(target.flags());
-    const valid = all.filter(([flag, value]) => !isNumberFlag(flag) || isNumberMarker(value, latest));
-    return { ...Object.fromEntries(valid), marker: validMarker(target.flags().marker, latest) };
-  };
-  return { ...target, flags };
-}
 
 /**
  * The target's marker, unless it was inherited from another document or another epoch.
@@ -154,6 +59,7 @@ export async function writeMarked(target, marker, values, write = { landed: {} }
  */
 export async function addOnce(target, marker, asked, confirm = async () => {}) {
   if (hasApplied(target, marker)) return landedBefore(target, marker, asked);
+  // A stalled update may have set the main marker back, after some of these had landed.
   const made = asked.filter(({ name }) => hasApplied(target, marker, numberFlag(name)));
   const deltas = asked.filter((delta) => !made.includes(delta));
 
@@ -163,7 +69,7 @@ export async function addOnce(target, marker, asked, confirm = async () => {}) {
   const landed = Object.fromEntries(made.map(({ name, amount }) => [name, amount]));
   /** @type {Landed} */
   const shown = {};
-  const hiddenBefore = new Map(deltas.map(({ path }) => [path, hidden(target, path)]));
+  const excessBefore = new Map(deltas.map(({ path }) => [path, excess(target, path)]));
   for (const delta of deltas) {
     const before = values[delta.path] ?? startingValue(target, delta);
     if (before === null) throw new EffectFailed("no_number", delta.path);
@@ -179,7 +85,7 @@ export async function addOnce(target, marker, asked, confirm = async () => {}) {
   const real = { ...landed };
   for (const [path, name] of new Map(deltas.map((delta) => [delta.path, delta.name]))) {
     real[name] += (current(target, path) ?? values[path]) - values[path];
-    real[name] -= Math.max(0, hidden(target, path) - (hiddenBefore.get(path) ?? 0));
+    real[name] -= Math.max(0, excess(target, path) - (excessBefore.get(path) ?? 0));
   }
   if (deltas.some(({ name }) => real[name] !== landed[name])) {
     await confirm();
@@ -235,7 +141,7 @@ const isCheckbox = (target, path) => typeof target.prepared(path) === "boolean";
  * @param {Target} target
  * @param {string} path
  */
-function hidden(target, path) {
+function excess(target, path) {
   const [stored, shown] = [current(target, path), toNumber(target.prepared(path))];
   if (stored === null || shown === null || shown >= stored) return 0;
   const beside = Object.entries(target.prepared(path.replace(/\.[^.]*$/, "")) ?? {});
@@ -250,7 +156,7 @@ function hidden(target, path) {
 function startingValue(target, { path, amount }) {
   const [stored, shown] = [current(target, path), target.prepared(path)];
   if (stored === null) return shown === null || shown === "" ? 0 : null;
-  return amount < 0 ? stored - hidden(target, path) : stored;
+  return amount < 0 ? stored - excess(target, path) : stored;
 }
 
 /** @param {unknown} value Some game systems keep numbers as text, or a single point as a checkbox. */

@@ -52,7 +52,7 @@ export class Relay {
   /** Asks the GMs' tabs which of them is the writer. */
   findWriter() {
     this.writer = null;
-    this.#emit({ kind: "who", fault: this.check.fault }, this.#onlineUsers(true));
+    this.#emit({ kind: "who", fault: this.check.fault }, this.#onlineGms());
   }
 
   /** Says whether this tab is the writer. */
@@ -67,7 +67,7 @@ export class Relay {
 
   /** @returns {GmState[]} A GM who has said nothing yet is still loading the world. */
   gmStates() {
-    return this.#onlineUsers(true).map((user) => this.#states.get(user) ?? "connecting");
+    return this.#onlineGms().map((user) => this.#states.get(user) ?? "connecting");
   }
 
   dismiss() {
@@ -76,7 +76,7 @@ export class Relay {
 
   /** @param {Json} frame */
   up(frame) {
-    this.#emit({ kind: "up", frame, at: this.#world.now() }, this.#onlineUsers(true));
+    this.#emit({ kind: "up", frame, at: this.#world.now() }, this.#onlineGms());
   }
 
   /**
@@ -92,7 +92,7 @@ export class Relay {
   }
 
   usersChanged() {
-    const gms = this.#onlineUsers(true);
+    const gms = this.#onlineGms();
     for (const user of this.#states.keys()) if (!gms.includes(user)) this.#states.delete(user);
     if (this.writer && !gms.includes(this.writer.user)) this.#setWriter(null);
   }
@@ -186,9 +186,12 @@ export class Relay {
     }
   }
 
-  #onlineUsers(gmsOnly = false) {
-    const users = this.#world.users().filter((user) => user.active && (user.gm || !gmsOnly));
-    return users.map((user) => user.id);
+  #onlineUsers() {
+    return this.#world.users().flatMap(({ id, active }) => (active ? id : []));
+  }
+
+  #onlineGms() {
+    return this.#world.users().flatMap(({ id, active, gm }) => (active && gm ? id : []));
   }
 
   /**

@@ -38,7 +38,8 @@ export class ViewCache {
     const parts = { ...sent };
     for (const [key, patch] of Object.entries(patches)) {
       const part = before[key];
-      if (part) parts[key] = patched(part, patch); // Or a view was lost, and a whole one is on its way.
+      // A missing part means that a view was lost, and a whole one is on its way.
+      if (part) parts[key] = patched(part, patch);
     }
     const keys = Object.keys(whole ? { ...before, ...parts } : parts);
     const changed = keys.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(parts[key]));

@@ -8,8 +8,8 @@
  * @property {() => void} restart Reconnects, so that unacknowledged effects come again.
  */
 import { applyEffect } from "./effects.js";
+import { EffectFailed } from "./failure.js";
 import { Lease } from "./lease.js";
-import { EffectFailed } from "./markers.js";
 import { Unanswered } from "./questions.js";
 import { Reporter } from "./reporter.js";
 
@@ -98,9 +98,9 @@ export class Writer {
    * @param {Checkpoint} checkpoint
    */
   save(checkpoint) {
-    this.#enqueue((lease) => {
+    this.#enqueue(async (lease) => {
       if (checkpoint.entry >= (this.#unsaved?.entry ?? 0)) this.#unsaved = checkpoint;
-      return this.#saveTimer ? undefined : this.#save(lease);
+      if (!this.#saveTimer) await this.#save(lease);
     });
   }
 
