@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from pydantic_core import to_json
 
-from tablewarden.rules import GM, Viewer, menus
+from tablewarden.rules import GM, Viewer, menus, presets, shipped
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.tables import debounce
 from tablewarden.service.views.address import addressed
@@ -15,20 +15,23 @@ from tablewarden.service.views.cache import ViewCache
 from tablewarden.service.views.sections import ViewContext
 from tests.rules.table import Table
 from tests.service.foundry import ANA
+from tests.service.named_fields import only_named_fields  # noqa: F401
 
 CONTEXT = ViewContext("The Vale", (), session_is_stale=False)
 VIEWERS = (GM, *(Viewer(f"p{n}") for n in range(4)))
 
 
 class Fight:
-    """A Surges table whose views are drawn after every step, for a GM and four players."""
+    """A table whose views are drawn after every step, for a GM and four players."""
 
-    def __init__(self, size, cost):
+    def __init__(self, size, cost, ruleset):
+        sheets = {"surges": {"pool": 3}} if ruleset == "surges" else {}
         party = [
-            {"who": f"pc{n}", "owners": [f"p{n}"], "level": 12, "set": {"surges": {"pool": 3}}}
-            for n in range(size)
+            {"who": f"pc{n}", "owners": [f"p{n}"], "level": 12, "set": sheets} for n in range(size)
         ]
-        self.table = Table({"do": "table.setup", "rulesets": ["surges"], "characters": party})
+        files = [presets()[ruleset].text] if ruleset in presets() else []
+        setup = {"rulesets": [ruleset], "files": files, "characters": party}
+        self.table = Table({"do": "table.setup", **setup})
         self.cache, self.cost = ViewCache(CONTEXT, []), cost
 
     async def step(self, do, by=GM, **fields):
@@ -67,10 +70,13 @@ def start_fight(monkeypatch):
     monkeypatch.setattr(menus, "check", counted)
     monkeypatch.setattr(ViewCache, "_section", counted_section)
 
-    async def start_fight(size):
-        fight = Fight(size, cost)
+    async def start_fight(size, ruleset="surges"):
+        fight = Fight(size, cost, ruleset)
         await fight.step("session.start")
-        await fight.turn(0)
+        if ruleset == "surges":
+            await fight.turn(0)
+        else:
+            await fight.step("combat.round", round=1, turn="pc0")
         return fight
 
     return start_fight
@@ -98,6 +104,30 @@ async def test_a_step_within_a_round_costs_no_more_in_a_large_party(start_fight)
             await fight.step("roll.d20", who="goblin", id="g.0", faces=[7]),
         ]
         costs.append([(step["checks"], step["sections"]) for step in steps])
+
+    assert costs[0] == costs[1]
+
+
+@pytest.mark.usefixtures("only_named_fields")
+@pytest.mark.parametrize("ruleset", [*(each.name for each in shipped()), *presets()])
+async def test_a_turn_redraws_no_more_in_a_large_party_under_any_rules(start_fight, ruleset):
+    """Only the buttons of allies who may aid a roll, under Hero Points, grow with the party."""
+    costs = []
+    for size in (3, 6):
+        fight = await start_fight(size, ruleset)
+        (rules,) = fight.table.play.rulebook.on
+        dice = [{"sides": rules.dice[0] if rules.dice else 20, "faces": [1]}]
+        steps = [
+            await fight.step("combat.round", round=1, turn="pc1"),
+            await fight.step("character.update", who="pc2", hp=-1),
+            await fight.step("character.add", who="goblin", kind="npc"),
+        ]
+        if ruleset == "flux":
+            steps.append(await fight.step("flux.rolled", who="pc1", cost=1))
+            steps.append(await fight.step("flux.use", who="pc1", cost=1))
+        roll = await fight.step("roll.dice", who="pc1", id="m.0", groups=dice)
+        costs.append([(step["checks"], step["sections"]) for step in steps])
+        costs[-1].append((0 if ruleset == "hero" else roll["checks"], roll["sections"]))
 
     assert costs[0] == costs[1]
 

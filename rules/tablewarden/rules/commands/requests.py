@@ -162,7 +162,7 @@ class Answer(Command):
         return close(tx, tx.the(Request, self.request), sentence)
 
 
-class Decision(Answer):
+class GmAnswer(Answer):
     note: Note = Field("", title="Reply to the player")
     secret: Note = Field("", title="Private note, for GMs only")
 
@@ -177,7 +177,7 @@ class Decision(Answer):
         return request
 
 
-class Approve(Decision, do="approve", label="Approve"):
+class Approve(GmAnswer, do="approve", label="Approve"):
     cost: Count | None = Field(None, title="Cost")
     dc: Number | None = Field(None, title="DC")
     penalty: Count | None = Field(None, title="Penalty")
@@ -214,7 +214,7 @@ class Approve(Decision, do="approve", label="Approve"):
             tx.say(command.subject(tx), f"“{command.note}”")
 
 
-class Deny(Decision, do="deny", label="Deny"):
+class Deny(GmAnswer, do="deny", label="Deny"):
     def apply(self, tx: Transaction) -> None:
         self.close(tx, "The GM denied {name}’s request, at no cost")
 

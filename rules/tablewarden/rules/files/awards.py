@@ -135,7 +135,7 @@ class Give(FileCommand, CharacterCommand, do="give", may="player", label="Give")
         giver, taker = tx.member(self.who), tx.member(self.target)
         if not rules.section(pool).gifts or pool.holder != "pc":
             raise Refusal("not_allowed", f"{pool.many} cannot be given away.")
-        if giver.kind != "pc" or giver is taker or not taker.is_active_pc:
+        if giver.kind != "pc" or giver.id == taker.id or not taker.is_active_pc:
             raise Refusal("not_allowed", f"{pool.many} can be given only to another active PC.")
         points = pool.check_pay(tx, self.who, self.amount, limited=False).points
         pool.check_in_play(tx, self.target)

@@ -107,7 +107,7 @@ def dying_tasks(tx: Transaction, who: str, spends: Iterable[Proposal]) -> Iterat
     """A prompt that was skipped comes back once, when the hit points reach minus Constitution."""
     if not is_dying(tx, tx.member(who)):
         return
-    pc, skipped_at = tx.character(who), tx.the(Dying, who).skipped_at
+    pc, skipped_at = tx.character(who, "name", "hp", "con"), tx.the(Dying, who).skipped_at
     if skipped_at is not None and not pc.hp <= -pc.con < skipped_at:
         return
     if answers := [proposal for proposal in spends if _saves_now(tx, proposal, who)]:

@@ -45,8 +45,8 @@ class WriteGoals(FileCommand, CharacterCommand, do="goals", may="player", label=
         pool = rules.pool(self.pool)
         pool.check_in_play(tx, self.who)
         personal = rules.section(pool).personal
-        for reason in sorted(self.goals.keys() - personal.keys()):
-            raise Refusal("invalid", f"goals: {unknown('personal reason', reason, personal)}")
+        if others := self.goals.keys() - personal.keys():
+            raise Refusal("invalid", f"goals: {unknown('personal reason', min(others), personal)}")
 
     def apply(self, tx: Transaction) -> None:
         rules, character = rules_of(tx, self), tx.character(self.who)
@@ -64,11 +64,12 @@ class WriteGoals(FileCommand, CharacterCommand, do="goals", may="player", label=
 
 def goal_proposals(tx: Transaction, rules: FileBalances, who: str) -> Iterator[Proposal]:
     """A button that claims each goal, and the form that edits them."""
-    for id, section in rules.definition.pool.items():
+    for pool in rules.pools:
+        section = rules.section(pool)
         if not section.personal:
             continue
-        lists = _goals(tx, rules.by_id[id], who).lists
-        fields = {"ruleset": rules.name, "who": who, "pool": id if len(rules.pools) > 1 else None}
+        lists = _goals(tx, pool, who).lists
+        fields = {"ruleset": rules.name, "who": who, "pool": rules.id_if_needed(pool)}
         for reason in section.personal:
             for goal in lists.get(reason, ()):
                 award = Award(verb=Award.do, reason=reason, goal=goal, **fields)

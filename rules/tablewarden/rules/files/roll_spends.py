@@ -6,7 +6,6 @@ from tablewarden.rules import rolls
 from tablewarden.rules.audience import Viewer
 from tablewarden.rules.files.balances import FileBalances
 from tablewarden.rules.files.plans import Plan
-from tablewarden.rules.formulas import Formula, FormulaError
 from tablewarden.rules.model import Payment, Purchase, Roll, Scene, Waiting
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
@@ -133,14 +132,8 @@ def on_failed_risk(tx: Transaction, rules: FileBalances, roll: Roll, purchase: P
     spend, character = rules.definition.spend.get(purchase.spend), tx.character(roll.who)
     if not (spend and spend.risk):
         return
-
-    def amount(formula: Formula) -> int:
-        try:
-            return max(0, rules.value(tx, roll.who, formula))
-        except FormulaError:
-            return 0
-
-    hp, mana = amount(spend.risk.hp), min(amount(spend.risk.mana), max(0, character.mana))
+    hp = max(0, rules.value_or_0(tx, roll.who, spend.risk.hp))
+    mana = max(0, min(rules.value_or_0(tx, roll.who, spend.risk.mana), character.mana))
     tx.damage(roll, hp=hp, mana=mana)
     again = roll if roll.fixed else tx.change(roll, groups=rolls.thrown_again(tx, roll), lift=0)
     added = spend.add.dice.throw(tx.roll) if spend.add and spend.add.dice else purchase.add

@@ -189,7 +189,7 @@ def _check_cost(tx: Transaction, plan: Plan) -> None:
     if plan.spend.only_when_empty:
         first = plan.rules.pool(plan.spend.only_when_empty)
         if first.balance(tx, plan.payer):
-            whose = tx.name(plan.payer) if plan.payer else "The GM"
+            whose = tx.payer_name(plan.payer)
             raise Refusal("not_allowed", f"{whose} must use the {first.one} first.")
 
 

@@ -159,7 +159,7 @@ class Hero(FileRuleset):
             hint = f"A {percent}% chance to keep a point spent on a reroll, or before a roll."
             yield Proposal(with_traits(refund_percent=percent), "Luck of Heroes", hint=hint)
         if pool.temporary:
-            named = self.detailed if len(self.pools) > 1 else None
+            named = self.id_if_needed(pool)
             seconds = max(1, options["heroic_seconds"])
             award = Award(ruleset=self.name, verb=Award.do, who=who, pool=named, seconds=seconds)
             yield Proposal(award, "Heroic fortune", ("seconds",), only="gm")

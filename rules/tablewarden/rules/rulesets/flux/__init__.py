@@ -32,7 +32,7 @@ from tablewarden.rules.rulesets.flux.nova import (
     is_botch,
     shares_momentum,
 )
-from tablewarden.rules.rulesets.flux.owed import PowerRolled, Waive, owed_by
+from tablewarden.rules.rulesets.flux.owed import PowerRolled, Waive, openly_owed_by, owed_by
 from tablewarden.rules.rulesets.flux.powers import Advance, MaxOut, Release, SkipStunts, Stunt, Use
 from tablewarden.rules.rulesets.flux.recovery import ChooseGlow, Heal, Recover, SpendMomentum, Vent
 from tablewarden.rules.sheets import TABLE
@@ -92,8 +92,10 @@ class Flux(PythonRuleset[Nova]):
     def on_change(self, tx: Transaction, who: str) -> None:
         """The time to the next vent starts with venting, and is dropped when that stops."""
         sheet, options = tx.the(Nova, who), tx.the(FluxOptions)
-        if (venting := sheet.is_venting(options)) == (sheet.next_vent is None):
-            tx.change(sheet, next_vent=tx.now + options.vent_seconds if venting else None)
+        if not sheet.is_venting(options):
+            tx.change(sheet, next_vent=None)
+        elif sheet.next_vent is None:
+            tx.change(sheet, next_vent=tx.now + options.vent_seconds)
         before, name, now = tx.before.get(Nova, who), tx.name(who), sheet.transformations(options)
         if before and before.transformations(options) != now:
             shown = series(titled(each).lower() for each in now)
@@ -125,7 +127,7 @@ class Flux(PythonRuleset[Nova]):
         if sheet.successes:
             left = f"{sheet.unspent} of {SUCCESSES.words(sheet.successes)} left"
             details += [f"Max-out: {left}", *sheet.stunts]
-        if debts := [owed for owed in owed_by(tx, who) if not owed.secret]:
+        if debts := openly_owed_by(tx, who):
             details.append(f"{several(len(debts), 'power')} not paid for")
         yield gauge(tx, QUANTUM_POINTS, who, sheet.max_points, *details)
         yield gauge(tx, FLUX, who)
@@ -145,12 +147,16 @@ class Flux(PythonRuleset[Nova]):
         sheet, options = tx.the(Nova, who), tx.the(FluxOptions)
         price = f"{several(options.points_per_die, 'point')} for each die"
         use, label = Use(who=who, cost=1), ""
-        if debts := [owed for owed in owed_by(tx, who) if not owed.secret]:
+        if debts := openly_owed_by(tx, who):
             payments = prompts.payments(sheet, debts[-1], f"Pay for {debts[-1].name}")
             yield from (payment for payment in payments if payment.prominent)
             use, label = Use(who=who, cost=1, another=True), "Use another power"
         fields = ("cost", "maintain") if sheet.used else ("cost",)
-        yield Proposal(use, label, fields, prominent=True)
+        if any(owed.secret for owed in owed_by(tx, who)):  # The GM's check would give it away.
+            yield Proposal(use, label, fields, prominent=True, only="player")
+            yield Proposal(use, label, fields, prominent=True, only="gm")
+        else:
+            yield Proposal(use, label, fields, prominent=True)
         yield Proposal(
             MaxOut(who=who, pool=sheet.quantum),
             ask=("pool", "enhancement"),

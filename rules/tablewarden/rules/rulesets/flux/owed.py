@@ -22,6 +22,7 @@ class Owed(Record, record="flux.owed"):
     """One use of a power."""
 
     whole = True
+    indexed = ("who",)
 
     who: Id
     entry: int
@@ -67,7 +68,12 @@ class Prepaid(Record, record="flux.prepaid"):
 
 def owed_by(tx: Transaction, who: str) -> list[Owed]:
     """Oldest first."""
-    return sorted((owed for owed in tx.all(Owed) if owed.who == who), key=lambda owed: owed.entry)
+    return sorted(tx.where(Owed, "who", who), key=lambda owed: owed.entry)
+
+
+def openly_owed_by(tx: Transaction, who: str) -> list[Owed]:
+    """What the nova's player knows of, oldest first."""
+    return [owed for owed in owed_by(tx, who) if not owed.secret]
 
 
 def still_owed(tx: Transaction, who: str, id: str) -> Owed:
@@ -79,7 +85,7 @@ def still_owed(tx: Transaction, who: str, id: str) -> Owed:
 
 def shares_of(tx: Transaction, who: str, points: int, power: str) -> list[Share]:
     """What a payment goes to, if it does not say."""
-    debts = [owed for owed in owed_by(tx, who) if tx.by.gm or not owed.secret]
+    debts = owed_by(tx, who) if tx.by.gm else openly_owed_by(tx, who)
     if power:
         return [Share(owed) for owed in debts if owed.power.casefold() == power.casefold()][:1]
     if exact := [owed for owed in debts if owed.left == points]:

@@ -37,6 +37,7 @@ from tablewarden.rules.words import listed, series, several
 
 
 def able(tx: Transaction, who: str) -> Nova:
+    """Refuses a nova who is Taken Out."""
     nova = tx.sheet(Nova, who)
     if nova.taken_out:
         hurt = f"{count_injuries(nova.injuries)} and {several(nova.injury_slots, 'slot')}"
@@ -151,7 +152,9 @@ class MaxOut(CharacterCommand, do="flux.max_out", may="player", label="Max out")
         outcome = SUCCESSES.words(successes) if successes else miss
         tx.say(self.who, f"{name} maxed out and rolled {listed(faces)}: {outcome}")
         if not successes and shares_momentum(tx, self.who) and options.failure_momentum:
-            MOMENTUM_POOL.gain(tx, self.who, options.failure_momentum, "a failed max-out", True)
+            MOMENTUM_POOL.gain(
+                tx, self.who, options.failure_momentum, "a failed max-out", quiet=True
+            )
             tx.say(self.who, f"The table gained {options.failure_momentum} Momentum")
 
         flux = options.max_out_flux + self.enhancement * options.enhancement_flux
@@ -172,7 +175,8 @@ class MaxOut(CharacterCommand, do="flux.max_out", may="player", label="Max out")
         again, dice = tx.the(FluxOptions).again, self.pool
         while len(faces) < min(dice, MAX_DICE):
             faces.append(tx.roll(10))
-            dice += faces[-1] >= again
+            if faces[-1] >= again:
+                dice += 1
         return tuple(faces)
 
 
@@ -210,8 +214,8 @@ class Stunt(CharacterCommand, do="flux.stunt", may="player", label="Stunt"):
         nova, name = tx.sheet(Nova, self.who), tx.name(self.who)
         SUCCESSES.pay(tx, self.who, 1, "a stunt")
         if self.kind == "quantum":
-            max_outs = nova.quantum_max_outs + (not nova.quantum_counted)
-            tx.change(nova, quantum_max_outs=max_outs, quantum_counted=True)
+            if not nova.quantum_counted:
+                tx.change(nova, quantum_max_outs=nova.quantum_max_outs + 1, quantum_counted=True)
         elif self.kind == "new_trait":
             tx.change(nova, acquirable=(*without(nova.acquirable, self.trait), self.trait))
         else:
@@ -277,8 +281,9 @@ class Advance(CharacterCommand, do="flux.advance", may="request", label="Advance
         return f"raise Quantum to {nova.quantum + 1}"
 
     def _trait(self, tx: Transaction, nova: Nova) -> str:
-        improvable, acquirable = (
-            without(t, self.trait) for t in (nova.improvable, nova.acquirable)
+        tx.change(
+            nova,
+            improvable=without(nova.improvable, self.trait),
+            acquirable=without(nova.acquirable, self.trait),
         )
-        tx.change(nova, improvable=improvable, acquirable=acquirable)
         return f"{self.kind} {self.trait}"

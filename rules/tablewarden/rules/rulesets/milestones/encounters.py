@@ -104,7 +104,8 @@ class PlanPath(Command, do="milestones.plan", label="List the critical path"):
 
     def apply(self, tx: Transaction) -> None:
         planned: dict[str, Planned] = {}
-        for name, exp, _ in read_price_list(self.encounters) if self.encounters.strip() else ():
+        lines = read_price_list(self.encounters) if self.encounters.strip() else []
+        for name, exp, _ in lines:
             if name.casefold() in planned:
                 raise Refusal("invalid", f"“{name}” is listed twice, and a name pays only once.")
             planned[name.casefold()] = Planned(name=name, exp=exp)

@@ -134,7 +134,7 @@ class Vitality(PythonRuleset[Tracks]):
             label = label_of(name)
             yield Condition(id=name, label=label, text=MEANINGS.get(name, ""), amount=amount)
         if penalties.max_hp_percent < 100:
-            max_hp = tx.character(who).max_hp
+            max_hp = tx.character(who, "max_hp").max_hp
             reduced = penalties.reduced(max_hp)
             label = f"Maximum HP {reduced} ({penalties.max_hp_percent}%)"
             yield Condition(id="max_hp_lost", label=label, amount=max_hp - reduced)

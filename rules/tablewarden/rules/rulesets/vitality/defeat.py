@@ -6,12 +6,14 @@ from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.vitality.tracks import Tracks, VitalityOptions, living, move
 from tablewarden.rules.transaction import Transaction
 
+REMEMBERED_DEFEATS = 8
+
 
 class Defeated(CharacterCommand, do="vitality.defeated", label="Defeated"):
     """Costs Vitality and Resolve, once a combat or, outside combat, once a scene."""
 
     def check(self, tx: Transaction) -> None:
-        sheet, character = living(tx, self.who), tx.character(self.who)
+        sheet, character = living(tx, self.who), tx.character(self.who, "name", "combat")
         if encounter(tx, character) in sheet.defeats:
             where = "combat" if character.combat else "scene"
             raise Refusal("duplicate", f"{character.name} was already defeated in this {where}.")
@@ -28,13 +30,13 @@ def this_scene(tx: Transaction) -> str:
 
 def encounter(tx: Transaction, character: Character) -> str:
     """The key under which a defeat would be recorded now."""
-    combat = tx.get(Combat, character.combat or "")
+    combat = tx.get(Combat, character.combat or "", "serial")
     return f"combat {combat.serial}" if combat else this_scene(tx)
 
 
 def record_defeat(tx: Transaction, sheet: Tracks) -> None:
     character = tx.change(tx.character(sheet.id), down=True)
-    tx.change(sheet, defeats=(*sheet.defeats[-7:], encounter(tx, character)))
+    tx.change(sheet, defeats=(*sheet.defeats, encounter(tx, character))[-REMEMBERED_DEFEATS:])
 
 
 def fall(tx: Transaction, who: str) -> None:

@@ -6,24 +6,25 @@ from pydantic import Field
 
 from tablewarden.rules.command import CharacterCommand, Party
 from tablewarden.rules.game_system import Healing, SystemCard, Usage
-from tablewarden.rules.model import Character
+from tablewarden.rules.model import Character, Member
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.vitality.tracks import Tracks, VitalityOptions, living
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Amount, Id
 
 
-def allies(tx: Transaction, who: str) -> list[Character]:
+def allies(tx: Transaction, who: str) -> list[Member]:
     """Those whom a healer is offered, themselves included."""
-    everyone = tx.all(Character)
-    return [c for c in everyone if c.id == who or (c.kind != "npc" and c.status == "active")]
+    healer, friends = tx.member(who), (*tx.members("kind", "pc"), *tx.members("kind", "companion"))
+    found = [each for each in friends if each.id == who or each.status == "active"]
+    return [*found, healer] if healer.kind == "npc" else found
 
 
 def healing_on(card: SystemCard) -> Healing | None:
     return next((deed for deed in card.deeds if isinstance(deed, Healing)), None)
 
 
-def targeted_allies(tx: Transaction, card: SystemCard) -> list[Character]:
+def targeted_allies(tx: Transaction, card: SystemCard) -> list[Member]:
     """An enemy is often still targeted from an attack."""
     return [ally for ally in allies(tx, card.who) if ally.id in card.targets]
 
@@ -54,7 +55,7 @@ class Heal(CharacterCommand, do="vitality.heal", may="player", label="Heal"):
     def _refusals(self, tx: Transaction) -> dict[str, Refusal]:
         living(tx, self.who)
         refusals = {}
-        for target in map(tx.character, self.whom):
+        for target in (tx.character(who, "hp") for who in self.whom):
             try:
                 if tx.get(Tracks, target.id):
                     living(tx, target.id)
