@@ -72,6 +72,7 @@ export interface Hello {
   user?: string | null;
   world?: World | null;
   patches?: boolean;
+  fetches_forms?: boolean;
 }
 /**
  * Asks for the writer's role, now or when its holder leaves. Answered by `lease`.

@@ -128,7 +128,8 @@ export class Link extends EventTarget {
     if (pairing) {
       this.#world.store.set("former_pairing", null);
       const { user } = this.#world;
-      const hello = { token: pairing.token, user: user.id, world: this.#world.describe(), patches: true };
+      const abilities = { patches: true, fetches_forms: true };
+      const hello = { token: pairing.token, user: user.id, world: this.#world.describe(), ...abilities };
       this.#connection.start(socketUrl(pairing.address), hello);
     } else this.#connection.stop();
     this.#changed();

@@ -82,8 +82,9 @@ class Writer(Peer):
         ]
         self.caught_up, self.is_set_up = asyncio.Event(), False
         self.script = self._script()
+        abilities = {"patches": True, "fetches_forms": True}
         await self.send(
-            "hello", protocol=PROTOCOL, token=token, user="gm", world=WORLD, patches=True
+            "hello", protocol=PROTOCOL, token=token, user="gm", world=WORLD, **abilities
         )
         await self.send("claim")
         await self.caught_up.wait()

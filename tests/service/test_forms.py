@@ -2,6 +2,7 @@
 
 import pytest
 
+from tablewarden.service.client import Client
 from tests.service.foundry import ANA, BO
 
 SPY = "Actor.spy"
@@ -61,3 +62,20 @@ async def test_a_retired_characters_sheets_move_by_its_form(start):
 
     assert link.pool(BO) == 1
     assert (await fetch(link, move))["code"] == "refused"
+
+
+async def test_a_client_that_fetches_no_forms_has_them_in_its_view_and_up_to_date(
+    start, service, http
+):
+    link = await start("surges")
+    token = service.access.issue("token", link.table)
+
+    def pool_in_form(view):
+        offers = view.get(f"offers:character:{ANA}", {}).get("offers", ())
+        inputs = (each for offered in offers for each in offered["inputs"])
+        return next((each["value"] for each in inputs if each["name"] == "set.surges.pool"), None)
+
+    async with Client.connect(token, str(http.make_url(""))) as bot:
+        await bot.until(lambda view: pool_in_form(view) == 3)
+        await link.do("surges.extra_action", who=ANA)
+        await bot.until(lambda view: pool_in_form(view) == 2)

@@ -97,7 +97,7 @@ class Link(Caller):
         """Returns once it holds the lease, stands by, or has a `conflict`."""
         await self._dial()
         hello = {"token": self.token, "user": "gm", "world": self.world.about}
-        await self.send("hello", protocol=PROTOCOL, **hello)
+        await self.send("hello", protocol=PROTOCOL, fetches_forms=True, **hello)
         self.table = (await self.until(lambda frame: frame["type"] == "welcome"))["table"]
         await self.send("claim", checkpoint=self.world.checkpoint)
         frame = await self.until(lambda frame: frame["type"] in ("lease", "conflict"))

@@ -76,6 +76,8 @@ class Hello(Opening):
     world: World | None = None
     patches: bool = False
     """This client, and all to whom it passes views on, can apply `View.patches`."""
+    fetches_forms: bool = False
+    """They ask an offer's `form` question as it is opened, so its `inputs` may be left out."""
 
 
 class Claim(Value):

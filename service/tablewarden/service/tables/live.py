@@ -32,6 +32,7 @@ log = structlog.get_logger()
 class LiveTable:
     def __init__(self, table: Table, on_failure: Callable[["LiveTable"], None]) -> None:
         self.table, self.cache = table, WorldCache(table)
+        self.peers: list[Peer] = []
         self._saved_cards = table.meta.cards
         self._cards = TaskCards(self._saved_cards, lambda n: announcement_id(table.meta.epoch, n))
         self.view_cache = ViewCache(self._context(), table.opened_with, self._cards)
@@ -39,7 +40,6 @@ class LiveTable:
         self.facts = Facts(self.cache, self.outbox, self.view_cache)
         self.lease = WriterLease(self.cache, self.outbox, self.facts)
         self.play_clock = PlayClock(table, self.facts, self.lease, self.fail)
-        self.peers: list[Peer] = []
         self._delivery: asyncio.Task[None] | None = None
         self._debounce, self._on_failure = Debounce(self._flush), on_failure
         table.opened_with.clear()
@@ -160,7 +160,8 @@ class LiveTable:
     def _context(self) -> ViewContext:
         meta = self.table.meta
         has_levels = "level" in self.cache.profile.paths
-        return ViewContext(meta.name, meta.users, session_is_stale(self.table), has_levels)
+        forms = not all(peer.fetches_forms for peer in self.peers)
+        return ViewContext(meta.name, meta.users, session_is_stale(self.table), has_levels, forms)
 
     # Ending
 

@@ -31,6 +31,8 @@ class Peer:
         self.world: World | None = None
         self.takes_patches = False
         """It asked for the changed fields of offers in place of whole parts."""
+        self.fetches_forms = True
+        """As the dashboard does, which sends no `hello`."""
         self._transport = request.transport
         self.checkpoint: Checkpoint | None = None
         """The checkpoint that its world presented with its last claim."""

@@ -131,8 +131,8 @@ class ViewCache:
 
     async def refresh(self, state: State, context: ViewContext, faults: set[str]) -> ChangesFor:
         """Finish one before starting the next. `faults` names what errors spoilt elsewhere."""
-        if context.has_levels != self._context.has_levels:
-            self._changed.update(key for key in self._built if key[0] == Character.record)
+        if (context.has_levels, context.forms) != (self._context.has_levels, self._context.forms):
+            self._changed.update(key for key in self._built if key[0] in (Character.record, OFFERS))
         if context != self._context:
             self._context = context
             self._changed.add(TABLE)
@@ -203,7 +203,7 @@ class ViewCache:
 
     def _contained(self, tx: Transaction, key: Key) -> Section:
         with tx.containing("the panel"):
-            return self._section(tx, key, forms=False)
+            return self._section(tx, key, self._context.forms)
         return NOTHING
 
     def _section(self, tx: Transaction, key: Key, forms: bool) -> Section:

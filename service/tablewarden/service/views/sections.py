@@ -49,6 +49,8 @@ class ViewContext(NamedTuple):
     users: tuple[UserRow, ...]
     session_is_stale: bool
     has_levels: bool = True
+    forms: bool = False
+    """Someone is connected who needs every form in the view."""
 
 
 def table(tx: Transaction, context: ViewContext, forms: bool) -> Section:

@@ -127,6 +127,7 @@ async def _opening(
                 peer.send(await service.authenticator.pair(frame, peer.origin))
             case frames.Hello():
                 peer.user, peer.world, peer.takes_patches = frame.user, frame.world, frame.patches
+                peer.fetches_forms = frame.fetches_forms
                 return frame
             case _:
                 raise LinkError("unauthenticated", "Say “hello” with a token first.")
