@@ -7,7 +7,9 @@ from tablewarden.service.storage.rows import Source
 def bonus_source(roll: Roll) -> str:
     """The name, in a roll's formula, of all that Tablewarden has added to it."""
     adding = (each for each in roll.taken if each.add or (each.reroll and roll.lift))
-    names = [each.source for each in adding] + ["Penalty"] * bool(roll.penalty)
+    names = [each.source for each in adding]
+    if roll.penalty:
+        names.append("Penalty")
     return ", ".join(filter(None, dict.fromkeys(names)))
 
 

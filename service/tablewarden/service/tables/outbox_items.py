@@ -1,4 +1,4 @@
-"""Works out from an entry's events what it owes Foundry, and what its cards may say."""
+"""Works out from an entry's events what must change in Foundry, and what its cards may say."""
 
 from collections import Counter
 
@@ -32,13 +32,16 @@ def outbox_item_of(entry: Entry, before: State, after: State) -> OutboxItem | No
     shifts: dict[str, Counter[str]] = {}
     for shift in shifted:
         shifts.setdefault(shift.actor or shift.who, Counter()).update(shift.amounts)
-    for points, amount in () if follows_the_sheet(entry) else bound_changes(entry, before, after):
-        shifts.setdefault(points.who, Counter())[points.name] += amount
+    if not follows_the_sheet(entry):
+        for points, amount in bound_changes(entry, before, after):
+            shifts.setdefault(points.who, Counter())[points.name] += amount
     actions = tuple(event for event in entry.events if isinstance(event, Action))
     said = [event for event in entry.events if isinstance(event, Said) and event.chat]
 
     rolls, revisions = _rolls(entry, before, after), []
-    for old, new in (pair for pair in rolls if pair[1].has_card):
+    for old, new in rolls:
+        if not new.has_card:
+            continue
         readers = EVERYONE if new.private else new.audience
         on_card = {id(s): line for s in said if s.roll == new.id and (line := s.in_chat(readers))}
         said = [sentence for sentence in said if id(sentence) not in on_card]
@@ -116,6 +119,7 @@ def _revision(entry: Entry, old: Roll, new: Roll, lines: tuple[str, ...]) -> Rev
 
 
 def standing(roll: Roll, index: int) -> AmendmentRow:
+    """How a roll should stand on its card."""
     source = bonus_source(roll)
     return AmendmentRow(
         index=index, groups=roll.groups, total=roll.total, extra=roll.extra, source=source
