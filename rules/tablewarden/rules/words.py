@@ -12,6 +12,11 @@ def several(count: int, noun: str, plural: str = "") -> str:
     return f"{count} {noun if count == 1 else plural or noun + 's'}"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone: "Maximum HP"."""
+    return text[:1].upper() + text[1:]
+
+
 def titled(name: str) -> str:
     """A name from the vocabulary, as a person would write it: "Heroic act"."""
     return name.replace("_", " ").capitalize()

@@ -4,7 +4,7 @@ from collections import Counter
 
 import structlog
 
-from tablewarden.rules import Roll, Shortfall, Undo
+from tablewarden.rules import Roll, Shortfall, Undo, capitalised
 from tablewarden.service.foundry.amendments import card_update
 from tablewarden.service.foundry.effects import (
     TEMPORARY_HP,
@@ -175,7 +175,7 @@ class Outbox:
             about = self._roll_named(revision)
             await self._cache.tell_gm("advice", f"{about}: {advice}", f"advice:{effect}")
         if problem:
-            await self._not_shown(batch.item, revision, f"{problem[0].upper()}{problem[1:]}.")
+            await self._not_shown(batch.item, revision, f"{capitalised(problem)}.")
         return update
 
     def _roll_named(self, revision: Revision) -> str:

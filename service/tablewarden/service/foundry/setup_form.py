@@ -17,6 +17,7 @@ from tablewarden.rules import (
     State,
     TableSettings,
     Transaction,
+    capitalised,
     listed,
     nested,
     option_inputs,
@@ -106,8 +107,7 @@ def caution_about(ruleset: Ruleset, system: str) -> str:
 
 
 def stat_label(stat: str) -> str:
-    name = STAT_NAMES.get(stat, stat)
-    return name[0].upper() + name[1:]
+    return capitalised(STAT_NAMES.get(stat, stat))
 
 
 def _is_pc(state: State, profile: Profile, actor: Actor) -> bool:

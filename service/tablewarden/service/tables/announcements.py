@@ -17,6 +17,7 @@ from tablewarden.rules import (
     Said,
     Session,
     State,
+    capitalised,
     for_cause,
     read_only,
     series,
@@ -89,7 +90,7 @@ class Summariser:
         causes = {gain and gain.cause for gain in gains}
         if not title and len(causes) == 1 and gains[0]:
             title = "" if self._speaker else "The party"
-            caption = _capitalised(for_cause(gains[0].cause).strip())
+            caption = capitalised(for_cause(gains[0].cause).strip())
         lines = [
             self._gain_line(each, gain, with_cause=not (title or caption))
             if gain
@@ -148,7 +149,7 @@ class Summariser:
         """The card's head names the speaker. A sentence that names a currency gets its icon."""
         name = f"{self._tx.name(self._speaker)} " if self._speaker else ""
         if name and sentence.startswith(name):
-            sentence = _capitalised(sentence.removeprefix(name))
+            sentence = capitalised(sentence.removeprefix(name))
         for currency in self._currencies.values():
             if found := re.search(rf"(\d+ )?\b({self._names(currency)})\b", sentence):
                 return SummaryLine(text=sentence, strong=found[0], icon=currency.icon)
@@ -170,7 +171,3 @@ class Summariser:
             if first.who == self._speaker and was != now and at is not None:
                 lines[at] = lines[at].model_copy(update={"balances": (was, now)})
         return tuple(lines)
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
