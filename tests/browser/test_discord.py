@@ -50,6 +50,13 @@ def follow(gm, button):
     return opened.value
 
 
+def follow_the_dashboards_reminder(site, table):
+    site.open(table, "console")
+    site.page.get_by_role("button", name="Write the recap").click()
+    expect(site.page.get_by_role("button", name="Post to Discord")).to_be_visible()
+    site.page.get_by_role("link", name="Discord", exact=True).first.click()
+
+
 def lose_the_webhook(hook, gm, site):
     page = site.page
     hook.deleted = True
@@ -91,6 +98,8 @@ def test_a_game_session_ends_and_its_recap_is_posted_once(discord, new_table, vi
     evening.start_session()
     plant_secrets(evening)
     evening.end_session("spent")
+    if full:
+        follow_the_dashboards_reminder(site, ledger.stem)
     card = gm.prompt("Post the recap?").locator
     composer = follow(gm, card.get_by_role("button", name="Write the recap"))
     composer.get_by_label("Your words").fill("We burned the customs house.")

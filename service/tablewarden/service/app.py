@@ -32,9 +32,9 @@ def create_app(service: Service) -> web.Application:
             *console.routes,
             *review.routes,
             *rules.routes,
+            *discord.routes,
         ]
     )
-    app.add_routes(discord.routes)
     app.on_startup.append(start)
     app.on_shutdown.append(close_tables)
     app.on_cleanup.append(close_access)

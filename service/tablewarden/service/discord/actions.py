@@ -89,7 +89,7 @@ def _hand_over(store: Store, channel: Channel) -> None:
     """A webhook cannot edit another's messages, so it gets only the posts that are not out yet."""
     for post in store.of_channel(channel):
         is_out = len(post.messages) >= max(1, len(post.wanted)) and not post.pressed
-        if post.status == "waiting" and not is_out:
+        if (post.status == "waiting" or post.problem) and not is_out:
             post.messages, post.doubts = [], 0
             store.put(post)
         else:
@@ -130,7 +130,7 @@ def post_recap(store: Store, report: ReportRequest) -> None:
 
 def remove(store: Store, key: str) -> None:
     if post := store.get(key):
-        post.removed, post.problem = True, ""
+        post.withdraw()
         store.put(post)
 
 
@@ -142,5 +142,12 @@ def retry(store: Store, key: str) -> None:
 
 
 def dismiss(store: Store, key: str) -> None:
+    """Settles for what Discord shows. That is remembered, to be corrected and never repeated."""
     if (post := store.get(key)) and post.status == "failed":
-        store.forget(post)
+        post.parts = [message.text for message in post.messages]
+        post.problem, post.doubts, post.stale = "", 0, 0
+        post.pressed = post.removed = False
+        if post.messages:
+            store.put(post)
+        else:
+            store.forget(post)

@@ -2,6 +2,7 @@
 
 import time
 from functools import cached_property
+from itertools import starmap
 from typing import get_args
 
 from tablewarden.rules import (
@@ -39,7 +40,8 @@ def matters(entry: Entry) -> bool:
         or _spends_and_gains(entry)
         or _requests(entry)
         or _hidden_rolls(entry)
-        or _changes_sharing(entry)
+        or _may_change_sharing(entry)
+        or _changes_a_kind(entry)
     )
 
 
@@ -52,22 +54,15 @@ def move_cursor_to_end(store: Store, ledger: Ledger) -> None:
 def follow(store: Store, ledger: Ledger) -> None:
     if not (store.state.webhooks and (cursor := store.state.cursor)):
         return
-    last_read = cursor.number
+    last_read, reader = cursor.number, _EntryReader(store, ledger)
     if (cursor.epoch, cursor.at) != (ledger.meta().epoch, _time_of(ledger, cursor.number)):
-        last_read = _after_restore(store, ledger, cursor)
-    reader = _EntryReader(store, ledger)
+        reader.on_restore()
+        # Numbers are used again, so only an entry's time tells whether it is new.
+        last_read = next((e.number for e in ledger.newest_first() if e.at <= cursor.read_at), 0)
     for entry in ledger.entries(last_read + 1):
         reader.read(entry)
     move_cursor_to_end(store, ledger)
     store.prune(ledger.last())
-
-
-def _after_restore(store: Store, ledger: Ledger, cursor: Cursor) -> int:
-    """Returns the last entry that is not new. Numbers are used again, so only its time tells."""
-    recaps.forget_lost(store, ledger)
-    standing = {notice.topic: notice.text for notice in ledger.load().state.all(Notice)}
-    store.state.reminded = {topic: standing.get(topic, "") for topic in get_args(Reminder)}
-    return next((entry.number for entry in ledger.newest_first() if entry.at <= cursor.read_at), 0)
 
 
 def _time_of(ledger: Ledger, number: int) -> float:
@@ -83,8 +78,11 @@ class _EntryReader:
             self._undo(self._entry(number))
         if rolls := _hidden_rolls(entry):
             self._hide(rolls)
-        if rolls or _changes_sharing(entry):
-            recaps.refresh(self._store, self._ledger, entry.number - REACH, entry.number)
+            recaps.on_hiding(self._store, self._ledger, entry.number - REACH)
+        is_reshared = _may_change_sharing(entry) and self._state.private != self._private
+        if is_reshared or _changes_a_kind(entry):
+            self._follow_sharing()
+            recaps.on_hiding(self._store, self._ledger, 0)
         for request, is_waiting in _requests(entry):
             self._follow_request(request, is_waiting)
         if entry.undid:
@@ -93,6 +91,12 @@ class _EntryReader:
             self._post_play(entry)
         if ends_session(entry):
             recaps.on_end(self._store, self._ledger, entry)
+
+    def on_restore(self) -> None:
+        recaps.on_restore(self._store, self._ledger)
+        self._follow_sharing()
+        standing = {notice.topic: notice.text for notice in self._today.all(Notice)}
+        self._state.reminded = {topic: standing.get(topic, "") for topic in get_args(Reminder)}
 
     def _takes_posts(self, channel: Channel) -> bool:
         """Nothing piles up for a webhook that is gone, since its successor would get it all."""
@@ -103,24 +107,41 @@ class _EntryReader:
         (entry,) = self._ledger.entries(number, number)
         return entry
 
-    # Spends and awards
+    # Who sees a balance
 
     @cached_property
     def _today(self) -> Transaction:
         return read_only(self._ledger.load().state)
 
-    def _is_public(self, move: Moved) -> bool:
-        """That a post was made must not give away that a private balance moved."""
+    @property
+    def _private(self) -> list[str]:
+        currencies = self._today.rulebook.currencies
+        return sorted(name for name in currencies if not self._is_public(name, ""))
+
+    def _is_public(self, currency: str, who: str) -> bool:
         tx = self._today
-        known = tx.rulebook.currencies.get(move.currency)
-        if known is None or (move.who and not tx.get(Character, move.who)):
+        known = tx.rulebook.currencies.get(currency)
+        if known is None or (who and not tx.get(Character, who)):
             return False
-        return tx.is_public(known[0], move.who)
+        return tx.is_public(known[0], who)
+
+    def _follow_sharing(self) -> None:
+        """Stops what is unsent. What the players have read stays, as in the chat and the review."""
+        self._state.private = self._private
+        for post in self._store.of_kind("play"):
+            if not (post.messages or all(starmap(self._is_public, post.balances))):
+                post.withdraw()
+                self._store.put(post)
+
+    # Spends and awards
 
     def _post_play(self, entry: Entry) -> None:
+        """That a post was made must not give away that a private balance moved."""
+        moved = ((move.currency, move.who) for move in _spends_and_gains(entry))
         said = _announced(entry)
-        if said and any(map(self._is_public, _spends_and_gains(entry))):
+        if said and (balances := [each for each in moved if self._is_public(*each)]):
             post = _new_post("players", "play", entry)
+            post.balances = balances
             post.rolls = [sentence.roll for sentence in said if sentence.roll]
             self._word_play(post, entry)
 
@@ -196,10 +217,16 @@ def _hidden_rolls(entry: Entry) -> list[str]:
     return [roll for roll, now in new_audiences(entry).items() if not now.admits(PLAYERS)]
 
 
-def _changes_sharing(entry: Entry) -> bool:
+def _may_change_sharing(entry: Entry) -> bool:
     """A ruleset file says who sees its currencies, unless the table's settings do."""
     return any(
         change.record == RulesetFile.record
         or (change.record == TableSettings.record and "sharing" in (change.after or ()))
         for change in entry.changes
     )
+
+
+def _changes_a_kind(entry: Entry) -> bool:
+    """The players see nothing of a character who has become an NPC."""
+    edits = (change for change in entry.changes if change.before and change.after)
+    return any(edit.record == Character.record and "kind" in (edit.after or ()) for edit in edits)

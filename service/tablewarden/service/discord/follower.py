@@ -27,7 +27,7 @@ class Follower:
             self.wake()
 
     def wake(self) -> None:
-        if self.queue.path.exists():
+        if self.queue.path.exists() and self.queue.ledger.exists():
             for worker in self._workers:
                 worker.wake()
 

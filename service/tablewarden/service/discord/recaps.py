@@ -9,6 +9,7 @@ from tablewarden.service.discord.store import Ended, Message, Post, Store
 from tablewarden.service.review.reader import Reader
 from tablewarden.service.review.request import Recap, ReportRequest
 from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.rows import Chapter
 from tablewarden.service.tables.followers import ends_session
 
 
@@ -61,17 +62,27 @@ def _post(store: Store, ended: Ended, recap: Recap, pressed: bool = False) -> No
 
 def on_undo(store: Store, ledger: Ledger, undone: Entry) -> None:
     if not ends_session(undone):
-        refresh(store, ledger, undone.number, undone.number)
+        _refresh(store, ledger, undone.number, undone.number)
         return
     if (unposted := store.state.unposted) and _is_ended_by(unposted, undone):
         store.state.unposted = None
     for post, ended in _posted(store, ledger):
         if _is_ended_by(ended, undone):
-            post.removed, post.problem = True, ""
+            post.withdraw()
             store.put(post)
 
 
-def refresh(store: Store, ledger: Ledger, first: int, last: int) -> None:
+def on_hiding(store: Store, ledger: Ledger, first: int) -> None:
+    """The players may see more or less of the play since entry `first`."""
+    _refresh(store, ledger, first, ledger.last())
+    latest = next(Reader(ledger, PLAYERS).spans())
+    # A restore has opened its game session again, so there is no recap to put in its place.
+    if latest.heading.ongoing and (post := store.get(_key(latest.chapter))):
+        post.withdraw()
+        store.put(post)
+
+
+def _refresh(store: Store, ledger: Ledger, first: int, last: int) -> None:
     """Has the recaps that tell of any of these entries rendered again."""
     for post, ended in _posted(store, ledger):
         if ended.first <= last and first <= ended.last:
@@ -80,20 +91,33 @@ def refresh(store: Store, ledger: Ledger, first: int, last: int) -> None:
             store.put(post)
 
 
-def forget_lost(store: Store, ledger: Ledger) -> None:
-    """After a restore, another game session may have the number of one that is gone."""
+def on_restore(store: Store, ledger: Ledger) -> None:
+    """Another game session may now have the number of one that is gone."""
     if (unposted := store.state.unposted) and not _is_in(ledger, unposted):
         store.state.unposted = None
-    for post in store.of_kind("recap", "waiting"):
-        if post.stale and post.ended and not _is_in(ledger, post.ended):
+    for post in store.of_kind("recap"):
+        if not (post.ended and _is_in(ledger, post.ended)):
             post.stale = 0
-            store.put(post)
+        elif not post.messages:
+            post.stale += 1  # The restored ledger may share less.
+        store.put(post)
 
 
 def _posted(store: Store, ledger: Ledger) -> Iterator[tuple[Post, Ended]]:
+    """Each with its game session, which may have ended at another entry since a restore."""
     for post in store.of_kind("recap"):
-        if post.ended and not post.removed and _is_in(ledger, post.ended):
-            yield post, post.ended
+        if post.removed or not post.ended:
+            continue
+        ended: Ended | None = post.ended
+        if not _is_in(ledger, post.ended):
+            ended = next((each for each in _ended(ledger) if each.key == post.key), None)
+        if ended:
+            post.ended = ended
+            yield post, ended
+
+
+def _key(chapter: Chapter) -> str:
+    return f"recap:{chapter.first}:{chapter.at}"
 
 
 def _is_in(ledger: Ledger, ended: Ended) -> bool:
@@ -112,7 +136,7 @@ def _ended(ledger: Ledger) -> Iterator[Ended]:
         if chapter.session is not None and not span.heading.ongoing:
             (last,) = ledger.entries(span.last, span.last)
             yield Ended(
-                key=f"recap:{chapter.first}:{chapter.at}",
+                key=_key(chapter),
                 chapter=chapter.number,
                 session=chapter.session,
                 first=chapter.first,

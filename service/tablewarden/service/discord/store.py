@@ -95,7 +95,8 @@ class State(Row):
     cursor: Cursor | None = None
     unposted: Ended | None = None
     """The game session whose recap waits for the GM."""
-    trouble: str = ""
+    private: list[str] | None = None
+    """The currencies that were not shared when that was last looked at."""
     reminded: dict[Reminder, str] = {}
     """What the GM was last told. They are not told the same again, though they dismiss it."""
 
@@ -128,6 +129,8 @@ class Post(Row):
 
     outdated: bool = False
     """It was undone or answered, so it is only worth sending as a correction."""
+    balances: list[tuple[str, str]] = []
+    """The currency and holder of each public balance that it tells of."""
     rolls: list[str] = []
     hidden_rolls: list[str] = []
     ended: Ended | None = None
@@ -144,6 +147,10 @@ class Post(Row):
     doubts: int = 0
     """How often its next message was sent without an answer."""
     maybe_twice: bool = False
+
+    def withdraw(self) -> None:
+        """What is in Discord is to be deleted, and the rest never goes."""
+        self.removed, self.problem = True, ""
 
     @property
     def wanted(self) -> list[str]:

@@ -44,7 +44,8 @@ class Folder:
         return self.root / "discord" / f"{table}.sqlite"
 
     def tables_with_discord(self) -> list[str]:
-        return [path.stem for path in self.root.glob("discord/*.sqlite") if self.has(path.stem)]
+        """A table whose ledger is missing counts, since it can be restored at any time."""
+        return [path.stem for path in self.root.glob("discord/*.sqlite")]
 
     def occupy(self, table: str) -> BaseFileLock:
         """Takes the right to write to a ledger or replace it, which the caller must release."""
