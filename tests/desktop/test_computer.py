@@ -2,6 +2,7 @@
 
 import json
 import plistlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,10 @@ def test_the_module_is_found_installed_and_kept_up_to_date(computer):
     assert status() == "current"
     assert [each.name for each in module.parent.iterdir()] == ["tablewarden"]
 
+    (module / "module.json").write_text("{")
+    assert status() == "missing"
+    assert "Move it away" in computer.act("install")["problem"]
+
 
 def test_a_chosen_folder_the_tables_and_start_at_login_outlast_a_restart(computer):
     portable, folder = computer.home / "Portable Foundry", Folder(computer.data)
@@ -75,6 +80,13 @@ def test_a_chosen_folder_the_tables_and_start_at_login_outlast_a_restart(compute
     assert f'"start" "--at-login" "--port" "{computer.port}"\n' in entry.read_text()
     computer.act("login", on="false")
     assert not entry.exists()
+
+
+def test_installations_from_two_tabs_at_once_leave_a_whole_module(tmp_path):
+    with ThreadPoolExecutor(3) as tabs:
+        list(tabs.map(installer.install, [tmp_path] * 6))
+
+    assert installer.is_current(tmp_path)
 
 
 @pytest.mark.parametrize("failing", ["write_bytes", "rename"])

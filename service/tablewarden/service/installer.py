@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+import threading
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,9 @@ from platformdirs import user_data_path
 from tablewarden.service import bundle
 
 ID = "tablewarden"
+
+_one_at_a_time = threading.Lock()
+"""Installations share a working folder, and any tab can start one."""
 
 
 class InstallError(Exception):
@@ -48,7 +52,10 @@ def _moved(usual: Path) -> Path:
 
 
 def installed_version(modules: Path) -> str | None:
-    found = _read(modules / ID / bundle.MANIFEST)
+    try:
+        found = _read(modules / ID / bundle.MANIFEST)
+    except InstallError:  # `install` then says what to do with that folder.
+        return None
     return found.get("version") if found.get("id") == ID else None
 
 
@@ -64,15 +71,21 @@ def install(modules: Path, address: str | None = None) -> Path:
     `address` is where the module is to look for the service, if not in the usual place.
     """
     target = modules / ID
-    if target.exists() and (target.is_symlink() or not installed_version(modules)):
-        raise InstallError(
-            f"{target} is not an installed copy of the module. Move it away, then try again."
-        )
-    work = modules / f".{ID}-update"
+    with _one_at_a_time:
+        if target.exists() and (target.is_symlink() or not installed_version(modules)):
+            raise InstallError(
+                f"{target} is not an installed copy of the module. Move it away, then try again."
+            )
+        _replace(target, _files(address))
+    return target
+
+
+def _replace(target: Path, files: dict[str, bytes]) -> None:
+    work = target.with_name(f".{ID}-update")
     new, old = work / "new", work / "old"
     shutil.rmtree(work, ignore_errors=True)
     try:
-        for name, content in _files(address).items():
+        for name, content in files.items():
             (new / name).parent.mkdir(parents=True, exist_ok=True)
             (new / name).write_bytes(content)
         if target.exists():
@@ -82,7 +95,6 @@ def install(modules: Path, address: str | None = None) -> Path:
         if old.exists() and not target.exists():
             old.rename(target)
         shutil.rmtree(work, ignore_errors=True)
-    return target
 
 
 @cache

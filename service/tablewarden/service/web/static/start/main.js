@@ -26,6 +26,8 @@ const shown = signal(/** @type {State | keyof typeof NOTICES | null} */ (null));
 const problem = signal("");
 /** Why the service cannot say how things stand. */
 const fault = signal("");
+/** @type {Set<string>} The actions under way, so that a double click counts once. */
+const running = new Set();
 let latest = 0;
 
 async function refresh() {
@@ -41,6 +43,9 @@ async function refresh() {
 
 /** @type {Act} */
 async function act(action, form = {}) {
+  const key = JSON.stringify([action, form]);
+  if (running.has(key)) return;
+  running.add(key);
   problem.value = "";
   try {
     return (await ask(action, form)) ?? {};
@@ -48,6 +53,7 @@ async function act(action, form = {}) {
     if (error instanceof Refused) problem.value = error.message;
   } finally {
     await refresh();
+    running.delete(key);
   }
 }
 

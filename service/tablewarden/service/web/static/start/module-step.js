@@ -65,6 +65,7 @@ export function moduleStep({ state, act }) {
  */
 function installButton(label, act) {
   async function install() {
+    if (installing.value) return;
     installing.value = true;
     await act("install");
     installing.value = false;

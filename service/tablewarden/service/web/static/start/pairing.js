@@ -127,7 +127,8 @@ const otherSite = (sites) =>
 /** @param {Act} act */
 function byCode(act) {
   const make = async () => {
-    code.value = /** @type {{code: string} | undefined} */ (await act("code"))?.code ?? "";
+    const made = /** @type {{code: string} | undefined} */ (await act("code"));
+    if (made) code.value = made.code;
   };
   return h(
     "details",
