@@ -95,6 +95,7 @@ export class ConnectStep {
   /**
    * Waits for the service and then for Allow. The form stays usable meanwhile.
    * @param {string} typed
+   * @returns {Promise<void>}
    */
   async #ask(typed) {
     const { signal } = this.#restart("looking");
@@ -110,8 +111,10 @@ export class ConnectStep {
       this.stop();
     } catch (error) {
       if (signal.aborted) return;
+      const step = error instanceof StepFailed && error.step;
+      if (step === "down" && this.#asked) return this.#ask(typed); // The request went with the service.
       this.#restart("ended");
-      if (error instanceof StepFailed && error.step === "code_needed") this.#state.value = "code_needed";
+      if (step === "code_needed") this.#state.value = "code_needed";
       else this.#window.problem.value = this.#window.explain(/** @type {Error} */ (error));
     }
   }

@@ -31,6 +31,18 @@ def computer(tmp_path_factory):
 
 
 @pytest.fixture
+def foundry(foundry, tmp_path):
+    """The tests share a service, to which worlds with one id are one world."""
+
+    def start(*arguments, **options):
+        table = foundry(*arguments, **options)
+        table.world.id = tmp_path.name
+        return table
+
+    return start
+
+
+@pytest.fixture
 def start_page(computer, visitor):
     gm = visitor(computer.address)
     gm.context.add_init_script(f"localStorage['tablewarden.start'] = '{computer.key}'")
@@ -128,6 +140,55 @@ def test_a_world_whose_ledger_is_gone_pairs_anew_after_a_warning(foundry, comput
     gm.open_setup().click("Ask to pair")
 
     expect(request_of(gm, start_page)).to_contain_text("a table that is not on this computer")
+
+
+@pytest.mark.full_only
+def test_a_kill_a_second_browser_and_double_clicks_still_make_one_table(foundry, visitor, tmp_path):
+    with Computer(tmp_path) as computer:
+        process, table = computer.start(), foundry()
+        table.point_module_at(computer.address)
+        gm = Seat(table.join("Gamemaster"))
+        expect(gm.setup.locator.locator(".tw-pairing-number")).to_be_visible()
+        process.kill()
+        expect(gm.setup.locator).to_contain_text("this window finds it by itself")
+
+        computer.double_click()
+        start_page = visitor(computer.address)
+        start_page.page.goto(computer.next_link())
+        other = Seat(table.join("Gamemaster"))
+        allowed = []
+        start_page.page.on("request", lambda sent: allowed.append(sent.url.endswith("/allow")))
+        allow = request_of(gm, start_page).get_by_role("button", name="Allow")
+        expect(allow).to_be_enabled()
+        allow.evaluate("(button) => { button.click(); button.click(); }")
+        expect(request_of(other, start_page)).to_contain_text("Hand over an existing table?")
+        press(request_of(other, start_page), "Allow")
+
+        for seat in (gm, other):
+            seat.expect_status("live")
+        assert len(Folder(computer.data).tables()) == 1 and sum(allowed) == 2
+
+
+@pytest.mark.full_only
+def test_a_hosted_foundry_looks_on_this_computer_when_the_gm_says_so(foundry, computer, start_page):
+    def as_if_hosted(route):
+        opening = "function browserRestriction(service, page) {"
+        hosted = 'page = { protocol: "https:", hostname: "foundry.test" };'
+        body = route.fetch().text().replace(opening, opening + hosted)
+        route.fulfill(content_type="text/javascript", body=body)
+
+    table = foundry()
+    gm, requests = Seat(table.join("Gamemaster")), []
+    table.point_module_at(computer.address)
+    gm.page.route("**/link/address.js", as_if_hosted)
+    gm.page.on("request", lambda request: requests.append(request.url))
+    gm.tab.reload()
+    expect(gm.setup.locator).to_contain_text("When your browser asks")
+    assert not any(url.startswith(computer.address) for url in requests)
+
+    gm.setup.click("Look on this computer")
+    press(request_of(gm, start_page), "Allow")
+    gm.expect_status("live")
 
 
 def test_a_service_that_starts_later_is_found_and_serve_leads_to_the_code(foundry, tmp_path):

@@ -101,6 +101,24 @@ async def test_a_gm_who_lost_their_token_gets_the_same_table(service, ask, allow
     assert service.folder.tables() == [gm.table]
 
 
+@pytest.mark.parametrize(("first", "second"), [("http://localhost:30000", FORGE), (FORGE, FORGE)])
+async def test_two_browsers_of_a_new_world_get_one_table(service, ask, allow, first, second):
+    tabs = await ask(first), await ask(second)
+    paired = await asyncio.gather(*map(allow, tabs))
+    (table,) = service.folder.tables()
+    assert [each["table"] for each in paired] == [table, table]
+
+    async with service.registry.use(table) as live:
+        live.table.remember(checkpoint=1)
+        await live.table.save()
+    assert (await allow(await ask(first)))["table"] != table  # It is a new world with the old id.
+
+
+async def test_a_distant_site_that_was_allowed_cannot_lead_a_world_to_its_table(ask, allow):
+    theirs = await allow(await ask("https://other.example"))
+    assert (await allow(await ask()))["table"] != theirs["table"]
+
+
 async def test_a_request_expires_and_ends_with_its_connection(requests, ask, monkeypatch):
     await (await ask()).socket.close()
     await until_empty(requests)

@@ -7,7 +7,9 @@ from contextlib import suppress
 from urllib.parse import urlencode
 
 import structlog
+from yarl import URL
 
+from tablewarden.service.address import is_local
 from tablewarden.service.devices import device_of
 from tablewarden.service.limits import HandshakeLimits
 from tablewarden.service.pairing_requests import PairingRequest, PairingRequests
@@ -15,6 +17,7 @@ from tablewarden.service.protocol.frames import Error, Hello, Pair, Paired, Requ
 from tablewarden.service.protocol.reading import LinkError
 from tablewarden.service.storage.access import Access, Grant, RevokedError
 from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.sqlite import StorageError
 
 BAD_CODE = (
@@ -35,6 +38,8 @@ class Authenticator:
         self.handshakes = HandshakeLimits()
         self.requests = PairingRequests()
         self._one_at_a_time = asyncio.Lock()
+        self._started: dict[str, tuple[str, str]] = {}
+        """By a world's id: the table that Allow last started for it, and the site that asked."""
 
     async def pair(self, pair: Pair, origin: str | None) -> Paired:
         code = await asyncio.to_thread(self.access.check, "code", pair.code)
@@ -73,7 +78,8 @@ class Authenticator:
         if not (request := self.requests.take(id)):
             return False
         try:
-            paired = await asyncio.to_thread(self._grant, request)
+            async with self._one_at_a_time:
+                paired = await asyncio.to_thread(self._grant, request)
         except StorageError as error:
             request.answer(Error(code="storage", message=str(error)))
             raise
@@ -85,11 +91,27 @@ class Authenticator:
         frame, origin = request.frame, request.origin
         if returned := self._existing_pairing(frame, origin):
             return returned
-        table = frame.table
+        table = self.table_asked_for(request)
         if not (table and self._folder.has(table)):
             table = self._folder.create_table(frame.world.title or frame.label)
+            self._started[frame.world.id] = table, origin
         token = self.access.issue("token", table, label=frame.label, origin=origin)
         return Paired(token=token, table=table)
+
+    def table_asked_for(self, request: PairingRequest) -> str | None:
+        """Until its first checkpoint, a world cannot name the table that it was given. It blocks.
+
+        Any site can claim a world's id, so a table that a distant one started is for that one only.
+        """
+        frame = request.frame
+        if frame.world.id not in self._started or self._folder.has(frame.table or ""):
+            return frame.table
+        started, site = self._started[frame.world.id]
+        if site == request.origin or is_local(URL(site)):
+            with suppress(StorageError), Ledger(self._folder.ledger(started)) as ledger:
+                if not ledger.meta().checkpoint:
+                    return started
+        return frame.table
 
     def _existing_pairing(self, pair: Pair | RequestPairing, origin: str | None) -> Paired | None:
         """A browser that still has a token for its world's table keeps both."""
