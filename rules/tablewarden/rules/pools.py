@@ -18,7 +18,7 @@ from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import TABLE, Binding, Currency, Points, Sheet
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_COUNT, MAX_NUMBER, Value
-from tablewarden.rules.words import duration, for_cause, several
+from tablewarden.rules.words import capitalised, duration, for_cause, several
 
 Holder = Literal["pc", "party", "gm"]
 
@@ -292,7 +292,7 @@ class Pool:
             overflow = min(over, max(0, most - len(self.deadlines(tx, who))), MAX_COUNT)
             self.gain_temporary(tx, who, overflow, cause)
         name = self.holder_name(tx, who)
-        name = name if self.holder == "pc" else name[0].upper() + name[1:]
+        name = name if self.holder == "pc" else capitalised(name)
         sentence = f"{name} gained {self.words(points)}{for_cause(cause)}"
         if overflow:
             sentence += f"; the pool is full, so {_part(overflow, points)} temporary"

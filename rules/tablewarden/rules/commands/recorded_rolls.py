@@ -71,8 +71,8 @@ class RollMade(CharacterCommand):
 
 def _add_and_judge(tx: Transaction, roll: Roll) -> Roll:
     """A blind roll is withheld whatever it shows, so that the queue gives nothing away."""
-    asked = None if roll.blind else roll.result
-    if (roll.blind or roll.late) and any(r.may_follow(tx, roll, asked) for r in tx.rulebook.on):
+    result = None if roll.blind else roll.result
+    if (roll.blind or roll.late) and any(r.may_follow(tx, roll, result) for r in tx.rulebook.on):
         roll = roll.but({"withheld": True, "unjudged": roll.result})
     tx.add(roll)
     for ruleset in tx.rulebook.on:

@@ -81,7 +81,7 @@ class PartyRest(Command, do="party.rest", label="Rest"):
         after = tx.change(
             tx.get(RecentRests, blank.id) or tx.add(blank),
             at=tx.at,
-            pressed=before.pressed + (not self.announced),
-            announced=before.announced + self.announced,
+            pressed=before.pressed if self.announced else before.pressed + 1,
+            announced=before.announced + 1 if self.announced else before.announced,
         )
         return after.taken > before.taken

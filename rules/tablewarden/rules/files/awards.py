@@ -16,7 +16,7 @@ from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import TABLE, Points
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_COUNT, MAX_NUMBER, Amount, Id, Label, Note
-from tablewarden.rules.words import PLAIN_AWARD, duration, filled, unknown
+from tablewarden.rules.words import PLAIN_AWARD, capitalised, duration, filled, unknown
 
 HowMany = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
 
@@ -46,7 +46,7 @@ class Award(FileCommand, do="award", may="request"):
             summary += f", lasting {duration(self.seconds)}"
         if self.goal:
             summary += f": “{self.goal}”"
-        return summary[0].upper() + summary[1:]
+        return capitalised(summary)
 
     def _cause(self, section: PoolSection) -> str:
         return section.causes.get(self.reason) or self.reason.replace("_", " ") or PLAIN_AWARD

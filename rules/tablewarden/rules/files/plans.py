@@ -7,7 +7,7 @@ from tablewarden.rules.files.balances import FileBalances
 from tablewarden.rules.model import Payment, Purchase
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.transaction import Transaction
-from tablewarden.rules.words import filled, titled
+from tablewarden.rules.words import capitalised, filled, titled
 
 
 class Plan(NamedTuple):
@@ -38,7 +38,7 @@ class Plan(NamedTuple):
         if self.payer and tx.member(self.payer).kind == "npc":
             source, icon = "Bonus", ""  # Players learn nothing of an NPC's pools.
         elif self.id == "reroll" or spend.name == "{add}":
-            source = self.pool.one[:1].upper() + self.pool.one[1:]
+            source = capitalised(self.pool.one)
         return Purchase(
             ruleset=self.rules.name,
             spend=self.id,

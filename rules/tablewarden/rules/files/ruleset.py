@@ -21,7 +21,7 @@ from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.ruleset import Gauge, Values
 from tablewarden.rules.sheets import TABLE, Currency, Points, Sheet
 from tablewarden.rules.transaction import Transaction
-from tablewarden.rules.words import titled
+from tablewarden.rules.words import capitalised, titled
 
 
 class FileRuleset(FileBalances):
@@ -59,7 +59,7 @@ class FileRuleset(FileBalances):
             yield Rule(f"{self.name}.{id}", Bargain, label, "gm", ruleset=self.name)
         only = self.pools[0] if len(self.pools) == 1 else None
         one, a_point = (only.one, self.a_point(only)) if only else (self.label, self.label)
-        yield Rule.of(Award, self.name)._replace(label=f"{one[0].upper()}{one[1:]} award")
+        yield Rule.of(Award, self.name)._replace(label=f"{capitalised(one)} award")
         yield Rule.of(AwardParty, self.name)._replace(label=f"Award the party {a_point}")
         yield Rule.of(Give, self.name)._replace(label=f"Give {a_point}")
         yield from (Rule.of(command, self.name) for command in self.commands)
