@@ -75,6 +75,18 @@ def test_its_balances_history_and_outbox_are_the_same(path, reported, cli):
     assert cli("verify").exit_code == 0
 
 
+def with_fate_rerolls(export):
+    """That release left the GM's reroll for a Fate Point out of the rerolls."""
+    for entry in (entry for chapter in export["chapters"] for entry in chapter["entries"]):
+        if (roll := entry["roll"]) and entry["lines"][0].startswith("The GM spent a Fate Point"):
+            roll["reroll"] = True
+            failed = roll["succeeded_before"] is False
+            tally = {"made": 1, "higher": roll["after"] > roll["before"], "failures": failed}
+            turned = failed and roll["succeeded_after"]
+            export["totals"]["rerolls"].append({"who": roll["who"], **tally, "turned": turned})
+    return export
+
+
 @pytest.mark.parametrize("audience", ["gm", "players"])
 def test_its_export_is_the_same(path, reported, cli, audience):
     output, known = path.with_name("export.json"), reported["exports"][audience]
@@ -83,7 +95,10 @@ def test_its_export_is_the_same(path, reported, cli, audience):
 
     # The note that counts a character's powers now goes on to name them.
     text = re.sub(r'(powers? learned): [^"]*', r"\1", output.read_text("utf-8"))
-    assert without_additions(json.loads(text), known) == known
+    found, known = json.loads(text), with_fate_rerolls(known)
+    for export in (found, known):
+        export["totals"]["rerolls"].sort(key=lambda row: row["who"]["id"])
+    assert without_additions(found, known) == known
 
 
 async def test_what_waited_and_its_undos_come_out_the_same(path, reported):

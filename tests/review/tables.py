@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 
@@ -35,6 +36,13 @@ def small_blocks(entries):
             patch.setattr(module, "BLOCK", entries)
         patch.setattr(spool, "RECENT", entries)
         yield
+
+
+def figures(review):
+    """What must come out the same, whether entries or digests are counted."""
+    accounts = [replace(a, steps=[]) for a in review.accounts if a.gained or a.spent or a.closing]
+    rerolls = sorted(review.rerolls, key=lambda row: row.who.id)
+    return accounts, review.spends, rerolls, review.awarded, review.carried
 
 
 class Campaign:

@@ -1,7 +1,6 @@
 """Every entry has a link that holds, and a page's links keep its edition and filters."""
 
 import html
-import json
 import re
 from urllib.parse import parse_qsl, urlsplit
 
@@ -108,7 +107,6 @@ async def test_a_file_has_no_link_that_leads_nowhere(answered_late, whole):
 
     targets = set(re.findall(r'href="#([^"]*)"', page))
     assert targets and targets <= set(re.findall(r' id="([^"]*)"', page))
-    assert ("The roll" in page) == whole
 
 
 @pytest.mark.parametrize("product", ["session", "sessions", "campaign", "composer"])
@@ -132,7 +130,5 @@ async def test_a_highlight_is_the_same_entry_in_both_editions(answered_late):
 
     assert offered(GM) == [key]
     for viewer in (GM, PLAYERS):
-        export = json.loads(
-            answered_late.text("json", viewer, chapter=3, recap={"highlights": [key]})
-        )
-        assert export["highlights"] == [export["chapters"][0]["entries"][0]["id"]]
+        recap = answered_late.text("md", viewer, chapter=3, recap={"highlights": [key]})
+        assert "3 → 15" in recap.partition("## Highlights")[2].partition("##")[0]

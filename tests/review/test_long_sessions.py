@@ -1,6 +1,7 @@
 """A long game session is counted by its digests, and exported without being held in memory."""
 
 import json
+import shutil
 import tracemalloc
 
 import pytest
@@ -8,10 +9,13 @@ import pytest
 from tablewarden.rules.audience import GM, PLAYERS
 from tablewarden.service.protocol.questions import AskReview
 from tablewarden.service.review import render
+from tablewarden.service.review.reader import Reader
 from tablewarden.service.review.request import ReportRequest
 from tablewarden.service.review.runner import framed_request
 from tablewarden.service.storage import ledger
-from tests.review.tables import ALICE, BOB, small_blocks
+from tablewarden.service.tables.table import Table
+from tests.durability.specimen import LEDGERS
+from tests.review.tables import ALICE, BOB, figures, small_blocks
 
 
 @pytest.fixture(autouse=True)
@@ -104,3 +108,17 @@ async def test_an_export_holds_no_more_of_a_longer_game_session(campaign, produc
     told, long = peak()
 
     assert told == 298 and long < 1.3 * short
+
+
+async def test_a_migrated_ledger_has_its_digests(tmp_path):
+    path = shutil.copy(LEDGERS / "format-1.sqlite", tmp_path / "specimen.sqlite")
+
+    with small_blocks(3):
+        await Table(path).close()
+        with ledger.Ledger(path) as migrated:
+            reader = Reader(migrated, GM)
+            spans = list(reader.spans())
+            whole, by_digests = (list(reader.reviews(spans, each)) for each in (False, True))
+
+    assert not all(review.is_whole for review in by_digests)
+    assert [*map(figures, by_digests)] == [*map(figures, whole)]

@@ -4,7 +4,6 @@ import asyncio
 import re
 import tempfile
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,7 @@ from hypothesis import strategies as st
 
 from tablewarden.rules.audience import GM, PLAYERS, Viewer
 from tablewarden.service.review.count import OPENING
-from tests.review.tables import ALICE, BOB, Campaign, small_blocks
+from tests.review.tables import ALICE, BOB, Campaign, figures, small_blocks
 from tests.rules import definitions, strategies
 
 VIEWERS = (GM, PLAYERS, Viewer("ana"))
@@ -62,11 +61,6 @@ def check_review(review):
     assert sum(row.made for row in review.rerolls) == len(rerolls)
     assert sum(row.higher for row in review.rerolls) == sum(r.after > r.before for r in rerolls)
     assert sum(row.turned for row in review.rerolls) == sum(r.turned for r in rerolls)
-
-
-def figures(review):
-    accounts = [replace(a, steps=[]) for a in review.accounts if a.gained or a.spent or a.closing]
-    return accounts, review.spends, review.rerolls, review.awarded, review.carried
 
 
 def check(campaign):

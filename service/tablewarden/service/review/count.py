@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from tablewarden.rules import Entry
 from tablewarden.service.review.model import Account, Person, Rerolls, Spends
@@ -25,32 +26,47 @@ class Count:
     def __init__(self, opening: Iterable[Balance], visible: ViewerFilter) -> None:
         self._visible = visible
         self._opening = {(who, currency): amount for who, currency, amount in opening}
+        self._known = set(self._opening)
         self._summaries = Counter[EntrySummary]()
         self._unparsed = Counter[str]()
         self._steps = defaultdict[Key, list[tuple[float, int]]](list)
 
-    def add(self, entry: Entry, summary: EntrySummary) -> None:
-        self._summaries[summary] += 1
+    def add(self, entry: Entry, summary: EntrySummary) -> set[Key]:
+        """Returns the balances that the entry opens, which is no change of them."""
+        opened = self._add(summary)
         for move in entry.moves:
-            key = (move.who, move.currency)
-            if summary.undone or not self.opens(key, move.cause):
+            if (key := (move.who, move.currency)) not in opened or move.cause != OPENING:
                 self._step(key, entry.at, move.balance)
+        return opened
+
+    def _add(self, summary: EntrySummary) -> set[Key]:
+        opened, moves = set[Key](), []
+        for move in summary.moves:
+            key = (move.who, move.currency)
+            if move.cause == OPENING and key not in self._known and not summary.undone:
+                opened.add(key)  # A currency of several pools opens with a move for each.
+                self._opening[key] = self._opening.get(key, 0) + move.amount
+            else:
+                moves.append(move)
+        self._known.update((move.who, move.currency) for move in summary.moves)
+        self._summaries[summary._replace(moves=tuple(moves)) if opened else summary] += 1
+        return opened
 
     def add_digest(self, digest: Digest, hindsight: Hindsight) -> None:
-        times = Counter(digest.order)
+        """Only what is undone or hidden is taken by itself, unless a balance opens in the block."""
+        numbers, times = range(digest.first, digest.last + 1), Counter(digest.order)
         hidden = {number for number, roll in digest.rerolled.items() if roll in hindsight.audiences}
-        for number in hidden | hindsight.undos.keys() & range(digest.first, digest.last + 1):
+        opens = any(f'"{OPENING}"' in text for text in digest.summaries)
+        parsed = cache(parse_summary)
+        for number in numbers if opens else hidden | hindsight.undos.keys() & numbers:
             place = digest.order[number - digest.first]
             times[place] -= 1
-            summary, roll = parse_summary(digest.summaries[place]), digest.rerolled.get(number, "")
-            self._summaries[hindsight.revised(summary, number, roll)] += 1
+            summary, roll = parsed(digest.summaries[place]), digest.rerolled.get(number, "")
+            self._add(hindsight.revised(summary, number, roll))
         self._unparsed.update({digest.summaries[place]: n for place, n in times.items() if n})
         for who, currency, amount in digest.balances:
+            self._known.add((who, currency))
             self._step((who, currency), digest.end, amount)
-
-    def opens(self, key: Key, cause: str) -> bool:
-        """Whether a move is part of a balance's opening figure."""
-        return cause == OPENING and key not in self._opening
 
     def _step(self, key: Key, at: float, balance: int) -> None:
         steps = self._steps[key]
@@ -94,9 +110,7 @@ class Count:
             account.lost += 0 if undone else amount
             return
         account.closing += amount
-        if not undone and self.opens((move.who, move.currency), move.cause):
-            account.opening += amount
-        elif undone or move.flow == "adjusted":
+        if undone or move.flow == "adjusted":
             account.adjusted += amount
         elif move.flow == "expired":
             account.expired -= amount
@@ -140,7 +154,7 @@ class Count:
                 if failed and reroll.succeeded_after is not None:
                     row.failures += times
                     row.turned += times if reroll.succeeded_after else 0
-        return sorted(rows.values(), key=lambda row: row.who.order)
+        return list(rows.values())
 
     def awarded(self) -> set[str]:
         """The ids of those who were awarded anything, even if the cap took it."""

@@ -5,13 +5,14 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
 from tablewarden.rules import listed
 from tablewarden.service.review.job import Job
-from tablewarden.service.review.model import Moment, Review
+from tablewarden.service.review.model import Moment, RequestRow, Review
 from tablewarden.service.review.totals import Totals
 
 JSON_VERSION = 1
@@ -28,11 +29,38 @@ def _audience(job: Job) -> str:
     return "gm" if job.request.viewer.gm else "players"
 
 
+class _Numbering:
+    """A chapter's entries as the files name them. Players' are numbered apart, with no gaps."""
+
+    def __init__(self, job: Job, review: Review) -> None:
+        self._review, self._places = review, None
+        if not job.request.viewer.gm:
+            self._places = {moment.id: place for place, moment in enumerate(self._told(), 1)}
+
+    def _told(self) -> Iterator[Moment]:
+        return (moment for moment in self._review.moments if moment.told)
+
+    def id(self, id: str | None) -> str | None:
+        """None for an entry of another chapter."""
+        if self._places is None:
+            return None if id in self._review.elsewhere else id
+        return f"{self._review.heading.number}-{self._places[id]}" if id in self._places else None
+
+    def moments(self) -> Iterator[Moment]:
+        for moment in self._told():
+            links = {name: id for name, other in moment.links.items() if (id := self.id(other))}
+            yield replace(moment, id=self.id(moment.id) or moment.id, links=links)
+
+    def requests(self) -> list[RequestRow]:
+        rows = self._review.closing_requests
+        return [replace(r, moment=self.id(r.moment), answer=self.id(r.answer)) for r in rows]
+
+
 def as_csv(job: Job) -> Iterator[str]:
     """Excel needs the byte order mark to read UTF-8."""
     yield "\N{BYTE ORDER MARK}" + _line(COLUMNS)
     for review in job.reviews():
-        for moment in review.moments:
+        for moment in _Numbering(job, review).moments():
             yield _line(_row(job, review, moment))
 
 
@@ -74,26 +102,26 @@ def as_json(job: Job) -> Iterator[str]:
         "table": job.table,
         "audience": _audience(job),
         "time_zone": job.zone_name,
-        "title": job.title,
+        "title": job.request.recap.title,
         "words": job.request.recap.words,
-        "highlights": [moment.id for moment in job.highlights()],
     }
     yield _dumped(job, head)[:-1] + ', "chapters": ['
     totals, comma = Totals(), "\n"
     for review in job.reviews():
         totals.add(review)
+        numbering = _Numbering(job, review)
         chapter = {
             "title": review.heading.title,
             "session": review.heading.session,
             "start": review.start,
             "end": review.end,
             "balances": review.accounts,
-            "requests": review.closing_requests,
+            "requests": numbering.requests(),
             "standings": review.closing.standings,
             "to_play": review.closing.to_play,
         }
         yield comma + _dumped(job, chapter)[:-1] + ', "entries": ['
-        for place, moment in enumerate(review.moments):
+        for place, moment in enumerate(numbering.moments()):
             yield (",\n" if place else "\n") + _dumped(job, moment, _FOR_PAGES)
         yield "]}"
         comma = ",\n"
@@ -118,4 +146,4 @@ def _dumped(job: Job, value: object, unpublished: set[str] | None = None) -> str
 
 
 _TIMES = ("at", "asked_at", "start", "end")
-_FOR_PAGES = {"key", "gain", "decision"}
+_FOR_PAGES = {"key", "gain", "told", "decision"}

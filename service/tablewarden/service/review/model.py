@@ -112,6 +112,8 @@ class Moment:
     spend: bool = False
     """It is counted among the spends and losses, whatever its `kind`."""
     gain: bool = False
+    told: bool = True
+    """The viewer may read it. If not, its lines say only what their figures show."""
     decision: str | None = None
     """The `moment` of the request that it answers."""
 

@@ -108,7 +108,7 @@ def preview(job: Job) -> Iterator[str]:
 
 @dataclass
 class _AllBut:
-    """The ids of the entries in a file, which are too many to list."""
+    """The ids of the entries in one chapter of a file, which are too many to list."""
 
     missing: set[str]
 
@@ -129,7 +129,7 @@ def standalone(job: Job) -> Iterator[str]:
         job,
         views=each(),
         sums=lambda: CampaignView(totals, Filters()),
-        linkable=lambda review: _AllBut(set() if job.request.whole else review.elsewhere),
+        linkable=lambda review: _AllBut(review.elsewhere),
     )
 
 

@@ -29,7 +29,7 @@ from tablewarden.rules import (
     records_rolls,
 )
 from tablewarden.service.review import spool
-from tablewarden.service.review.count import Count
+from tablewarden.service.review.count import OPENING, Count
 from tablewarden.service.review.entry_keys import EntryKeys
 from tablewarden.service.review.model import (
     Kind,
@@ -98,12 +98,14 @@ class Timeline:
         roll = roll_step(entry, steps, self.replay)
         summary = summary_of(entry, roll, self.replay)
         summary = self._hindsight.revised(summary, entry.number, roll.new.id if roll else "")
-        self.count.add(entry, summary)
+        opened = self.count.add(entry, summary)
 
         entry = visible.narrowed(entry)
         rule = self.replay.tx.rulebook.rule(str(entry.command.get("do", Command.label)))
         moves, spender = visible.moves(entry), visible.spender(summary)
-        counted = [m for m in moves if not self.count.opens((m.who.id, m.currency_id), m.cause)]
+        counted = [
+            m for m in moves if (m.who.id, m.currency_id) not in opened or m.cause != OPENING
+        ]
         lines, subjects = entry.logged(visible.viewer), self._subjects(entry)
         quiet = not (lines or counted or spender)
         if records_rolls(entry) and entry.accepted:
@@ -130,9 +132,7 @@ class Timeline:
             key=key,
             at=entry.at,
             place=self._place(scene, subjects),
-            kind=self._kind(entry, rule.model, moves, quiet, bool(spender))
-            if is_told
-            else _flow_kind(moves, bool(spender)),
+            kind=self._kind(entry, rule.model, moves, quiet) if is_told else _flow_kind(moves),
             rule=rule.label if is_told else "",
             ruleset=self._ruleset(rule) if is_told else "",
             ruleset_id=rule.ruleset if is_told else "",
@@ -143,6 +143,7 @@ class Timeline:
             undone=summary.undone,
             undoable=not quiet and entry.number > self._beyond_reach and offers_undo(entry),
             quiet=quiet,
+            told=is_told,
             spend=bool(spender),
             gain=gains and not summary.undone,
         )
@@ -174,9 +175,7 @@ class Timeline:
         about = (who for sentence in read for who in (sentence.who, *sentence.party))
         return [who for who in about if who and visible.knows_of(who)]
 
-    def _kind(
-        self, entry: Entry, command: type[Command], moves: list[Move], quiet: bool, spend: bool
-    ) -> Kind:
+    def _kind(self, entry: Entry, command: type[Command], moves: list[Move], quiet: bool) -> Kind:
         if not entry.accepted:
             return "refusal"
         if entry.undid:
@@ -191,7 +190,7 @@ class Timeline:
             return "gap" if entry.command["topic"] == "gap" else "notice"
         if issubclass(command, Adjust | WriteNote):
             return "note" if command is WriteNote else "adjustment"
-        return _flow_kind(moves, spend)
+        return _flow_kind(moves)
 
     def _place(self, scene: int, subjects: list[str]) -> Place:
         """A combat counts only if the viewer knows of someone in it."""
@@ -225,7 +224,7 @@ class Timeline:
     def _link(self, moment: Moment, name: str, other: int | None, readable: bool = False) -> None:
         if id := self._id(other, readable):
             moment.links[name] = id
-        if other in self._moments:
+        if other in self._moments and moment.kind != "request":
             self._moments[other].quiet = False
 
     # Rolls
@@ -362,9 +361,9 @@ class Timeline:
             self._link_roll(moment, roll)
 
 
-def _flow_kind(moves: list[Move], spend: bool) -> Kind:
+def _flow_kind(moves: list[Move]) -> Kind:
     flows = {move.flow for move in moves}
-    if spend or "spent" in flows:
+    if "spent" in flows:
         return "spend"
     return "gain" if flows & {"gained", "lost"} else "event"
 
@@ -377,11 +376,9 @@ def _moved(move: Move) -> str:
 
 
 def _unworded(entry: Entry, rule: Rule) -> str:
-    if not entry.by:
-        return f"Foundry reported this: {rule.label}."
-    if entry.events:
-        return f"{entry.by} used “{rule.label}”."
-    return f"{entry.by} used “{rule.label}”, which changed nothing."
+    if issubclass(rule.model, Adjust) and entry.by and not entry.events:
+        return f"{entry.by} used “{rule.label}”, which changed nothing."
+    return f"{rule.label}."
 
 
 def _record_answer(row: RequestRow, entry: Entry, moves: list[Move]) -> None:

@@ -4,6 +4,7 @@ A digest follows from the entries. Where one is missing, the review reads those.
 """
 
 import json
+import math
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -91,14 +92,14 @@ def write_digests(ledger: Ledger, chapter: Chapter, last: int) -> None:
     try:
         _write_missing(ledger, chapter.number, chapter.first, last)
     except Exception:
-        structlog.get_logger().exception("digest_failed", table=ledger.path.stem, entry=last)
+        structlog.get_logger().exception("digest failed", table=ledger.path.stem, entry=last)
 
 
 def _write_missing(ledger: Ledger, chapter: int, first: int, last: int) -> None:
     query = "SELECT * FROM digests WHERE last BETWEEN ? AND ? ORDER BY last DESC LIMIT 1"
     latest = next(iter(list(ledger.file.read(StoredDigest, query, first, last))), None)
     first = latest.last + 1 if latest else first
-    ends = range(-(-(first - 1) // BLOCK) * BLOCK, last + 1, BLOCK)
+    ends = range(math.ceil((first - 1) / BLOCK) * BLOCK, last + 1, BLOCK)
     if len(ends) < 2:
         return
     replay = PartialReplay(ledger, latest.records() if latest else ledger.opening(chapter))

@@ -42,8 +42,10 @@ class PartialReplay(Replay):
             self.put(record)
 
     def forget_cold(self) -> None:
+        """An NPC stays until the snapshot can give its name back."""
         for record in cold_records(self.state):
-            del self._records[record.record][record.id]
+            if not isinstance(record, Character) or self._ledger.recall((record.record, record.id)):
+                del self._records[record.record][record.id]
         self.changed.clear()
         self.tx.reads.clear()
 
