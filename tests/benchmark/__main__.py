@@ -11,7 +11,7 @@ from typing import NamedTuple
 import click
 import structlog
 
-from tests.benchmark import browser, commands, features, growth, history, host, review
+from tests.benchmark import browser, commands, features, growth, history, host, review, rulesets
 from tests.benchmark.figures import Figures
 
 PARTS = {
@@ -20,6 +20,7 @@ PARTS = {
     "floor": host.floor,
     "tables": host.many_tables,
     "growth": growth.growth,
+    "rulesets": rulesets.many_spends,
     "history": history.long_campaign,
     "review": review.long_campaign,
     "spending": browser.spending,

@@ -49,9 +49,9 @@ async def growth(figures, folder, size):
 
         async def compare(name, step, tabs, target):
             for tab in tabs:
-                await _cost(service, tab, step, 2)
+                await cost(service, tab, step, 2)
             for _ in range(size.rounds):
-                costs = [await _cost(service, tab, step, 4 * size.seconds) for tab in tabs]
+                costs = [await cost(service, tab, step, 4 * size.seconds) for tab in tabs]
                 (cpu, kib), (base_cpu, base_kib) = costs
                 figures.add(f"{name}: CPU", "ms", cpu, base_cpu, target)
                 figures.add(f"{name}: sent", "KiB", kib, base_kib or None)
@@ -94,7 +94,7 @@ async def _file_request(tab, pc):
         await asyncio.sleep(DRAWN_SECONDS)
 
 
-async def _cost(service, tab, step, times):
+async def cost(service, tab, step, times):
     """Milliseconds and KiB for each. A step may return what takes it back, which is not counted."""
     cpu = sent = 0
     for _ in range(times):

@@ -5,7 +5,7 @@ import pytest
 
 from tests.benchmark.__main__ import PARTS
 
-SLOW = ("growth", "spending", "footprint", "commands")
+SLOW = ("growth", "rulesets", "spending", "footprint", "commands")
 
 
 @pytest.mark.parametrize(

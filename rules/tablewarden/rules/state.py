@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TypeVar, cast
+from typing import Any, TypeVar
 
 from tablewarden.rules.events import Changed, Event
 from tablewarden.rules.record import Key, Record, record_type
 
 R = TypeVar("R", bound=Record)
 
-_NONE: Mapping[str, Record] = {}
+_NONE: Mapping[str, Any] = {}
 
 
 @lru_cache(maxsize=256)
-def _blank(kind: type[Record], id: str) -> Record:
+def _blank(kind: type[Record], id: str) -> Any:
     return kind(id=id)
 
 
@@ -22,7 +22,8 @@ def _blank(kind: type[Record], id: str) -> Record:
 class State:
     """Immutable. A new state shares every record that it did not change."""
 
-    records: Mapping[str, Mapping[str, Record]] = field(default_factory=dict)
+    records: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By kind and id. Each is an instance of its kind's class."""
 
     @classmethod
     def of(cls, records: Iterable[Record]) -> "State":
@@ -38,10 +39,8 @@ class State:
         return key[1] in self.records.get(key[0], _NONE)
 
     def get(self, kind: type[R], id: str) -> R | None:
-        record = self.records.get(kind.record, _NONE).get(id)
-        if record is None and kind.implicit:
-            record = _blank(kind, id)
-        return cast("R | None", record)
+        record: R | None = self.records.get(kind.record, _NONE).get(id)
+        return _blank(kind, id) if record is None and kind.implicit else record
 
     def the(self, kind: type[R], id: str = "") -> R:
         """A record that is known to exist."""
@@ -51,7 +50,7 @@ class State:
         return record
 
     def all(self, kind: type[R]) -> Iterable[R]:
-        return cast("Iterable[R]", self.records.get(kind.record, _NONE).values())
+        return self.records.get(kind.record, _NONE).values()
 
     def put(self, record: Record) -> "State":
         if record.implicit and record.__dict__ == _blank(type(record), record.id).__dict__:
