@@ -18,8 +18,8 @@ pytestmark = [
 def test_they_pass_under_wine():
     folder = f"Z:{Path(__file__).parent}"  # Wine's drive for Linux's own files.
     # PyInstaller cannot build from that drive, so the program must be there already.
-    chosen = "not test_wine" if "TABLEWARDEN_TEST_BUILT" in os.environ else "python"
-    options = ["--full", "-p", "no:cacheprovider", "-k", chosen]
+    chosen = "python or program" if "TABLEWARDEN_TEST_BUILT" in os.environ else "python"
+    options = ["--full", "-p", "no:cacheprovider", "-k", f"({chosen}) and not test_wine"]
     done = subprocess.run([*PYTHON, "-m", "pytest", folder, *options], capture_output=True)
 
     assert done.returncode == 0, done.stdout.decode(errors="replace")
