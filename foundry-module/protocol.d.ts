@@ -593,10 +593,17 @@ export interface Summary {
   lines: SummaryLine[];
   by_hand: string[];
 }
+/**
+ * It reads `start`, `strong`, `end`.
+ */
 export interface SummaryLine {
-  text: string;
+  start: string;
   strong: string;
+  end: string;
+  currency: string;
   icon: string;
+  omits_speaker: boolean;
+  is_note: boolean;
   balances: number[];
 }
 /**
@@ -814,6 +821,7 @@ export interface Outcome {
   choice: string;
   reply: string;
   lines: string[];
+  currency: string;
   icon: string;
   moved: string;
   balances: number[];

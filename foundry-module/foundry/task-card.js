@@ -137,15 +137,13 @@ export class TaskCard {
  * @param {Outcome} outcome
  * @param {Announcement | null | undefined} told
  */
-function drawResult({ who, text: words, icon, moved, balances }, told) {
+function drawResult({ who, currency, icon, moved, balances }, told) {
   // The outcome has all that a whisper says, and the player's words that the GM may have shared.
-  const lines =
-    told && !told.isPrivate ? told.summary.lines.filter((line) => line.text !== `“${words}”`) : [];
-  const own = moved ? lines.find((line) => line.icon === icon) : undefined;
-  const isAnothers = told?.who && told.who !== who && !lines[0]?.text.includes(told.name);
+  const lines = told && !told.isPrivate ? told.summary.lines.filter((line) => !line.is_note) : [];
+  const own = moved ? lines.find((line) => line.currency === currency) : undefined;
   const withBalances = lines.map((line) => (line === own ? { ...line, balances } : line));
   return [
-    told && drawSummary({ ...told.summary, lines: withBalances }, isAnothers ? told.name : ""),
+    told && drawSummary({ ...told.summary, lines: withBalances }, told.who === who ? "" : told.name),
     moved && !own && drawStrip(icon, text("b", moved), change(...balances)),
   ];
 }

@@ -26,14 +26,12 @@ export const drawStrip = (glyph, words, figures = "") =>
 /**
  * A line about a currency is a strip, and any other is plain.
  * @param {Pick<Summary, "lines" | "by_hand">} summary
- * @param {string} [whose] Leads the first line, on a card that is headed by someone else.
+ * @param {string} [whose] The speaker's name, on a card that is headed by someone else.
  */
 export const drawSummary = ({ lines, by_hand }, whose) => [
-  lines.map((line, at) => {
-    const start = line.text.indexOf(line.strong);
-    const [before, after] = [line.text.slice(0, start), line.text.slice(start + line.strong.length)];
-    const lead = at === 0 && whose && `${whose}: `;
-    const words = h("p", { dir: "auto" }, lead, before, text("b", line.strong), after);
+  lines.map((line) => {
+    const lead = whose && line === lines.find((each) => each.omits_speaker) && `${whose}: `;
+    const words = h("p", { dir: "auto" }, lead, line.start, text("b", line.strong), line.end);
     return line.icon ? drawStrip(line.icon, words, change(...line.balances)) : h("div.tw-plain", {}, words);
   }),
   by_hand.map((line) => text("div.tw-plain", line)),

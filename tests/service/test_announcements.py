@@ -18,7 +18,7 @@ async def summary_of(link, do, **fields):
 
 
 def texts(summary):
-    return [line["text"] for line in summary["lines"]]
+    return [line["start"] + line["strong"] + line["end"] for line in summary["lines"]]
 
 
 async def test_a_gain_is_its_points_under_its_cause(link):
@@ -26,7 +26,7 @@ async def test_a_gain_is_its_points_under_its_cause(link):
     summary = await summary_of(link, "surges.award", who=ANA, reason="motivation")
     (line,) = summary["lines"]
     assert summary["caption"] == "For a motivation"
-    assert (line["text"], line["balances"]) == ("+1 surge", [2, 3])
+    assert (texts(summary), line["balances"]) == (["+1 surge"], [2, 3])
 
     summary = await summary_of(link, "surges.award", who=ANA, amount=5)
     assert summary["caption"] == ""
@@ -44,11 +44,29 @@ async def test_the_party_shares_a_line_where_it_gains_alike(link):
     assert texts(summary) == ["+1 surge for Ana", "+1 surge for Bo, temporary"]
 
 
-async def test_any_other_sentence_is_kept_and_has_an_icon_only_if_it_names_a_currency(link):
+async def test_any_other_sentence_is_kept_and_has_an_icon_only_if_it_is_about_a_currency(link):
     spent, reminder = (await summary_of(link, "surges.effort", who=ANA))["lines"]
-    assert spent["text"] == "Spent 1 surge for Extreme Effort on the next roll."
+    assert (spent["start"], spent["end"]) == ("Spent ", " for Extreme Effort on the next roll.")
     assert (spent["strong"], spent["icon"]) == ("1 surge", "fa-solid fa-bolt")
-    assert (reminder["text"].startswith("The attempt"), reminder["icon"]) == (True, "")
+    assert (reminder["start"].startswith("The attempt"), reminder["icon"]) == (True, "")
+
+
+async def test_a_name_that_reads_like_points_misleads_no_card(link):
+    await link.do("character.update", who=ANA, name="3 surges")
+    (line,) = (await summary_of(link, "surges.award", who=ANA, amount=3, seconds=60))["lines"]
+    assert texts({"lines": [line]}) == ["Gained 3 surges that last 1 minute."]
+    (line,) = (await summary_of(link, "undo"))["lines"]
+    assert line["start"] == "The GM undid this: 3 surges gained "
+
+
+async def test_a_players_shared_words_are_marked_and_never_taken_for_points(link):
+    asked = {"who": ANA, "level": 2, "note": "Ana finds 9 surges"}
+    entry = await link.do("surges.complication", **asked, user="alice", result="pending")
+    spent, note = (await summary_of(link, "approve", request=f"request-{entry}", share=True))[
+        "lines"
+    ]
+    assert (spent["is_note"], spent["omits_speaker"]) == (False, True)
+    assert (note["is_note"], note["strong"], note["icon"]) == (True, "", "")
 
 
 async def test_an_undone_gain_is_not_shown_as_a_gain(link):

@@ -59,12 +59,14 @@ from tablewarden.rules.events import (
     Entry,
     Event,
     Flow,
+    Marked,
     Moved,
     Rolled,
     Said,
     Secret,
     Shifted,
     Undid,
+    joined,
 )
 from tablewarden.rules.file_sections import Needs, as_id
 from tablewarden.rules.files.awards import Accept, Decline

@@ -1,6 +1,6 @@
 """What a command caused. The ledger stores these, so a later rule never rewrites history."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue
@@ -50,9 +50,23 @@ class Secret(Value):
     """False keeps it out of chat documents, whoever they are whispered to."""
 
 
+class Marked(Value):
+    """Part of a sentence that a chat card draws in its own way."""
+
+    text: str
+    role: Literal["name", "points", "gain", "note"]
+    """A `gain` is the points of a sentence that tells no more than its entry's `Moved` events. A
+    `note` is a player's own words."""
+    who: str = ""
+    """Whose `name` it is."""
+
+
+Phrase = str | Secret | Marked
+
+
 class Said(Value):
     event: Literal["said"]
-    phrases: tuple[str | Secret, ...]
+    phrases: tuple[Phrase, ...]
     audience: Audience = EVERYONE
     who: str = ""
     roll: str = ""
@@ -61,35 +75,44 @@ class Said(Value):
     """It may go into a chat document, which every browser can read. Notes never do."""
     party: tuple[str, ...] = ()
     """The characters that it is about, when there are several and so no `who`."""
+    currency: str = ""
+    """The currency that it is about."""
 
     def to(self, viewer: Viewer) -> str:
         """The sentence as one viewer may read it, which may be not at all."""
-        return self._text(lambda part: part.audience.admits(viewer))
+        return joined(self._phrases(lambda part: part.audience.admits(viewer)))
 
     def in_chat(self, audience: Audience) -> str:
         """The sentence as a chat card for that audience may hold it."""
-        return self._text(lambda part: part.chat and part.audience.covers(audience))
+        return joined(self.phrases_in_chat(audience))
+
+    def phrases_in_chat(self, audience: Audience) -> list[str | Marked]:
+        return self._phrases(lambda part: part.chat and part.audience.covers(audience))
 
     def within(self, audience: Audience) -> "Said":
         """The sentence once its roll has a smaller audience. One without secret parts is all so."""
         if not any(isinstance(part, Secret) for part in self.phrases):
             return self.model_copy(update={"audience": self.audience.within(audience)})
         phrases = tuple(
-            part
-            if isinstance(part, str)
-            else part.model_copy(update={"audience": part.audience.within(audience)})
+            part.model_copy(update={"audience": part.audience.within(audience)})
+            if isinstance(part, Secret)
+            else part
             for part in self.phrases
         )
         return self.model_copy(update={"phrases": phrases})
 
-    def _text(self, visible: Callable[["Said | Secret"], bool]) -> str:
+    def _phrases(self, visible: Callable[["Said | Secret"], bool]) -> list[str | Marked]:
         if not visible(self):
-            return ""
-        text = "".join(
-            part if isinstance(part, str) else part.text if visible(part) else part.cover
+            return []
+        phrases = [
+            (part.text if visible(part) else part.cover) if isinstance(part, Secret) else part
             for part in self.phrases
-        )
-        return text if text.endswith((".", "”", "?", "!")) else text + "."
+        ]
+        return phrases if joined(phrases).endswith((".", "”", "?", "!")) else [*phrases, "."]
+
+
+def joined(phrases: Iterable[str | Marked]) -> str:
+    return "".join(part if isinstance(part, str) else part.text for part in phrases)
 
 
 class Rolled(Value):

@@ -8,11 +8,12 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import Field
 
 from tablewarden.rules.audience import PLAYERS
-from tablewarden.rules.events import Flow
+from tablewarden.rules.events import Flow, Marked, Phrase
 from tablewarden.rules.formulas import FormulaError
 from tablewarden.rules.limits import PERIODS, Limit, Limited, PerCharacter, count, period_id
 from tablewarden.rules.memo import memoised
 from tablewarden.rules.model import Character, Hold, Payment, Request, Scene, SpendCount
+from tablewarden.rules.phrases import stressed
 from tablewarden.rules.record import Record
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import TABLE, Binding, Currency, Points, Sheet
@@ -118,9 +119,9 @@ class Pool:
             return tx.name(who)
         return "the party" if self.holder == "party" else "the GM"
 
-    def say(self, tx: Transaction, who: str, sentence: str) -> None:
+    def say(self, tx: Transaction, who: str, *phrases: Phrase) -> None:
         """A sentence that gives the balance away."""
-        tx.say_balance(self.currency, self.holder_of(who), sentence)
+        tx.say_balance(self.currency, self.holder_of(who), *phrases)
 
     # The balance
 
@@ -291,16 +292,15 @@ class Pool:
         if over and self.temporary and self.temporary.overflow:
             overflow = min(over, max(0, most - len(self.deadlines(tx, who))), MAX_COUNT)
             self.gain_temporary(tx, who, overflow, cause)
-        name = self.holder_name(tx, who)
-        name = name if self.holder == "pc" else capitalised(name)
-        sentence = f"{name} gained {self.words(points)}{for_cause(cause)}"
+        rest = for_cause(cause)
         if overflow:
-            sentence += f"; the pool is full, so {_part(overflow, points)} temporary"
+            rest += f"; the pool is full, so {_part(overflow, points)} temporary"
         if lost := over - overflow:
             tx.lose(self.currency, self.holder_of(who), lost, cause)
-            sentence += f", but the cap is {most}, so {_part(lost, points)} lost"
+            rest += f", but the cap is {most}, so {_part(lost, points)} lost"
         if points and (lost or not quiet):
-            self.say(tx, who, sentence)
+            name = tx.named(who) if self.holder == "pc" else capitalised(self.holder_name(tx, who))
+            self.say(tx, who, name, " gained ", Marked(text=self.words(points), role="gain"), rest)
         return kept
 
     def lower(
@@ -311,7 +311,7 @@ class Pool:
             self.move(tx, who, -taken, cause, "expired")
             if not quiet:
                 whose = self.holder_name(tx, who)
-                self.say(tx, who, f"{self.words(taken)} ended for {whose}, with {cause}")
+                self.say(tx, who, stressed(self.words(taken)), f" ended for {whose}, with {cause}")
 
     def gain_temporary(
         self, tx: Transaction, who: str, points: int, cause: str, seconds: int | None = None
@@ -334,7 +334,7 @@ class Pool:
         if ended := len(deadlines) - len(kept):
             self.move(tx, who, 0, "the scene’s end" if all_end else "time", "expired", kept)
             points = self.temporary_words(ended)
-            self.say(tx, who, f"{points} ran out for {self.holder_name(tx, who)}")
+            self.say(tx, who, stressed(points), f" ran out for {self.holder_name(tx, who)}")
 
     def details(self, tx: Transaction, who: str) -> list[str]:
         """What goes with the balance on a meter."""

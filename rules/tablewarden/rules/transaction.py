@@ -274,47 +274,49 @@ class Transaction:
 
     # Saying
 
+    def named(self, who: str) -> ev.Marked:
+        """To start a sentence. A card that is headed by that character leaves it out."""
+        return ev.Marked(text=self.payer_name(who), role="name", who=who)
+
     def say(
-        self, who: str, *phrases: str | ev.Secret, to: Audience | None = None, roll: str = ""
-    ) -> None:
-        """A sentence for the chat and the ledger: by default, to all who may hear of `who`."""
-        self._said(who, phrases, to, roll, chat=True)
-
-    def say_balance(self, currency: Currency, who: str, sentence: str) -> None:
-        """A sentence that gives a balance away, which is for the chat only if all may see that."""
-        speak = self.say if self.is_public(currency, who) else self.log
-        speak(who, sentence, to=self.audience(currency, who))
-
-    def say_figure(
-        self, currency: Currency, who: str, sentence: str, cover: str, roll: str = ""
-    ) -> None:
-        """A sentence that gives a balance away, with a `cover` for the chat unless it is public.
-
-        Every browser gets the chat, whispers included.
-        """
-        audience = self.audience(currency, who)
-        secret = ev.Secret(text=sentence, audience=audience, cover=cover, chat=audience == EVERYONE)
-        self.say(who, secret, to=audience, roll=roll)
-
-    def log(
-        self, who: str, *phrases: str | ev.Secret, to: Audience | None = None, roll: str = ""
-    ) -> None:
-        """A sentence for the ledger alone."""
-        self._said(who, phrases, to, roll, chat=False)
-
-    def _said(
         self,
         who: str,
-        phrases: tuple[str | ev.Secret, ...],
-        to: Audience | None,
-        roll: str,
-        chat: bool,
+        *phrases: ev.Phrase,
+        to: Audience | None = None,
+        roll: str = "",
+        about: Currency | None = None,
+    ) -> None:
+        """A sentence for the chat and the ledger: by default, to all who may hear of `who`."""
+        self._said(who, phrases, to, roll=roll, chat=True, currency=about.name if about else "")
+
+    def say_balance(self, currency: Currency, who: str, *phrases: ev.Phrase) -> None:
+        """A sentence that gives a balance away, which is for the chat only if all may see that."""
+        to = self.audience(currency, who)
+        self._said(who, phrases, to, chat=to == EVERYONE, currency=currency.name)
+
+    def say_figure(
+        self, currency: Currency, who: str, deed: str, cover: str, roll: str = ""
+    ) -> None:
+        """A character's `deed` that gives a balance away, such as "gained 2 Flux".
+
+        Unless that is public, the chat gets the `cover`, since every browser gets even a whisper.
+        """
+        audience = self.audience(currency, who)
+        secret = ev.Secret(text=deed, audience=audience, cover=cover, chat=audience == EVERYONE)
+        self.say(who, self.named(who), " ", secret, to=audience, roll=roll, about=currency)
+
+    def log(
+        self, who: str, *phrases: ev.Phrase, to: Audience | None = None, roll: str = ""
+    ) -> None:
+        """A sentence for the ledger alone."""
+        self._said(who, phrases, to, roll=roll)
+
+    def _said(
+        self, who: str, phrases: tuple[ev.Phrase, ...], to: Audience | None, **fields: Any
     ) -> None:
         if not self.trial:
             to = to or (self.member(who).public if who else EVERYONE)
-            self.emit(
-                ev.Said(event="said", phrases=phrases, audience=to, who=who, roll=roll, chat=chat)
-            )
+            self.emit(ev.Said(event="said", phrases=phrases, audience=to, who=who, **fields))
 
     def _replace(
         self,

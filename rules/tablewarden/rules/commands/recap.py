@@ -1,12 +1,12 @@
 """The few lines that end a game session. They go to the chat, so they hold only what all see."""
 
 from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
 
 from tablewarden.rules.commands.history import REACH
 from tablewarden.rules.events import Entry, Flow, Moved
 from tablewarden.rules.model import Character, Scene, Session
+from tablewarden.rules.phrases import stressed
 from tablewarden.rules.sheets import TABLE, Currency
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.words import duration, series, several
@@ -16,21 +16,22 @@ MOST_MINUTES = 12 * 60
 """A game session that seems longer was left open by mistake, so its length is not told."""
 
 
-def recap(tx: Transaction) -> Iterator[str]:
+def say_recap(tx: Transaction) -> None:
     entries = _session_entries(tx)
     if not entries:
         return
     scenes = several(1 + tx.the(Scene).number - _first_scene(tx, entries), "scene")
     if 0 < (minutes := int(tx.at - entries[0].at) // 60) <= MOST_MINUTES:
-        yield f"You played {scenes} in {duration(60 * minutes)}"
+        tx.say("", f"You played {scenes} in {duration(60 * minutes)}")
     else:
-        yield f"You played {scenes}"
+        tx.say("", f"You played {scenes}")
     moves = [event for entry in entries for event in entry.events if isinstance(event, Moved)]
     pools = (pool for ruleset in tx.rulebook.on for pool in ruleset.pools)
-    lines = (_totals(tx, currency, moves) for currency in dict.fromkeys(p.currency for p in pools))
-    yield from islice(filter(None, lines), MOST_CURRENCIES)
+    totals = {each: _totals(tx, each, moves) for each in dict.fromkeys(p.currency for p in pools)}
+    for currency in islice(filter(totals.get, totals), MOST_CURRENCIES):
+        tx.say("", stressed(currency.label), ": ", totals[currency], about=currency)
     if risen := _risen(tx, entries):
-        yield f"{series(risen)} levelled up"
+        tx.say("", f"{series(risen)} levelled up")
 
 
 def _session_entries(tx: Transaction) -> list[Entry]:
@@ -63,7 +64,7 @@ def _totals(tx: Transaction, currency: Currency, moves: list[Moved]) -> str:
     gained, spent = flows["gained"], flows["spent"]
     if not (gained or spent):
         return ""
-    totals = f"{currency.label}: {gained.total()} gained and {spent.total()} spent"
+    totals = f"{gained.total()} gained and {spent.total()} spent"
     most = max(spent.values(), default=0)
     leaders = [who for who in spent if spent[who] == most]
     if len(leaders) == 1 and len(public) > 1:

@@ -269,6 +269,6 @@ class Cancel(Command, do="cancel", may="player", label="Cancel"):
 
     def apply(self, tx: Transaction) -> None:
         character, place = self._find(tx)
-        payer, spend = tx.payer_name(self.subject(tx)), character.waiting[place]
-        tx.say(self.who or character.id, f"{payer} cancelled {spend.name}, at no cost")
+        payer, spend = tx.named(self.subject(tx)), character.waiting[place]
+        tx.say(self.who or character.id, payer, f" cancelled {spend.name}, at no cost")
         rolls.cancel(tx, character.id, place)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from tablewarden.rules.audience import GM_ONLY, Viewer
 from tablewarden.rules.command import Command
-from tablewarden.rules.events import Changed
+from tablewarden.rules.events import Changed, Marked
 from tablewarden.rules.limits import count
 from tablewarden.rules.memo import memoised
 from tablewarden.rules.model import Request, Roll
@@ -211,7 +211,7 @@ class Approve(GmAnswer, do="approve", label="Approve"):
         command = self._on_terms(tx)
         command.apply(tx)
         if self.share and command.note:
-            tx.say(command.subject(tx), f"“{command.note}”")
+            tx.say(command.subject(tx), Marked(text=f"“{command.note}”", role="note"))
 
 
 class Deny(GmAnswer, do="deny", label="Deny"):

@@ -5,7 +5,7 @@ from pydantic import Field
 from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import CharacterCommand, Command, Party
 from tablewarden.rules.commands import combat_prompts
-from tablewarden.rules.commands.recap import recap
+from tablewarden.rules.commands.recap import say_recap
 from tablewarden.rules.limits import forget_counts
 from tablewarden.rules.model import (
     Character,
@@ -75,8 +75,7 @@ class EndSession(Command, do="session.end", label="End game session"):
     def apply(self, tx: Transaction) -> None:
         session = tx.change(tx.the(Session), open=False)
         tx.say("", f"Game session {session.number} ended")
-        for line in recap(tx):
-            tx.say("", line)
+        say_recap(tx)
         _end_scene(tx)
         for ruleset in tx.rulebook.on:
             ruleset.on_session_end(tx)

@@ -11,6 +11,7 @@ from tablewarden.rules.files.balances import rules_of
 from tablewarden.rules.files.party_gains import PartyGain, party_gain
 from tablewarden.rules.files.timers import note_award
 from tablewarden.rules.model import Request
+from tablewarden.rules.phrases import stressed
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.sheets import TABLE, Points
@@ -92,10 +93,10 @@ class Award(FileCommand, do="award", may="request"):
         note_award(tx, rules, pool, who)
         if self.seconds:
             pool.gain_temporary(tx, who, self.amount, cause, self.seconds)
-            gained = f"{rules.a_point(pool)} that lasts"
+            gained, lasts = rules.a_point(pool), f" that lasts {duration(self.seconds)}"
             if self.amount > 1:
-                gained = f"{pool.words(self.amount)} that last"
-            pool.say(tx, who, f"{tx.name(who)} gained {gained} {duration(self.seconds)}")
+                gained, lasts = pool.words(self.amount), f" that last {duration(self.seconds)}"
+            pool.say(tx, who, tx.named(who), " gained ", stressed(gained), lasts)
         elif party:
             party.give(pool, who, self.amount, cause)
         else:
@@ -147,7 +148,8 @@ class Give(FileCommand, CharacterCommand, do="give", may="player", label="Give")
         paid = pool.pay(tx, self.who, self.amount, "a gift", limited=False)
         points, deadlines = paid.points, pool.deadlines(tx, self.target) + paid.deadlines
         pool.move(tx, self.target, points - len(paid.deadlines), "a gift", deadlines=deadlines)
-        tx.say(self.who, f"{tx.name(self.who)} gave {tx.name(self.target)} {pool.words(points)}")
+        gave = f" gave {tx.name(self.target)} ", stressed(pool.words(points))
+        tx.say(self.who, tx.named(self.who), *gave, about=pool.currency)
 
 
 class Bargain(FileCommand, CharacterCommand):
@@ -224,4 +226,5 @@ class Decline(BargainAnswer, do="decline", may="player", label="Decline"):
         self.answer(tx, "{name} declined the GM’s offer", shows_in_chat=refusal > 0)
         if refusal:
             pool.pay(tx, who, refusal, f"declining {name}", limited=False)
-            tx.say(who, f"{tx.name(who)} spent {pool.words(refusal)} to decline {name}")
+            spent = " spent ", stressed(pool.words(refusal)), f" to decline {name}"
+            tx.say(who, tx.named(who), *spent, about=pool.currency)

@@ -45,7 +45,7 @@ class Complication(Spend):
     def announce(self, tx: Transaction, plan: Plan, payment: Payment) -> None:
         name = tx.name(plan.payer)
         if self.benefit:
-            tx.say(plan.payer, f"{name} spent {plan.words(tx, payment)['price']} on a benefit")
+            plan.say(tx, plan.payer, "{who} spent {price} on a benefit", payment)
             owed = f"{name}’s benefit of level {self.level}"
         else:
             super().announce(tx, plan, payment)
@@ -106,8 +106,7 @@ class Special(Spend):
     def announce(self, tx: Transaction, plan: Plan, payment: Payment) -> None:
         attempt = Attempt(ruleset=self.ruleset, dc=self.dc, penalty=self.penalty, payment=payment)
         tx.change(tx.character(plan.payer), attempt=attempt)
-        spent = plan.announcement(tx, payment)
-        tx.say(plan.payer, f"{spent}, at −{self.penalty}" if self.penalty else spent)
+        plan.announce(tx, payment, f", at −{self.penalty}" if self.penalty else "")
         if self.dc is not None:
             tx.log(plan.payer, f"The attempt’s DC is {self.dc}", to=GM_ONLY)
 

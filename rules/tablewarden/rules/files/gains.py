@@ -80,7 +80,7 @@ def announce(tx: Transaction, rules: FileBalances, gain: GainSection, who: str) 
     """Its own sentence is as secret as the balance, unless it is about every PC at once."""
     pool = rules.pool(gain.pool)
     if gain.says and pool.holder == "pc" and who == TABLE:
-        tx.say(TABLE, gain.says)
+        tx.say(TABLE, gain.says, about=pool.currency)
     elif gain.says:
         pool.say(tx, who, gain.says)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from tablewarden.rules.events import Said
+from tablewarden.rules.events import Marked, Said
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.words import for_cause, series
@@ -30,12 +30,14 @@ class PartyGain:
         tx = self.tx
         for (pool, lasting, temporary, cause), takers in self.takers.items():
             amounts = {pool.words(lasting): lasting, pool.temporary_words(temporary): temporary}
-            gained = series(words for words, n in amounts.items() if n) + for_cause(cause)
+            points = Marked(text=series(words for words, n in amounts.items() if n), role="gain")
+            gained = " gained ", points, for_cause(cause)
             if len(takers) == 1:
-                tx.say(takers[0], f"{tx.name(takers[0])} gained {gained}")
+                pool.say(tx, takers[0], tx.named(takers[0]), *gained)
             else:
-                told = f"{series(sorted(map(tx.name, takers)))} each gained {gained}"
-                tx.emit(Said(event="said", phrases=(told,), chat=True, party=tuple(takers)))
+                told = f"{series(sorted(map(tx.name, takers)))} each", *gained
+                party, currency = tuple(takers), pool.currency.name
+                tx.emit(Said(event="said", phrases=told, chat=True, party=party, currency=currency))
 
 
 @contextmanager

@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from tablewarden.rules.events import Phrase
 from tablewarden.rules.file_sections import SpendSection
 from tablewarden.rules.files.balances import FileBalances
 from tablewarden.rules.model import Payment, Purchase
+from tablewarden.rules.phrases import phrased, stressed
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.words import capitalised, filled, titled
@@ -33,9 +35,12 @@ class Plan(NamedTuple):
     def dice(self) -> str:
         return str(self.spend.add) if self.spend.add and self.spend.add.dice else ""
 
+    def is_by_npc(self, tx: Transaction) -> bool:
+        return bool(self.payer) and tx.member(self.payer).kind == "npc"
+
     def purchase(self, tx: Transaction) -> Purchase:
         spend, source, icon = self.spend, self.name, self.pool.currency.icon
-        if self.payer and tx.member(self.payer).kind == "npc":
+        if self.is_by_npc(tx):
             source, icon = "Bonus", ""  # Players learn nothing of an NPC's pools.
         elif self.id == "reroll" or spend.name == "{add}":
             source = capitalised(self.pool.one)
@@ -63,9 +68,21 @@ class Plan(NamedTuple):
             "target": tx.name(self.target) if self.target else "",
         }
 
-    def announcement(self, tx: Transaction, payment: Payment) -> str:
-        sentence = self.spend.says or "{who} spent {price} on {name}"
-        return filled(sentence, **self.words(tx, payment))
+    def say(self, tx: Transaction, who: str, template: str, payment: Payment, **more: str) -> None:
+        words = self.words(tx, payment) | more
+        values: dict[str, Phrase] = {
+            **words,
+            "who": tx.named(self.payer),
+            "price": stressed(words["price"]),
+        }
+        # Players learn nothing of an NPC's pools from a card about someone else.
+        is_hidden = self.is_by_npc(tx) and who != self.payer
+        about = None if is_hidden else self.pool.currency
+        tx.say(who, *phrased(template, **values), about=about)
+
+    def announce(self, tx: Transaction, payment: Payment, end: str = "") -> None:
+        template = self.spend.says or "{who} spent {price} on {name}"
+        self.say(tx, self.payer, template + end, payment)
 
 
 def name_of(id: str, spend: SpendSection, added: int | None = None, template: str = "") -> str:

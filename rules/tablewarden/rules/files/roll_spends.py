@@ -77,7 +77,7 @@ def _sentence(tx: Transaction, plan: Plan, words: dict[str, str], roll: str) -> 
     if plan.target == plan.payer or (not plan.payer and plan.spend.timing == "after"):
         return plan.spend.says or "{who} spent {price} for {name} on {roll}"
     given = plan.spend.says or "{who} spent {price} to give {target} {name} on {roll}"
-    if plan.payer and tx.member(plan.payer).kind == "npc":
+    if plan.is_by_npc(tx):
         tx.log(plan.payer, filled(given, roll=roll, **words))
         return "{target} was given {name} on {roll}"
     return given
@@ -85,7 +85,7 @@ def _sentence(tx: Transaction, plan: Plan, words: dict[str, str], roll: str) -> 
 
 def announce_for_next_roll(tx: Transaction, plan: Plan, payment: Payment) -> None:
     words, roll = plan.words(tx, payment), "the next roll"
-    tx.say(plan.target, filled(_sentence(tx, plan, words, roll), roll=roll, **words))
+    plan.say(tx, plan.target, _sentence(tx, plan, words, roll), payment, roll=roll)
 
 
 def change_roll(tx: Transaction, plan: Plan, payment: Payment, old: Roll) -> None:

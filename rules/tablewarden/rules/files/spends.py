@@ -172,7 +172,7 @@ class Spend(FileCommand):
             tx.say(plan.payer, spend.reminder)
 
     def announce(self, tx: Transaction, plan: Plan, payment: Payment) -> None:
-        tx.say(plan.payer, plan.announcement(tx, payment))
+        plan.announce(tx, payment)
 
     # Offering
 
@@ -225,6 +225,6 @@ def _change_hp(tx: Transaction, character: Character, amount: int) -> None:
     change = min(amount, max(0, character.max_hp - character.hp))
     tx.shift(character.id, hp=change)
     if change < 0:
-        tx.say(character.id, f"{character.name} lost {-change} HP")
+        tx.say(character.id, tx.named(character.id), f" lost {-change} HP")
     else:
-        tx.say(character.id, f"{character.name} regained {change} HP")
+        tx.say(character.id, tx.named(character.id), f" regained {change} HP")

@@ -6,10 +6,12 @@ from pydantic import Field
 
 from tablewarden.rules.command import CharacterCommand, FileCommand, Party
 from tablewarden.rules.commands import combat_prompts
+from tablewarden.rules.events import Phrase
 from tablewarden.rules.files.balances import rules_of
 from tablewarden.rules.files.party_gains import party_gain
 from tablewarden.rules.files.ruleset import FileRuleset
 from tablewarden.rules.model import Member
+from tablewarden.rules.phrases import stressed
 from tablewarden.rules.pools import Pool, is_in_debt
 from tablewarden.rules.proposals import Proposal, Task
 from tablewarden.rules.refusals import Refusal
@@ -28,9 +30,9 @@ class SurgeCommand(FileCommand):
     def xp_each(self, tx: Transaction) -> int:
         return max(1, int(rules_of(tx, self).options(tx)["xp_per_surge"]))
 
-    def say_of_debt(self, tx: Transaction, who: str, sentence: str) -> None:
+    def say_of_debt(self, tx: Transaction, who: str, *phrases: Phrase) -> None:
         debt = next(iter(rules_of(tx, self).debts.values()), self.surges(tx).currency)
-        tx.say_balance(debt, who, sentence)
+        tx.say_balance(debt, who, *phrases)
 
 
 class Pivotal(SurgeCommand, do="pivotal", label="Pivotal event"):
@@ -94,8 +96,8 @@ class Desperate(
         tx.shift(self.who, xp=-xp)
         pool.gain_temporary(tx, self.who, self.count, self.label)
         pool.move(tx, self.who, -owed, self.label)
-        gained = pool.temporary_words(self.count)
-        tx.say(self.who, f"{tx.name(self.who)} took Desperate Measures for {gained}")
+        took = " took Desperate Measures for ", stressed(pool.temporary_words(self.count))
+        tx.say(self.who, tx.named(self.who), *took, about=pool.currency)
         costs = {f"{xp} XP": bought, f"{pool.words(owed)} from the pool": owed}
         cost = " and ".join(part for part, amount in costs.items() if amount)
         self.say_of_debt(tx, self.who, f"That cost {cost}")
@@ -115,8 +117,8 @@ class Repay(SurgeCommand, CharacterCommand, do="repay", may="player", label="Rep
     def apply(self, tx: Transaction) -> None:
         pool, xp = self.surges(tx), XP.pay(tx, self.who, self.count * self.xp_each(tx), "debt")
         pool.move(tx, self.who, self.count, "XP")
-        repaid = f"{tx.name(self.who)} repaid {pool.words(self.count)} with {xp.points} XP"
-        self.say_of_debt(tx, self.who, repaid)
+        repaid = " repaid ", stressed(pool.words(self.count)), f" with {xp.points} XP"
+        self.say_of_debt(tx, self.who, tx.named(self.who), *repaid)
 
 
 class Surges(FileRuleset):

@@ -86,11 +86,19 @@ class Die(Value):
 
 
 class SummaryLine(Value):
-    text: str
+    """It reads `start`, `strong`, `end`."""
+
+    start: str = ""
     strong: str = ""
-    """The part of the text to stress, such as "1 point"."""
+    """Such as "1 point"."""
+    end: str = ""
+    currency: str = ""
+    """The one that it is about."""
     icon: str = ""
-    """That of the currency which it is about."""
+    omits_speaker: bool = False
+    """It is about the card's speaker, whose name is left to the head of the card."""
+    is_note: bool = False
+    """It is a player's own words, which the GM has shared."""
     balances: tuple[int, ...] = ()
     """The speaker's, before and after."""
 

@@ -99,6 +99,7 @@ class Outcome(TaskWords):
     reply: str = ""
     lines: tuple[str, ...] = ()
     """What followed, without what the chat has announced to everyone."""
+    currency: str = ""
     icon: str = ""
     moved: str = ""
     """What the answer did to the character's balance, such as "1 point spent"."""

@@ -46,7 +46,7 @@ NEVER_ARRIVED = "That never reached Tablewarden’s ledger, and cost nothing."
 
 EVENT_DEFAULTS: dict[str, Json] = {
     "moved": {"cause": ""},
-    "said": {"sight": {}, "who": "", "roll": "", "chat": False, "party": []},
+    "said": {"sight": {}, "who": "", "roll": "", "chat": False, "party": [], "currency": ""},
     "shifted": {"damage": False, "actor": None},
     "errand": {"what": "", "back": False},
 }

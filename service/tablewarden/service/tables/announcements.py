@@ -3,15 +3,14 @@
 Every browser gets both, so a summary is made only of the card's sentences and of public balances.
 """
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
 from tablewarden.rules import (
     EVERYONE,
     Character,
-    Currency,
     Entry,
+    Marked,
     Moved,
     Pool,
     Said,
@@ -19,6 +18,7 @@ from tablewarden.rules import (
     State,
     capitalised,
     for_cause,
+    joined,
     read_only,
     series,
 )
@@ -33,12 +33,16 @@ def post_of(said: list[Said], entry: Entry, before: State, after: State) -> Post
         return None
     public = any(sentence.audience.users is None for sentence in said)
     audience = EVERYONE if public else said[0].audience
-    told = [Told(s.party or (s.who,), line) for s in said if (line := s.in_chat(audience))]
+    told = [
+        Told(sentence.party or (sentence.who,), phrases, sentence.currency)
+        for sentence in said
+        if (phrases := sentence.phrases_in_chat(audience))
+    ]
     subjects = {who for each in told for who in each.subjects}
     speaker = subjects.pop() if len(subjects) == 1 else ""
     summary = Summariser(entry, before, after, speaker).summary(told)
     return Post(
-        lines=tuple(each.text for each in told),
+        lines=tuple(joined(each.phrases) for each in told),
         audience=audience,
         speaker=speaker or None,
         summary=summary.model_dump(mode="json", exclude_defaults=True),
@@ -55,7 +59,11 @@ class Told(NamedTuple):
     """A sentence of the card, and the characters that it is about."""
 
     subjects: tuple[str, ...]
-    text: str
+    phrases: list[str | Marked]
+    currency: str
+
+    def has(self, role: str) -> bool:
+        return any(isinstance(part, Marked) and part.role == role for part in self.phrases)
 
 
 class Gain(NamedTuple):
@@ -94,7 +102,7 @@ class Summariser:
         lines = [
             self._gain_line(each, gain, with_cause=not (title or caption))
             if gain
-            else self._line(each.text)
+            else self._line(each)
             for each, gain in zip(told, gains, strict=True)
         ]
         return Summary(title=title, caption=caption, lines=self._with_balances(lines))
@@ -107,21 +115,16 @@ class Summariser:
         return f"Session {now.number} began" if now.open else f"Session {now.number} ended"
 
     def _gain_in(self, told: Told) -> Gain | None:
-        """A sentence that does not give a gain's points and cause says something more."""
-        gain = None if self._entry.undid else self._gain_of(told.subjects[0])
-        if not gain or for_cause(gain.cause) not in told.text:
-            return None
-        amounts = gain.pool.words(gain.points), gain.pool.temporary_words(gain.points)
-        return gain if any(words in told.text for words in amounts) else None
-
-    def _gain_of(self, who: str) -> Gain | None:
         """Only if it is all that happened to the character's public balances."""
+        if self._entry.undid or not told.has("gain"):
+            return None
+        who = told.subjects[0]
         moves = [move for move in self._moves if who and move.who == who]
         is_one_gain = len({(move.currency, move.cause) for move in moves}) == 1
         if not is_one_gain or any(move.flow not in ("gained", "lost") for move in moves):
             return None
-        pool = next((p for p in self._pools if p.currency.name == moves[0].currency), None)
-        if pool is None:
+        pool = next((p for p in self._pools if p.currency.name == told.currency), None)
+        if pool is None or moves[0].currency != told.currency:
             return None
         return Gain(
             pool,
@@ -133,41 +136,57 @@ class Summariser:
 
     def _gain_line(self, told: Told, gain: Gain, with_cause: bool) -> SummaryLine:
         """Such as "+1 point for Ana and Bo, temporary"."""
-        text = strong = f"+{gain.pool.words(gain.points)}"
+        end = ""
         if not self._speaker:
             is_everyone = set(told.subjects) == {pc.id for pc in self._tx.party()}
             names = sorted(map(self._tx.name, told.subjects))
-            text += " for everyone" if is_everyone else f" for {series(names)}"
+            end += " for everyone" if is_everyone else f" for {series(names)}"
         if with_cause:
-            text += for_cause(gain.cause)
+            end += for_cause(gain.cause)
         for points, kind in (gain.temporary, "temporary"), (gain.lost, "lost to the cap"):
             if points > 0:
-                text += f", {kind}" if points == gain.points else f", {points} {kind}"
-        return SummaryLine(text=text, strong=strong, icon=gain.pool.currency.icon)
+                end += f", {kind}" if points == gain.points else f", {points} {kind}"
+        return SummaryLine(
+            strong=f"+{gain.pool.words(gain.points)}",
+            end=end,
+            currency=told.currency,
+            icon=gain.pool.currency.icon,
+            omits_speaker=bool(self._speaker),
+        )
 
-    def _line(self, sentence: str) -> SummaryLine:
-        """The card's head names the speaker. A sentence that names a currency gets its icon."""
-        name = f"{self._tx.name(self._speaker)} " if self._speaker else ""
-        if name and sentence.startswith(name):
-            sentence = capitalised(sentence.removeprefix(name))
-        for currency in self._currencies.values():
-            if found := re.search(rf"(\d+ )?\b({self._names(currency)})\b", sentence):
-                return SummaryLine(text=sentence, strong=found[0], icon=currency.icon)
-        return SummaryLine(text=sentence)
+    def _line(self, told: Told) -> SummaryLine:
+        phrases, currency = told.phrases, self._currencies.get(told.currency)
+        if omits_speaker := self._starts_with_speaker(phrases):
+            phrases = phrases[1:]
+        at = next((at for at, part in enumerate(phrases) if _is_points(part)), len(phrases))
+        start = joined(phrases[:at])
+        return SummaryLine(
+            start=capitalised(start.lstrip()) if omits_speaker else start,
+            strong=joined(phrases[at : at + 1]),
+            end=joined(phrases[at + 1 :]),
+            currency=told.currency,
+            icon=currency.icon if currency else "",
+            omits_speaker=omits_speaker,
+            is_note=told.has("note"),
+        )
 
-    def _names(self, currency: Currency) -> str:
-        """A pattern for what a currency's points are called."""
-        pools = (pool for pool in self._pools if pool.currency is currency)
-        names = (currency.label, *(name for pool in pools for name in (pool.many, pool.one)))
-        return "|".join(map(re.escape, names))
+    def _starts_with_speaker(self, phrases: list[str | Marked]) -> bool:
+        """As a word of its own, since a ruleset's sentence may start "{who}’s luck"."""
+        first, *rest = phrases
+        is_speaker = isinstance(first, Marked) and first.who and first.who == self._speaker
+        return bool(is_speaker) and joined(rest).startswith(" ")
 
     def _with_balances(self, lines: list[SummaryLine]) -> tuple[SummaryLine, ...]:
         """If only one balance moved, and it is the speaker's, its first line says how."""
         moves = [move for move in self._moves if move.flow != "lost"]
         if len({(move.who, move.currency) for move in moves}) == 1:
-            first, icon = moves[0], self._currencies[moves[0].currency].icon
+            first = moves[0]
             was, now = first.balance - first.amount, moves[-1].balance
-            at = next((at for at, line in enumerate(lines) if line.icon == icon), None)
+            at = next((n for n, line in enumerate(lines) if line.currency == first.currency), None)
             if first.who == self._speaker and was != now and at is not None:
                 lines[at] = lines[at].model_copy(update={"balances": (was, now)})
         return tuple(lines)
+
+
+def _is_points(phrase: str | Marked) -> bool:
+    return isinstance(phrase, Marked) and phrase.role in ("points", "gain")

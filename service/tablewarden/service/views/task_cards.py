@@ -167,6 +167,7 @@ def _balance_moved(tx: Transaction, who: str, entry: Entry) -> Json:
     if not (pool and amount):
         return {}
     return {
+        "currency": currency,
         "icon": pool.currency.icon,
         "moved": f"{pool.words(abs(amount))} {'gained' if amount > 0 else 'spent'}",
         "balances": [balance - amount, balance],

@@ -182,8 +182,8 @@ def gain_flux(tx: Transaction, who: str, amount: int, cause: str, roll: str = ""
         return
     nova = tx.sheet(Nova, who)
     nova = tx.change(nova, cause=cause, flux=nova.flux + amount)
-    gained = f"{tx.name(who)} gained {amount} Flux from {cause}, and has {nova.flux}"
-    tx.say_figure(FLUX, who, gained, f"{tx.name(who)} gained Flux from {cause}", roll)
+    gained = f"gained {amount} Flux from {cause}, and has {nova.flux}"
+    tx.say_figure(FLUX, who, gained, f"gained Flux from {cause}", roll)
 
 
 def injure(tx: Transaction, who: str, injuries: int, cause: str) -> None:
@@ -191,8 +191,8 @@ def injure(tx: Transaction, who: str, injuries: int, cause: str) -> None:
         return
     nova = tx.sheet(Nova, who)
     nova = tx.change(nova, cause=cause, injuries=nova.injuries + injuries)
-    name, taken = tx.name(who), several(injuries, "lethal Injury", "lethal Injuries")
-    hurt, cover = f"{name} took {taken} from {cause}", f"{name} was injured by {cause}"
+    taken = several(injuries, "lethal Injury", "lethal Injuries")
+    hurt, cover = f"took {taken} from {cause}", f"was injured by {cause}"
     if nova.taken_out:
         hurt, cover = (f"{sentence}, and is Taken Out" for sentence in (hurt, cover))
     tx.say_figure(INJURIES, who, hurt, cover)

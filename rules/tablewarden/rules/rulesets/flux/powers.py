@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from tablewarden.rules.command import CharacterCommand
+from tablewarden.rules.phrases import stressed
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.flux.nova import (
     EXPERIENCE,
@@ -142,7 +143,7 @@ class MaxOut(CharacterCommand, do="flux.max_out", may="player", label="Max out")
             raise Refusal("invalid", f"Quantum {nova.quantum} allows up to {most}.")
 
     def apply(self, tx: Transaction) -> None:
-        nova, name, options = tx.sheet(Nova, self.who), tx.name(self.who), tx.the(FluxOptions)
+        nova, options = tx.sheet(Nova, self.who), tx.the(FluxOptions)
         faces = self._roll(tx)
         rolled, botched = hits(tx, self.who, faces), is_botch(tx, self.who, faces)
         successes = rolled + self.enhancement if rolled else 0
@@ -150,12 +151,13 @@ class MaxOut(CharacterCommand, do="flux.max_out", may="player", label="Max out")
         tx.change(nova, successes=successes, unspent=successes)
         miss = "a botch" if botched else "a miss"
         outcome = SUCCESSES.words(successes) if successes else miss
-        tx.say(self.who, f"{name} maxed out and rolled {listed(faces)}: {outcome}")
+        tx.say(self.who, tx.named(self.who), f" maxed out and rolled {listed(faces)}: {outcome}")
         if not successes and shares_momentum(tx, self.who) and options.failure_momentum:
             MOMENTUM_POOL.gain(
                 tx, self.who, options.failure_momentum, "a failed max-out", quiet=True
             )
-            tx.say(self.who, f"The table gained {options.failure_momentum} Momentum")
+            gained = stressed(MOMENTUM_POOL.words(options.failure_momentum))
+            tx.say(self.who, "The table gained ", gained, about=MOMENTUM_POOL.currency)
 
         flux = options.max_out_flux + self.enhancement * options.enhancement_flux
         gain_flux(tx, self.who, flux, "maxing out")
@@ -211,7 +213,7 @@ class Stunt(CharacterCommand, do="flux.stunt", may="player", label="Stunt"):
             raise Refusal("invalid", "trait: name the trait that the stunt is for.")
 
     def apply(self, tx: Transaction) -> None:
-        nova, name = tx.sheet(Nova, self.who), tx.name(self.who)
+        nova = tx.sheet(Nova, self.who)
         SUCCESSES.pay(tx, self.who, 1, "a stunt")
         if self.kind == "quantum":
             if not nova.quantum_counted:
@@ -223,7 +225,7 @@ class Stunt(CharacterCommand, do="flux.stunt", may="player", label="Stunt"):
         stunt = STUNTS[self.kind].format(self.trait)
         toll = nova.toll if nova.unspent > 1 else None
         tx.change(nova, stunts=(*nova.stunts, stunt), toll=toll)
-        tx.say(self.who, f"{name} spent a success on {stunt}")
+        tx.say(self.who, tx.named(self.who), f" spent a success on {stunt}")
 
 
 class SkipStunts(CharacterCommand, do="flux.done", may="player", label="Done"):
@@ -272,7 +274,8 @@ class Advance(CharacterCommand, do="flux.advance", may="request", label="Advance
         nova = tx.sheet(Nova, self.who)
         gained = self._quantum(tx, nova) if self.kind == "quantum" else self._trait(tx, nova)
         price = EXPERIENCE.words(EXPERIENCE.pay(tx, self.who, self.xp, "advancement").points)
-        tx.say(self.who, f"{tx.name(self.who)} spent {price} to {gained}")
+        spent = " spent ", stressed(price), f" to {gained}"
+        tx.say(self.who, tx.named(self.who), *spent, about=EXPERIENCE.currency)
 
     def _quantum(self, tx: Transaction, nova: Nova) -> str:
         most = nova.max_points + tx.the(FluxOptions).points_per_quantum

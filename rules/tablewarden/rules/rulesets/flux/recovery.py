@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from tablewarden.rules.command import CharacterCommand
+from tablewarden.rules.phrases import stressed
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.flux.nova import (
     INJURIES,
@@ -48,9 +49,8 @@ class Recover(NovaCommand, do="flux.recover", may="request", label="Recover poin
         regained = min(self.points, room)
         if regained:
             tx.change(nova, cause="recovery", points=nova.points + regained, strain=0)
-        name = tx.name(self.who)
-        sentence = f"{name} regained {several(regained, 'Quantum point')}"
-        tx.say_figure(QUANTUM_POINTS, self.who, sentence, f"{name} regained Quantum points")
+        deed = f"regained {several(regained, 'Quantum point')}"
+        tx.say_figure(QUANTUM_POINTS, self.who, deed, "regained Quantum points")
         if self.rapid:
             gain_flux(tx, self.who, tx.the(FluxOptions).rapid_flux, "rapid recovery")
 
@@ -94,10 +94,9 @@ class Heal(CharacterCommand, do="flux.heal", may="request", label="Heal Injuries
             )
 
     def apply(self, tx: Transaction) -> None:
-        nova, name = tx.sheet(Nova, self.who), tx.name(self.who)
+        nova = tx.sheet(Nova, self.who)
         tx.change(nova, cause="healing", injuries=nova.injuries - self.count)
-        healed = f"{name} healed {count_injuries(self.count)}"
-        tx.say_figure(INJURIES, self.who, healed, f"{name} healed")
+        tx.say_figure(INJURIES, self.who, f"healed {count_injuries(self.count)}", "healed")
 
 
 class SpendMomentum(CharacterCommand, do="flux.momentum", may="player", label="Spend Momentum"):
@@ -111,4 +110,5 @@ class SpendMomentum(CharacterCommand, do="flux.momentum", may="player", label="S
 
     def apply(self, tx: Transaction) -> None:
         MOMENTUM_POOL.pay(tx, self.who, self.count, "a spend")
-        tx.say(self.who, f"{tx.name(self.who)} spent {self.count} Momentum")
+        spent = stressed(MOMENTUM_POOL.words(self.count))
+        tx.say(self.who, tx.named(self.who), " spent ", spent, about=MOMENTUM_POOL.currency)

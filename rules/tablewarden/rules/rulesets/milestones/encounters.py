@@ -9,6 +9,7 @@ from tablewarden.rules.audience import GM_ONLY
 from tablewarden.rules.command import Command, Party
 from tablewarden.rules.commands import combat_prompts
 from tablewarden.rules.model import Member
+from tablewarden.rules.phrases import stressed
 from tablewarden.rules.price_list import read_price_list
 from tablewarden.rules.proposals import Group, Proposal, Task
 from tablewarden.rules.record import Record, Setting
@@ -74,8 +75,8 @@ class Encounter(Command, do="milestones.encounter", label="Encounter"):
         for member in party:
             EXP.gain(tx, member.id, self.exp, self.kind.replace("_", " "), quiet=True)
         passed = "bypassed" if self.bypassed else "came through"
-        each = f"{self.exp} EXP each for {several(len(party), 'character')}"
-        tx.say("", f"The party {passed} “{self.name}”: {each}")
+        each = stressed(EXP.words(self.exp)), f" each for {several(len(party), 'character')}"
+        tx.say("", f"The party {passed} “{self.name}”: ", *each, about=EXP.currency)
         if self.critical:
             self._advance(tx)
 

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from tablewarden.rules.command import CharacterCommand
 from tablewarden.rules.display import Choice
+from tablewarden.rules.phrases import stressed
 from tablewarden.rules.price_list import Priced, read_price_list
 from tablewarden.rules.proposals import Group, Proposal
 from tablewarden.rules.refusals import Refusal
@@ -67,12 +68,16 @@ class Learn(CharacterCommand, do="milestones.learn", may="player", label="Learn 
         EXP.check_pay(tx, self.who, self._power(tx).cost)
 
     def apply(self, tx: Transaction) -> None:
-        power, sheet, name = self._power(tx), tx.sheet(Learner, self.who), tx.name(self.who)
+        power, sheet = self._power(tx), tx.sheet(Learner, self.who)
         paid = EXP.pay(tx, self.who, power.cost, "a power")
         tx.change(sheet, learned=sorted((*sheet.learned, power.name)))
         if power.item:
             tx.act("grant_item", self.who, power.item)
-        tx.say(self.who, f"{name} learned {power.power} as {power.variant}, for {paid.points} EXP")
+        learned = (
+            f" learned {power.power} as {power.variant}, for ",
+            stressed(EXP.words(paid.points)),
+        )
+        tx.say(self.who, tx.named(self.who), *learned, about=EXP.currency)
 
 
 class RemovePower(CharacterCommand, do="milestones.remove", label="Remove a power"):

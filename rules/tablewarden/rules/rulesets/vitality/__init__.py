@@ -114,7 +114,7 @@ class Vitality(PythonRuleset[Tracks]):
         follow_hit_points(tx, sheet, was)
         watch_revival(tx, sheet, was)
         if sheet.dead and not before.dead:
-            tx.say(who, f"{character.name} died, with both Vitality and Resolve at 0")
+            tx.say(who, tx.named(who), " died, with both Vitality and Resolve at 0")
         elif sheet.penalties(options) != before.penalties(options):
             penalties = listed(c.label for c in self.conditions(tx, who)) or "none"
             tx.say(who, f"{character.name}’s penalties: {penalties}", to=character.private)

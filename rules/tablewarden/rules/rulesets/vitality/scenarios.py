@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from tablewarden.rules.command import Command
+from tablewarden.rules.phrases import stressed
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.rulesets.vitality.tracks import (
     SCENARIO_POINTS,
@@ -26,8 +27,9 @@ class NewScenario(Command, do="vitality.scenario", label="Prepare a new Scenario
         for sheet in (tx.sheet(Tracks, pc.id) for pc in tx.party()):
             if not sheet.dead:
                 SCENARIO_POINTS.gain(tx, sheet.id, self.points, "a new Scenario", quiet=True)
-        gained = SCENARIO_POINTS.words(self.points)
-        tx.say("", f"Each living PC gained {gained}, to spend before the new Scenario begins")
+        gained = stressed(SCENARIO_POINTS.words(self.points))
+        told = "Each living PC gained ", gained, ", to spend before the new Scenario begins"
+        tx.say("", *told, about=SCENARIO_POINTS.currency)
 
 
 class Buy(OnTracks, do="vitality.buy", may="player", label="Spend Scenario Points"):

@@ -142,7 +142,7 @@ def move(tx: Transaction, who: str, cause: str, amounts: tuple[int, int]) -> Non
     new = tx.change(old, cause=cause, **values)
     for track in TRACKS:
         if (was := track.read(old)) != (now := track.read(new)):
-            did = f"{tx.name(who)} {'lost' if now < was else 'regained'}"
+            did = "lost" if now < was else "regained"
             sentence = f"{did} {abs(now - was)} {track.label} from {cause}, and has {now}"
             tx.say_figure(track, who, sentence, f"{did} {track.label} from {cause}")
     if new == old:
