@@ -24,6 +24,7 @@ PARTS = {
     "history": history.long_campaign,
     "review": review.long_campaign,
     "spending": browser.spending,
+    "drawing": browser.drawing,
     "footprint": browser.footprint,
     "features": features.every_offer,
     "commands": commands.command_line,

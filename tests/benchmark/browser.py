@@ -13,6 +13,8 @@ from tests.standin.worlds import build_world
 from tests.systems.messages import core_check
 
 DELAY_SECONDS = 0.04
+DRAWN_MS = 500
+"""Past a view's arrival and its animation."""
 
 NOTE_THE_TIME = """() => {
   window.seen = {};
@@ -31,8 +33,10 @@ RENDER_THE_CHAT = """async () => {
 
 
 @contextmanager
-def _foundry(browser, module=DEFAULT_MODULE, messages=0, tokens=0):
+def _foundry(browser, module=DEFAULT_MODULE, messages=0, tokens=0, pcs=2):
     world = build_world()
+    for number in range(pcs - 2):
+        world.create("Actor", world.named("Ana") | {"_id": None, "name": f"Hero {number}"})
     gm, ana = world.named("Gamemaster"), world.named("Ana")["_id"]
     roll = core_check(12) | {"_id": None, "author": gm["_id"], "speaker": {"actor": ana}}
     world.modify(gm, "create", "ChatMessage", None, [dict(roll) for _ in range(messages)], {})
@@ -81,6 +85,43 @@ def _roll_and_reroll(table, gm, alice, bob):
     bob.tab.wait_for("window.seen.updateChatMessage")
     hers, his = (seat.tab.evaluate("window.seen") for seat in (alice, bob))
     return his["updateChatMessage"] - hers["clicked"], his["createChatMessage"] - hers["rolled"]
+
+
+def drawing(figures, folder, size):
+    """What a step takes of the GM's tab, in a large party beside a usual one."""
+    usual = size.characters // 10
+    with sync_playwright() as playwright, launch(playwright, "chromium") as browser:
+        for name, pcs in (("bar", 2 * usual), ("panel", size.characters)):
+            costs = [_draw(browser, folder / f"{name}{n}", n, name, size) for n in (pcs, usual)]
+            for both in zip(*costs, strict=True):
+                figures.add(
+                    f"Drawing an award on the {name}, {pcs} PCs against {usual}", "ms", *both
+                )
+
+
+def _draw(browser, data, pcs, name, size):
+    """For each round, the time that the page's main thread is busy, the stand-in's own included."""
+    with _foundry(browser, pcs=pcs) as foundry, ServiceProcess(data) as service:
+        table = Table(foundry, service, panels=name == "panel")
+        (gm,) = table.begin("Surges", players=())
+        expect(gm.bar.toolbar.locator("[data-name]")).to_have_count(pcs)
+        devtools = gm.page.context.new_cdp_session(gm.page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy():
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            return 1000 * next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+        def award():
+            before = busy()
+            table.arrange("surges.award", "Ana")
+            gm.page.wait_for_timeout(DRAWN_MS)
+            took = busy() - before
+            table.arrange("undo")
+            gm.page.wait_for_timeout(DRAWN_MS)
+            return took
+
+        return [statistics.median(award() for _ in range(size.clicks)) for _ in range(size.rounds)]
 
 
 def footprint(figures, folder, size):

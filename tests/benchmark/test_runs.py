@@ -5,7 +5,7 @@ import pytest
 
 from tests.benchmark.__main__ import PARTS
 
-SLOW = ("growth", "rulesets", "spending", "footprint", "commands")
+SLOW = ("growth", "rulesets", "spending", "drawing", "footprint", "commands")
 
 
 @pytest.mark.parametrize(
