@@ -6,7 +6,7 @@ import pytest
 
 
 @pytest.fixture(params=["python", "program"])
-def command(request):
+def command(request, temporary_folder):
     """The words that stand for `tablewarden`."""
     if request.param == "program":
         return [str(request.getfixturevalue("program"))]
@@ -19,7 +19,7 @@ def home(tmp_path):
     return tmp_path / "Zoë Wałęsa’s files #1 (100%)"
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def temporary_folder(tmp_path, monkeypatch):
     """The program unpacks itself there, and a kill leaves those files behind."""
     (folder := tmp_path / "Wałęsa’s temp").mkdir()
