@@ -6,6 +6,8 @@ import pytest
 
 from tests.service.foundry import ANA, BO
 
+SPY = "Actor.spy"
+
 
 @pytest.fixture
 async def link(start):
@@ -72,6 +74,25 @@ async def test_a_players_shared_words_are_marked_and_never_taken_for_points(link
 async def test_an_undone_gain_is_not_shown_as_a_gain(link):
     await link.do("surges.award", who=ANA)
     assert "undid" in texts(await summary_of(link, "undo"))[0]
+
+
+async def test_the_chat_hears_that_an_approval_was_undone_but_not_the_request(link):
+    asked = {"who": ANA, "level": 2, "note": "the ferryman"}
+    entry = await link.do("surges.complication", **asked, user="alice", result="pending")
+    await link.do("approve", request=f"request-{entry}")
+    summary = await summary_of(link, "undo")
+    assert texts(summary) == ["The GM undid this: Ana spent 1 surge on a complication."]
+
+
+async def test_an_npc_that_aids_a_pc_shows_neither_its_name_nor_its_pool(start):
+    link = await start("hero")
+    link.world.add(SPY, "The Mole")
+    await link.ask("enlist", actor=link.world.actors[SPY], role="npc")
+    await link.settle()
+    await link.do("adjust", who=SPY, set={"hero": {"points": 2}})
+    (line,) = (await summary_of(link, "hero.bonus", who=SPY, target=ANA))["lines"]
+    assert line["start"] == "Was given +4 on the next roll."
+    assert (line["currency"], line["icon"], line["balances"]) == ("", "", [])
 
 
 async def test_a_private_balance_is_in_no_summary(start):

@@ -68,14 +68,21 @@ class Undo(Command, do="undo", label="Undo"):
         return self.refund and bool(same_roll)
 
     def _announce(self, tx: Transaction, entry: Entry, in_chat: bool) -> None:
-        """Repeats the first sentence, to those who may still hear it."""
+        """Repeats the first sentence. An approval's is private, so what the chat heard follows."""
         opening = "The GM undid this: "
         if self.refund:
             opening = "Taken back at no cost, as its card could not show it: "
-        said = next((event for event in entry.events if isinstance(event, Said)), None)
-        if said is None:
+        said = [event for event in entry.events if isinstance(event, Said)]
+        if not said:
             tx.log("", opening + history.entry_title(entry, tx.rulebook), to=GM_ONLY)
             return
+        self._repeat(tx, opening, said[0], in_chat)
+        heard = next((each for each in said if each.chat and not each.roll), None)
+        if in_chat and heard and not said[0].chat:
+            self._repeat(tx, opening, heard, in_chat)
+
+    def _repeat(self, tx: Transaction, opening: str, said: Said, in_chat: bool) -> None:
+        """To those who may still hear it."""
         if roll := tx.get(Roll, said.roll):
             said = said.within(roll.audience)
             if roll.has_card and not self.refund:

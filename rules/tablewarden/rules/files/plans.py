@@ -75,6 +75,8 @@ class Plan(NamedTuple):
             "who": tx.named(self.payer),
             "price": stressed(words["price"]),
         }
+        if self.target:
+            values["target"] = tx.named(self.target)
         # Players learn nothing of an NPC's pools from a card about someone else.
         is_hidden = self.is_by_npc(tx) and who != self.payer
         about = None if is_hidden else self.pool.currency
