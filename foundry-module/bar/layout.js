@@ -23,7 +23,7 @@ const MARGIN = 8;
  * @param {number} least It wins over `most`.
  * @param {number} most
  */
-export const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 
 /**
  * Other tiles shrink, then become compact, and only then do one's own.

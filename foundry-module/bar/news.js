@@ -24,7 +24,7 @@ export function changes(before, now, t) {
     const old = before[key];
     if (!old || !("meters" in old)) return [];
     return meters
-      .filter(({ label, value }) => old.meters.find((each) => each.label === label)?.value !== value)
+      .filter(({ currency, value }) => old.meters.find((each) => each.currency === currency)?.value !== value)
       .map((meter) => t("bar.changed", { name, balance: spoken(meter, t) }));
   });
   const tasks = hasNewTask(before, now) ? [t("panel.waiting", { count: waitingCount(now) })] : [];

@@ -16,10 +16,10 @@ import { pip } from "../ui/pips.js";
  */
 export function peekBalances({ name, meters }, points, t) {
   const rows = meters.map((meter) => {
-    const { label, words, value } = meter;
+    const { currency, label, words, value } = meter;
     const balance = h("span.tw-pool", {}, icon(meter.icon), text("b", words || `${label} ${numeral(value)}`));
     return [
-      h("div.tw-stepper", { key: label }, points.around(meter, balance, { tabindex: -1 })),
+      h("div.tw-stepper", { key: currency }, points.around(meter, balance, { tabindex: -1 })),
       legend(meter, t),
     ];
   });
@@ -30,12 +30,12 @@ export function peekBalances({ name, meters }, points, t) {
  * @param {Meter} meter
  * @param {Translate} t
  */
-function legend({ label, icon: named, value, temporary, held }, t) {
+function legend({ currency, icon: named, value, temporary, held }, t) {
   if (!temporary && !held) return null;
   const kinds = Object.entries({ lasting: temporary && value - temporary, temporary, held });
   return h(
     "p.tw-legend",
-    { key: `${label} legend` },
+    { key: `${currency} legend` },
     kinds.map(
       ([kind, count]) =>
         count > 0 && h("span", { key: kind }, pip(kind, named), t(`meter.${kind}`, { count })),

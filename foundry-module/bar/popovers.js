@@ -93,9 +93,10 @@ export class Popovers {
       peekBalances(part, this.pointsOf("id" in part ? part.id : ""), this.#host.t);
     if (!balances && !offers.length) return null;
     return [
+      // First, so that no button moves under the pointer as it comes and goes.
+      text("p.tw-muted", this.#host.obstacle()),
       balances,
       offers.length > 0 && this.rowsOf(key).drawBrief(offers, (offer) => this.press(key, offer)),
-      text("p.tw-muted", this.#host.obstacle()),
     ];
   }
 

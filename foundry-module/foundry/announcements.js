@@ -2,6 +2,7 @@
  * The cards that Tablewarden posts for everyone. Their plain content stays, for a world without the module.
  * @import { Summary } from "../protocol.js"
  * @import { Host } from "../ui/offers.js"
+ * @import { TaskCard } from "./task-card.js"
  * @typedef {{summary: Summary, who: string, name: string, isPrivate: boolean, entry: unknown}} Announcement
  */
 import { drawHeader, emblem } from "../ui/header.js";
@@ -24,7 +25,7 @@ function read(message) {
 }
 
 export class Announcements {
-  /** @type {Map<string, {content: {value: Announcement | null}, isMerged: {value: () => boolean}}>} */
+  /** @type {Map<string, {content: {value: Announcement | null}, cards: {value: TaskCard[]}}>} */
   #signals = new Map();
   #host;
 
@@ -46,11 +47,21 @@ export class Announcements {
   }
 
   /**
+   * Notes a task's card that may take the announcement in.
    * @param {string} id
-   * @param {() => boolean} isMerged Whether a task's card shows it. It is asked again as its signals change.
+   * @param {TaskCard} card
    */
-  hideWhile(id, isMerged) {
-    this.#signalsOf(id).isMerged.value = isMerged;
+  offerTo(id, card) {
+    const { cards } = this.#signalsOf(id);
+    if (!cards.value.includes(card)) cards.value = [...cards.value, card];
+  }
+
+  /**
+   * The one card that shows it, if any, though its action may have begun or ended several tasks.
+   * @param {string} id
+   */
+  cardOf(id) {
+    return this.get(id) && this.#signalsOf(id).cards.value.find((card) => card.takes(id));
   }
 
   /**
@@ -61,10 +72,10 @@ export class Announcements {
   decorate(message, html) {
     const announcement = read(message);
     if (!announcement) return;
-    const { content, isMerged } = this.#signalsOf(message.id ?? "");
-    content.value = announcement;
+    const id = message.id ?? "";
+    this.#signalsOf(id).content.value = announcement;
     html.classList.add("tablewarden-message");
-    renderLive(slotIn(html, "tw-own"), () => !isMerged.value() && this.#draw(announcement));
+    renderLive(slotIn(html, "tw-own"), () => !this.cardOf(id) && this.#draw(announcement));
   }
 
   /** @param {Announcement} announcement */
@@ -80,7 +91,7 @@ export class Announcements {
   #signalsOf(id) {
     const signals = this.#signals.get(id) ?? {
       content: signal(read(game.messages.get(id))),
-      isMerged: signal(() => false),
+      cards: signal([]),
     };
     this.#signals.set(id, signals);
     return signals;

@@ -61,7 +61,7 @@ export class TaskCard {
   show(shown) {
     this.#shown.value = shown;
     for (const id of [shown?.opened_by, shown?.ended_by]) {
-      if (id) this.#announcements.hideWhile(id, () => this.#merged.includes(this.#announcements.get(id)));
+      if (id) this.#announcements.offerTo(id, this);
     }
   }
 
@@ -77,12 +77,22 @@ export class TaskCard {
     this.#isInChat.value = false;
   }
 
-  /** An action that is about someone else keeps its own card, though this task came of it. */
-  get #merged() {
+  /**
+   * An action that is about someone else keeps its own card, though this task came of it.
+   * @param {string} id An announcement's.
+   */
+  takes(id) {
     const { shown } = this;
-    if (!shown || isGone(shown) || !this.#isInChat.value) return [];
-    const [opening, ending] = [shown.opened_by, shown.ended_by].map((id) => this.#announcements.get(id));
-    return [shown.who && opening?.who === shown.who ? opening : null, ending];
+    if (!shown || isGone(shown) || !this.#isInChat.value) return false;
+    const isAboutOwner = Boolean(shown.who) && this.#announcements.get(id)?.who === shown.who;
+    return id === shown.ended_by || (id === shown.opened_by && isAboutOwner);
+  }
+
+  /** The announcements of its opening and its ending, each if this card shows it. */
+  get #merged() {
+    const all = this.#announcements;
+    const ids = [this.shown?.opened_by ?? "", this.shown?.ended_by ?? ""];
+    return ids.map((id) => (all.cardOf(id) === this ? all.get(id) : null));
   }
 
   get #undo() {
@@ -97,10 +107,8 @@ export class TaskCard {
     if (!shown) return gm && text("p.tw-past.tw-muted", t("task.past"));
     if (isGone(shown)) return null;
     const [opening, ending] = this.#merged;
-    const undoing = this.#undo && [
-      this.#list.drawForm(this.#undo),
-      !isOpen(shown) && this.#list.drawFailure(),
-    ];
+    const undo = this.#undo;
+    const undoing = undo && [this.#list.drawForm(undo), !isOpen(shown) && this.#list.drawFailure()];
     return [
       this.#header(shown),
       opening && drawSummary(opening.summary),
@@ -120,22 +128,26 @@ export class TaskCard {
   #header(shown) {
     const { t, gm } = this.#host;
     const { style, who, name } = shown;
-    const reader = gm ? "gm" : "player";
-    const caption = t(who ? `task.readers_${reader}` : "task.readers_gms");
+    const caption = t(who ? `task.readers_${gm ? "gm" : "player"}` : "task.readers_gms");
     const isFromGm = !gm && (style === "bargain" || isReply(shown));
     const face = who ? portrait(name, this.#host.portrait?.(who)) : emblem("dice-d20");
-    let title = shown.occasion || name || t("task.prompt");
-    if (style !== "prompt")
-      title = t(`task.${isOpen(shown) ? "open" : "ended"}.${style}_${reader}`, { name });
-    if (!gm && isReply(shown)) title = t("task.reply");
-    return drawHeader(isFromGm ? emblem("crown") : face, title, caption, true);
+    return drawHeader(isFromGm ? emblem("crown") : face, this.#title(shown), caption, true);
+  }
+
+  /** @param {Shown} shown */
+  #title(shown) {
+    const { t, gm } = this.#host;
+    const { style, occasion, name } = shown;
+    if (style === "prompt") return occasion || name || t("task.prompt");
+    if (!gm && isReply(shown)) return t("task.reply");
+    return t(`task.${isOpen(shown) ? "open" : "ended"}.${style}_${gm ? "gm" : "player"}`, { name });
   }
 }
 
 /**
  * What everyone was told of an answer, and the balance that it moved, which they may not know.
  * @param {Outcome} outcome
- * @param {Announcement | null | undefined} told
+ * @param {Announcement | null} told
  */
 function drawResult({ who, currency, icon, moved, balances }, told) {
   // The outcome has all that a whisper says, and the player's words that the GM may have shared.

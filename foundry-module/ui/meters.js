@@ -18,7 +18,7 @@ export function drawMeters(meters, around = (_, amount) => amount) {
   const rows = meters.map((meter) =>
     h(
       "li.tw-meter.tw-pool",
-      { key: meter.label, "data-meter": meter.label, title: meter.label },
+      { key: meter.currency, "data-meter": meter.label, title: meter.label },
       h("span.tw-label", {}, icon(meter.icon), text("span", meter.label)),
       " ",
       meter.max != null && fitsPips(meter) && pips(meter),

@@ -150,6 +150,7 @@ def test_an_evening_of_hero_points(new_table):
     with gm.clicks(2):
         gm.press(gm.open("tray"), "Deny")
     expect(bob.prompt(door).status).to_have_text("Denied")
+    gm.click(gm.bar.item("tray"))
     evening.expect_balance("Bo", "1 Hero Point")
 
     alice.click(alice.open("Ana").offer("Cheat death"))
@@ -224,6 +225,7 @@ def test_an_evening_of_aberrant(new_table):
         expect(tray.locator).to_contain_text(f"What did {rival} botch?")
         gm.press(tray, "Quantum Power")
     expect(tray.locator).to_contain_text(f"{rival} owes")
+    gm.click(gm.bar.item("tray"))
     evening.end_session("You played 1 scene")
 
 
