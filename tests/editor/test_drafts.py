@@ -17,7 +17,7 @@ from tablewarden.rules import (
     State,
     any_face,
     decide,
-    definition,
+    file_sections,
     parse,
     presets,
     read_only,
@@ -101,12 +101,12 @@ def edited(draft, *edits):
 
 
 def test_every_key_of_a_file_has_words_and_no_words_are_left_over():
-    for section in definition.Section.__subclasses__():
+    for section in file_sections.Section.__subclasses__():
         keys = {field.alias or name for name, field in section.model_fields.items()} - {"id"}
 
         assert labels()[section.__name__].keys() == keys
         assert {key["name"] for key in keys_of(section)} == keys
-    assert tuple(labels()["choices"]["when"]) == get_args(definition.When)
+    assert tuple(labels()["choices"]["when"]) == get_args(file_sections.When)
 
 
 def test_every_section_is_reached_from_the_top():
@@ -116,7 +116,7 @@ def test_every_section_is_reached_from_the_top():
             *(n for key in keys for n in names(key.get("keys", []))),
         ]
 
-    for section in definition.Section.__subclasses__():
+    for section in file_sections.Section.__subclasses__():
         assert {key["name"] for key in keys_of(section)} in names(keys_of(Definition))
 
 
