@@ -63,7 +63,8 @@ export class ReviewWindow extends Window {
   /** @param {Query} changes */
   #change(changes) {
     const { entry, page, ...kept } = this.#query.value;
-    const query = { chapter: this.#review.value.chapter, ...kept, text: this.#typed.value, ...changes };
+    const chapter = kept.chapter ?? this.#review.value.chapter; // A link to an entry names none.
+    const query = { ...kept, chapter, text: this.#typed.value, ...changes };
     const isFiltered = query.character || query.ruleset || query.show || query.text;
     return this.#show(query, isFiltered ? "timeline" : "");
   }

@@ -197,3 +197,26 @@ def test_foundry_opens_the_gms_review_and_each_players_own(new_table):
     expect(own.locator(":target")).to_contain_text("Denied")
     expect(own.locator(":target")).to_be_in_viewport()
     expect(window.get_by_label("Kind")).to_have_value("")
+
+
+@pytest.mark.full_only
+def test_inside_foundry_a_filter_stays_in_the_game_session_that_a_link_opened(new_table):
+    table = new_table()
+    gm, alice, _ = table.begin("Surges")
+    alice.send("surges.complication", who=table.world.uuid("Ana"), id="q", level=1)
+    gm.send("deny", request="q")
+    gm.send("session.end")
+    gm.send("session.start")
+    alice.panel.get_by_role("button", name="Review").click()
+    window = alice.page.locator("#tablewarden-review")
+    frame = alice.page.frame_locator("iframe.tw-review")
+    title = frame.get_by_role("heading", level=1)
+
+    window.get_by_label("Game session").select_option(label="The whole campaign")
+    window.get_by_label("Kind").select_option(label="Requests")
+    frame.get_by_role("link", name="The decision").first.click()
+    expect(title).to_have_text("Game session 1")
+    window.get_by_label("Kind").select_option(label="Gains")
+
+    expect(frame.locator("#timeline h2")).to_contain_text("found")
+    expect(title).to_have_text("Game session 1")

@@ -121,6 +121,12 @@ async def test_no_link_leaves_the_players_edition_but_its_switch(answered_late, 
     assert all("character=ana" in found[name] for name in ("Review", "Sessions", "Campaign"))
 
 
+async def test_the_export_page_keeps_the_gms_edition_for_another_game_session(answered_late):
+    addresses = re.findall(r'data-href="([^"]*)"', answered_late.text("composer", GM))
+
+    assert addresses and all("audience=gm" in address for address in addresses)
+
+
 async def test_a_highlight_is_the_same_entry_in_both_editions(answered_late):
     def offered(viewer):
         page = answered_late.text("composer", viewer, chapter=3)

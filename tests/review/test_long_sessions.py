@@ -12,7 +12,11 @@ from tablewarden.service.review import render
 from tablewarden.service.review.reader import Reader
 from tablewarden.service.review.request import ReportRequest
 from tablewarden.service.review.runner import framed_request
-from tablewarden.service.storage import ledger
+from tablewarden.service.storage import backups, digests, ledger
+from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.packing import packed
+from tablewarden.service.storage.sqlite import put
+from tablewarden.service.storage.verify import faults
 from tablewarden.service.tables.table import Table
 from tests.durability.specimen import LEDGERS
 from tests.review.tables import ALICE, BOB, figures, small_blocks
@@ -69,6 +73,59 @@ async def test_a_later_undo_reaches_into_a_digest(campaign):
     assert not review.is_whole
     assert [(row.who.name, row.made) for row in review.spends] == [("Ana", 30)]
     assert [(a.spent, a.adjusted, a.closing) for a in review.accounts] == [(30, 0, 1), (0, 0, 1)]
+
+
+async def test_what_is_hidden_later_is_hidden_in_a_digest_too(campaign):
+    await campaign.begin("surges")
+    await rerolls(campaign, 5)
+    await campaign.roll("ana", "r", 3, message="card")
+    await campaign.do("surges.reroll", ALICE, who="ana", roll="r")
+    await campaign.do("surges.award", who="ana")
+    await rerolls(campaign, 10)
+    await campaign.do("card.update", None, message="card", blind=True)
+    await campaign.do("table.setup", rulesets=["surges"], sharing={"surges": False})
+    await rerolls(campaign, 10)
+
+    review = campaign.reviews(PLAYERS, latest_only=True)[-1]
+
+    assert not (review.is_whole or review.accounts)
+    assert [row.made for row in (*review.spends, *review.rerolls)] == [26, 25]
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda digest: {"first": digest.first},
+        lambda digest: digest.model_copy(update={"order": digest.order[::-1]}),
+        lambda digest: digest.model_copy(update={"balances": []}),
+        lambda digest: digest.model_copy(update={"hindsight": digests.Hindsight({3: 15})}),
+    ],
+)
+async def test_verify_finds_a_digest_that_differs_from_its_entries(campaign, spoil):
+    await campaign.begin("surges")
+    await rerolls(campaign, 10)
+    written = campaign.table.ledger
+    (stored,) = digests.digests(written, 11, 20)
+    assert not list(faults(written))
+
+    put(written.file.db, "digests", 20, packed(spoil(stored.digest())), stored.closing)
+    put(written.file.db, "digests", 40, stored.body, stored.closing)
+
+    assert list(faults(written)) == [
+        "The digest up to entry 20 differs from the entries.",
+        "A digest ends at entry 40, which is missing.",
+    ]
+
+
+async def test_a_restore_gives_digests_to_a_backup_that_has_none(tmp_path):
+    backup = shutil.copy(LEDGERS / "format-1.sqlite", tmp_path / "backup.sqlite")
+    folder, table = Folder(tmp_path / "data"), backups.table_of(backup)
+
+    with small_blocks(3):
+        backups.restore(folder, table, backup)
+        with ledger.Ledger(folder.ledger(table)) as restored:
+            assert list(digests.digests(restored, 1, restored.last()))
+            assert not list(faults(restored))
 
 
 async def test_a_ledger_without_digests_reads_the_same_and_gets_them_back(campaign):

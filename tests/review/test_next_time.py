@@ -22,6 +22,10 @@ def surges(review):
     return [standing.meters[0].value for standing in review.carried.standings]
 
 
+def titles(campaign):
+    return [review.heading.title for review in campaign.reviews()]
+
+
 @pytest.fixture
 async def ended(campaign):
     await campaign.begin("surges", cast=[*CAST, pc("cy", "Cy", "cy", set={"surges": {"pool": 99}})])
@@ -104,3 +108,79 @@ async def test_an_adjustment_that_changes_nothing_is_no_exception(campaign):
     moment = campaign.latest().moments[-1]
     assert moment.lines == ["Morgan used “Adjust”, which changed nothing."]
     assert ">Exceptions</h2>" not in campaign.text("session", GM)
+
+
+async def test_a_correction_of_flux_is_no_award(campaign):
+    await campaign.begin("surges", "flux")
+    await campaign.do("point.add", who="ana", currency="flux")
+    await campaign.do("point.add", who="bo", currency="surges")
+
+    assert last_look(campaign)["award"] == ["ana"]
+    assert [moment.gain for moment in campaign.latest().moments[-2:]] == [False, True]
+
+
+async def test_an_award_that_repays_debt_is_an_award(campaign):
+    await campaign.begin("surges")
+    await campaign.do("adjust", who="ana", set={"surges": {"pool": -2}})
+    await campaign.do("surges.award", who="ana")
+
+    assert last_look(campaign)["award"] == ["bo"]
+
+
+async def test_a_point_added_on_the_character_sheet_is_an_award(campaign):
+    pool = '[pool.points]\nname = "Points"\nsheet = "system.points"'
+    await campaign.begin("own", files=[f'id = "own"\nname = "Own"\n{pool}'])
+    for who, amount in (("ana", 1), ("bo", -1)):
+        bound = {"who": who, "pool": "own.points"}
+        await campaign.do("sheet.bind", None, points=1, **bound)
+        await campaign.do("sheet.edit", None, amount=amount, by_gm=True, **bound)
+
+    assert last_look(campaign)["award"] == ["bo"]
+    assert not campaign.latest().moments[-1].gain
+
+
+async def test_an_answer_that_is_undone_leaves_nothing_done_since(campaign):
+    await campaign.begin("surges")
+    await campaign.do("surges.award", who="ana")
+    for level in (1, 2):
+        await campaign.do("surges.complication", ALICE, who="ana", id=f"q{level}", level=level)
+    await campaign.do("session.end")
+    await campaign.do("deny", request="q1")
+    await campaign.do("undo")
+
+    assert "With what was done after" not in campaign.text("session", GM)
+
+
+@pytest.mark.parametrize("between_games", [False, True])
+async def test_a_request_that_nobody_answered_or_undid_has_lapsed(campaign, between_games):
+    await campaign.begin("surges")
+    await campaign.do("surges.complication", ALICE, who="ana", level=1)
+    if between_games:
+        await campaign.do("session.end")
+    await campaign.do("table.setup", rulesets=["luck"], note="No reply")
+
+    (request,) = campaign.reviews(ALICE)[1].requests
+    assert (request.state, request.reply, request.paid) == ("lapsed", "", "")
+
+
+async def test_undoing_an_end_and_the_next_start_goes_on_with_the_game_session(campaign):
+    await campaign.begin("surges")
+    end, start = await campaign.do("session.end"), await campaign.do("session.start")
+    await campaign.do("undo", entry=end.number, along=[start.number])
+    await campaign.do("surges.award", who="ana")
+
+    assert titles(campaign) == ["Before game session 1", "Game session 1"]
+    assert campaign.latest().awarded == {"ana"}
+    await campaign.do("session.end")
+    await campaign.do("session.start")
+    assert titles(campaign) == ["Before game session 1", "Game session 1", "Game session 2"]
+
+
+async def test_a_game_session_that_is_undone_whole_is_not_listed(campaign):
+    await campaign.begin("surges")
+    end = await campaign.do("session.end")
+    await campaign.do("undo", entry=end.number - 1, along=[end.number])
+
+    assert titles(campaign) == ["Outside any game session"]
+    await campaign.do("session.start")
+    assert titles(campaign) == ["Before game session 1", "Game session 1"]

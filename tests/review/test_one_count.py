@@ -183,6 +183,14 @@ async def test_a_spend_from_a_hidden_balance_says_why_no_table_shows_it(campaign
     assert not campaign.latest(ALICE).spends[0].apart
 
 
+async def test_a_count_that_a_filter_does_not_narrow_says_so(campaign):
+    await hidden_currency(campaign)
+
+    for rules, headings in (("", 0), ("luck", 2)):
+        page = campaign.text("campaign", GM, whole=True, filters={"ruleset": rules})
+        assert page.count("under all rules") == headings
+
+
 async def test_an_npcs_spend_on_a_pc_is_in_no_players_count(campaign):
     cast = [{"who": "ana", "owners": ["alice"]}, {"who": "ogre", "kind": "npc", "sheets": True}]
     await campaign.begin("hero", cast=cast)

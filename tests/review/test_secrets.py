@@ -101,6 +101,21 @@ async def test_the_note_on_an_undo_is_no_reply_to_the_request_that_it_undid(camp
     assert not markers(campaign.everything(ALICE))
 
 
+async def test_a_request_that_lapses_in_a_public_entry_is_not_named_there(tmp_path):
+    async def editions(folder, asks):
+        async with Campaign(folder) as campaign:
+            await campaign.begin("surges")
+            await campaign.do("surges.bonus", BOB, who="bo")
+            if asks:
+                await campaign.do("surges.complication", ALICE, who="ana", level=1)
+                campaign.now -= 60
+            campaign.now += 600
+            await campaign.do("table.setup", rulesets=["luck"])
+            return list(campaign.everything(BOB))
+
+    assert await editions(tmp_path / "a", True) == await editions(tmp_path / "b", False)
+
+
 async def test_a_balance_follows_todays_sharing(campaign):
     def seen(viewer):
         return {(a.who.id, a.currency) for a in campaign.reviews(viewer)[1].accounts}

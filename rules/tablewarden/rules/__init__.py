@@ -123,7 +123,7 @@ from tablewarden.rules.offers import (
 from tablewarden.rules.pools import Pool
 from tablewarden.rules.problems import Problem, problems_in
 from tablewarden.rules.proposals import Proposal, Task, form, nested
-from tablewarden.rules.purposes import AWARDS, SPENDS, can_be_awarded
+from tablewarden.rules.purposes import SPENDS, can_be_awarded, is_award
 from tablewarden.rules.reads import ALL, MEMBER, MEMBER_FIELDS
 from tablewarden.rules.record import KINDS, Key, Record, record_type
 from tablewarden.rules.refusals import FORCIBLE, Refusal, invalid

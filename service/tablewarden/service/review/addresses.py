@@ -18,16 +18,19 @@ class Addresses:
             self.chapter = {"chapter": job.span.heading.number}
         self._here = "campaign" if request.whole else "review"
         self._here = {"sessions": "sessions", "composer": "export"}.get(request.product, self._here)
+        # The Export page is the players' edition unless its address says otherwise.
+        is_gms_export = request.viewer.gm and self._here == "export"
+        self._own_edition = {"audience": "gm"} if is_gms_export else {}
 
     def to(self, name: str, /, **query: Any) -> str:
         fields = {key: value for key, value in (self.edition | query).items() if value}
         return f"{name}?{urlencode(fields)}" if fields else name
 
     def here(self, **changes: Any) -> str:
-        return self.to(self._here, **self.chapter | self.filters | changes)
+        return self.unfiltered(**self.filters | changes)
 
     def unfiltered(self, **filters: Any) -> str:
-        return self.to(self._here, **self.chapter | filters)
+        return self.to(self._here, **self._own_edition | self.chapter | filters)
 
     def entry(self, id: str, anchor: str) -> str:
         return f"{self.to('review', entry=id)}#{anchor}"

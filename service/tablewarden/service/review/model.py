@@ -26,7 +26,7 @@ Kind = Literal[
     "routine",
 ]
 RequestState = Literal[
-    "waiting", "approved", "denied", "accepted", "declined", "withdrawn", "undone"
+    "waiting", "approved", "denied", "accepted", "declined", "withdrawn", "lapsed", "undone"
 ]
 EXCEPTIONS: tuple[Kind, ...] = ("adjustment", "override", "undo", "refusal", "gap", "notice")
 

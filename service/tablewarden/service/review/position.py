@@ -32,20 +32,29 @@ def _to_play(tx: Transaction) -> list[Notice]:
     return sorted(notices, key=lambda notice: notice.entry)
 
 
+def _requests(tx: Transaction) -> list[Request]:
+    return sorted(tx.all(Request), key=lambda request: request.entry)
+
+
+def _with_sheets(tx: Transaction) -> list[Character]:
+    """In an order that no undo changes, since positions are compared."""
+    characters = (c for c in tx.all(Character) if c.has_sheets and c.status == "active")
+    return sorted(characters, key=lambda c: (c.kind != "pc", c.name.casefold(), c.id))
+
+
 def _standings(tx: Transaction, visible: ViewerFilter) -> Iterator[Standing]:
-    characters = [c for c in tx.all(Character) if c.has_sheets and c.status == "active"]
-    for character in sorted(characters, key=lambda c: (c.kind != "pc", c.name.casefold())):
+    for character in _with_sheets(tx):
         who, rulesets = character.id, rulesets_of(tx, character)
         gauges = (gauge for ruleset in rulesets for gauge in ruleset.gauges(tx, who))
         meters, notes = _meters(gauges, who, visible), []
         if visible.is_privy_to(who):
             notes += [detail for meter in meters for detail in meter.details]
             notes += [c.label for ruleset in rulesets for c in ruleset.conditions(tx, who)]
-            notes += [f"Waiting: {r.summary}" for r in tx.all(Request) if r.who == who]
+            notes += [f"Waiting: {r.summary}" for r in _requests(tx) if r.who == who]
         else:
             meters = [meter.for_others() for meter in meters]
         if visible.knows_of(who):
-            notes += [f"{spend.name} on the next roll" for spend in character.waiting]
+            notes += [f"{name} on the next roll" for name in character.armed]
         if meters or notes:
             bare = [meter.model_copy(update={"details": ()}) for meter in meters]
             yield Standing(visible.person(who), bare, notes)
@@ -65,7 +74,7 @@ def _meters(gauges: Iterable[Gauge], who: str, visible: ViewerFilter) -> list[Me
 
 
 def _caps(tx: Transaction, visible: ViewerFilter) -> Iterator[Cap]:
-    for character in (c for c in tx.all(Character) if c.has_sheets and c.status == "active"):
+    for character in _with_sheets(tx):
         who = character.id
         for ruleset in rulesets_of(tx, character):
             for currency in ruleset.currencies_of(who):
@@ -102,11 +111,10 @@ class LastLook(NamedTuple):
 def last_look(now: ViewerFilter, awarded: set[str]) -> LastLook:
     tx = now.then.tx
     party = {pc.id: tx.character(pc.id) for pc in tx.party()}
-    requests = sorted(tx.all(Request), key=lambda request: request.entry)
     unawarded = (pc for pc in party.values() if pc.id not in awarded and can_be_awarded(tx, pc))
     return LastLook(
         to_play=_to_play(tx),
-        requests=[(now.person(request.who), request) for request in requests],
+        requests=[(now.person(request.who), request) for request in _requests(tx)],
         unawarded=[now.person(pc.id) for pc in unawarded],
-        caps=sorted((c for c in _caps(tx, now) if c.who.id in party), key=lambda c: c.who.order),
+        caps=[cap for cap in _caps(tx, now) if cap.who.id in party],
     )

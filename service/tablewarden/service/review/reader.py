@@ -49,13 +49,10 @@ class Reader:
 
     def spans(self) -> Iterator[Span]:
         """Newest first, and read only as far back as they are wanted."""
-        last, taken_back = self.last, 0
+        last = self.last
         next_chapter: Chapter | None = None
         next_session: Chapter | None = None
-        for chapter in self.ledger.chapters_backwards():
-            if chapter.by_undo or taken_back:
-                taken_back += 1 if chapter.by_undo else -1
-                continue
+        for chapter in self._standing_chapters():
             following = next_session.session if next_session else None
             if chapter.first <= last:
                 heading = Heading(
@@ -69,6 +66,21 @@ class Reader:
             last, next_chapter = chapter.first - 1, chapter
             if chapter.session is not None:
                 next_session = chapter
+
+    def _standing_chapters(self) -> Iterator[Chapter]:
+        """Newest first, without those that an undo began or took back. One may take several."""
+        most = _stage(self._latest_session, self._open)
+        chapters = self.ledger.chapters_backwards()
+        older = next(chapters, None)
+        while chapter := older:
+            older = next(chapters, None)
+            is_session = chapter.session is not None
+            stage = _stage(chapter.session or (older and older.session) or 0, is_session)
+            if chapter.by_undo:
+                most = min(most, stage) if is_session else most
+            elif stage <= most:
+                yield chapter
+                most = stage - 1
 
     @cached_property
     def _open(self) -> bool:
@@ -203,6 +215,11 @@ class Reader:
                 behind = stored
             read = digest.last
         return filter(None, read_to(span.last))
+
+
+def _stage(session: int, is_open: bool) -> int:
+    """How far a campaign has got: 0 before game session 1, 1 during it, 2 after it, and so on."""
+    return 2 * session - 1 if is_open else 2 * session
 
 
 def _title(chapter: Chapter, following: int | None, latest: int) -> str:

@@ -303,7 +303,7 @@ class Timeline:
                 moves = self.visible.moves(entry.model_copy(update={"events": known}))
                 _record_answer(later, entry, moves)
             elif row.state == "waiting":
-                later = replace(row, state="undone")
+                later = replace(row, state="undone" if asked in self._hindsight.undos else "lapsed")
             rows.append(later)
         return rows
 
@@ -341,12 +341,11 @@ class Timeline:
     def _tell_request(
         self, entry: Entry, request: Request, row: RequestRow | None, moment: Moment
     ) -> None:
-        rule = self.replay.tx.rulebook.rule(request.do)
-        moment.rule, moment.ruleset, moment.ruleset_id = (
-            rule.label,
-            self._ruleset(rule),
-            rule.ruleset,
-        )
+        # An entry in which a request only lapses keeps its own rule, as others may read that.
+        if request.entry == entry.number or entry.command.get("do") in _ANSWERS:
+            rule = self.replay.tx.rulebook.rule(request.do)
+            moment.rule, moment.ruleset_id = rule.label, rule.ruleset
+            moment.ruleset = self._ruleset(rule)
         if row is None:
             return
         if moment.kind == "event":
@@ -382,9 +381,9 @@ def _unworded(entry: Entry, rule: Rule) -> str:
 
 
 def _record_answer(row: RequestRow, entry: Entry, moves: list[Move]) -> None:
-    row.state = _ANSWERS.get(str(entry.command["do"]), "undone")
-    row.decided_by = entry.by
-    if row.state != "undone":  # An undo's note is for GMs only.
-        row.reply = str(entry.command.get("note", ""))
-    row.waited = max(0, round(entry.at - row.asked_at))
-    row.paid = listed(f"{m.currency} {m.before} → {m.after}" for m in moves)
+    row.decided_by, row.waited = entry.by, max(0, round(entry.at - row.asked_at))
+    if answer := _ANSWERS.get(str(entry.command["do"])):
+        row.state, row.reply = answer, str(entry.command.get("note", ""))
+        row.paid = listed(f"{m.currency} {m.before} → {m.after}" for m in moves)
+    else:  # Its note is no reply, and what it moved is no price.
+        row.state = "undone" if entry.undid else "lapsed"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tablewarden.service.storage import copies, migration
+from tablewarden.service.storage.digests import write_every_digest
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Commit, Ledger, new_epoch
 from tablewarden.service.storage.salvage import Salvaged, salvage
@@ -102,6 +103,7 @@ def restore(folder: Folder, table: str, backup: Path) -> Restored:
                     # The world has seen the old epoch, so its next claim will find a conflict.
                     disputed = restored.meta().world is not None
                     restored.commit(Commit(meta={"epoch": new_epoch(), "disputed": disputed}))
+                write_every_digest(restored)  # Or play would wait while they are caught up.
             if copies.files_of(draft)[1].exists():
                 raise StorageError(f"{ledger.name} could not be written. Free some disk space.")
             replaced = _set_aside(folder, table)

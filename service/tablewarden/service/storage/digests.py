@@ -13,8 +13,14 @@ from typing import NamedTuple
 import structlog
 from pydantic import TypeAdapter
 
-from tablewarden.rules import Record, RulesetFile, TableSettings, Value, record_type
-from tablewarden.service.storage.entry_summary import EntrySummary, Hindsight, roll_step, summary_of
+from tablewarden.rules import Record, Refusal, RulesetFile, TableSettings, Value, record_type
+from tablewarden.service.storage.entry_summary import (
+    EntrySummary,
+    Hindsight,
+    amounts_of,
+    roll_step,
+    summary_of,
+)
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.packing import json_text, packed, unpacked
 from tablewarden.service.storage.partial_replay import PartialReplay
@@ -54,6 +60,23 @@ class StoredDigest(NamedTuple):
     def records(self) -> list[Record]:
         """The warm ones, after its last entry."""
         return [record_type(kind).of(fields) for kind, fields in json.loads(unpacked(self.closing))]
+
+    def agrees_with(self, ledger: Ledger) -> bool:
+        """In what the entries state. What the rules make of them may differ between releases."""
+        try:
+            digest, _ = self.digest(), self.records()
+            moves = [parse_summary(text).moves for text in digest.summaries]
+            stated = [moves[place] for place in digest.order]
+        except (LookupError, TypeError, ValueError, Refusal):
+            return False
+        amounts, balances, hindsight = [], {}, Hindsight()
+        for entry in ledger.entries(digest.first, self.last):
+            amounts.append(amounts_of(entry))
+            balances.update({(move.who, move.currency): move.balance for move in entry.moves})
+            hindsight.note(entry)
+        closing = {(who, currency): amount for who, currency, amount in digest.balances}
+        found = (self.last, amounts, balances, hindsight)
+        return (digest.last, stated, closing, digest.hindsight) == found
 
 
 def digests(ledger: Ledger, first: int, last: int) -> Iterator[StoredDigest]:
@@ -124,7 +147,6 @@ def _digest(ledger: Ledger, replay: PartialReplay, first: int, last: int) -> Dig
     places: dict[EntrySummary, int] = {}
     order, rerolled, balances, hindsight = [], {}, {}, Hindsight()
     changed: set[str] = set()
-    revising = {command.do for command in Hindsight.COMMANDS}
     for entry in ledger.entries(first, last):
         roll = roll_step(entry, replay.advance(entry), replay)
         order.append(places.setdefault(summary_of(entry, roll, replay), len(places)))
@@ -132,8 +154,7 @@ def _digest(ledger: Ledger, replay: PartialReplay, first: int, last: int) -> Dig
         balances.update({(move.who, move.currency): move.balance for move in entry.moves})
         if roll and roll.is_reroll:
             rerolled[entry.number] = roll.new.id
-        if entry.command.get("do") in revising:
-            hindsight.note(entry)
+        hindsight.note(entry)
     return Digest(
         first=first,
         last=last,

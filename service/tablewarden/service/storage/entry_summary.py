@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from tablewarden.rules import (
-    AWARDS,
     SPENDS,
     Accept,
     Approve,
@@ -23,6 +22,7 @@ from tablewarden.rules import (
     Undo,
     UpdateCard,
     Withdraw,
+    is_award,
     new_audiences,
 )
 from tablewarden.service.storage.partial_replay import PartialReplay
@@ -87,10 +87,14 @@ def roll_step(entry: Entry, steps: list[Step], replay: PartialReplay) -> RollSte
     return RollStep(old, new, threw_d20 and paid)
 
 
+def amounts_of(entry: Entry) -> tuple[Amount, ...]:
+    moved = (event for event in entry.events if isinstance(event, Moved))
+    return tuple(Amount(m.who, m.currency, m.flow, m.amount, m.cause) for m in moved)
+
+
 def summary_of(entry: Entry, roll: RollStep | None, replay: PartialReplay) -> EntrySummary:
     """`replay` has just been given the entry."""
-    moved = (event for event in entry.events if isinstance(event, Moved))
-    moves = tuple(Amount(m.who, m.currency, m.flow, m.amount, m.cause) for m in moved)
+    moves = amounts_of(entry)
     if entry.result != "ok" or entry.undid:
         return EntrySummary(moves)
     command = _carried_out(entry)
@@ -107,7 +111,9 @@ def summary_of(entry: Entry, roll: RollStep | None, replay: PartialReplay) -> En
         old, new, _ = roll
         audience = new.audience.within(replay.character(new.who).public)
         reroll = Reroll(new.who, audience, new.total > old.total, old.success, new.success)
-    return EntrySummary(moves, purchase, reroll, issubclass(rule.model, AWARDS))
+    only_corrects = all(move.flow == "adjusted" for move in moves)
+    award = is_award(rule.model, command) and not only_corrects
+    return EntrySummary(moves, purchase, reroll, award)
 
 
 def _closed_requests(entry: Entry) -> list[dict[str, Any]]:
@@ -135,12 +141,13 @@ class Hindsight:
     """By roll: the latest, if it has changed."""
 
     def note(self, entry: Entry) -> None:
-        """Give it the entries of its `COMMANDS`, in order."""
+        """Give it entries in order. Only those of its `COMMANDS` make a difference."""
+        command = entry.command.get("do")
         if entry.undid:
             self.undos |= dict.fromkeys(entry.undid, entry.number)
-        elif entry.command.get("do") in (UpdateCard.do, MoveRoll.do):
+        elif command in (UpdateCard.do, MoveRoll.do):
             self.audiences |= new_audiences(entry)
-        else:
+        elif any(command == answer.do for answer in ANSWERS):
             self.answers |= {request["entry"]: entry.number for request in _closed_requests(entry)}
 
     def extend(self, later: Self) -> None:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from tablewarden.rules import Changed, Character, Entry, Moved, Record, Refusal, Roll
-from tablewarden.service.storage.ledger import Ledger
+from tablewarden.service.storage.digests import digests
+from tablewarden.service.storage.ledger import LAST, Ledger
 from tablewarden.service.storage.replay import Replay
 from tablewarden.service.storage.rows import Balance, Chapter, balances
 
@@ -36,6 +37,11 @@ def faults(ledger: Ledger) -> Iterator[str]:
         yield f"A chapter starts at entry {first}, which is missing."
     yield from audit.check_sums(balances(audit.replay.state), "the end")
     yield from audit.check_records(ledger.load().state, "the table as it opens")
+    for stored in digests(ledger, 1, LAST):
+        if stored.last > audit.last:
+            yield f"A digest ends at entry {stored.last}, which is missing."
+        elif not stored.agrees_with(ledger):
+            yield f"The digest up to entry {stored.last} differs from the entries."
 
 
 class Audit:
