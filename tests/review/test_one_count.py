@@ -39,14 +39,14 @@ def check_page(campaign, viewer, product, **scope):
 
 def check_review(review):
     """Each figure of a balance is the sum of what the timeline shows."""
-    sums = Counter()
+    sums, unwanted = Counter(), {a.currency_id for a in review.accounts if a.unwanted}
     for moment in review.moments:
         for move in moment.moves:
             flow = "adjusted" if moment.undone else move.flow
             if not (moment.undone and move.flow == "lost"):
                 sums[move.who.id, move.currency_id, flow] += move.amount
             if move.cause != OPENING and not moment.undone:
-                assert moment.spend or move.flow != "spent"
+                assert moment.spend or move.flow != "spent" or move.currency_id in unwanted
                 assert moment.gain or move.flow not in ("gained", "lost")
                 assert not moment.quiet
     table = Counter()
@@ -181,6 +181,16 @@ async def test_a_spend_from_a_hidden_balance_says_why_no_table_shows_it(campaign
     ]
     assert "1 of them took nothing from a balance" in campaign.text("session", BOB)
     assert not campaign.latest(ALICE).spends[0].apart
+
+
+async def test_an_award_that_repays_debt_is_no_spend(campaign):
+    await campaign.begin("surges")
+    await campaign.do("adjust", who="ana", set={"surges": {"pool": -2}})
+    await campaign.do("surges.award", who="ana")
+
+    assert check_page(campaign, GM, "session") == [0, 0]
+    assert campaign.latest().moments[-1].kind != "spend"
+    assert "Cleared" in campaign.text("session", GM) and "1 cleared" in campaign.text("md", GM)
 
 
 async def test_a_count_that_a_filter_does_not_narrow_says_so(campaign):

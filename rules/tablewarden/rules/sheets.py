@@ -137,6 +137,8 @@ class Currency:
     of_table: bool = False
     icon: str = ""
     """A Font Awesome name, or an image's path in Foundry."""
+    unwanted: bool = False
+    """Less of it is better, as with debt, so a fall is no spend and no loss."""
 
     def sheet_ids(self, who: str) -> list[str]:
         return [Points.id_of(pool, who) for pool in self.pools] or [who]

@@ -96,7 +96,13 @@ class FileBalances(Ruleset):
         label, name = self.definition.pool[id].debt, self._currency_name(f"{id}.debt")
         pools, icon = (f"{self.name}.{id}",), self.by_id[id].currency.icon
         return Currency(
-            name, label, Points, lambda owed: max(-owed.points, 0), pools=pools, icon=icon
+            name,
+            label,
+            Points,
+            lambda owed: max(-owed.points, 0),
+            pools=pools,
+            icon=icon,
+            unwanted=True,
         )
 
     def _currency_name(self, id: str) -> str:

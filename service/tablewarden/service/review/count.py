@@ -101,7 +101,7 @@ class Count:
         currency, ruleset = self._visible.currency(name)
         labels = (currency.label, name, ruleset.label, ruleset.name)
         account = Account(Person(who, ""), *labels, pool=False, opening=amount, closing=amount)
-        account.steps = self._steps.get(key, [])
+        account.steps, account.unwanted = self._steps.get(key, []), currency.unwanted
         return account
 
     def _enter(self, account: Account, move: Amount, times: int, undone: bool) -> None:

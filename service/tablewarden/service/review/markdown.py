@@ -79,7 +79,11 @@ def _sentence(moment: Moment) -> str:
 
 
 def _account(account: Account) -> str:
-    flows = {"gained": account.gained, "spent": account.spent, "expired": account.expired}
+    flows = {
+        "gained": account.gained,
+        account.spent_word: account.spent,
+        "expired": account.expired,
+    }
     parts = [f"{amount} {flow}" for flow, amount in flows.items() if amount]
     if account.adjusted:
         parts.append(f"{account.adjusted:+} adjusted")

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tablewarden.rules import Meter
+from tablewarden.rules import Flow, Meter
 
 Kind = Literal[
     "spend",
@@ -50,7 +50,7 @@ class Move:
     currency_id: str
     ruleset: str
     ruleset_id: str
-    flow: str
+    flow: Flow
     amount: int
     before: int
     after: int
@@ -171,12 +171,18 @@ class Account:
     adjusted: int = 0
     lost: int = 0
     at_cap: bool = False
+    unwanted: bool = False
+    """As debt is. What was `spent` of it is told as cleared."""
     causes: Counter[str] = field(default_factory=Counter)
     """What was gained, by cause."""
     uses: Counter[str] = field(default_factory=Counter)
     """What was spent, by use."""
     steps: list[tuple[float, int]] = field(default_factory=list)
     """Each new balance, with its time."""
+
+    @property
+    def spent_word(self) -> str:
+        return "cleared" if self.unwanted else "spent"
 
 
 @dataclass(slots=True)

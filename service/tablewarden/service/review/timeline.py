@@ -132,7 +132,7 @@ class Timeline:
             key=key,
             at=entry.at,
             place=self._place(scene, subjects),
-            kind=self._kind(entry, rule.model, moves, quiet) if is_told else _flow_kind(moves),
+            kind=self._kind(entry, rule.model, moves, quiet) if is_told else self._flow_kind(moves),
             rule=rule.label if is_told else "",
             ruleset=self._ruleset(rule) if is_told else "",
             ruleset_id=rule.ruleset if is_told else "",
@@ -190,7 +190,12 @@ class Timeline:
             return "gap" if entry.command["topic"] == "gap" else "notice"
         if issubclass(command, Adjust | WriteNote):
             return "note" if command is WriteNote else "adjustment"
-        return _flow_kind(moves)
+        return self._flow_kind(moves)
+
+    def _flow_kind(self, moves: list[Move]) -> Kind:
+        if any(self.replay.is_loss(move.flow, move.currency_id) for move in moves):
+            return "spend"
+        return "gain" if any(move.flow in ("gained", "lost") for move in moves) else "event"
 
     def _place(self, scene: int, subjects: list[str]) -> Place:
         """A combat counts only if the viewer knows of someone in it."""
@@ -358,13 +363,6 @@ class Timeline:
         roll = self.replay.state.get(Roll, str(request.command.get("roll", "")))
         if roll and self.visible.sees_roll(roll):
             self._link_roll(moment, roll)
-
-
-def _flow_kind(moves: list[Move]) -> Kind:
-    flows = {move.flow for move in moves}
-    if "spent" in flows:
-        return "spend"
-    return "gain" if flows & {"gained", "lost"} else "event"
 
 
 def _moved(move: Move) -> str:

@@ -87,7 +87,8 @@ class ViewerFilter:
         if summary.undone:
             return None
         for move in summary.moves:
-            if move.flow == "spent" and self.sees_balance(move.currency, move.who):
+            is_loss = self.then.is_loss(move.flow, move.currency)
+            if is_loss and self.sees_balance(move.currency, move.who):
                 return Spender(move.who, in_balances=True)
         purchase = summary.purchase
         if purchase and any(audience.admits(self.viewer) for audience in purchase.readers):

@@ -99,7 +99,7 @@ def summary_of(entry: Entry, roll: RollStep | None, replay: PartialReplay) -> En
         return EntrySummary(moves)
     command = _carried_out(entry)
     rule = replay.tx.rulebook.rule(str(command.get("do", "")))
-    payer = next((move.who for move in moves if move.flow == "spent"), None)
+    payer = next((m.who for m in moves if replay.is_loss(m.flow, m.currency)), None)
     purchase = reroll = None
     if issubclass(rule.model, SPENDS) or (payer is not None and rule.may == "player"):
         actor = str(command.get("who") or "")

@@ -6,6 +6,7 @@ from tablewarden.rules import (
     Changed,
     Character,
     Entry,
+    Flow,
     Record,
     RulesetFile,
     cold_records,
@@ -48,6 +49,10 @@ class PartialReplay(Replay):
                 del self._records[record.record][record.id]
         self.changed.clear()
         self.tx.reads.clear()
+
+    def is_loss(self, flow: Flow, currency: str) -> bool:
+        """Whether a move took something that its holder wants. Repaid debt is "spent" too."""
+        return flow == "spent" and not self.currencies[currency][0].unwanted
 
     def character(self, who: str) -> Character:
         """One that is not in memory can only be a minor NPC."""

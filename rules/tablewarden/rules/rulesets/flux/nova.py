@@ -127,7 +127,9 @@ QUANTUM_POINTS = Currency(
     fields=("points", "max_points"),
     icon="atom",
 )
-FLUX = Currency("flux", "Flux", Nova, attrgetter("flux"), fields=("flux",), icon="radiation")
+FLUX = Currency(
+    "flux", "Flux", Nova, attrgetter("flux"), fields=("flux",), icon="radiation", unwanted=True
+)
 INJURIES = Currency(
     "injuries",
     "Injuries",
@@ -135,6 +137,7 @@ INJURIES = Currency(
     attrgetter("injuries"),
     fields=("injuries", "injury_slots"),
     icon="bandage",
+    unwanted=True,
 )
 MOMENTUM = Currency(
     "momentum",
