@@ -2,7 +2,7 @@
  * This code's release. Foundry keeps the manifest that it read when it started, so after an update
  * the manifest's version can be that of other code.
  */
-export const VERSION = "0.1.0";
+export const VERSION = "0.2.0";
 
 /**
  * Which of the two is older, if they differ.
