@@ -5,11 +5,12 @@ import pytest
 
 from tests.benchmark.__main__ import PARTS
 
-SLOW = ("growth", "rulesets", "spending", "drawing", "footprint", "commands")
+QUICK = ("start", "load", "history")
 
 
 @pytest.mark.parametrize(
-    "part", [pytest.param(p, marks=[pytest.mark.full_only] if p in SLOW else []) for p in PARTS]
+    "part",
+    [pytest.param(p, marks=[pytest.mark.full_only] if p not in QUICK else []) for p in PARTS],
 )
 def test_the_benchmark_runs(part):
     command = [sys.executable, "-m", "tests.benchmark", "--quick", part]

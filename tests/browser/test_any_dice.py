@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.quiet import Quiet
@@ -60,6 +61,7 @@ def test_fate_dice_are_rerolled_a_bargain_is_accepted_and_the_review_counts_both
     expect(figures.locator("td")).to_have_text(["0", "+4", "−2", "2"])
 
 
+@pytest.mark.full_only
 def test_an_exploding_best_of_two_is_rerolled_and_damage_and_chat_are_left_alone(new_table):
     table = new_table(14, "dnd5e")
     settle = Quiet(table)

@@ -99,6 +99,7 @@ def sign_in(demo, visitor):
     return sign_in
 
 
+@pytest.mark.full_only
 def test_a_rule_is_made_and_mended_by_keyboard_and_its_names_stay_text(sign_in):
     gm, editor = sign_in()
     keyboard = editor.page.keyboard

@@ -29,6 +29,7 @@ def test_the_evening_in_firefox(new_table):
 
 
 @pytest.mark.parametrize("generation", GENERATIONS)
+@pytest.mark.full_only
 def test_a_gm_who_missed_a_wound_does_not_overwrite_it(new_table, generation):
     table = new_table(generation, reconnect="stale")
     gm, alice, _ = table.begin("Surges")

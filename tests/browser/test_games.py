@@ -41,6 +41,7 @@ def test_an_evening_of_aberrant(new_table):
     evening.a_blind_botch_waits_for_the_gm()
 
 
+@pytest.mark.full_only
 def test_an_evening_of_aod4(new_table):
     evening = Aod4Evening(new_table(14, "dnd4e"))
     evening.a_fate_reroll_arms_the_gm()

@@ -10,6 +10,7 @@ from tests.browser.driver import GENERATIONS, wait_until
 from tests.browser.table import fill
 
 
+@pytest.mark.full_only
 def test_the_connection_test_names_the_failing_step(new_table):
     table = new_table()
     gm, setup = table.gm, table.gm.setup

@@ -83,6 +83,7 @@ def d20_card(term, bonus=5, **fields):
     return messages.dnd5e_check(10) | {"rolls": [stored(check)], **fields}
 
 
+@pytest.mark.full_only
 def test_stepping_back_out_of_round_one_keeps_its_spend(surges):
     """foundryvtt#14271, one step further. Round 1, back to before the fight, and round 1 again."""
     table, gm, _ = surges()

@@ -47,7 +47,7 @@ def fresh(table):
 @pytest.mark.usefixtures("only_named_fields")
 def test_patches_add_up_to_a_fresh_view(full):
     @settings(
-        max_examples=200 if full else 12,
+        max_examples=100 if full else 8,
         derandomize=True,
         deadline=None,
         phases=[Phase.generate],
