@@ -58,7 +58,7 @@ def spending(figures, folder, size):
             with _foundry(browser, messages=messages, tokens=tokens) as foundry, service:
                 name = f"Click to amended card, {messages:,} messages, {tokens + 5} combatants"
                 for amended, plain in _rounds(Table(foundry, service), size):
-                    figures.add(name, "ms", amended, plain, "at most 2.5×")
+                    figures.add(name, "ms", amended, plain, "at most 2.1×")
 
 
 def _rounds(table, size):

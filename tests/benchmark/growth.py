@@ -8,8 +8,6 @@ from tests.benchmark.host import close, writers
 from tests.service.foundry import actor
 
 AWARDS = {"surges": "surges.award", "hero": "hero.award"}
-DRAWN_SECONDS = 0.06
-"""Between steps, so that each is drawn by itself."""
 _numbers = count(1)
 
 
@@ -91,7 +89,7 @@ async def _file_request(tab, pc):
         if ask.get("result") == "pending":
             return id
         assert ask.get("code") == "busy", ask
-        await asyncio.sleep(DRAWN_SECONDS)
+        await asyncio.sleep(servers.IDLE_SECONDS)
 
 
 async def cost(service, tab, step, times):
@@ -100,17 +98,9 @@ async def cost(service, tab, step, times):
     for _ in range(times):
         before = service.cpu_seconds(), tab.received
         take_back = await step(tab)
-        await _drawn(service)
+        await servers.until_idle(service)
         cpu, sent = cpu + service.cpu_seconds() - before[0], sent + tab.received - before[1]
         if take_back:
             assert (await take_back())["result"] == "ok"
-            await _drawn(service)
+            await servers.until_idle(service)
     return 1000 * cpu / times, sent / 1024 / times
-
-
-async def _drawn(service):
-    """Until the service has nothing left to do."""
-    before = -1
-    while (now := service.cpu_seconds()) - before > 0.001:
-        before = now
-        await asyncio.sleep(DRAWN_SECONDS)

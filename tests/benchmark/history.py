@@ -20,6 +20,7 @@ async def long_campaign(figures, folder, size):
                 figures.add(f"{name}, {against}", "ms", *times, "at most 2×")
 
             tabs = await writers(service, [tokens[0], new])
+            await servers.until_idle(service)  # A large ledger is checked as it opens.
             for _ in range(100 * size.seconds):
                 for tab in tabs:
                     await tab.step()

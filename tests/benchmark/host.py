@@ -31,8 +31,8 @@ async def start(figures, folder, size):
             baseline = echo.start_seconds, echo.mib()
         with servers.service(folder / "data", compiled) as service:
             ours = service.start_seconds, service.mib()
-        figures.add("Start to ready", "ms", 1000 * ours[0], 1000 * baseline[0], "at most 3×")
-        figures.add("Idle memory", "MiB", ours[1], baseline[1], "at most 1.8×")
+        figures.add("Start to ready", "ms", 1000 * ours[0], 1000 * baseline[0], "at most 2.4×")
+        figures.add("Idle memory", "MiB", ours[1], baseline[1], "at most 1.55×")
 
 
 async def load(figures, folder, size):

@@ -1,5 +1,6 @@
 """The two processes under test, started the same way."""
 
+import asyncio
 import os
 import socket
 import subprocess
@@ -16,6 +17,8 @@ from tablewarden.service.storage.access import Access
 from tablewarden.service.storage.folder import Folder
 from tests.harness import PROGRAM
 
+IDLE_SECONDS = 0.06
+"""Longer than a view waits to be drawn."""
 SLOW_SYNC = """
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -79,6 +82,14 @@ def _running(command, environment):
     finally:
         process.terminate()
         process.wait()
+
+
+async def until_idle(server):
+    """Until its views are drawn, and any work in the background is done."""
+    before = -1
+    while (now := server.cpu_seconds()) - before > 0.001:
+        before = now
+        await asyncio.sleep(IDLE_SECONDS)
 
 
 def _cpu_seconds(process):
