@@ -96,6 +96,9 @@ def test_its_export_is_the_same(path, reported, cli, audience):
     # The note that counts a character's powers now goes on to name them.
     text = re.sub(r'(powers? learned): [^"]*', r"\1", output.read_text("utf-8"))
     found, known = json.loads(text), with_fate_rerolls(known)
+    for standing in (each for chapter in found["chapters"] for each in chapter["standings"]):
+        # That release had no note for a special attempt that waits.
+        standing["notes"] = [n for n in standing["notes"] if not n.startswith("Special attempt")]
     for export in (found, known):
         export["totals"]["rerolls"].sort(key=lambda row: row["who"]["id"])
     assert without_additions(found, known) == known
