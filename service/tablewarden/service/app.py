@@ -47,7 +47,13 @@ async def prompt_body(request: web.Request, handler: Handler) -> web.StreamRespo
     if not request.content.is_eof():
         timer = asyncio.get_running_loop().call_later(REQUEST_SECONDS, request.protocol.force_close)
         request.content.on_eof(timer.cancel)
-    return await handler(request)
+    try:
+        return await handler(request)
+    except ConnectionError as error:
+        if error is not request.content.exception():
+            raise
+        # A browser drops a request that it no longer needs, which is no fault to log.
+        raise web.HTTPBadRequest(text="The request's body was cut short.") from None
 
 
 @web.middleware
