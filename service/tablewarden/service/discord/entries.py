@@ -75,7 +75,7 @@ class _EntryReader:
 
     def read(self, entry: Entry) -> None:
         for number in entry.undid:
-            self._undo(self._entry(number))
+            self._undo(self._ledger.entry(number))
         if rolls := _hidden_rolls(entry):
             self._hide(rolls)
             recaps.on_hiding(self._store, self._ledger, entry.number - REACH)
@@ -102,10 +102,6 @@ class _EntryReader:
         """Nothing piles up for a webhook that is gone, since its successor would get it all."""
         webhook = self._state.webhooks.get(channel)
         return webhook is not None and not webhook.gone
-
-    def _entry(self, number: int) -> Entry:
-        (entry,) = self._ledger.entries(number, number)
-        return entry
 
     # Who sees a balance
 
@@ -160,14 +156,14 @@ class _EntryReader:
             if hidden := [roll for roll in rolls if roll in post.rolls]:
                 post.hidden_rolls += hidden
                 if _time_of(self._ledger, post.entry) == post.at:
-                    self._word_play(post, self._entry(post.entry))
+                    self._word_play(post, self._ledger.entry(post.entry))
                 else:  # A restore took its entry, so it cannot be worded again.
                     self._word(post, [], "")
 
     # Requests
 
     def _follow_request(self, request: Request, is_waiting: bool) -> None:
-        asked = self._entry(request.entry)
+        asked = self._ledger.entry(request.entry)
         post = self._store.get(_key("request", asked))
         if post is None and is_waiting and self._takes_posts("gm"):
             post = _new_post("gm", "request", asked)

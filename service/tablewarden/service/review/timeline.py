@@ -62,10 +62,6 @@ class History(NamedTuple):
     keys: EntryKeys
     hindsight: Hindsight
 
-    def entry(self, number: int) -> Entry:
-        (entry,) = self.ledger.entries(number, number)
-        return entry
-
 
 class Timeline:
     """Give it every entry from a chapter's first, in order."""
@@ -218,7 +214,7 @@ class Timeline:
             return moment.id
         id = str(number)
         if not self.visible.viewer.gm:
-            entry = self._history.entry(number)
+            entry = self._history.ledger.entry(number)
             if not (is_readable or self.visible.narrowed(entry).lines(self.visible.viewer)):
                 return None
             id = self._history.keys.of(entry)
@@ -266,7 +262,7 @@ class Timeline:
             self._link(moment, "roll", roll.entry, readable=True)
 
     def _saw_made(self, roll: Roll) -> bool:
-        changes = self._history.entry(roll.entry).changes
+        changes = self._history.ledger.entry(roll.entry).changes
         made = (c.after for c in changes if c.record == Roll.record and c.after and not c.before)
         return any(self.visible.sees_roll(Roll.of(f)) for f in made if f["id"] == roll.id)
 
@@ -303,7 +299,7 @@ class Timeline:
             if asked in waiting:
                 later = replace(row, state="waiting", decided_by="", waited=None, paid="", reply="")
             elif answer and self._numbers.stop <= answer < until:
-                later, entry = replace(row), self._history.entry(answer)
+                later, entry = replace(row), self._history.ledger.entry(answer)
                 known = [e for e in entry.moves if e.currency in self.replay.currencies]
                 moves = self.visible.moves(entry.model_copy(update={"events": known}))
                 _record_answer(later, entry, moves)
@@ -314,7 +310,7 @@ class Timeline:
 
     def _request_row(self, request: Request) -> RequestRow | None:
         if request.entry not in self._requests and self.visible.is_privy_to(request.who):
-            asked = self._moments.get(request.entry) or self._history.entry(request.entry)
+            asked = self._moments.get(request.entry) or self._history.ledger.entry(request.entry)
             rule = self.replay.tx.rulebook.rule(request.do)
             self._requests[request.entry] = RequestRow(
                 who=self.visible.person(request.who),

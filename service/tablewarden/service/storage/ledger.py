@@ -181,6 +181,11 @@ class Ledger:
         following = _only(self._entries("WHERE id >= ? ORDER BY id LIMIT 1", prefix))
         return following is not None and following.id.startswith(prefix)
 
+    def entry(self, number: int) -> Entry:
+        """One that is known to exist."""
+        (entry,) = self.entries(number, number)
+        return entry
+
     def entries(self, first: int = 1, last: int = LAST) -> Iterator[Entry]:
         return self._entries("WHERE number BETWEEN ? AND ? ORDER BY number", first, last)
 
