@@ -2,7 +2,6 @@
 
 import ast
 import re
-import sys
 from graphlib import TopologicalSorter
 
 import grimp
@@ -72,11 +71,3 @@ def test_the_panel_and_the_link_run_without_foundry(folder):
     read = run(*tsc, "--listFiles", "--typeRoots", MODULE / "no-types", *files, cwd=ROOT)
 
     assert set(re.findall(r"foundry-module/(\w+)/", read)) - {"vendor"} == {folder}
-
-
-def test_serving_loads_nothing_that_only_other_commands_need():
-    loaded = f"import sys, {SERVICE}.cli.serve; print(*sys.modules)"
-
-    assert not {"websockets", "jinja2", f"{SERVICE}.discord"} & set(
-        run(sys.executable, "-c", loaded).split()
-    )

@@ -12,8 +12,8 @@ import pytest
 from tablewarden.rules import State, rulebook_of
 from tablewarden.rules.events import Changed, Entry, Event
 from tablewarden.rules.record import KINDS
+from tablewarden.service.storage.formats import FORMAT, SCHEMA
 from tablewarden.service.storage.ledger import Commit, Ledger
-from tablewarden.service.storage.rows import FORMAT, SCHEMA
 from tablewarden.service.storage.verify import faults
 from tablewarden.service.tables.table import SNAPSHOT_EVERY, Table
 from tests.durability.specimen import LEDGERS, MORGAN, described

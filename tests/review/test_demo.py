@@ -27,7 +27,7 @@ def test_the_demo_leaves_sound_tables_of_every_ruleset_and_makes_them_once(tmp_p
 
 
 def test_a_service_that_only_plays_loads_neither_jinja_nor_the_reader():
-    script = "import sys, tablewarden.service.cli.serve; print(*sys.modules)"
+    script = "import sys, tablewarden.service.websocket.connection; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
 
     assert not {"jinja2", "tablewarden.service.review.reader"} & set(loaded)

@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 from contextlib import suppress
+from functools import cache
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -10,8 +11,7 @@ from yarl import URL
 
 from tablewarden.service.protocol import PROTOCOL
 from tablewarden.service.service import Service
-from tablewarden.service.web import SERVICE, access, console, discord, files, review, rules, sign_in
-from tablewarden.service.websocket import connection
+from tablewarden.service.web import SERVICE, files
 
 REQUEST_SECONDS = 10
 """How long a connection may take to send a request's head, and then its body."""
@@ -24,21 +24,30 @@ def create_app(service: Service) -> web.Application:
     app[SERVICE] = service
     app.router.add_get("/healthz", health)
     app.router.add_get("/link", link)
-    app.add_routes(
-        [
-            *files.routes,
-            *sign_in.routes,
-            *access.routes,
-            *console.routes,
-            *review.routes,
-            *rules.routes,
-            *discord.routes,
-        ]
-    )
+    app.add_routes(files.routes)
+    for path in ("/", "/t/{rest:.+}"):
+        app.router.register_resource(Pages(path))
     app.on_startup.append(start)
     app.on_shutdown.append(close_tables)
     app.on_cleanup.append(close_access)
     return app
+
+
+class Pages(web.DynamicResource):
+    """Hands a path on to the dashboard's routes, which need the rules and are loaded only then."""
+
+    async def resolve(self, request: web.Request) -> tuple[web.UrlMappingMatchInfo, set[str]]:
+        return await _dashboard().resolve(request), set()
+
+
+@cache
+def _dashboard() -> web.UrlDispatcher:
+    from tablewarden.service.web import access, console, discord, review, rules, sign_in
+
+    router = web.UrlDispatcher()
+    for page in (sign_in, access, console, review, rules, discord):
+        router.add_routes(page.routes)
+    return router
 
 
 @web.middleware
@@ -84,6 +93,8 @@ async def health(request: web.Request) -> web.Response:
 
 
 async def link(request: web.Request) -> web.WebSocketResponse:
+    from tablewarden.service.websocket import connection
+
     return await connection.serve(request.app[SERVICE], request)
 
 

@@ -1,23 +1,27 @@
-"""The parts of a running service that its connections and pages share."""
+"""The parts of a running service that its connections and pages share.
+
+Most of them need the rules, which are a third of the process's memory. Each is loaded at its first
+use, so a service that waits for its first connection holds none of them.
+"""
 
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tablewarden.rules import Dice, Entry
 from tablewarden.service.address import DEFAULT_HOST, DEFAULT_PORT
-from tablewarden.service.auth import Authenticator
-from tablewarden.service.review.runner import ReportRunner
 from tablewarden.service.storage.access import Access
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.tables.registry import TableRegistry
-from tablewarden.service.tables.table import fair_dice
 
 if TYPE_CHECKING:
+    from tablewarden.rules import Dice, Entry
+    from tablewarden.service.auth import Authenticator
     from tablewarden.service.discord.follower import Follower
+    from tablewarden.service.review.runner import ReportRunner
+    from tablewarden.service.tables.registry import TableRegistry
 
 
 @dataclass(frozen=True)
@@ -30,27 +34,47 @@ class Settings:
 
 
 class Service:
-    def __init__(self, settings: Settings, dice: Dice = fair_dice) -> None:
+    def __init__(self, settings: Settings, dice: "Dice | None" = None) -> None:
+        """Without `dice`, they are fair."""
         self.settings, self.version = settings, version("tablewarden")
         self.folder = Folder(settings.data)
         self.access = Access(self.folder)
-        self.registry = TableRegistry(self.folder, dice)
-        self.authenticator = Authenticator(self.folder, self.access, self.registry.disconnect)
-        self.reports = ReportRunner()
         self.install_module: Callable[[], object] | None = None
         """Puts this release's module in Foundry, and blocks. Only the desktop program has it."""
+        self._dice = dice
+        self._registry: TableRegistry | None = None
         self._discord: dict[str, Follower] = {}
-        self.registry.listeners.append(self._tell_discord)
+
+    @property
+    def registry(self) -> "TableRegistry":
+        if self._registry is None:
+            from tablewarden.service.tables.registry import TableRegistry
+            from tablewarden.service.tables.table import fair_dice
+
+            self._registry = TableRegistry(self.folder, self._dice or fair_dice)
+            self._registry.listeners.append(self._tell_discord)
+        return self._registry
+
+    @cached_property
+    def authenticator(self) -> "Authenticator":
+        from tablewarden.service.auth import Authenticator
+
+        return Authenticator(self.folder, self.access, self.registry.disconnect)
+
+    @cached_property
+    def reports(self) -> "ReportRunner":
+        from tablewarden.service.review.runner import ReportRunner
+
+        return ReportRunner()
 
     def discord(self, table: str) -> "Follower":
-        # A service whose tables do not use Discord never loads it.
         from tablewarden.service.discord.follower import Follower
 
         if table not in self._discord:
             self._discord[table] = Follower(table, self.registry, self.reports)
         return self._discord[table]
 
-    def _tell_discord(self, table: str, entry: Entry) -> None:
+    def _tell_discord(self, table: str, entry: "Entry") -> None:
         if follower := self._discord.get(table):
             follower.on_entry(entry)
 
@@ -61,4 +85,5 @@ class Service:
 
     async def close_tables(self) -> None:
         await asyncio.gather(*(follower.close() for follower in self._discord.values()))
-        await self.registry.close()
+        if self._registry:
+            await self._registry.close()

@@ -9,7 +9,6 @@ from pathlib import Path
 import click
 from yarl import URL
 
-from tablewarden.service.auth import sign_in_path
 from tablewarden.service.cli.options import (
     chosen_table,
     data_option,
@@ -21,7 +20,7 @@ from tablewarden.service.cli.text import is_terminal
 from tablewarden.service.review.formatting import one_line
 from tablewarden.service.storage.access import LIFETIMES, Access, Kind
 from tablewarden.service.storage.folder import Folder
-from tablewarden.service.storage.migration import peek
+from tablewarden.service.storage.formats import peek
 from tablewarden.service.storage.sqlite import StorageError
 
 FOR_A_TABLE = "For a world that has one, run:"
@@ -110,6 +109,8 @@ def console(data: Path, table: str | None, port: int, url: URL | None, opens: bo
 
     The service must be running. Without --table, the link opens every table.
     """
+    from tablewarden.service.auth import sign_in_path  # It loads the rules.
+
     folder = Folder(data)
     tables = (table is None and folder.tables()) or [chosen_table(folder, table)]
     with closing(Access(folder)) as access:

@@ -5,8 +5,6 @@ from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from tablewarden.rules import duration
-
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -64,7 +62,3 @@ class Zone:
 
 def lasts_days(start: float, end: float) -> bool:
     return end - start > 18 * 3600
-
-
-def roughly(seconds: float) -> str:
-    return duration(int(seconds if seconds < 60 else seconds // 60 * 60))

@@ -10,11 +10,11 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from tablewarden.rules import several
+from tablewarden.rules import duration, several
 from tablewarden.service.review import views
 from tablewarden.service.review.addresses import Addresses
 from tablewarden.service.review.filters import choices
-from tablewarden.service.review.formatting import lasts_days, roughly
+from tablewarden.service.review.formatting import lasts_days
 from tablewarden.service.review.job import Job
 from tablewarden.service.review.markdown import discord_messages, markdown_lines
 from tablewarden.service.review.model import Person
@@ -41,6 +41,10 @@ def templates() -> Environment:
     environment.globals.update(several=several, lasts_days=lasts_days, scenes=scenes)
     environment.filters.update(roughly=roughly, signed=signed)
     return environment
+
+
+def roughly(seconds: float) -> str:
+    return duration(int(seconds if seconds < 60 else seconds // 60 * 60))
 
 
 def signed(amount: int) -> str:

@@ -6,9 +6,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from tablewarden.service.storage import copies, migration
+from tablewarden.service.storage import copies
 from tablewarden.service.storage.digests import write_every_digest
 from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.formats import SCHEMAS
 from tablewarden.service.storage.ledger import Commit, Ledger, new_epoch
 from tablewarden.service.storage.salvage import Salvaged, salvage
 from tablewarden.service.storage.sqlite import (
@@ -29,7 +30,7 @@ def copy(source: Path, target: Path) -> None:
 
     A damaged ledger is refused, so that its copies never push out the good ones.
     """
-    with closing(ChecksummedFile(source, migration.SCHEMAS)) as file:
+    with closing(ChecksummedFile(source, SCHEMAS)) as file:
         file.check()
         copies.write_copy(file.db, target)
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from tablewarden.service.storage.copies import backup_folder
-from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.sqlite import StorageError, explained
 
 _TABLE_ID = re.compile(r"[a-z0-9]{1,32}")
@@ -77,6 +76,8 @@ class Folder:
         return sorted(backed_up.difference(self.tables()))
 
     def create_table(self, name: str) -> str:
+        from tablewarden.service.storage.ledger import Ledger  # It loads the rules.
+
         table = secrets.token_hex(6)
         self.prepare()
         Ledger.create(self.ledger(table), name)

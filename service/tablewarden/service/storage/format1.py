@@ -19,25 +19,6 @@ from tablewarden.service.storage.sqlite import Column
 
 Columns = tuple[Column, ...]
 
-SCHEMA = """
-CREATE TABLE memo (key TEXT PRIMARY KEY, value TEXT NOT NULL, crc INTEGER) WITHOUT ROWID;
-CREATE TABLE entries (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, body TEXT NOT NULL, chores TEXT,
-    crc INTEGER
-);
-CREATE TABLE chapters (number INTEGER PRIMARY KEY, body TEXT NOT NULL, crc INTEGER);
-CREATE TABLE openings (
-    chapter INTEGER NOT NULL, record TEXT NOT NULL, body TEXT NOT NULL, crc INTEGER
-);
-CREATE INDEX openings_by_chapter ON openings (chapter);
-CREATE TABLE shortfalls (entry INTEGER PRIMARY KEY, body TEXT NOT NULL, crc INTEGER);
-CREATE TABLE snapshot (
-    record TEXT, id TEXT, warm INTEGER NOT NULL, body TEXT NOT NULL, crc INTEGER,
-    PRIMARY KEY (record, id)
-) WITHOUT ROWID;
-CREATE INDEX warm_records ON snapshot (warm) WHERE warm;
-"""
-
 # Entries
 
 ENTRY_COLUMNS = 5

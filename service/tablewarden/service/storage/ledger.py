@@ -28,11 +28,10 @@ from tablewarden.rules import (
 )
 from tablewarden.service.storage import migration
 from tablewarden.service.storage.copies import draft_of
+from tablewarden.service.storage.formats import FORMAT, SCHEMA, peek
 from tablewarden.service.storage.packing import json_text, packed, unpacked
 from tablewarden.service.storage.replay import Replay
 from tablewarden.service.storage.rows import (
-    FORMAT,
-    SCHEMA,
     Amounts,
     Chapter,
     OutboxItem,
@@ -155,7 +154,7 @@ class Ledger:
 
     def catch_up(self) -> None:
         """Moves a reader on to the present moment."""
-        if self.file.is_copy and migration.peek(self.path).last == self.last():
+        if self.file.is_copy and peek(self.path).last == self.last():
             return
         self.file.close()
         self.file = migration.open_ledger(self.path, write=False)

@@ -1,33 +1,28 @@
 """Opening a ledger of format 1, which release 0.1.0 wrote, as one of today's format.
 
 Its rows are converted into a temporary database. A reader reads that, and a writer copies it over
-the file. Nothing outside this module, `format1` and `format1_records` knows the old format.
+the file. Only this module, `formats`, `format1` and `format1_records` know the old format.
 """
 
 import filecmp
-import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from tablewarden.service.storage import copies, format1
+from tablewarden.service.storage.formats import FORMAT, SCHEMA, SCHEMAS
 from tablewarden.service.storage.packing import json_text, packed
-from tablewarden.service.storage.rows import FORMAT, SCHEMA
 from tablewarden.service.storage.sqlite import (
     ChecksummedFile,
-    DamagedError,
     StorageError,
     explained,
     lay_out,
     put,
     sound_rows,
 )
-
-SCHEMAS = {1: format1.SCHEMA, FORMAT: SCHEMA}
 
 
 def open_ledger(path: Path, *, write: bool) -> ChecksummedFile:
@@ -51,23 +46,6 @@ def open_ledger(path: Path, *, write: bool) -> ChecksummedFile:
             file.read_instead(converted)
         undo.pop_all()
     return file
-
-
-class Summary(NamedTuple):
-    name: str
-    last: int
-
-
-def peek(path: Path) -> Summary:
-    """A table's name and latest entry, without the cost of converting a whole file."""
-    with closing(ChecksummedFile(path, SCHEMAS)) as file:
-        meta = "memo" if file.format == 1 else "meta"
-        query = f"SELECT * FROM {meta} WHERE key = 'name'"
-        names = list(file.read(lambda _, value: str(json.loads(value)), query))
-        if not names:
-            raise DamagedError(path, "it has no name")
-        query = "SELECT * FROM entries ORDER BY number DESC LIMIT 1"
-        return Summary(names[0], max(file.read(lambda number, *_: int(number), query), default=0))
 
 
 def _back_up(file: ChecksummedFile) -> None:
