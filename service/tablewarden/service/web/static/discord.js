@@ -1,4 +1,4 @@
-/** The Discord page: keeps its webhooks and posts up to date, and sends each test once. */
+/** The Discord page: keeps its webhooks and posts up to date. */
 
 const REFRESH_MS = 2000;
 
@@ -12,14 +12,4 @@ async function refresh() {
   setTimeout(refresh, REFRESH_MS);
 }
 
-// A test can take some seconds, and each press would put another message in the channel.
-for (const form of document.querySelectorAll(".address")) {
-  const button = /** @type {HTMLButtonElement} */ (form.querySelector("button"));
-  form.addEventListener("submit", () => {
-    button.disabled = true;
-  });
-  addEventListener("pageshow", () => {
-    button.disabled = false;
-  });
-}
 setTimeout(refresh, REFRESH_MS);

@@ -20,7 +20,7 @@ const view = signal({ parts: /** @type {Parts} */ ({}), stale: true });
 const regionsOf = (/** @type {Document} */ page) => [...page.querySelectorAll("[data-live]")];
 
 /** By id: each region's HTML as the service last sent it. */
-const sent = new Map(regionsOf(document).map((region) => [region.id, region.innerHTML]));
+const sent = new Map(regionsOf(document).map((region) => [region.id, asSent(region)]));
 /** @type {Map<string, HTMLElement>} The slots that have their controls. */
 let slots = new Map();
 let renewing = Promise.resolve();
@@ -56,6 +56,16 @@ const CONTROLS = {
     };
   },
 };
+
+/**
+ * A region's HTML without what the GM unfolded before this script ran.
+ * @param {Element} region
+ */
+function asSent(region) {
+  const copy = /** @type {Element} */ (region.cloneNode(true));
+  for (const details of copy.querySelectorAll("details")) details.open = false;
+  return copy.innerHTML;
+}
 
 /**
  * @param {"request" | "notice"} field
