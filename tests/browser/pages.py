@@ -49,6 +49,7 @@ class Visitor:
     def flaws(self):
         """What axe-core finds in each look, and any look that scrolls sideways."""
         found = []
+        self.page.wait_for_load_state()
         self.page.evaluate((ROOT / "node_modules/axe-core/axe.min.js").read_text("utf-8"))
         for width, scheme in LOOKS:
             self.page.set_viewport_size({"width": width, "height": 800})

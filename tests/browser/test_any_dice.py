@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driver import wait_until
 from tests.browser.quiet import Quiet
 from tests.systems import messages
 
@@ -41,7 +42,7 @@ def test_fate_dice_are_rerolled_a_bargain_is_accepted_and_the_review_counts_both
     table.service.load_dice(1, 1, 0, 1)
     card.press("Throw again")
     expect_dice(table, message, ["+", "+", "", "+"], 5)
-    assert [shown["faces"] for shown in gm.tab.dice_shown()] == [[1, 1, 0, 1]]
+    assert [shown["faces"] for shown in wait_until(gm.tab.dice_shown)] == [[1, 1, 0, 1]]
     card.press("Lean on a trait")
     expect_dice(table, message, ["+", "+", "", "+"], 7)
     ana.expect_balance("Plot Points", 1)

@@ -68,6 +68,7 @@ def test_a_change_mid_campaign_leaves_balances_and_earlier_reviews_alone(new_tab
     sessions = editor.page.context.new_page()
     sessions.goto(editor.page.url.replace("/rules", "/sessions"))
     sessions.get_by_role("link", name=re.compile("^Game session 1")).click()
+    sessions.wait_for_url(re.compile("/review"))
     earlier = sessions.locator("main").inner_text()
     assert "3 → 17" in earlier
 
@@ -235,6 +236,7 @@ def test_a_python_rulesets_options_and_rows_are_saved(sign_in):
 def test_the_last_option_can_be_put_back(sign_in):
     _, editor = sign_in()
     editor.press("Blank")
+    expect(editor.field("name")).to_have_value("Points")
     editor.press("Dice and game system: d20, any system")
     editor.press("Add an option")
     editor.press("Remove New option")

@@ -75,6 +75,7 @@ def test_a_spend_leads_from_a_search_of_the_campaign_to_its_roll_and_its_decisio
     hit, target = page.locator(".moment"), page.locator(":target")
 
     page.get_by_role("link", name="Campaign").click()
+    page.wait_for_url("**/campaign*")  # The page before has the same fields.
     page.get_by_label("Kind").select_option(label="Spends and losses")
     page.get_by_label("Search").fill("athletics")
     page.get_by_role("button", name="Filter").click()

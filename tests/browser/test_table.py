@@ -117,6 +117,7 @@ def test_a_request_takes_two_clicks_holds_its_cost_and_is_withdrawn_in_one(table
 def test_a_spend_by_keyboard_alone_survives_a_redraw(table, gm, alice, ana):
     keys = alice.page.keyboard
     alice.come_back()
+    expect(ana.locator).to_be_visible()
     with alice.clicks(0):
         keys.press("Shift+H")
         expect(alice.panel).to_have_count(0)
