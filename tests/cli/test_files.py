@@ -102,3 +102,11 @@ def test_a_legacy_console_gets_plain_punctuation(tmp_path):
     assert printed.startswith("Zo?'s night: 3 -> -1, ?\n")
     legacy["PYTHONIOENCODING"] = "cp437"
     assert '"tablewarden tables"' in tablewarden("pair", "--help", env=legacy).stdout
+
+
+def test_a_legacy_console_gets_a_formulas_division(tmp_path):
+    file = 'id = "grit"\nname = "Grit"\npool.grit.cap = "level // 5"'
+    (tmp_path / "grit.toml").write_text(file, encoding="utf-8")
+    legacy = os.environ | {"PYTHONIOENCODING": "ascii"}
+
+    assert "level / 5" in tablewarden("ruleset", tmp_path / "grit.toml", env=legacy).stdout

@@ -4,7 +4,7 @@ from typing import BinaryIO, TextIO
 
 import click
 
-PLAIN = dict(zip("“”’−–·×", '""\'---x', strict=True)) | {"→": "->", "…": "..."}
+PLAIN = dict(zip("“”’−–·×÷", '""\'---x/', strict=True)) | {"→": "->", "…": "..."}
 
 
 def is_terminal(stream: TextIO | None) -> bool:
