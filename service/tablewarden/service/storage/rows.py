@@ -1,4 +1,4 @@
-"""The ledger's tables, and what it stores beside its entries."""
+"""What a ledger stores beside its entries."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
@@ -18,29 +18,6 @@ from tablewarden.rules import (
     Value,
     rulebook_of,
 )
-
-FORMAT = 2
-SCHEMA = """
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL, crc INTEGER) WITHOUT ROWID;
-CREATE TABLE entries (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, command TEXT NOT NULL,
-    body BLOB NOT NULL, outbox BLOB, crc INTEGER
-);
-CREATE TABLE chapters (number INTEGER PRIMARY KEY, body TEXT NOT NULL, crc INTEGER);
-CREATE TABLE openings (
-    chapter INTEGER NOT NULL, record TEXT NOT NULL, body BLOB NOT NULL, crc INTEGER
-);
-CREATE INDEX openings_by_chapter ON openings (chapter);
-CREATE TABLE digests (
-    last INTEGER PRIMARY KEY, body BLOB NOT NULL, closing BLOB NOT NULL, crc INTEGER
-);
-CREATE TABLE unapplied (entry INTEGER PRIMARY KEY, body TEXT NOT NULL, crc INTEGER);
-CREATE TABLE snapshot (
-    record TEXT, id TEXT, warm INTEGER NOT NULL, body BLOB NOT NULL, crc INTEGER,
-    PRIMARY KEY (record, id)
-) WITHOUT ROWID;
-CREATE INDEX warm_records ON snapshot (warm) WHERE warm;
-"""
 
 
 class Row(Value):
