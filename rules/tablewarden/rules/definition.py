@@ -1,6 +1,5 @@
 """A whole ruleset file: reading it, and checking what its sections say of each other."""
 
-import tomllib
 from collections.abc import Iterable
 from typing import Literal, Self
 
@@ -23,6 +22,7 @@ from tablewarden.rules.model import STATS
 from tablewarden.rules.pools import Holder
 from tablewarden.rules.problems import KeyProblem, UnknownName, problems_in
 from tablewarden.rules.refusals import Refusal
+from tablewarden.rules.toml_text import read_toml
 from tablewarden.rules.values import Label, Name, Note
 from tablewarden.rules.words import listed
 
@@ -162,10 +162,6 @@ def read_definition(text: str) -> Definition:
     if len(text) > MAX_BYTES or len(text.encode(errors="replace")) > MAX_BYTES:
         raise Refusal("invalid", TOO_LARGE)
     try:
-        return Definition.model_validate(tomllib.loads(text.removeprefix("\ufeff")))
+        return Definition.model_validate(read_toml(text))
     except ValidationError as error:
         raise Refusal("invalid", str(problems_in(error)[0])) from None
-    except (ValueError, RecursionError) as error:
-        last = f"(at line {len(text.splitlines())}, the end)"
-        problem = str(error).replace("(at end of document)", last)
-        raise Refusal("invalid", f"This is not valid TOML: {problem[:300]}.") from None

@@ -1,7 +1,6 @@
 """Scenarios: a table and a list of steps, played through the real rules with nothing stored."""
 
 import random
-import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -21,6 +20,7 @@ from tablewarden.rules.rulebook import UnknownCommand
 from tablewarden.rules.ruleset import rulesets_of
 from tablewarden.rules.sheets import TABLE
 from tablewarden.rules.state import State
+from tablewarden.rules.toml_text import read_toml
 from tablewarden.rules.transaction import any_face
 from tablewarden.rules.values import MAX_COUNT, Value
 from tablewarden.rules.words import listed, unknown
@@ -69,15 +69,10 @@ class Scenario:
     def __init__(self, text: str, read_file: Callable[[str], str] = _no_files) -> None:
         """`read_file` gives the text of a ruleset file that the scenario names."""
         try:
-            data = tomllib.loads(text)
-            repr(data)  # Raises for an integer too long to show in a message.
-            file = File.model_validate(data)
+            file = File.model_validate(read_toml(text))
+            self.start = _opening(file, read_file)
         except ValidationError as error:
             raise BadScenarioError(invalid(error, File.model_fields).message) from None
-        except (ValueError, RecursionError) as error:
-            raise BadScenarioError(f"This is not valid TOML: {error}") from None
-        try:
-            self.start = _opening(file, read_file)
         except Refusal as refusal:
             raise BadScenarioError(refusal.message) from None
         self.title = file.title
