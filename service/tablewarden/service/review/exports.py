@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -35,9 +36,9 @@ class _Numbering:
     def __init__(self, job: Job, review: Review) -> None:
         self._review, self._places = review, None
         if not job.request.viewer.gm:
-            self._places = {moment.id: place for place, moment in enumerate(self._told(), 1)}
+            self._places = {moment.id: place for place, moment in enumerate(self.told(), 1)}
 
-    def _told(self) -> Iterator[Moment]:
+    def told(self) -> Iterator[Moment]:
         return (moment for moment in self._review.moments if moment.told)
 
     def id(self, id: str | None) -> str | None:
@@ -47,7 +48,7 @@ class _Numbering:
         return f"{self._review.heading.number}-{self._places[id]}" if id in self._places else None
 
     def moments(self) -> Iterator[Moment]:
-        for moment in self._told():
+        for moment in self.told():
             links = {name: id for name, other in moment.links.items() if (id := self.id(other))}
             yield replace(moment, id=self.id(moment.id) or moment.id, links=links)
 
@@ -60,15 +61,16 @@ def as_csv(job: Job) -> Iterator[str]:
     """Excel needs the byte order mark to read UTF-8."""
     yield "\N{BYTE ORDER MARK}" + _line(COLUMNS)
     for review in job.reviews():
-        for moment in _Numbering(job, review).moments():
-            yield _line(_row(job, review, moment))
+        numbering = _Numbering(job, review)
+        for moment in numbering.told():
+            yield _line(_row(job, review, numbering, moment))
 
 
-def _row(job: Job, review: Review, moment: Moment) -> tuple[object, ...]:
+def _row(job: Job, review: Review, numbering: _Numbering, moment: Moment) -> tuple[object, ...]:
     place, moves = moment.place, moment.moves
     first = moves[0] if moves else None
     ids = [moment.id, *(moment.links.get(name) for name in ("roll", "request", "original"))]
-    own, *links = (id and f"#{id}" for id in ids)  # Excel would read "3-12" as a date.
+    own, *links = (id and f"#{id}" for id in map(numbering.id, ids))  # Excel reads 3-12 as a date.
     return (
         *(own, job.zone.stamp(moment.at), job.zone.name(moment.at), _audience(job)),
         *(review.heading.session, place.scene, place.combat, place.round),
@@ -86,6 +88,7 @@ def _line(cells: tuple[object, ...]) -> str:
     return line.getvalue()
 
 
+@lru_cache(maxsize=1024, typed=True)  # Most cells repeat from row to row.
 def _as_text(cell: object) -> object:
     """Spreadsheets run a cell that starts like a formula. Where the list separator is a
     semicolon or a tab, a cell also starts after each of those, and after a line break."""

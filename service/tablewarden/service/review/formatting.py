@@ -1,6 +1,7 @@
 """Times in the reader's zone, and users' text for places that have no escaping of their own."""
 
 import re
+import time
 from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -26,21 +27,24 @@ class Zone:
             self.info = ZoneInfo(name)
 
     def _local(self, at: float) -> datetime:
-        return datetime.fromtimestamp(at, self.info).astimezone(self.info)
+        """In this computer's zone, it has no offset until `astimezone` looks that up."""
+        return datetime.fromtimestamp(at, self.info)
 
     def name(self, at: float) -> str:
         if self.info:
             return self.info.key
-        local = self._local(at)
-        offset = f"UTC{local:%z}"
-        return f"{local:%Z} ({offset[:-2]}:{offset[-2:]})" if local.utcoffset() else "UTC"
+        local = time.localtime(at)
+        if not local.tm_gmtoff:
+            return "UTC"
+        offset = time.strftime("%z", local)
+        return f"{local.tm_zone} (UTC{offset[:-2]}:{offset[-2:]})"
 
     def iso(self, at: float) -> str:
-        return self._local(at).isoformat(timespec="seconds")
+        return self._local(at).astimezone(self.info).isoformat(timespec="seconds")
 
     def stamp(self, at: float) -> str:
         """As spreadsheets read it."""
-        return f"{self._local(at):%Y-%m-%d %H:%M:%S}"
+        return self._local(at).replace(tzinfo=None).isoformat(" ", "seconds")
 
     def time(self, at: float) -> str:
         return f"{self._local(at):%H:%M}"

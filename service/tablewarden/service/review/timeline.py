@@ -104,7 +104,8 @@ class Timeline:
         ]
         lines, subjects = entry.logged(visible.viewer), self._subjects(entry)
         quiet = not (lines or counted or spender)
-        if records_rolls(entry) and entry.accepted:
+        has_rolls = records_rolls(entry) and entry.accepted
+        if has_rolls:
             made = [new for old, new in steps if isinstance(new, Roll) and old is None]
             seen = [each for each in made if visible.sees_roll(each)]
             lines = [*map(self._rolled, seen), *lines]
@@ -123,12 +124,13 @@ class Timeline:
             subjects.append(spender.who)
 
         gains = summary.award or any(move.flow in ("gained", "lost") for move in counted)
+        kind = self._kind(entry, rule.model, moves, quiet, has_rolls) if is_told else None
         moment = self._moments[entry.number] = Moment(
             id=str(entry.number) if visible.viewer.gm else key,
             key=key,
             at=entry.at,
             place=self._place(scene, subjects),
-            kind=self._kind(entry, rule.model, moves, quiet) if is_told else self._flow_kind(moves),
+            kind=kind or self._flow_kind(moves),
             rule=rule.label if is_told else "",
             ruleset=self._ruleset(rule) if is_told else "",
             ruleset_id=rule.ruleset if is_told else "",
@@ -145,11 +147,12 @@ class Timeline:
         )
         self._track_requests(entry, steps, moment if is_told else None)
         self._link(moment, "undo", self._hindsight.undos.get(entry.number))
-        for undone in reversed(entry.undid):  # The link that stays is to the first.
-            self._link(moment, "original", undone)
         if roll and visible.sees_roll(roll.new):
             self._tell_roll(entry, roll, moment)
-        if not entry.undid:
+        if undid := entry.undid:
+            for undone in reversed(undid):  # The link that stays is to the first.
+                self._link(moment, "original", undone)
+        else:
             self._link_waiting(steps, moment)
         return moment
 
@@ -171,12 +174,14 @@ class Timeline:
         about = (who for sentence in read for who in (sentence.who, *sentence.party))
         return [who for who in about if who and visible.knows_of(who)]
 
-    def _kind(self, entry: Entry, command: type[Command], moves: list[Move], quiet: bool) -> Kind:
+    def _kind(
+        self, entry: Entry, command: type[Command], moves: list[Move], quiet: bool, has_rolls: bool
+    ) -> Kind:
         if not entry.accepted:
             return "refusal"
         if entry.undid:
             return "undo"
-        if records_rolls(entry) and not (entry.command.get("force") and self.visible.viewer.gm):
+        if has_rolls and not (entry.command.get("force") and self.visible.viewer.gm):
             return "roll"
         if quiet:
             return "routine"
@@ -242,18 +247,19 @@ class Timeline:
         return f"{name} rolled {what}{how}: {roll.total} ({dice}){against}."
 
     def _tell_roll(self, entry: Entry, roll: RollStep, moment: Moment) -> None:
-        old, new, is_reroll = roll
+        old, new = roll.old, roll.new
         if new.entry != entry.number:
             self._link_roll(moment, new)
-        if is_reroll or old.total != new.total:
+        if roll.is_reroll or old.total != new.total:
+            before, after = map(self.visible.outcome, roll.successes)
             moment.roll = RollChange(
                 who=self.visible.person(new.who),
                 label=new.label,
                 before=old.total,
                 after=new.total,
-                reroll=is_reroll,
-                succeeded_before=self.visible.outcome(old.success),
-                succeeded_after=self.visible.outcome(new.success),
+                reroll=roll.is_reroll,
+                succeeded_before=before,
+                succeeded_after=after,
             )
 
     def _link_roll(self, moment: Moment, roll: Roll) -> None:

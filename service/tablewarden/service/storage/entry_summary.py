@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from tablewarden.rules import (
@@ -64,12 +65,17 @@ class EntrySummary(NamedTuple):
     undone: bool = False
 
 
-class RollStep(NamedTuple):
+@dataclass
+class RollStep:
     """The roll that an entry is about, before and after it."""
 
     old: Roll
     new: Roll
     is_reroll: bool
+
+    @cached_property
+    def successes(self) -> tuple[bool | None, bool | None]:
+        return self.old.success, self.new.success
 
 
 def roll_step(entry: Entry, steps: list[Step], replay: PartialReplay) -> RollStep | None:
@@ -108,9 +114,9 @@ def summary_of(entry: Entry, roll: RollStep | None, replay: PartialReplay) -> En
             readers = {each.within(replay.character(who).public): None for each in readers}
         purchase = Purchase(actor if payer is None else payer, tuple(readers))
     if roll and roll.is_reroll:
-        old, new, _ = roll
+        old, new = roll.old, roll.new
         audience = new.audience.within(replay.character(new.who).public)
-        reroll = Reroll(new.who, audience, new.total > old.total, old.success, new.success)
+        reroll = Reroll(new.who, audience, new.total > old.total, *roll.successes)
     only_corrects = all(move.flow == "adjusted" for move in moves)
     award = is_award(rule.model, command) and not only_corrects
     return EntrySummary(moves, purchase, reroll, award)
