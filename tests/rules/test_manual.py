@@ -31,15 +31,19 @@ for outcome in Scenario(sys.stdin.read()).play():
     print(outcome.entry.result, *outcome.failures)
 """
 
+
 def page(name):
     return (DOCS / f"{name}.md").read_text(encoding="utf-8")
+
 
 def examples(name, language):
     return re.findall(f"```{language}\n(.*?)```", page(name), re.DOTALL)
 
+
 def missing(words, name):
     text = page(name)
     return {word for word in words if f"`{word}`" not in text}
+
 
 def test_the_example_python_ruleset_plays(tmp_path):
     """In a process of its own, since its kinds of record stay registered."""
@@ -55,12 +59,14 @@ def test_the_example_python_ruleset_plays(tmp_path):
 
     assert printed.splitlines() == ["ok", "forbidden", "ok", "duplicate", "ok"]
 
+
 def test_the_example_ruleset_file_plays():
     file, scenario = examples(REFERENCE, "toml")
 
     outcomes = Scenario(scenario, {"grit.toml": file}.__getitem__).play()
 
     assert [outcome.failures for outcome in outcomes] == [[]] * 3
+
 
 def test_the_example_error_is_the_real_one():
     misspelt = examples(REFERENCE, "toml")[0].replace("timing", "timming")
@@ -70,15 +76,18 @@ def test_the_example_error_is_the_real_one():
 
     assert refusal.value.message == examples(REFERENCE, "text")[0].strip()
 
+
 def test_the_example_scenario_passes():
     outcomes = Scenario(examples("scenarios", "toml")[0]).play()
 
     assert [outcome.failures for outcome in outcomes] == [[]] * 4
 
+
 def test_the_example_power_pool_reads_as_described():
     powers = read_price_list(examples("rulesets/milestones", "text")[0])
 
     assert [power.price for power in powers] == [4, 6, None, 8]
+
 
 @pytest.mark.parametrize("name", ["", *RULEBOOK.rulesets])
 def test_each_command_and_option_is_on_its_page(name):
@@ -87,6 +96,7 @@ def test_each_command_and_option_is_on_its_page(name):
     options = RULEBOOK.rulesets[name].options(read_only(State())) if name else ()
 
     assert missing([*commands, *options], f"rulesets/{name or 'commands'}") == set()
+
 
 def test_the_reference_has_every_key_effect_and_command_of_a_file():
     sections = file_sections.Section.__subclasses__()
