@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from tablewarden.service import pairing_requests
+from tablewarden.service.auth import Authenticator
 from tablewarden.service.pairing_requests import MAX_REQUESTS
 from tablewarden.service.protocol import PROTOCOL
 from tests.service.foundry import ORIGIN, WORLD
@@ -112,6 +113,40 @@ async def test_two_browsers_of_a_new_world_get_one_table(service, ask, allow, fi
         live.table.remember(checkpoint=1)
         await live.table.save()
     assert (await allow(await ask(first)))["table"] != table  # It is a new world with the old id.
+
+
+@pytest.mark.parametrize("has_connected", [True, False])
+async def test_a_new_world_keeps_its_table_across_a_restart(
+    service, requests, ask, allow, open_tab, has_connected
+):
+    first = await allow(await ask())
+    if has_connected:
+        tab = await open_tab()
+        await tab.hello(first["token"])
+        await tab.take_lease()
+        await service.registry.tables[tab.table].table.save()
+    service.authenticator = Authenticator(
+        service.folder, service.access, service.registry.disconnect
+    )
+    service.authenticator.requests = requests
+
+    assert (await allow(await ask()))["table"] == first["table"]
+
+
+async def test_a_second_code_starts_a_table_only_for_another_world(service, open_tab):
+    async def pair(code, world):
+        tab = await open_tab()
+        fields = {"version": service.version, "code": code, "label": "Morgan", "world": world}
+        await tab.send("pair", protocol=PROTOCOL, **fields)
+        return await tab.next()
+
+    first = await pair(service.access.issue("code", None), WORLD)
+    code = service.access.issue("code", None)
+
+    assert f"pair --table {first['table']}" in (await pair(code, WORLD))["message"]
+    assert service.folder.tables() == [first["table"]]
+    other = await pair(code, WORLD | {"id": "marsh", "title": "The Marsh"})
+    assert other["table"] != first["table"]
 
 
 async def test_a_distant_site_that_was_allowed_cannot_lead_a_world_to_its_table(ask, allow):

@@ -17,6 +17,7 @@ from tablewarden.service.protocol.frames import Error, Hello, Pair, Paired, Requ
 from tablewarden.service.protocol.reading import LinkError
 from tablewarden.service.storage.access import Access, Grant, RevokedError
 from tablewarden.service.storage.folder import Folder
+from tablewarden.service.storage.formats import peek
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.sqlite import StorageError
 
@@ -25,6 +26,8 @@ BAD_CODE = (
 )
 USE_SECONDS = 60
 """How exactly a grant's last use is kept, so that most requests write nothing."""
+
+PairingFrame = Pair | RequestPairing
 
 log = structlog.get_logger()
 
@@ -38,8 +41,6 @@ class Authenticator:
         self.handshakes = HandshakeLimits()
         self.requests = PairingRequests()
         self._one_at_a_time = asyncio.Lock()
-        self._started: dict[str, tuple[str, str]] = {}
-        """By a world's id: the table that Allow last started for it, and the site that asked."""
 
     async def pair(self, pair: Pair, origin: str | None) -> Paired:
         code = await asyncio.to_thread(self.access.check, "code", pair.code)
@@ -59,10 +60,13 @@ class Authenticator:
             self.access.redeem("code", pair.code)
             return returned
         table = code.table or pair.table
+        # Only the module says its version. A program may well want several tables for one world.
+        if not code.table and pair.version:
+            table = self.table_asked_for(pair, origin)
         if not (table and self._folder.has(table)):
             if not self.access.check("code", pair.code):
                 raise RevokedError
-            table = self._folder.create_table((pair.world and pair.world.title) or pair.label)
+            table = self._folder.create_table(_table_name(pair))
         elif not code.table:  # Every player can read a table's id in its world.
             raise LinkError(
                 "forbidden",
@@ -91,29 +95,38 @@ class Authenticator:
         frame, origin = request.frame, request.origin
         if returned := self._existing_pairing(frame, origin):
             return returned
-        table = self.table_asked_for(request)
+        table = self.table_asked_for(frame, origin)
         if not (table and self._folder.has(table)):
-            table = self._folder.create_table(frame.world.title or frame.label)
-            self._started[frame.world.id] = table, origin
+            table = self._folder.create_table(_table_name(frame))
         token = self.access.issue("token", table, label=frame.label, origin=origin)
         return Paired(token=token, table=table)
 
-    def table_asked_for(self, request: PairingRequest) -> str | None:
-        """Until its first checkpoint, a world cannot name the table that it was given. It blocks.
+    def table_asked_for(self, frame: PairingFrame, origin: str | None) -> str | None:
+        """Until its first checkpoint, a world cannot name the table that it has. It blocks."""
+        if not self._folder.has(frame.table or ""):
+            for table in self._folder.tables():
+                with suppress(StorageError):
+                    if self._was_started_for(table, frame, origin):
+                        return table
+        return frame.table
+
+    def _was_started_for(self, table: str, frame: PairingFrame, origin: str | None) -> bool:
+        """Whether a table was started for the asker's world, and has no checkpoint there yet.
 
         Any site can claim a world's id, so a table that a distant one started is for that one only.
         """
-        frame = request.frame
-        if frame.world.id not in self._started or self._folder.has(frame.table or ""):
-            return frame.table
-        started, site = self._started[frame.world.id]
-        if site == request.origin or is_local(URL(site)):
-            with suppress(StorageError), Ledger(self._folder.ledger(started)) as ledger:
-                if not ledger.meta().checkpoint:
-                    return started
-        return frame.table
+        site = next((grant.origin for grant in self.access.paired(table) if grant.origin), None)
+        if not (frame.world and site and (site == origin or is_local(URL(site)))):
+            return False
+        name, _ = peek(self._folder.ledger(table))  # Opening an old ledger would migrate a copy.
+        if name != _table_name(frame):
+            return False
+        with Ledger(self._folder.ledger(table)) as ledger:
+            meta = ledger.meta()
+        # A ledger learns its world's id only when a tab first takes the lease.
+        return not meta.checkpoint and (meta.world is None or meta.world.id == frame.world.id)
 
-    def _existing_pairing(self, pair: Pair | RequestPairing, origin: str | None) -> Paired | None:
+    def _existing_pairing(self, pair: PairingFrame, origin: str | None) -> Paired | None:
         """A browser that still has a token for its world's table keeps both."""
         held = self.access.check("token", pair.token or "")
         if not (pair.token and held and held.table and self._folder.has(held.table)):
@@ -162,6 +175,10 @@ class Authenticator:
         for grant in revoked:
             self._disconnect(table, grant.id)
             log.info("revoked", table=table, kind=grant.kind, user=grant.user)
+
+
+def _table_name(frame: PairingFrame) -> str:
+    return (frame.world and frame.world.title) or frame.label
 
 
 def sign_in_path(

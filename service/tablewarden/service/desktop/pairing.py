@@ -24,7 +24,7 @@ async def pairing_state(service: Service) -> dict[str, object]:
 
 
 def _described(service: Service, request: PairingRequest) -> dict[str, object]:
-    table = service.authenticator.table_asked_for(request)
+    table = service.authenticator.table_asked_for(request.frame, request.origin)
     grants = service.access.paired(table) if table else []
     return {
         "id": request.id,
