@@ -34,6 +34,13 @@ export const isReply = (shown) => !isOpen(shown) && ["approved", "denied"].inclu
  */
 const isGone = (shown) => !isOpen(shown) && shown.status === "lapsed" && shown.style === "prompt";
 
+/**
+ * Whether the GM's answer showed the player's words to everyone.
+ * @param {Announcement | null} told
+ */
+const sharesWords = (told) =>
+  Boolean(told && !told.isPrivate && told.summary.lines.some((line) => line.is_note));
+
 /** The chat message of one task. It takes in the announcements of the actions that began and ended it. */
 export class TaskCard {
   #shown = signal(/** @type {Shown | null} */ (null));
@@ -128,10 +135,13 @@ export class TaskCard {
   #header(shown) {
     const { t, gm } = this.#host;
     const { style, who, name } = shown;
-    const caption = t(who ? `task.readers_${gm ? "gm" : "player"}` : "task.readers_gms");
+    const isShared = sharesWords(this.#announcements.get(shown.ended_by));
+    const caption = who
+      ? `task.${isShared ? "shared" : "readers"}_${gm ? "gm" : "player"}`
+      : "task.readers_gms";
     const isFromGm = !gm && (style === "bargain" || isReply(shown));
     const face = who ? portrait(name, this.#host.portrait?.(who)) : emblem("dice-d20");
-    return drawHeader(isFromGm ? emblem("crown") : face, this.#title(shown), caption, true);
+    return drawHeader(isFromGm ? emblem("crown") : face, this.#title(shown), t(caption), !isShared);
   }
 
   /** @param {Shown} shown */

@@ -32,11 +32,14 @@ def test_an_approval_is_read_once_after_a_reload_an_undo_and_many_later_answers(
         assert showing(user, "bridge").inner_text().count("The bridge falls") == 1
     gm.reload()
     expect_read(1)
+    expect(gm.prompt("bridge").locator).to_contain_text("Their words are shown to everyone")
+    expect(alice.prompt("bridge").locator).to_contain_text("Your words are shown to everyone")
 
     gm.prompt("bridge").submit("Undo")
     evening.expect_balance("Ana", "1 held")
     for user in evening.cast:
         expect(showing(user, "The GM undid this")).to_have_count(1)
+    expect(alice.prompt("bridge").locator).to_contain_text("Only you and the GM see this")
     gm.clear_chat()
     gm.press(gm.open("tray"), "Approve")
     gm.page.keyboard.press("Escape")
