@@ -1,7 +1,5 @@
 import asyncio
 import tempfile
-import threading
-import webbrowser
 from pathlib import Path
 
 import click
@@ -12,6 +10,7 @@ from tablewarden.service.cli.options import FOLDER, port_option
 from tablewarden.service.cli.serve import run
 from tablewarden.service.cli.tables import open_option, show_link
 from tablewarden.service.demo import play_campaigns
+from tablewarden.service.desktop.browser import open_in_browser
 from tablewarden.service.service import Service, Settings
 from tablewarden.service.storage.folder import Folder
 
@@ -38,7 +37,7 @@ def demo(port: int, data: Path | None, opens: bool) -> None:
             print(f"\nTablewarden is running at {address}, with {len(tables)} sample tables.")
             show_link(link)
             print("The name at the top left leads to the other tables. Press Ctrl+C to stop.")
-            if opens:  # Some browsers hold the call until they are closed.
-                threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+            if opens:
+                await asyncio.to_thread(open_in_browser, link)
 
         run(Settings(root, port=port), invite)

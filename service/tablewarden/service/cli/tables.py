@@ -17,6 +17,7 @@ from tablewarden.service.cli.options import (
     url_option,
 )
 from tablewarden.service.cli.text import is_terminal
+from tablewarden.service.desktop.browser import system_libraries
 from tablewarden.service.review.formatting import one_line
 from tablewarden.service.storage.access import LIFETIMES, Access, Kind
 from tablewarden.service.storage.folder import Folder
@@ -118,7 +119,8 @@ def console(data: Path, table: str | None, port: int, url: URL | None, opens: bo
     link = str(url or f"http://localhost:{port}").rstrip("/") + path
     show_link(link)
     if opens:
-        webbrowser.open(link)
+        with system_libraries():
+            webbrowser.open(link)
 
 
 def show_link(link: str) -> None:

@@ -15,14 +15,14 @@ def open_in_browser(link: str) -> bool:
     """False if there is no browser. Some hold the call until they are closed."""
     results: list[bool] = []
     opening = threading.Thread(target=lambda: results.append(webbrowser.open(link)), daemon=True)
-    with _system_libraries():
+    with system_libraries():
         opening.start()
         opening.join(HANDOVER_SECONDS)
     return all(results)
 
 
 @contextmanager
-def _system_libraries() -> Iterator[None]:
+def system_libraries() -> Iterator[None]:
     """PyInstaller puts the program's libraries first, and a browser needs its own."""
     unpacked = getattr(sys, "_MEIPASS", None)
     with ExitStack() as afterwards:
