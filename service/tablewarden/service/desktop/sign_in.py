@@ -54,7 +54,7 @@ def _for_our_page(handler: Callable[[web.Request], Awaitable[object]]) -> Handle
             advice = "Start Tablewarden again, and it opens the page."
             return PageError(401, "This browser is not signed in", advice).json()
         except (InstallError, LoginError, StorageError) as error:
-            return web.json_response({"problem": str(error)}, status=409, headers=html.HEADERS)
+            return html.problem(str(error))
         except OSError as error:
             advice = f"Check that the disk has room, and that you may write there. ({error})"
             return PageError(409, "A file cannot be used", advice).json()

@@ -1,4 +1,4 @@
-"""The HTTP side: routes, the review and the console."""
+"""The service's web pages: their routes, templates and static files."""
 
 from aiohttp import web
 

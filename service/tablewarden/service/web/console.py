@@ -1,4 +1,4 @@
-"""The console: the live panel, and backups."""
+"""The dashboard, which addresses and commands call `console`: its page, socket and backup."""
 
 import asyncio
 import tempfile

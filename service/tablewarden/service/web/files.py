@@ -53,7 +53,7 @@ async def download(request: web.Request) -> web.Response:
 @routes.get(f"/{{root:static}}/{{folder:editor|start}}/{_FILE}")
 @routes.get(f"/{{root:foundry-module}}/{{folder:ui|link|lang|vendor}}/{_FILE}")
 async def asset(request: web.Request) -> web.FileResponse:
-    """The console draws with the module's own files."""
+    """The pages draw with the module's own files too."""
     root, *folder, name, suffix = request.match_info.values()
     path = (STATIC if root == "static" else bundle.MODULE).joinpath(*folder, f"{name}.{suffix}")
     return web.FileResponse(path, headers=REVALIDATE | {"Content-Type": TYPES[suffix]})

@@ -1,7 +1,10 @@
 """Sending pages: their headers, and the page that says what went wrong."""
 
 import asyncio
+import re
+import unicodedata
 from typing import Any
+from urllib.parse import quote
 
 from aiohttp import web
 
@@ -26,8 +29,12 @@ class PageError(Exception):
         return await page("problem.html", **vars(self))
 
     def json(self) -> web.Response:
-        """For a page's own script."""
-        return web.json_response({"problem": str(self)}, status=self.status, headers=HEADERS)
+        return problem(str(self), self.status)
+
+
+def problem(message: str, status: int = 409) -> web.Response:
+    """A refusal for a page's own script to show."""
+    return web.json_response({"problem": message}, status=status, headers=HEADERS)
 
 
 async def page(template: str, status: int = 200, **values: Any) -> web.Response:
@@ -43,5 +50,8 @@ def _render(template: str, values: dict[str, Any]) -> str:
 
 
 def attachment(name: str) -> dict[str, str]:
-    """`name` is ours, never a user's."""
-    return HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}
+    """A download's headers. The plain name is for programs that do not read the encoded one."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    plain = re.sub(r"[^\w.-]", "", plain).lstrip("-")
+    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
+    return HEADERS | {"Content-Disposition": disposition}

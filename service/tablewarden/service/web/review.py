@@ -2,11 +2,9 @@
 
 import asyncio
 import re
-import unicodedata
 from collections.abc import Mapping
 from contextlib import aclosing
 from typing import Any, get_args
-from urllib.parse import quote
 
 from aiohttp import web
 
@@ -96,8 +94,7 @@ async def download(context: PageContext) -> web.StreamResponse:
         raise NotFoundError(f"There is no such format. Choose one of {', '.join(TYPES)}.")
     report = await composed(context, kind, whole=form.get("scope") == "campaign")
     name = await asyncio.to_thread(_file_name, report)
-    response = web.StreamResponse(headers=html.HEADERS)
-    response.headers["Content-Disposition"] = _attachment(name)
+    response = web.StreamResponse(headers=html.attachment(name))
     response.content_type, response.charset = TYPES[kind], "utf-8"
     async with aclosing(context.service.reports.stream(report)) as chunks:
         first = await anext(chunks)  # Until then, a failure can still be a page.
@@ -121,10 +118,3 @@ def _file_name(report: ReportRequest) -> str:
     part = job.span.heading.title if job.span and not report.whole else "campaign"
     words = f"{job.table[:50]} {part} {'gm' if report.viewer.gm else 'players'}".lower()
     return "-".join(re.findall(r"\w+", words)) + f".{report.product}"
-
-
-def _attachment(name: str) -> str:
-    """The plain name is for programs that do not read the encoded one."""
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    plain = re.sub(r"[^\w.-]", "", plain).lstrip("-")
-    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"

@@ -29,19 +29,15 @@ async def action(context: PageContext) -> web.Response:
     try:
         body = await request.read()
     except web.HTTPRequestEntityTooLarge:
-        return _refused(TOO_LARGE)
+        return html.problem(TOO_LARGE)
     async with registry.use(context.table) as live:
         caller = Caller(live, context.grant)
         try:
             # A browser that leaves must not cancel a commit that is under way.
             reply = await asyncio.shield(ACTIONS[request.match_info["action"]](caller, body))
         except (Refusal, LinkError) as refusal:
-            return _refused(str(refusal))
+            return html.problem(str(refusal))
         except StorageError as error:
             live.fail(error)
             raise
     return web.Response(body=to_json(reply), content_type="application/json", headers=html.HEADERS)
-
-
-def _refused(problem: str) -> web.Response:
-    return web.json_response({"problem": problem}, status=409, headers=html.HEADERS)

@@ -113,9 +113,10 @@ async def front(request: web.Request) -> web.Response:
 async def enter(request: web.Request) -> web.Response:
     try:
         return await _enter(request, _checked_table(request))
-    except (PageError, StorageError) as error:
-        status = error.status if isinstance(error, PageError) else 500
-        return web.json_response({"problem": str(error)}, status=status, headers=html.HEADERS)
+    except PageError as error:
+        return error.json()
+    except StorageError as error:
+        return html.problem(str(error), 500)
 
 
 async def _enter(request: web.Request, table: str) -> web.Response:
