@@ -97,7 +97,7 @@ export function Heading(steps) {
     : ["Press ", bold("Start session"), " on the bar in Foundry. You can close this page."];
   return h(
     "div.welcome",
-    { class: !next && "ready" },
+    {},
     h(
       "div.progress",
       { "aria-hidden": "true", "data-done": count },
