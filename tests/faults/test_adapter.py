@@ -48,9 +48,8 @@ class Play:
         return SimpleNamespace(**report(self.table.state)[who][ruleset])
 
     def view(self, user):
-        return self._registry.tables[self.link.table].view_cache.whole(
-            Viewer(user, gm=user == "gm")
-        )
+        whole = self._registry.tables[self.link.table].view_cache.whole()
+        return {key: part for key, (_, part) in whole(Viewer(user, gm=user == "gm")).items()}
 
     def notices(self):
         return [notice.text for notice in self.table.state.all(Notice)]

@@ -33,7 +33,7 @@ class Drawn:
 
     def view(self, context=CONTEXT):
         self.refresh(context)
-        return self.cache.whole(GM)
+        return {key: part for key, (_, part) in self.cache.whole()(GM).items()}
 
 
 def test_captions_follow_a_game_system_without_levels():
@@ -69,7 +69,7 @@ def test_a_card_that_changes_twice_in_one_refresh_is_new_to_a_new_owner():
     drawn.do("character.update", who="ana", owners=["bo"])
     drawn.do("approve", request="q")
 
-    was, now = drawn.refresh()(Viewer("bo"), False)[card]
+    was, now = drawn.refresh()(Viewer("bo"))[card]
     assert (was, now.outcome.status) == (None, "approved")
 
 

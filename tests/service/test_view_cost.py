@@ -40,7 +40,7 @@ class Fight:
         assert entry.accepted, entry.message
         self.cache.on_entry(entry)
         changes = await self.cache.refresh(self.table.state, CONTEXT, set())
-        views = addressed(((each, False, changes(each, False)) for each in VIEWERS), patching=True)
+        views = addressed(((each, False, changes(each)) for each in VIEWERS), patching=True)
         self.cost["bytes"] = len(to_json(views))
         return self.cost.copy()
 

@@ -68,9 +68,9 @@ def play_and_compare(setup, data, seed):
         cache.on_entry(table.history[-1])
         changes = refreshed(cache, table)
         for viewer, view in views.items():
-            changed = {key: new for key, (_, new) in changes(viewer, False).items()}
+            changed = {key: new for key, (_, new) in changes(viewer).items()}
             views[viewer] = {key: part for key, part in (view | changed).items() if part}
-            for sent in addressed([(viewer, False, changes(viewer, False))], patching=True):
+            for sent in addressed([(viewer, False, changes(viewer))], patching=True):
                 patched[viewer] = with_patches(patched[viewer], to_jsonable_python(sent))
             assert patched[viewer] == to_jsonable_python(views[viewer])
         assert views == fresh(table)

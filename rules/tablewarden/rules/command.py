@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
 from tablewarden.rules.model import TableSettings
 from tablewarden.rules.transaction import Transaction
-from tablewarden.rules.values import MAX_NAME, Id, Note, Value
+from tablewarden.rules.values import MAX_NAME, Id, Json, Note, Value
 
 May = Literal["player", "request", "gm"]
 """`player`: the owner does it at once. `request`: the owner asks the GM. `gm`: the GM or Foundry
@@ -79,7 +79,7 @@ class Command(Value):
         """The fields that the summary of a request shows, if they have a title."""
         return {name: value for name, value in self if name not in ("note", "target")}
 
-    def as_data(self) -> dict[str, JsonValue]:
+    def as_data(self) -> Json:
         return {"do": self.rule_name, **self.model_dump(mode="json", exclude_defaults=True)}
 
 

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import JsonValue
-
-from tablewarden.rules.values import Value
+from tablewarden.rules.values import AnyJson, Json, Value
 
 InputType = Literal[
     "integer", "number", "text", "paragraph", "lines", "boolean", "choice", "choices"
@@ -28,7 +26,7 @@ class Input:
     """Where the value goes. Dots nest: `set.surges.pool`."""
     label: str
     type: InputType
-    value: JsonValue = None
+    value: AnyJson = None
     required: bool = False
     choices: tuple[Choice, ...] = ()
     min: int | None = None
@@ -54,7 +52,7 @@ class Offer:
     key: str
     """Made of the command's name and ids, so that focus and drafts survive a redraw."""
     label: str
-    command: dict[str, JsonValue]
+    command: Json
     """Ready to send. The inputs that the user changes are merged over it."""
     inputs: tuple[Input, ...] = ()
     icon: str = ""
@@ -73,7 +71,7 @@ class Offer:
     """A question to put before sending, for a costly choice."""
     button: str = ""
     """What its form's button says, if not the label."""
-    form: dict[str, JsonValue] | None = None
+    form: Json | None = None
     """A question to ask as it is opened. The reply has a `command`, and `inputs` or `lines`."""
     group: str = ""
     """A heading that related offers share."""

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
 from tablewarden.rules.audience import EVERYONE, Audience, Viewer
 from tablewarden.rules.dice import Sides
-from tablewarden.rules.values import Value
+from tablewarden.rules.values import Json, Value
 
 
 class Changed(Value):
@@ -168,7 +168,7 @@ class Entry(Value):
     user: str | None = None
     by: str = ""
     """The name of the person who issued it. Empty for what Foundry reported."""
-    command: dict[str, JsonValue]
+    command: Json
     result: str
     message: str = ""
     events: tuple[Event, ...] = ()

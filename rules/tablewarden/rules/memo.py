@@ -5,7 +5,7 @@ function gives the same value again, its callers are not run. So a balance that 
 has one function ask whether 1 point can be paid, and checks none of the spends that cost 1.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple, cast
@@ -17,6 +17,7 @@ from tablewarden.rules.state import State
 from tablewarden.rules.transaction import Transaction
 
 T = TypeVar("T")
+K = TypeVar("K")
 Args = TypeVarTuple("Args")
 
 Call = tuple[Hashable, ...]
@@ -41,7 +42,7 @@ class Computed(Generic[T]):
     inputs: tuple["Computed[Any]", ...]
     """The results of the memoised functions that it called, in order."""
     faults: frozenset[str]
-    """The parts that `Transaction.containing` left out, of it or of its inputs."""
+    """The parts that `Transaction.contain` left out, of it or of its inputs."""
     call: Call = ()
     scope: tuple[Read, ...] = ()
     """Its reads and those of its inputs."""
@@ -67,16 +68,19 @@ class Memo:
         self._current: dict[Call, Computed[Any] | None] = {}
         self._previous: dict[Call, Computed[Any]] = {}
 
-    def is_suspect(self, result: Computed[Any]) -> bool:
-        """Whether anything in a result's scope has changed. If so, `holds` decides."""
-        return self._has_new_rules or not self.outdated.isdisjoint(result.scope)
+    def suspects(self, results: Mapping[K, Computed[Any]]) -> list[K]:
+        """Those with a change in their scope. Of each, `holds` decides."""
+        if self._has_new_rules:
+            return list(results)
+        is_untouched = self.outdated.isdisjoint
+        return [key for key, result in results.items() if not is_untouched(result.scope)]
 
     def holds(self, result: Computed[Any]) -> bool:
         """Whether a result of the previous state is right for this one too."""
-        if not self.is_suspect(result):
-            return True
         if self._has_new_rules:
             return False
+        if self.outdated.isdisjoint(result.scope):
+            return True
         for each in result.inputs:  # A result that is worked out again may still reuse these.
             self._previous[each.call] = each
         if result.faults or not self.outdated.isdisjoint(result.reads):

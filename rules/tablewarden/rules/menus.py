@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from pydantic import JsonValue
-
 from tablewarden.rules.audience import GM, Viewer
 from tablewarden.rules.command import Command
 from tablewarden.rules.display import Choice, Input, Offer, Price
@@ -17,11 +15,10 @@ from tablewarden.rules.model import Member, TableSettings
 from tablewarden.rules.proposals import Proposal, inputs_of
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
+from tablewarden.rules.values import Json
 
 SETS_PRICE = frozenset({"cost", "amount", "count", "power", "xp"})
 """An offer that asks for one of these fields shows no price, since that depends on the answer."""
-
-Json = dict[str, JsonValue]
 
 
 class Menu(NamedTuple):
@@ -172,14 +169,15 @@ def quote(tx: Transaction, command: Command, by: Viewer) -> Json:
 
 def _checked(tx: Transaction, proposal: Proposal, by: Viewer) -> Checked:
     trial = tx.trying(by)
-    with tx.containing(proposal.label):
-        try:
-            check(trial, proposal.command)
-        except Refusal as refusal:
-            forcible = by.gm and refusal.forcible
-            return Checked(trial.price, _price(trial, proposal), refusal.message, forcible)
-        return Checked(trial.price, _price(trial, proposal))
-    return Checked(unavailable="A fault in Tablewarden keeps this from working.")
+    try:
+        check(trial, proposal.command)
+    except Refusal as refusal:
+        forcible = by.gm and refusal.forcible
+        return Checked(trial.price, _price(trial, proposal), refusal.message, forcible)
+    except Exception as error:
+        tx.contain(proposal.label, error)
+        return Checked(unavailable="A fault in Tablewarden keeps this from working.")
+    return Checked(trial.price, _price(trial, proposal))
 
 
 def _price(trial: Transaction, proposal: Proposal) -> Price | None:

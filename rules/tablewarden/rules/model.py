@@ -2,12 +2,10 @@
 
 from typing import ClassVar, Literal
 
-from pydantic import JsonValue
-
 from tablewarden.rules.audience import EVERYONE, Audience
 from tablewarden.rules.dice import Group, throws_of, total_of
 from tablewarden.rules.record import Record, Setting
-from tablewarden.rules.values import Amount, Id, Number, Value
+from tablewarden.rules.values import Amount, Id, Json, Number, Value
 
 
 class TableSettings(Setting, record="settings"):
@@ -404,7 +402,7 @@ class Request(Record, record="request"):
 
     who: Id
     entry: int
-    command: dict[str, JsonValue]
+    command: Json
     summary: str
     cost: str = ""
     hold: Hold | None = None
@@ -433,7 +431,7 @@ class PendingGain(Value):
     """A gain that waits for the GM's click."""
 
     ruleset: str
-    gain: dict[str, JsonValue]
+    gain: Json
     """As the ruleset file had it then."""
     times: int = 1
 

@@ -308,6 +308,8 @@ def from_rulesets(
     """What each ruleset that is on, or each of a character's, adds to a view."""
     found: list[T] = []
     for ruleset in rulesets_of(tx, character) if character else tx.rulebook.on:
-        with tx.containing(ruleset.label):
+        try:
             found += part(ruleset)
+        except Exception as error:
+            tx.contain(ruleset.label, error)
     return found

@@ -1,7 +1,6 @@
 """A command in progress: what a rule reads, changes and says."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -71,7 +70,7 @@ class Transaction:
     """The characters whose stats or sheets changed, in order."""
     events: list[ev.Event] = field(default_factory=list)
     faults: dict[str, Exception] | None = None
-    """If set, `containing` keeps errors here, by the part of a view that each spoilt."""
+    """If set, `contain` keeps errors here, by the part of a view that each spoilt."""
     before: State = field(init=False)
     _rulebook: "Rulebook | None" = field(default=None, init=False)
 
@@ -99,15 +98,11 @@ class Transaction:
         tx._rulebook = self.rulebook
         return tx
 
-    @contextmanager
-    def containing(self, part: str) -> Iterator[None]:
+    def contain(self, part: str, error: Exception) -> None:
         """For drawing a view, where a fault in one ruleset must not take away the others."""
-        try:
-            yield
-        except Exception as error:
-            if self.faults is None:
-                raise
-            self.faults[part] = error
+        if self.faults is None:
+            raise error
+        self.faults[part] = error
 
     # Reading
 
@@ -125,10 +120,10 @@ class Transaction:
 
     def get(self, kind: type[R], id: str, *only: str) -> R | None:
         """A caller that names `only` some fields spares a view's work, and may look at no other."""
-        if only:
-            self.reads.update([(kind.record, id, name) for name in only])
-        else:
+        if not only:
             self.reads.add((kind.record, id))
+        for name in only:
+            self.reads.add((kind.record, id, name))
         return self.state.get(kind, id)
 
     def the(self, kind: type[R], id: str = "", *only: str) -> R:

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, JsonValue, StringConstraints
+from pydantic_core.core_schema import any_schema
 
 MAX_NAME = 200
 MAX_NOTE = 4_000
@@ -17,6 +18,10 @@ Number = Annotated[int, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)]
 Amount = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
 Count = Annotated[int, Field(ge=0, le=MAX_COUNT)]
 Several = Annotated[int, Field(ge=1, le=MAX_COUNT)]
+
+AnyJson = Annotated[JsonValue, GetPydanticSchema(lambda *_: any_schema(ref="JsonValue"))]
+"""It comes from a JSON parser or from a model's dump, so its parts are not checked one by one."""
+Json = dict[str, AnyJson]
 
 
 class Value(BaseModel):

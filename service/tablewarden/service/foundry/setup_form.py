@@ -133,9 +133,11 @@ def _ruleset_form(tx: Transaction, ruleset: Ruleset, system: str, pcs: list[Acto
     settings, name, inputs = tx.the(TableSettings), ruleset.name, list[Input]()
     inputs += nested(f"options.{name}", option_inputs(tx, ruleset, system))
     opened = tx.trying(GM)
-    with tx.containing(ruleset.label):
+    try:
         ruleset.write(opened, TABLE, {})
         inputs += nested(f"table.{name}", ruleset.form(opened, TABLE))
+    except Exception as error:
+        tx.contain(ruleset.label, error)
     at_once = [rule for rule in ruleset.rules if ruleset.could_ask(rule)]
     currencies = ruleset.currencies
     inputs.append(
@@ -183,7 +185,7 @@ def _character_form(
     bound = read_pools(tx.rulebook, profile, actor)
     for name, ruleset in tx.rulebook.rulesets.items():
         opened = tx.trying(GM)
-        with tx.containing(ruleset.label):  # Set-up is how a faulty ruleset is turned off.
+        try:
             if not ruleset.sheets(tx, actor.uuid):
                 with suppress(Refusal):
                     ruleset.write(opened, actor.uuid, found.get(name, {}))
@@ -192,6 +194,8 @@ def _character_form(
             is_followed = member and tx.rulebook.is_on(name)
             controls = nested(name, ruleset.form(opened, actor.uuid))
             sheets[name] = tuple(c for c in controls if is_followed or c.name not in bound)
+        except Exception as error:  # Set-up is how a faulty ruleset is turned off.
+            tx.contain(ruleset.label, error)
     pc = _is_pc(tx.state, profile, actor)
     return CharacterForm(
         uuid=actor.uuid,

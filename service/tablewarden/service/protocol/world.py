@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from pydantic import Field, JsonValue, OnErrorOmit, field_validator
+from pydantic import Field, OnErrorOmit, field_validator
 
 from tablewarden.rules import Id, Value
+from tablewarden.rules import Json as Json
 
-Json = dict[str, JsonValue]
 MAX_ACTORS = 2_000
 MAX_TITLE = 1_000
 Title = Annotated[str, Field(max_length=MAX_TITLE)]

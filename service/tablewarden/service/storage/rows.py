@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
-from pydantic import ConfigDict, JsonValue
+from pydantic import ConfigDict
 
 from tablewarden.rules import (
     Action,
     Audience,
     Entry,
     Group,
+    Json,
     Said,
     Session,
     Sides,
@@ -64,7 +65,7 @@ class Ending(Row):
     entry: int
     readers: tuple[str, ...]
     """The players who see its card."""
-    words: dict[str, JsonValue]
+    words: Json
     """The fields of its `Outcome` that are the same for every reader."""
     said: tuple[Said, ...] = ()
 
@@ -190,7 +191,7 @@ class Post(Row):
     lines: tuple[str, ...]
     audience: Audience
     speaker: str | None
-    summary: dict[str, JsonValue] = {}
+    summary: Json = {}
     """The fields of its card's `Summary`."""
 
 

@@ -21,8 +21,9 @@ from tablewarden.service.tables.lease import WriterLease
 from tablewarden.service.tables.peer import Peer
 from tablewarden.service.tables.play_clock import PlayClock
 from tablewarden.service.tables.table import Author, Table
-from tablewarden.service.views.address import addressed
-from tablewarden.service.views.cache import ChangesFor, ViewCache
+from tablewarden.service.views.address import Changes, addressed
+from tablewarden.service.views.cache import ViewCache
+from tablewarden.service.views.section import PerViewer
 from tablewarden.service.views.sections import ViewContext
 from tablewarden.service.views.task_cards import TaskCards
 
@@ -141,21 +142,24 @@ class LiveTable:
                 await self.table.save()
                 self._saved_cards = cards
 
-    def _send_views(self, peer: Peer, changes: ChangesFor) -> None:
+    def _send_views(self, peer: Peer, changes: PerViewer[Changes]) -> None:
         if peer.is_behind:  # It gets whole views once it has read what it was sent.
             peer.viewers.clear()
             peer.on_drained = self.publish
             return
         viewers = self._viewers(peer)
         known, peer.viewers = peer.viewers, set(viewers)
-        updates = ((v, v not in known, changes(v, v not in known)) for v in viewers)
+        whole = changes if known >= peer.viewers else self.view_cache.whole()
+        updates = [(v, False, changes(v)) if v in known else (v, True, whole(v)) for v in viewers]
         if views := addressed(updates, peer.takes_patches):
             peer.send(Views(views=views))
 
     def _viewers(self, peer: Peer) -> list[Viewer]:
         own = self.author(peer, None).viewer
-        others = (Viewer(user.id, user.gm) for user in self.table.meta.users if user.active)
-        return list(dict.fromkeys([own, *others])) if peer is self.lease.holder else [own]
+        if peer is not self.lease.holder:
+            return [own]
+        others = [Viewer(user.id, user.gm) for user in self.table.meta.users if user.active]
+        return list(dict.fromkeys([own, *others]))
 
     def _context(self) -> ViewContext:
         meta = self.table.meta

@@ -1,31 +1,48 @@
 """Works out what to send of each user's view, with one copy for those who are to see the same."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
-from operator import attrgetter
-
-from pydantic_core import to_jsonable_python
+from itertools import compress
+from operator import attrgetter, ne
+from typing import Any
 
 from tablewarden.rules import Meter, Offer, Viewer
 from tablewarden.service.protocol.frames import View
 from tablewarden.service.protocol.views import Part
 from tablewarden.service.protocol.world import Json
+from tablewarden.service.views.section import PerViewer, Section
 
 Changes = dict[str, tuple[Part | None, Part | None]]
 """By key, a part as it was and as it is."""
 
 _OFFER_FIELDS = tuple(field.name for field in fields(Offer))
+_offer_values: Callable[[Offer], tuple[Any, ...]] = attrgetter(*_OFFER_FIELDS)
+
+
+def changes_in(sections: list[tuple[Section, Section]]) -> PerViewer[Changes]:
+    """Takes each section as it was and as it is."""
+
+    def draw(viewer: Viewer) -> Changes:
+        changes: Changes = {}
+        for old, new in sections:
+            before, after = old(viewer), new(viewer)
+            for key in before | after:
+                was, now = before.get(key), after.get(key)
+                if was is None or now is None or was.__dict__ != now.__dict__:
+                    changes[key] = was, now
+        return changes
+
+    return PerViewer(draw, *[old.concerns + new.concerns for old, new in sections])
 
 
 def addressed(updates: Iterable[tuple[Viewer, bool, Changes]], patching: bool) -> tuple[View, ...]:
     """Takes each viewer with whether they get their whole view, and what has changed in it."""
-    groups: dict[object, tuple[list[str], bool, Changes]] = {}
+    groups: dict[int, tuple[list[str], bool, Changes]] = {}
     for viewer, whole, changes in updates:
         if changes:
-            same = (whole, *((key, id(old), id(new)) for key, (old, new) in changes.items()))
-            users, _, _ = groups.setdefault(same, ([], whole, changes))
+            users, _, _ = groups.setdefault(id(changes), ([], whole, changes))
             users += [viewer.user] if viewer.user else []
-    return tuple(_view(*group, patching) for group in groups.values())
+    return tuple([_view(*group, patching) for group in groups.values()])
 
 
 def _view(users: list[str], whole: bool, changes: Changes, patching: bool) -> View:
@@ -43,21 +60,23 @@ def _patch(old: Part, new: Part) -> dict[str, Json]:
 
     Empty if the part has gained or lost an offer or a meter.
     """
-    items, id = ("meters", "currency") if hasattr(new, "meters") else ("offers", "key")
-    were, are = getattr(old, items, ()), getattr(new, items, ())
-    names = [getattr(each, id) for each in are]
-    if names != [getattr(each, id) for each in were]:
-        return {}
-    patch = {"": _difference(old, new)}
-    patch[""].pop(items, None)
-    for name, was, now in zip(names, were, are, strict=True):
-        if was is not now:
-            patch[name] = _difference(was, now)
-    return dict(to_jsonable_python({name: changed for name, changed in patch.items() if changed}))
+    items, id = ("meters", "currency") if "meters" in new.__dict__ else ("offers", "key")
+    own = _difference(old, new)
+    patch = {"": own}
+    if items in own:
+        del own[items]
+        were, are, name_of = getattr(old, items), getattr(new, items), attrgetter(id)
+        if list(map(name_of, were)) != list(map(name_of, are)):
+            return {}
+        for was, now in zip(were, are, strict=True):
+            if was is not now:
+                patch[name_of(now)] = _difference(was, now)
+    return {name: changed for name, changed in patch.items() if changed}
 
 
 def _difference(old: Part | Meter | Offer, new: Part | Meter | Offer) -> Json:
-    names = _OFFER_FIELDS if isinstance(new, Offer) else tuple(new.__dict__)
-    values = attrgetter(*names)
-    pairs = zip(names, values(old), values(new), strict=True)
-    return {name: now for name, was, now in pairs if was != now}
+    """The fields of `new` that differ."""
+    if isinstance(old, Offer) and isinstance(new, Offer):
+        was, now = _offer_values(old), _offer_values(new)
+        return dict(compress(zip(_OFFER_FIELDS, now, strict=True), map(ne, was, now)))
+    return {name: now for name, now in new.__dict__.items() if now != old.__dict__[name]}

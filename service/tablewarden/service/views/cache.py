@@ -1,7 +1,7 @@
 """Keeps a table's sections up to date, working out again only those whose reads changed."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import structlog
@@ -31,9 +31,9 @@ from tablewarden.rules import (
     rulebook_of,
 )
 from tablewarden.service.views import log, rolls, sections, tasks
-from tablewarden.service.views.address import Changes
+from tablewarden.service.views.address import Changes, changes_in
 from tablewarden.service.views.log import Logged
-from tablewarden.service.views.section import NOTHING, Parts, Section
+from tablewarden.service.views.section import NOTHING, PerViewer, Section
 from tablewarden.service.views.sections import SheetLists, ViewContext
 from tablewarden.service.views.task_cards import TaskCards
 
@@ -55,9 +55,6 @@ SECTIONS_OF = {
 Rebuilt = dict[Key, tuple[Section, Section]]
 """Each section as it was before a refresh, and as it is."""
 
-ChangesFor = Callable[[Viewer, bool], Changes]
-"""Gives what has changed for a viewer or, if asked for the whole view, every part as new."""
-
 
 class ViewCache:
     def __init__(
@@ -71,6 +68,7 @@ class ViewCache:
         self._hints: dict[str, SystemCard] = {}
         self._log: dict[str, Logged] = {}
         self._built: dict[Key, Computed[Section]] = {}
+        self._faults_in: dict[Key, frozenset[str]] = {}
         self._faults: set[str] = set()
         self._changed = {TABLE}
         """The sections that something outside the state has outdated."""
@@ -129,7 +127,9 @@ class ViewCache:
 
     # Drawing
 
-    async def refresh(self, state: State, context: ViewContext, faults: set[str]) -> ChangesFor:
+    async def refresh(
+        self, state: State, context: ViewContext, faults: set[str]
+    ) -> PerViewer[Changes]:
         """Finish one before starting the next. `faults` names what errors spoilt elsewhere."""
         if (context.has_levels, context.forms) != (self._context.has_levels, self._context.forms):
             self._changed.update(key for key in self._built if key[0] in (Character.record, OFFERS))
@@ -140,32 +140,21 @@ class ViewCache:
         entries, self._entries = self._entries, []
         memo, self._state = Memo(read_only(state), self._state), state
         changed, self._changed = self._changed.union(self._unbuilt(memo)), set()
-        suspects = (key for key, built in self._built.items() if memo.is_suspect(built))
-        for key in changed.union(suspects):
+        for key in changed.union(memo.suspects(self._built)):
             if key in changed or not memo.holds(self._built[key]):
                 self._rebuild(key, memo, rebuilt)
                 if not len(rebuilt) % SECTIONS_A_TURN:
                     await asyncio.sleep(0)
         for part in memo.errors.keys() - self._faults:
             structlog.get_logger().error("internal error", part=part, exc_info=memo.errors[part])
-        faults = faults.union(*(built.faults for built in self._built.values() if built.faults))
-        if faults != self._faults:
+        if (faults := faults.union(*self._faults_in.values())) != self._faults:
             self._faults = faults
             self._rebuild(FAULTS, memo, rebuilt)
-
-        def changes(viewer: Viewer, whole: bool) -> Changes:
-            if whole:
-                return {key: (None, part) for key, part in self.whole(viewer).items()}
-            return {
-                key: (was.get(key), now.get(key))
-                for was, now in ((old(viewer), new(viewer)) for old, new in rebuilt.values())
-                for key in was | now
-                if not (key in was and key in now and was[key].__dict__ == now[key].__dict__)
-            }
-
-        if self._cards:
-            for message in self._cards.follow(changes(GM, False), entries, read_only(state)):
+        changes = changes_in(list(rebuilt.values()))
+        if self._cards and (stale := self._cards.follow(changes(GM), entries, state)):
+            for message in stale:
                 self._rebuild((CHAT, message), memo, rebuilt)
+            return changes_in(list(rebuilt.values()))
         return changes
 
     def _unbuilt(self, memo: Memo) -> Iterator[Key]:
@@ -175,11 +164,9 @@ class ViewCache:
                 keys = ((kind, str(read[1])) for kind in SECTIONS_OF.get(str(read[0]), ()))
                 yield from (key for key in keys if key not in self._built)
 
-    def whole(self, viewer: Viewer) -> Parts:
-        """As of the last refresh."""
-        return {
-            k: part for built in self._built.values() for k, part in built.value(viewer).items()
-        }
+    def whole(self) -> PerViewer[Changes]:
+        """Every part as new, as of the last refresh."""
+        return changes_in([(NOTHING, built.value) for built in self._built.values()])
 
     def form(self, state: State, who: str | None, key: str, viewer: Viewer) -> Offer:
         """One of a character's offers, or the table's, with its inputs. Raises a `Refusal`."""
@@ -193,6 +180,10 @@ class ViewCache:
     def _rebuild(self, key: Key, memo: Memo, rebuilt: Rebuilt) -> None:
         """A task's card may be rebuilt twice in one refresh: for its owners, then for its task."""
         old, new = self._built.pop(key, None), memo.run(partial(self._contained, key=key))
+        if new.faults:
+            self._faults_in[key] = new.faults
+        else:
+            self._faults_in.pop(key, None)
         # An empty section that has read only its own record is left to `_unbuilt`.
         if new.value is not NOTHING or new.faults or len(new.scope) > 1:
             self._built[key] = new
@@ -202,9 +193,11 @@ class ViewCache:
             rebuilt[key] = old.value if old else NOTHING, new.value
 
     def _contained(self, tx: Transaction, key: Key) -> Section:
-        with tx.containing("the panel"):
+        try:
             return self._section(tx, key, self._context.forms)
-        return NOTHING
+        except Exception as error:
+            tx.contain("the panel", error)
+            return NOTHING
 
     def _section(self, tx: Transaction, key: Key, forms: bool) -> Section:
         kind, id = key

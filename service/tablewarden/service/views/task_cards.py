@@ -11,9 +11,11 @@ from tablewarden.rules import (
     Entry,
     Offer,
     Said,
+    State,
     Transaction,
     Viewer,
     new_audiences,
+    read_only,
 )
 from tablewarden.service.protocol import views
 from tablewarden.service.protocol.world import Json
@@ -47,23 +49,28 @@ class TaskCards:
     def rows(self) -> tuple[TaskCard, ...]:
         return tuple(self._cards.values())
 
-    def follow(self, changes: Changes, entries: Sequence[Entry], tx: Transaction) -> set[str]:
+    def follow(self, changes: Changes, entries: Sequence[Entry], state: State) -> set[str]:
         """Takes what some entries changed in the GM's view. Returns the cards that changed."""
-        for key, parts in changes.items():
-            was, now = map(_with_card, parts)
+        for key, (old, new) in changes.items():
+            was, now = _with_card(old), _with_card(new)
             if was and now and was.order == now.order:
                 continue
             if was:
-                self._end(key, was, entries, tx)
+                self._end(key, was, entries, read_only(state))
             if now:
                 self._open(key, now, entries)
         self._follow_hidden_rolls(entries)
+        if self._stale:
+            self._drop_old()
+        stale, self._stale = self._stale, set()
+        return stale
+
+    def _drop_old(self) -> None:
         ended = [id for id, card in self._cards.items() if card.ending]
         for id in (*ended[:-MOST_ENDED], *self._unconfirmed):
             del self._cards[id]
             self._stale.add(id)
-        stale, self._stale, self._unconfirmed = self._stale, set(), set()
-        return stale
+        self._unconfirmed = set()
 
     def _follow_hidden_rolls(self, entries: Sequence[Entry]) -> None:
         """An outcome may tell of a roll whose audience has changed since."""
