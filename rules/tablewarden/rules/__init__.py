@@ -124,7 +124,7 @@ from tablewarden.rules.pools import Pool
 from tablewarden.rules.problems import Problem, problems_in
 from tablewarden.rules.proposals import Proposal, Task, form, nested
 from tablewarden.rules.purposes import SPENDS, can_be_awarded, is_award
-from tablewarden.rules.reads import ALL, MEMBER, MEMBER_FIELDS
+from tablewarden.rules.reads import ALL, MEMBER, MEMBER_FIELDS, changes_a_member
 from tablewarden.rules.record import KINDS, Key, Record, record_type
 from tablewarden.rules.refusals import FORCIBLE, Refusal, invalid
 from tablewarden.rules.retention import cold_records

@@ -1,6 +1,6 @@
 """What a command caused. The ledger stores these, so a later rule never rewrites history."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -178,8 +178,8 @@ class Entry(Value):
         return self.result in ("ok", "pending")
 
     @property
-    def changes(self) -> Iterator[Changed]:
-        return (event for event in self.events if isinstance(event, Changed))
+    def changes(self) -> list[Changed]:
+        return [event for event in self.events if event.event == "changed"]
 
     @property
     def moves(self) -> list[Moved]:

@@ -284,6 +284,14 @@ class SpendSection(Section):
         return {path: value for path, value in values.items() if isinstance(value, Formula)}
 
     @cached_property
+    def amounts(self) -> list[tuple[str, Formula]]:
+        """The formulas that are worked out before it is paid for."""
+        formulas = self.formulas.items()
+        return [
+            (path, each) for path, each in formulas if not path.startswith(("risk.", "suggest"))
+        ]
+
+    @cached_property
     def takes_amount(self) -> bool:
         return any("amount" in formula.names for formula in self.formulas.values())
 

@@ -42,7 +42,7 @@ _FOREIGN = re.compile(r"[^\w +*/(),-]|\b\d+[^\W\d]\w*", re.ASCII)
 class FormulaError(Refusal):
     """A sound formula cannot be worked out with the numbers that the table has now."""
 
-    def __init__(self, formula: "Formula", problem: str) -> None:
+    def __init__(self, formula: str, problem: str) -> None:
         super().__init__("invalid", f"The formula “{formula}” {problem}.")
 
 
@@ -94,7 +94,9 @@ class Formula:
         """Rounded down. Dice count as 0 until they are thrown."""
         if isinstance(self.source, int):
             return self.source
-        return 0 if self.dice else _evaluate(self, tuple((n, lookup(n)) for n in self.names))
+        if self.dice:
+            return 0
+        return _evaluate(self.source, tuple([(name, lookup(name)) for name in self.names]))
 
 
 def _read_dice(sign: str, number: str, sides: str) -> AddedDice:
@@ -127,12 +129,12 @@ def _names(node: ast.expr) -> set[str]:
 
 
 @lru_cache(maxsize=2_048)
-def _evaluate(formula: Formula, values: tuple[tuple[str, int], ...]) -> int:
+def _evaluate(formula: str, values: tuple[tuple[str, int], ...]) -> int:
     from simpleeval import SimpleEval
 
     evaluator = SimpleEval(operators=OPERATORS, functions=FUNCTIONS, names=dict(values))
     try:
-        result: int = math.floor(evaluator.eval(formula.source))
+        result: int = math.floor(evaluator.eval(formula))
     except ZeroDivisionError:
         raise FormulaError(formula, "divides by 0") from None
     if abs(result) > MAX_NUMBER:

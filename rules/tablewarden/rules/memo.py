@@ -53,7 +53,7 @@ class Computed(Generic[T]):
             scope.update(each.scope)
             if each.faults:
                 self.faults |= each.faults
-        self.scope = tuple(scope) if self.inputs else self.reads
+        self.scope = tuple(scope)
 
 
 class Memo:
@@ -87,60 +87,47 @@ class Memo:
             return False
         inputs = []
         for old in result.inputs:
-            new = self._result_of(old.call)
+            new = self.result_of(old.call)
             if new is None or (new is not old and new.value != old.value):
                 return False
             inputs.append(new)
         result.take_inputs(inputs)
         return True
 
-    def run(self, work: Callable[[Transaction], T]) -> Computed[T]:
+    def run(self, function: Callable[[Transaction, *Args], T], *args: *Args) -> Computed[T]:
         tx = self._tx.recording(self)
-        value = work(tx)
-        result = Computed(value, tuple(tx.reads), (), _NO_FAULTS)
+        return self._computed(tx, function(tx, *args))
+
+    def _computed(self, tx: Transaction, value: T, call: Call = ()) -> Computed[T]:
+        reads = tuple(tx.reads)
+        result = Computed(value, reads, (), _NO_FAULTS, call, reads)
         if tx.faults:
             result.faults = frozenset(tx.faults)
             self.errors |= tx.faults
-        result.take_inputs(tx.inputs)
+        if tx.inputs:
+            result.take_inputs(tx.inputs)
         return result
 
-    def _result_of(self, call: Call) -> Computed[Any] | None:
+    def result_of(self, call: Call) -> Computed[Any] | None:
         """None if the function raised anything but a plain `Refusal`."""
-        if call not in self._current:
-            result = self._previous.get(call)
-            if result is None or not self.holds(result):
-                result = self._attempt(call)
-            self._current[call] = result
-        return self._current[call]
+        if call in self._current:
+            return self._current[call]
+        result = self._previous.get(call)
+        if result is None or not self.holds(result):
+            result = self._attempt(call)
+        self._current[call] = result
+        return result
 
     def _attempt(self, call: Call) -> Computed[Any] | None:
         function, *args = cast(Any, call)
-
-        def work(tx: Transaction) -> object:
-            try:
-                return function(tx, *args)
-            except Refusal as refusal:
-                if type(refusal) is not Refusal:
-                    raise
-                return _Refused(refusal.reason, refusal.message)
-
+        tx = self._tx.recording(self)
         try:
-            result = self.run(work)
-        except Exception:  # Its caller runs it again, and so gets the error with its traceback.
-            return None
-        result.call = call
-        return result
-
-    def value(
-        self, tx: Transaction, function: Callable[[Transaction, *Args], T], *args: *Args
-    ) -> T:
-        result = self._result_of((function, *args))
-        if result is None:
-            return function(tx, *args)
-        tx.inputs[result] = None
-        if type(result.value) is _Refused:
-            raise Refusal(*result.value)
-        return cast(T, result.value)
+            value = function(tx, *args)
+        except Exception as error:
+            if type(error) is not Refusal:
+                return None  # Its caller runs it again, and so gets the error with its traceback.
+            value = _Refused(error.reason, error.message)
+        return self._computed(tx, value, call)
 
 
 def memoised(function: Callable[[Transaction, *Args], T]) -> Callable[[Transaction, *Args], T]:
@@ -151,8 +138,14 @@ def memoised(function: Callable[[Transaction, *Args], T]) -> Callable[[Transacti
 
     @wraps(function)
     def call(tx: Transaction, *args: *Args) -> T:
-        if tx.memo and tx.memo.state is tx.state:
-            return tx.memo.value(tx, function, *args)
-        return function(tx, *args)
+        memo = tx.memo
+        result = memo.result_of((function, *args)) if memo and memo.state is tx.state else None
+        if result is None:
+            return function(tx, *args)
+        tx.inputs[result] = None
+        if type(result.value) is _Refused:
+            raise Refusal(*result.value)
+        value: T = result.value
+        return value
 
     return call

@@ -181,10 +181,8 @@ def _checked(tx: Transaction, proposal: Proposal, by: Viewer) -> Checked:
 
 
 def _price(trial: Transaction, proposal: Proposal) -> Price | None:
-    pool = trial.rulebook.pools.get(trial.hold.pool) if trial.hold else None
-    if trial.hold and pool and pool.currency.icon:
-        currency = pool.currency
-        return Price(-trial.hold.points, currency.icon, currency.name, proposal.worded_price)
+    if (cost := trial.cost) and (currency := cost.pool.currency).icon:
+        return Price(-cost.points, currency.icon, currency.name, proposal.worded_price)
     return proposal.gain
 
 

@@ -157,8 +157,11 @@ class Pool:
     def held(self, tx: Transaction, who: str) -> int:
         """A shared pool's points are held against everyone."""
         field, value = ("who", who) if self.holder == "pc" else ("held_pool", self.name)
-        holds = (request.hold for request in tx.where(Request, field, value))
-        return sum(hold.points for hold in holds if hold and hold.pool == self.name)
+        held = 0
+        for request in tx.where(Request, field, value):
+            if request.hold and request.hold.pool == self.name:
+                held += request.hold.points
+        return held
 
     def spendable(self, tx: Transaction, who: str) -> int:
         return max(0, self.balance(tx, who) - self.held(tx, who))
@@ -202,16 +205,13 @@ class Pool:
         id = self.count_id(tx, who)
         return tx.the(SpendCount, id).points if id else 0
 
-    def check_pay(self, tx: Transaction, who: str, cost: int, limited: Limited = True) -> Hold:
-        """An approved request pays its own cost, in the period in which it was asked."""
+    def check_pay(self, tx: Transaction, who: str, points: int, limited: Limited = True) -> "Cost":
+        """An approved request pays what the GM set, whatever the limit."""
         if tx.approved and tx.approved.pool == self.name:
-            hold, limited = tx.approved, False
-        else:  # A view does not read which count it goes to, so a new round outdates no offer.
-            counted = self.count_id(tx, who) if limited and not tx.memo else ""
-            hold = Hold(pool=self.name, points=cost, count=counted)
-        tx.price, tx.hold = self.words(hold.points), hold
-        _check_payment(tx, self, who, hold.points, limited is True and not tx.force)
-        return hold
+            points, limited = tx.approved.points, False
+        tx.price, tx.cost = self.words(points), Cost(self, who, points, limited)
+        _check_payment(tx, self, who, points, limited is True and not tx.force)
+        return tx.cost
 
     def check_has(self, tx: Transaction, who: str, cost: int) -> None:
         self.check_in_play(tx, who)
@@ -241,7 +241,7 @@ class Pool:
         self, tx: Transaction, who: str, cost: int, use: str, limited: Limited = True
     ) -> Payment:
         """From temporary points first."""
-        hold = self.check_pay(tx, who, cost, limited)
+        hold = self.check_pay(tx, who, cost, limited).hold(tx)
         before, deadlines = self.lasting(tx, who), self.deadlines(tx, who)
         temporary = deadlines[: hold.points]
         self.move(tx, who, len(temporary) - hold.points, use, deadlines=deadlines[hold.points :])
@@ -345,12 +345,28 @@ class Pool:
             details.append(f"{ends} or with the scene" if with_scene else ends)
         if held := self.held(tx, who):
             details.append(f"{held} held for requests")
-        if who and self.limit and self.count_id(tx, who):
+        if who and self.limit and (id := self.count_id(tx, who)):
             with suppress(FormulaError):  # The spends say what is wrong with it.
                 most = max(0, self.limit.points(tx, who))
-                left = max(0, most - self.counted(tx, who))
+                left = max(0, most - tx.the(SpendCount, id).points)
                 details.append(f"{left} of {most} left to spend this {PERIODS[self.limit.per]}")
         return details
+
+
+class Cost(NamedTuple):
+    """What a check has found that a command costs."""
+
+    pool: Pool
+    who: str
+    points: int
+    limited: Limited
+
+    def hold(self, tx: Transaction) -> Hold:
+        """An approved request counts for the period in which it was asked."""
+        if tx.approved and tx.approved.pool == self.pool.name:
+            return tx.approved
+        counted = self.pool.count_id(tx, self.who) if self.limited else ""
+        return Hold(pool=self.pool.name, points=self.points, count=counted)
 
 
 @memoised

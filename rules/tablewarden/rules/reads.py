@@ -1,6 +1,6 @@
 """What a rule has read of a state, and which of those reads a later state has outdated."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from tablewarden.rules.model import Character, Member
 from tablewarden.rules.record import Record
@@ -35,16 +35,19 @@ def outdated_reads(old: State, new: State) -> set[Read]:
     return outdated
 
 
-def _reads_of_change(kind: str, id: str, old: Record | None, new: Record | None) -> Iterator[Read]:
+def changes_a_member(kind: str, fields: Iterable[str]) -> bool:
+    return kind == Character.record and not MEMBER_FIELDS.isdisjoint(fields)
+
+
+def _reads_of_change(kind: str, id: str, old: Record | None, new: Record | None) -> list[Read]:
     versions = [record for record in (old, new) if record is not None]
     fields = list(versions[0].__dict__)
     if old is not None and new is not None:
         was, now = old.__dict__, new.__dict__
-        fields = [name for name in fields if was[name] != now[name]]
-    yield from ((kind, id, name) for name in fields)
+        fields = [name for name in fields if was[name] is not now[name] and was[name] != now[name]]
+    reads: list[Read] = [(kind, id, name) for name in fields]
 
-    is_member_change = kind == Character.record and not MEMBER_FIELDS.isdisjoint(fields)
-    for read_as in (kind, MEMBER) if is_member_change else (kind,):
-        yield from ((read_as, id), (read_as, ALL))
-        for record in versions:
-            yield from ((read_as, ALL, name, getattr(record, name)) for name in record.indexed)
+    values = {(name, getattr(record, name)) for record in versions for name in record.indexed}
+    for read_as in (kind, MEMBER) if changes_a_member(kind, fields) else (kind,):
+        reads += [(read_as, id), (read_as, ALL), *[(read_as, ALL, *each) for each in values]]
+    return reads

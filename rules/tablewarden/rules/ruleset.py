@@ -24,7 +24,7 @@ Gauge = tuple[Currency, Meter]
 def gauge(
     tx: Transaction, currency: Currency, who: str, most: int | None = None, *details: str
 ) -> Gauge:
-    ruleset = next(each for each in tx.rulebook.rulesets.values() if currency in each.currencies)
+    _, ruleset = tx.rulebook.currencies[currency.name]
     value, pools = tx.balance(currency, who), ruleset.pools_with(currency)
     return currency, Meter(
         label=currency.label,

@@ -16,6 +16,7 @@ from tablewarden.rules.state import R, State
 
 if TYPE_CHECKING:
     from tablewarden.rules.memo import Computed, Memo
+    from tablewarden.rules.pools import Cost
     from tablewarden.rules.rulebook import Rulebook
 
 _NOUNS = {"request": "open request"}
@@ -60,7 +61,7 @@ class Transaction:
     force: bool = False
     approved: Hold | None = None
     """While an approved request is carried out: what it costs, and in which round."""
-    hold: Hold | None = None
+    cost: "Cost | None" = None
     """What a command's `check` found that it costs."""
     asked: bool = False
     """The command has become a request, which waits for an answer."""

@@ -16,6 +16,8 @@ import structlog
 
 MAX_WAITING = 10_000
 """Lines that wait for a reader who has stopped, before more are dropped."""
+GATHER_SECONDS = 0.1
+"""Waking the thread costs more than a line does, so a busy service lets lines gather."""
 EXIT_SECONDS = 1
 FILE_BYTES = 2 * 2**20
 OLDER_FILES = 3
@@ -67,7 +69,7 @@ class BackgroundStream:
     def __init__(self, stream: TextIO | RotatedFile | None) -> None:
         """`stream` is None if the program was started without it."""
         self._lines = queue.SimpleQueue[str | None]()
-        self._dropped = 0
+        self._dropped, self._finishing = 0, threading.Event()
         self._file = stream if isinstance(stream, RotatedFile) else _duplicate(stream)
         self._thread = threading.Thread(target=self._drain, name="output", daemon=True)
         self._thread.start()
@@ -89,14 +91,17 @@ class BackgroundStream:
         while (text := self._lines.get()) is not None:
             with suppress(OSError):
                 self._file.write(text)
-            if self._dropped and self._lines.empty():
-                dropped, self._dropped = self._dropped, 0
-                log.warning("log lines dropped", count=dropped)
+            if self._lines.empty():
+                if self._dropped:
+                    dropped, self._dropped = self._dropped, 0
+                    log.warning("log lines dropped", count=dropped)
+                self._finishing.wait(GATHER_SECONDS)
         with suppress(OSError):
             self._file.close()
 
     def _finish(self) -> None:
         self._lines.put(None)
+        self._finishing.set()
         self._thread.join(EXIT_SECONDS)
 
 

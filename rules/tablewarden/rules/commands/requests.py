@@ -59,7 +59,7 @@ def _request_id(tx: Transaction, command: Command) -> str:
 
 def ask(tx: Transaction, command: Command, bargain: bool = False) -> None:
     """Files a command that has passed its check, and holds the cost that the check found."""
-    who = command.subject(tx)
+    who, hold = command.subject(tx), tx.cost.hold(tx) if tx.cost else None
     request = Request(
         id=_request_id(tx, command),
         who=who,
@@ -67,7 +67,7 @@ def ask(tx: Transaction, command: Command, bargain: bool = False) -> None:
         command=command.as_data(),
         summary=_heading(tx, command).summary,
         cost=tx.price,
-        hold=tx.hold,
+        hold=hold,
         bargain=bargain,
     )
     tx.add(request)
@@ -75,9 +75,9 @@ def ask(tx: Transaction, command: Command, bargain: bool = False) -> None:
     name, summary = tx.name(who), request.summary
     if bargain:
         _log(tx, request, f"The GM offered {name}: {summary}, which {tx.price}")
-    elif tx.hold and tx.hold.points:
-        count(tx, tx.hold.count, tx.hold.points)
-        held = tx.rulebook.pools[tx.hold.pool].words(tx.hold.points)
+    elif hold and hold.points:
+        count(tx, hold.count, hold.points)
+        held = tx.rulebook.pools[hold.pool].words(hold.points)
         _log(tx, request, f"{name} asked for: {summary}, holding {held}")
     else:
         _log(tx, request, f"{name} asked for: {summary}")
@@ -204,7 +204,8 @@ class Approve(GmAnswer, do="approve", label="Approve"):
             self._on_terms(released).check(released)
         finally:
             tx.price = released.price
-        if released.approved and released.hold and released.hold.pool != released.approved.pool:
+        approved, cost = released.approved, released.cost
+        if approved and cost and cost.pool.name != approved.pool:
             raise Refusal("not_allowed", "The rules have changed what that is paid with. Deny it.")
 
     def apply(self, tx: Transaction) -> None:

@@ -1,6 +1,7 @@
 """Undo: a new entry that reverses what Tablewarden did in an earlier one."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import Field
@@ -45,6 +46,7 @@ class Undo(Command, do="undo", label="Undo"):
         for entry in reversed(taken):
             # The roll that used a spend was still made, whoever reported it.
             stays = entry is not plan.target and history.records_rolls(entry)
+            events: Iterable[Changed | Shifted | Action]
             events = history.consequences(entry) if stays else history.reversible(entry)
             if history.binds_a_field(entry):
                 # What it wrote to its field must not come off a field that the pool had before.

@@ -1,7 +1,7 @@
 """A ruleset file's pools and options, and the sheets that hold them."""
 
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -45,9 +45,11 @@ class FileBalances(Ruleset):
         self.by_id = {id: self._pool(id, currencies) for id in definition.pool}
         self.debts = {id: self._debt(id) for id, pool in definition.pool.items() if pool.debt}
         self.pools = list(self.by_id.values())
+        self._pc_pools = {pool.id: pool for pool in self.pools if pool.holder == "pc"}
+        self._table_pools = {pool.id: pool for pool in self.pools if pool.holder != "pc"}
         self.currencies = [*currencies.values(), *self.debts.values()]
 
-    @property
+    @cached_property
     def detailed(self) -> str | None:
         """The pool whose temporary points, hold, cap and round limit have fields of their own."""
         pools = self.definition.pool
@@ -110,11 +112,13 @@ class FileBalances(Ruleset):
 
     def pool(self, named: str | None) -> Pool:
         """The pool that a key of the file, or a field of a command, names."""
-        if not named and len(self.by_id) > 1:
-            raise Refusal("invalid", f"pool: name one of {listed(self.by_id)}.")
-        if named and named not in self.by_id:
+        if not named:
+            if len(self.pools) > 1:
+                raise Refusal("invalid", f"pool: name one of {listed(self.by_id)}.")
+            return self.pools[0]
+        if named not in self.by_id:
             raise Refusal("unknown", unknown("pool", named, self.by_id))
-        return self.by_id[self.definition.pool_id(named)]
+        return self.by_id[named]
 
     def id_if_needed(self, pool: Pool) -> str | None:
         """For a command's `pool`, which a file with one pool leaves out."""
@@ -138,6 +142,8 @@ class FileBalances(Ruleset):
     # Formulas
 
     def value(self, tx: Transaction, who: str, formula: Formula, amount: int = 1) -> int:
+        if isinstance(formula.source, int):
+            return formula.source
         return formula.value(lambda name: amount if name == "amount" else self.named(tx, who, name))
 
     def value_or_0(self, tx: Transaction, who: str, formula: Formula) -> int:
@@ -188,15 +194,18 @@ class FileBalances(Ruleset):
     # Sheets
 
     def pools_of(self, who: str) -> dict[str, Pool]:
-        return {id: p for id, p in self.by_id.items() if (p.holder == "pc") == (who != TABLE)}
+        return self._table_pools if who == TABLE else self._pc_pools
 
     def sheets(self, tx: Transaction, who: str) -> list[Sheet]:
         found = (tx.get(Points, pool.sheet_id(who)) for pool in self.pools_of(who).values())
         return [sheet for sheet in found if sheet]
 
     def has_sheet(self, tx: Transaction, who: str) -> bool:
-        pools = self.pools_of(who).values()
-        return not pools or any(tx.get(Points, pool.sheet_id(who), "id") for pool in pools)
+        pools = self.pools_of(who)
+        for pool in pools.values():
+            if tx.get(Points, pool.sheet_id(who), "id"):
+                return True
+        return not pools
 
     def settable(self, who: str) -> Iterable[str]:
         pools = self.pools_of(who)

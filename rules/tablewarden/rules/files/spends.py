@@ -38,6 +38,25 @@ def spends_by_command(rules: FileBalances) -> dict[str, dict[str, SpendSection]]
     return found
 
 
+@lru_cache(maxsize=1_024)
+def _fitting(
+    rules: FileBalances, verb: str, kind: str, on_roll: bool, for_another: bool
+) -> tuple[str, SpendSection]:
+    sharing = list(spends_by_command(rules)[verb].items())
+    if kind:
+        choices = [spend.choice for _, spend in sharing if spend.choice]
+        if kind not in choices:
+            raise Refusal("invalid", f"kind: {unknown('choice', kind, choices)}")
+        sharing = [(id, spend) for id, spend in sharing if spend.choice == kind]
+
+    def misfit(spend: SpendSection) -> tuple[bool, bool]:
+        wrong_timing = (spend.timing == "after") != on_roll
+        wrong_target = spend.target != "any" and (spend.target != "self") != for_another
+        return wrong_timing, wrong_target
+
+    return min(sharing, key=lambda each: misfit(each[1]))
+
+
 class Spend(FileCommand):
     """Subclasses are the named effects, which override `check_effect` and `announce`."""
 
@@ -74,20 +93,8 @@ class Spend(FileCommand):
 
     def chosen(self, tx: Transaction) -> tuple[str, SpendSection]:
         """Of the spends that share this command, the one that its fields fit."""
-        fitting = list(spends_by_command(rules_of(tx, self))[self.verb].items())
-        if self.kind:
-            choices = [spend.choice for _, spend in fitting if spend.choice]
-            if self.kind not in choices:
-                raise Refusal("invalid", f"kind: {unknown('choice', self.kind, choices)}")
-            fitting = [(id, spend) for id, spend in fitting if spend.choice == self.kind]
         for_another = self.target not in (None, self.who)
-
-        def misfit(spend: SpendSection) -> tuple[bool, bool]:
-            wrong_timing = (spend.timing == "after") != bool(self.roll)
-            wrong_target = spend.target != "any" and (spend.target != "self") != for_another
-            return wrong_timing, wrong_target
-
-        id, spend = min(fitting, key=lambda each: misfit(each[1]))
+        id, spend = _fitting(rules_of(tx, self), self.verb, self.kind, bool(self.roll), for_another)
         if spend.command and spend.timing == "before" and self.roll:
             raise Refusal("unknown", f"{self.rule(tx).label} cannot be bought after a roll.")
         return id, spend
@@ -97,11 +104,7 @@ class Spend(FileCommand):
         pool = rules.pool(spend.pool)
         payer = self._payer(tx, rules, pool)
         typed = getattr(self, self.amount_field)
-        amounts = {
-            path: rules.value(tx, payer, formula, typed)
-            for path, formula in spend.formulas.items()
-            if not path.startswith(("risk.", "suggest"))
-        }
+        amounts = {path: rules.value(tx, payer, each, typed) for path, each in spend.amounts}
         roll = tx.get(Roll, self.roll) if self.roll and spend.timing == "after" else None
         target = self.target or payer or (roll.who if roll else TABLE)
         return Plan(rules, id, spend, pool, payer, target, amounts)

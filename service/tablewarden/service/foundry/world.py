@@ -8,7 +8,6 @@ from typing import Any
 from tablewarden.rules import (
     MAX_NAME,
     MAX_NOTE,
-    MEMBER_FIELDS,
     Character,
     Entry,
     Member,
@@ -16,6 +15,7 @@ from tablewarden.rules import (
     Rulebook,
     TableSettings,
     Topic,
+    changes_a_member,
     presets,
     rulebook_of,
 )
@@ -77,10 +77,8 @@ class WorldCache:
         return self._watched
 
     def _on_entry(self, entry: Entry) -> None:
-        for change in entry.changes:
-            fields = change.before or change.after or ()
-            if change.record == Character.record and not MEMBER_FIELDS.isdisjoint(fields):
-                self._watched = None
+        if any(changes_a_member(c.record, c.before or c.after or ()) for c in entry.changes):
+            self._watched = None
 
     def actor(self, uuid: str) -> Actor | None:
         substitutes = (actor for actor in self.substitutes.values() if actor.uuid == uuid)

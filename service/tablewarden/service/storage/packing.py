@@ -18,7 +18,8 @@ def json_text(value: object) -> str:
 
 
 def packed(value: object) -> bytes:
-    compressor = zlib.compressobj(zdict=_DICTIONARY)
+    # The default memLevel clears a table of 64 KiB for each row, which gains a short row nothing.
+    compressor = zlib.compressobj(memLevel=5, zdict=_DICTIONARY)
     return compressor.compress(to_json(value)) + compressor.flush()
 
 

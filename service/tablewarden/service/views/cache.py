@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 import structlog
 
@@ -179,7 +178,7 @@ class ViewCache:
 
     def _rebuild(self, key: Key, memo: Memo, rebuilt: Rebuilt) -> None:
         """A task's card may be rebuilt twice in one refresh: for its owners, then for its task."""
-        old, new = self._built.pop(key, None), memo.run(partial(self._contained, key=key))
+        old, new = self._built.pop(key, None), memo.run(self._contained, key)
         if new.faults:
             self._faults_in[key] = new.faults
         else:
