@@ -148,7 +148,17 @@ from tablewarden.rules.sheets import (
 from tablewarden.rules.state import State, apply
 from tablewarden.rules.suggestions import option_inputs, with_suggestions
 from tablewarden.rules.transaction import Transaction, any_face
-from tablewarden.rules.values import MAX_NAME, MAX_NOTE, MAX_NUMBER, Id, Json, Label, Note, Value
+from tablewarden.rules.values import (
+    MAX_NAME,
+    MAX_NOTE,
+    MAX_NUMBER,
+    CompactValue,
+    Id,
+    Json,
+    Label,
+    Note,
+    Value,
+)
 from tablewarden.rules.words import (
     capitalised,
     duration,

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from tablewarden.rules.model import TableSettings
 from tablewarden.rules.transaction import Transaction
-from tablewarden.rules.values import MAX_NAME, Id, Json, Note, Value
+from tablewarden.rules.values import MAX_NAME, CompactValue, Id, Json, Note
 
 May = Literal["player", "request", "gm"]
 """`player`: the owner does it at once. `request`: the owner asks the GM. `gm`: the GM or Foundry
@@ -16,7 +16,7 @@ only. The GM does any of them at once."""
 Party = Annotated[tuple[Id, ...], Field(max_length=2_000)]
 
 
-class Command(Value):
+class Command(CompactValue):
     """Something that someone does. Its fields are its input; `check` and `apply` are its rule."""
 
     do: ClassVar[str]

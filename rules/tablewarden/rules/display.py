@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tablewarden.rules.values import AnyJson, Json, Value
+from tablewarden.rules.values import AnyJson, CompactValue, Json, Value
 
 InputType = Literal[
     "integer", "number", "text", "paragraph", "lines", "boolean", "choice", "choices"
@@ -45,7 +45,7 @@ class Price:
     """The rules have their own words for it, so the offer's `cost` is shown in its place."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)  # Not frozen, which would treble the cost of making one.
 class Offer:
     """Something that a user may do now, or the reason why they may not."""
 
@@ -85,7 +85,7 @@ class Offer:
     """An input of its form whose choices can each be a button, with the rest left as they are."""
 
 
-class Meter(Value):
+class Meter(CompactValue):
     """A balance at a glance, and the details that go with it."""
 
     label: str

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from tablewarden.rules.audience import EVERYONE, Audience, Viewer
 from tablewarden.rules.dice import Sides
-from tablewarden.rules.values import Json, Value
+from tablewarden.rules.values import CompactValue, Json, Value
 
 
 class Changed(Value):
@@ -64,7 +64,7 @@ class Marked(Value):
 Phrase = str | Secret | Marked
 
 
-class Said(Value):
+class Said(CompactValue):
     event: Literal["said"]
     phrases: tuple[Phrase, ...]
     audience: Audience = EVERYONE
@@ -158,7 +158,7 @@ Event = Annotated[
 ]
 
 
-class Entry(Value):
+class Entry(CompactValue):
     """One command and what came of it. A refused one has no events."""
 
     number: int

@@ -12,13 +12,16 @@ from tablewarden.rules.engine import check
 from tablewarden.rules.icons import OF_COMMANDS
 from tablewarden.rules.memo import memoised
 from tablewarden.rules.model import Member, TableSettings
-from tablewarden.rules.proposals import Proposal, inputs_of
+from tablewarden.rules.proposals import NONE, Proposal, inputs_of
 from tablewarden.rules.refusals import Refusal
 from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import Json
 
 SETS_PRICE = frozenset({"cost", "amount", "count", "power", "xp"})
 """An offer that asks for one of these fields shows no price, since that depends on the answer."""
+
+Offers = tuple[Offer | None, Offer | None]
+"""Of one listing: the GM's, and the owners'."""
 
 
 class Menu(NamedTuple):
@@ -62,7 +65,20 @@ class Listing:
 
 
 def menu(tx: Transaction, proposals: Iterable[Proposal], question: Json | None = None) -> Menu:
-    return menu_of(tx, listings(tx, proposals, question))
+    listed = listings(tx, proposals, question)
+    return _menu([(listing, _offers(tx, listing)) for listing in listed])
+
+
+def menu_of(tx: Transaction, listed: Iterable[Listing]) -> Menu:
+    """For listings that are kept, so that each is checked again only if its own reads change."""
+    return _menu([(listing, _kept_offers(tx, listing)) for listing in listed])
+
+
+def _menu(checked: list[tuple[Listing, Offers]]) -> Menu:
+    return Menu(
+        tuple([gms for _, (gms, _) in checked if gms]),
+        tuple([(listing.owners, owners) for listing, (_, owners) in checked if owners]),
+    )
 
 
 def listings(
@@ -86,24 +102,12 @@ def listings(
             has_note = inputs and "note" in proposal.ask
             listing.owners_inputs = _inputs(tx, proposal, for_gm=False) if has_note else inputs
         proposal.label = proposal.label or rule.label
-        proposal.choices, proposal.controls = {}, None  # Both would keep an old state in memory.
+        # Both would keep an old state in memory.
+        proposal.choices, proposal.controls = NONE, None
     return list(by_key.values())
 
 
-def menu_of(tx: Transaction, listed: Iterable[Listing]) -> Menu:
-    for_gm, for_owners = [], []
-    for listing in listed:
-        gms, owners = _offers(tx, listing)
-        if gms:
-            for_gm.append(gms)
-        if owners:
-            for_owners.append((listing.owners, owners))
-    return Menu(tuple(for_gm), tuple(for_owners))
-
-
-@memoised
-def _offers(tx: Transaction, listing: Listing) -> tuple[Offer | None, Offer | None]:
-    """The GM's, and the owners'."""
+def _offers(tx: Transaction, listing: Listing) -> Offers:
     proposal, gms, checked = listing.proposal, None, Checked()
     if proposal.only != "player":
         if not proposal.certain and type(proposal.command).check is not Command.check:
@@ -118,6 +122,9 @@ def _offers(tx: Transaction, listing: Listing) -> tuple[Offer | None, Offer | No
         return gms, gms
     checked = checked._replace(forcible=False)
     return gms, _offer(listing, listing.owners_inputs, checked, listing.asks)
+
+
+_kept_offers = memoised(_offers)
 
 
 def _key(command: Json, asked: tuple[str, ...], taken: Container[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -20,6 +21,7 @@ class Group(NamedTuple):
 
 
 UNGROUPED = Group("", "")
+NONE: Mapping[str, Any] = MappingProxyType({})
 
 
 @dataclass(slots=True)
@@ -32,8 +34,8 @@ class Proposal:
     """The fields that the user may fill in."""
     blank: tuple[str, ...] = ()
     """Those of them that start empty, though the command is checked with a value."""
-    choices: Mapping[str, Sequence[Choice | Member]] = field(default_factory=dict)
-    sheet_lists: Mapping[str, str] = field(default_factory=dict)
+    choices: Mapping[str, Sequence[Choice | Member]] = field(default_factory=lambda: NONE)
+    sheet_lists: Mapping[str, str] = field(default_factory=lambda: NONE)
     """By field: the list on the game system's sheet to choose it from, if the sheet has one."""
     controls: Callable[[], Iterable[Input]] | None = None
     """Builds the controls that come before those fields, such as a sheet's."""

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 from pydantic import ValidationError
 
 from tablewarden.rules.refusals import invalid
-from tablewarden.rules.values import Value
+from tablewarden.rules.values import CompactValue
 
 Key = tuple[str, str]
 """A record's kind and id."""
@@ -14,7 +14,7 @@ Key = tuple[str, str]
 KINDS: dict[str, type["Record"]] = {}
 
 
-class Record(Value):
+class Record(CompactValue):
     """One piece of state. The class variables tell undo how to treat it."""
 
     record: ClassVar[str]

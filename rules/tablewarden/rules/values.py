@@ -28,3 +28,11 @@ class Value(BaseModel):
     """Immutable, and strict about unknown keys. Its validator is built on first use."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+
+class CompactValue(Value):
+    """For values of which an open table holds dozens. They forget which fields were given, since
+    pydantic's set of those names is larger than all the rest."""
+
+    def model_post_init(self, context: object) -> None:
+        self.model_fields_set.clear()

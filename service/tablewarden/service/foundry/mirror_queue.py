@@ -1,6 +1,7 @@
 """Which actors need a new mirror. Only the latest matters, so none waits in the ledger."""
 
 import structlog
+from pydantic_core import to_json
 
 from tablewarden.rules import TABLE, Character, Entry, holder_changed
 from tablewarden.service.foundry.mirrors import mirror_of, stamped
@@ -14,8 +15,8 @@ log = structlog.get_logger()
 class MirrorQueue:
     def __init__(self, cache: WorldCache) -> None:
         self._cache, self._table = cache, cache.table
-        self._sent: dict[str, Mirror] = {}
-        """By character: the last mirror that the present writer was sent."""
+        self._sent: dict[str, bytes] = {}
+        """By character: the JSON of the last mirror that the present writer was sent."""
         self._to_check: set[str] = set()
         self.failed: set[str] = set()
         """The characters whose mirror could not be worked out."""
@@ -48,8 +49,8 @@ class MirrorQueue:
             character, actor = self._table.state.get(Character, who), self._cache.actors[who]
             if character and character.has_sheets:
                 mirror = self._mirror(character, actor)
-                if mirror and mirror != self._sent.get(who):
-                    self._sent[who] = mirror
+                if mirror and (text := to_json(mirror)) != self._sent.get(who):
+                    self._sent[who] = text
                     due.append(stamped(mirror, actor, self._table.last))
         return due
 

@@ -15,6 +15,7 @@ from tablewarden.rules import (
     PLAYERS,
     Character,
     Condition,
+    Ruleset,
     Transaction,
     Value,
     read_only,
@@ -72,8 +73,9 @@ def mirror_of(cache: WorldCache, character: Character, actor: Actor) -> Mirror:
     """A mirror with no entry number yet, so that it can be compared with the last one sent."""
     tx, epoch = read_only(cache.table.state), cache.table.meta.epoch
     fields, read_back = system_fields(cache, character, actor)
-    public = _public(tx, character)
-    on = [ruleset.name for ruleset in rulesets_of(tx, character)]
+    rulesets = rulesets_of(tx, character)
+    public = _public(tx, character, rulesets)
+    on = [ruleset.name for ruleset in rulesets]
     copy = Wrote(
         sheets=public["sheets"],
         rulesets=tuple(on) if character.public.admits(PLAYERS) else (),
@@ -108,9 +110,9 @@ def system_fields(
     return fields, {name: number for name, number in written.items() if name in values}
 
 
-def _public(tx: Transaction, character: Character) -> dict[str, Any]:
+def _public(tx: Transaction, character: Character, rulesets: list[Ruleset]) -> dict[str, Any]:
     sheets, meters = {}, list[Json]()
-    for ruleset in rulesets_of(tx, character):
+    for ruleset in rulesets:
         if report := ruleset.public_report(tx, character.id):
             sheets[ruleset.name] = report
         meters += [

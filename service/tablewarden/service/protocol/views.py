@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tablewarden.rules import Condition, Meter, Offer, Reminder, Value
+from tablewarden.rules import CompactValue, Condition, Meter, Offer, Reminder, Value
 
 
-class TablePart(Value):
+class TablePart(CompactValue):
     """The head of the panel, under the key `table`."""
 
     kind: Literal["table"] = "table"
@@ -27,7 +27,7 @@ class TablePart(Value):
     """The number of the game session, while one is open."""
 
 
-class CharacterPart(Value):
+class CharacterPart(CompactValue):
     """A character's balances, under the key `character:ID`."""
 
     kind: Literal["character"] = "character"
@@ -57,7 +57,7 @@ class OffersPart(Value):
     offers: tuple[Offer, ...]
 
 
-class TaskWords(Value):
+class TaskWords(CompactValue):
     title: str
     text: str = ""
     style: Literal["request", "bargain", "prompt", "notice"] = "notice"
@@ -107,7 +107,7 @@ class Outcome(TaskWords):
     """That balance before and after."""
 
 
-class ChatPart(Value):
+class ChatPart(CompactValue):
     """A task's chat card, under the key `chat:MESSAGE`. The writer posts the message."""
 
     kind: Literal["chat"] = "chat"
@@ -121,7 +121,7 @@ class ChatPart(Value):
     """The same for its answer. The card shows both, so that an action is one card for each user."""
 
 
-class CardPart(Value):
+class CardPart(CompactValue):
     """Buttons for a chat message. A message with several tests has a part for each."""
 
     kind: Literal["card"] = "card"

@@ -181,6 +181,7 @@ class ChecksummedFile:
                 self.db = undo.enter_context(closing(connect(path, "rw")))
                 make_durable(self.db)
             self.db.execute("PRAGMA cache_size=-32")
+            self.db.execute("PRAGMA shrink_memory")  # The first read has reserved a larger cache.
             self._opened = path.stat()
             undo.pop_all()
 
