@@ -1,7 +1,8 @@
 """What the rows of format 1 meant, and the rows of format 2 that say the same, as plain JSON."""
 
-import json
 from collections.abc import Iterable, Iterator
+
+from pydantic_core import from_json, to_json
 
 from tablewarden.service.storage.format1_records import (
     DEFAULTS,
@@ -37,26 +38,30 @@ class Converter:
     """Takes every entry in order, since a `changed` event holds only part of its record."""
 
     def __init__(self) -> None:
-        self._records: Records = {}
-        """As format 1 has them."""
+        self._records: dict[Key, bytes] = {}
+        """As format 1 has them. Every roll of a campaign is here, so they are kept as JSON."""
         self._added: list[Key] = []
         """Those that format 1 took for granted, and that format 2 stores once they are needed."""
 
     def entry_row(self, number: int, id: str, body: str, chores: str | None) -> Columns:
-        entry = {"at": 0, "user": None, "by": "", "message": "", "events": []} | json.loads(body)
+        entry = {"at": 0, "user": None, "by": "", "message": "", "events": []} | from_json(body)
         if entry["message"] == NEVER_ARRIVED:
             entry["result"] = "expired"
         entry["events"] = [new for old in entry["events"] for new in self._events(old)]
-        outbox = packed(self._outbox_item(json.loads(chores))) if chores else None
+        outbox = packed(self._outbox_item(from_json(chores))) if chores else None
         return number, id, entry["command"].get("do", ""), packed(entry), outbox
 
     def records(self, keys: Iterable[Key]) -> Records:
         """What some old records now stand as."""
-        each = (converted(kind, self._records.get((kind, id))) for kind, id in keys)
+        each = (converted(kind, self._record(kind, id)) for kind, id in keys)
         return {key: record for records in each for key, record in records.items()}
 
     def added_records(self) -> Records:
         return self.records(self._added)
+
+    def _record(self, kind: str, id: str) -> Json | None:
+        text = self._records.get((kind, id))
+        return from_json(text) if text else None
 
     def _events(self, old: Json) -> Iterator[Json]:
         if old["event"] != "changed":
@@ -72,15 +77,17 @@ class Converter:
         self, kind: str, id: str, before: Json | None, after: Json | None
     ) -> Iterator[Json]:
         """Replays an old change, and gives the changes between what its two sides convert to."""
-        current = self._records.pop((kind, id), {"id": id} if kind in IMPLICIT else None)
         if before is not None:
+            current = self._record(kind, id) or ({"id": id} if kind in IMPLICIT else None)
             if current is None:
                 raise KeyError((kind, id))
             before, after = current | before, None if after is None else current | after
         elif kind == "d20" and after:
             after = after | {"first": {"faces": after["faces"], "mode": after["mode"]}}
-        if after is not None:
-            self._records[kind, id] = after
+        if after is None:
+            self._records.pop((kind, id), None)
+        else:
+            self._records[kind, id] = to_json(after)
         return _changes(converted(kind, before), converted(kind, after))
 
     def _outbox_item(self, old: Json) -> Json:
@@ -100,7 +107,7 @@ class Converter:
         return old | added | {"amendments": amendments}
 
     def _amendment(self, message: str, old: Json) -> Json:
-        roll = self._records.get(("d20", f"{message}.{old['index']}"), DEFAULTS["d20"])
+        roll = self._record("d20", f"{message}.{old['index']}") or DEFAULTS["d20"]
         fields = {"index": old["index"], "total": old["total"], "extra": old.get("extra", 0)}
         return fields | {"groups": d20_groups(roll | old), "source": ""}
 
@@ -154,15 +161,15 @@ META_DEFAULTS: Json = {
 
 
 def meta_row(key: str, text: str) -> Columns:
-    value = json.loads(text)
+    value = from_json(text)
     if key == "world" and value:
         value = {"system_version": "", "round_seconds": 0} | value
     return "acknowledged" if key == "settled" else key, json_text(value)
 
 
 def chapter(number: int, body: str) -> Json:
-    return {"number": number, "by_undo": False, **json.loads(body)}
+    return {"number": number, "by_undo": False, **from_json(body)}
 
 
 def opening_key(chapter: int, kind: str, body: str) -> Key:
-    return kind, json.loads(body).get("id", "")
+    return kind, from_json(body).get("id", "")

@@ -88,8 +88,9 @@ def converted(kind: str, stored: Json | None) -> Records:
 
 def with_audience(old: Json) -> Json:
     """Format 1 called an audience `sight`."""
-    rest = {name: value for name, value in old.items() if name != "sight"}
-    return rest | {"audience": {"users": None, "gm": True} | old["sight"]}
+    new = dict(old)
+    new["audience"] = {"users": None, "gm": True} | new.pop("sight")
+    return new
 
 
 # Rulesets
@@ -289,6 +290,7 @@ NEW_ROLL: Json = {
     **{"asking": False, "edited_to": []},
 }
 """The fields that either kind of old roll may lack."""
+KEPT_OF_A_ROLL = {"id", "who", "message", "scene", "entry", *ROLL, *NEW_ROLL}
 
 
 def _group(sides: int, faces: list[int]) -> Json:
@@ -306,8 +308,7 @@ def d20_groups(old: Json) -> list[Json]:
 
 
 def _roll(old: Json, new: Json) -> Converted:
-    kept = {"id", "who", "message", "scene", "entry", *ROLL, *NEW_ROLL}
-    roll = NEW_ROLL | {name: value for name, value in old.items() if name in kept}
+    roll = NEW_ROLL | {name: value for name, value in old.items() if name in KEPT_OF_A_ROLL}
     return [("roll", with_audience(roll | new))]
 
 
