@@ -1,7 +1,9 @@
 """What a long campaign costs, beside a short one."""
 
+import asyncio
 import time
 
+from tablewarden.service.tables.followers import CHECK_AFTER_SECONDS
 from tests.benchmark import servers
 from tests.benchmark.campaign import campaign
 from tests.benchmark.host import close, writers
@@ -14,13 +16,14 @@ async def long_campaign(figures, folder, size):
     against = f"{long:,} entries against {short:,}"
     for _ in range(size.rounds):
         with servers.service(folder) as service:
-            await close(await writers(service, [warm_up]))
+            await _connecting(service, warm_up)  # A process loads the rules for its first table.
             for name in ("Opening a table", "Reconnecting"):
                 times = [await _connecting(service, token) for token in tokens]
                 figures.add(f"{name}, {against}", "ms", *times, "at most 2×")
 
             tabs = await writers(service, [tokens[0], new])
-            await servers.until_idle(service)  # A large ledger is checked as it opens.
+            await asyncio.sleep(CHECK_AFTER_SECONDS)
+            await servers.until_idle(service)  # The large ledger has been checked.
             for _ in range(100 * size.seconds):
                 for tab in tabs:
                     await tab.step()
@@ -31,6 +34,7 @@ async def long_campaign(figures, folder, size):
 
 async def _connecting(service, token):
     """From dialling to the answer to a first command, in milliseconds."""
+    await servers.until_idle(service)
     started = time.perf_counter()
     (tab,) = await writers(service, [token])
     await tab.command("time.advance", seconds=0)

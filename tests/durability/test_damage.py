@@ -14,6 +14,7 @@ from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.ledger import Commit, Ledger
 from tablewarden.service.storage.sqlite import StorageError
 from tablewarden.service.storage.verify import faults
+from tablewarden.service.tables import followers
 from tablewarden.service.tables.table import Table
 from tests.durability.evening import Evening
 from tests.service.world import Gone
@@ -111,10 +112,12 @@ async def test_damage_done_during_play_stops_a_large_ledger_at_the_next_backup(
     service, new_link, monkeypatch
 ):
     monkeypatch.setattr(sqlite, "CHECKED_AT_OPENING", 0)
+    monkeypatch.setattr(followers, "CHECK_AFTER_SECONDS", 0)
     evening = Evening(await new_link("surges"), 1)
     await evening.play(25)
     await service.registry.close()
     await evening.resume()
+    await evening.link.settle()  # A checkpoint that was still to be saved would change the file.
     await asyncio.gather(*service.registry._checker._stops)
     spoil_an_old_entry(path := service.folder.ledger(evening.link.table))
     data = path.read_bytes()

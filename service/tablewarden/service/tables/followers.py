@@ -73,10 +73,12 @@ def _closes_session(event: Event) -> bool:
 
 STEPS_BETWEEN_LOOKS = 100_000
 """How much SQLite does, some milliseconds' worth, before it looks whether it should stop."""
+CHECK_AFTER_SECONDS = 2
+"""By then, the tab that opened the table has caught up, which the check would have slowed."""
 
 
 class BackgroundCheck:
-    """Reads a large ledger whole as its table opens, so that damage is found before play.
+    """Reads a large ledger whole just after its table opens, so that damage is found before play.
 
     One ledger at a time, so that checks never take the disk or the threads from play.
     """
@@ -84,14 +86,23 @@ class BackgroundCheck:
     def __init__(self) -> None:
         self._one_at_a_time = asyncio.Lock()
         self._stops: dict[asyncio.Task[None], threading.Event] = {}
+        self._timers: dict[LiveTable, asyncio.TimerHandle] = {}
 
     def check(self, live: LiveTable) -> None:
+        loop = asyncio.get_running_loop()
+        self._timers[live] = loop.call_later(CHECK_AFTER_SECONDS, self._start, live)
+
+    def _start(self, live: LiveTable) -> None:
+        del self._timers[live]
         stop = threading.Event()
         task = asyncio.create_task(self._check(live, stop))
         self._stops[task] = stop
         task.add_done_callback(self._stops.pop)
 
     async def stop(self) -> None:
+        for timer in self._timers.values():
+            timer.cancel()
+        self._timers.clear()
         for stop in self._stops.values():
             stop.set()
         await asyncio.gather(*self._stops)
