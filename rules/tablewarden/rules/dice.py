@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from tablewarden.rules.values import MAX_COUNT, Value
+from tablewarden.rules.values import MAX_COUNT, CompactValue
 
 MAX_THROWS = 2_000
 """In one group. A die that would explode past this stops."""
@@ -20,7 +20,7 @@ def faces_of(sides: Sides) -> range:
     return range(-1, 2) if sides == "F" else range(1, sides + 1)
 
 
-class Group(Value):
+class Group(CompactValue):
     """Dice of one size that were thrown together, such as the `2d20kh` of a formula."""
 
     sides: Sides

@@ -5,13 +5,14 @@ function gives the same value again, its callers are not run. So a balance that 
 has one function ask whether 1 point can be paid, and checks none of the spends that cost 1.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from array import array
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple, cast
 
 from tablewarden.rules.model import RulesetFile, TableSettings
-from tablewarden.rules.reads import ALL, Read, outdated_reads
+from tablewarden.rules.reads import ALL, outdated_reads
 from tablewarden.rules.refusals import Reason, Refusal
 from tablewarden.rules.state import State
 from tablewarden.rules.transaction import Transaction
@@ -25,7 +26,6 @@ Call = tuple[Hashable, ...]
 
 _RULEBOOK_READS = ((TableSettings.record, ""), (RulesetFile.record, ALL))
 """Every result depends on these, so none lists them."""
-_NO_FAULTS = frozenset[str]()
 
 
 class _Refused(NamedTuple):
@@ -37,15 +37,17 @@ class _Refused(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Computed(Generic[T]):
+    """Reads are kept as their hashes, at a tenth of the size. A collision only repeats work."""
+
     value: T
-    reads: tuple[Read, ...]
-    inputs: tuple["Computed[Any]", ...]
-    """The results of the memoised functions that it called, in order."""
-    faults: frozenset[str]
-    """The parts that `Transaction.contain` left out, of it or of its inputs."""
-    call: Call = ()
-    scope: tuple[Read, ...] = ()
+    call: Call
+    reads: Sequence[int]
+    scope: Sequence[int]
     """Its reads and those of its inputs."""
+    inputs: tuple["Computed[Any]", ...] = ()
+    """The results of the memoised functions that it called, in order."""
+    faults: frozenset[str] = frozenset()
+    """The parts that `Transaction.contain` left out, of it or of its inputs."""
 
     def take_inputs(self, inputs: Iterable["Computed[Any]"]) -> None:
         self.inputs, scope = tuple(inputs), set(self.reads)
@@ -53,7 +55,7 @@ class Computed(Generic[T]):
             scope.update(each.scope)
             if each.faults:
                 self.faults |= each.faults
-        self.scope = tuple(scope)
+        self.scope = array("q", scope)
 
 
 class Memo:
@@ -62,6 +64,7 @@ class Memo:
     def __init__(self, tx: Transaction, previous: State) -> None:
         self._tx, self.state = tx, tx.state
         self.outdated = outdated_reads(previous, tx.state)
+        self._is_untouched = set(map(hash, self.outdated)).isdisjoint
         self.errors: dict[str, Exception] = {}
         """By the part that each spoilt. No result holds one, since its traceback holds a state."""
         self._has_new_rules = not self.outdated.isdisjoint(_RULEBOOK_READS)
@@ -72,18 +75,17 @@ class Memo:
         """Those with a change in their scope. Of each, `holds` decides."""
         if self._has_new_rules:
             return list(results)
-        is_untouched = self.outdated.isdisjoint
-        return [key for key, result in results.items() if not is_untouched(result.scope)]
+        return [key for key, result in results.items() if not self._is_untouched(result.scope)]
 
     def holds(self, result: Computed[Any]) -> bool:
         """Whether a result of the previous state is right for this one too."""
         if self._has_new_rules:
             return False
-        if self.outdated.isdisjoint(result.scope):
+        if self._is_untouched(result.scope):
             return True
         for each in result.inputs:  # A result that is worked out again may still reuse these.
             self._previous[each.call] = each
-        if result.faults or not self.outdated.isdisjoint(result.reads):
+        if result.faults or not self._is_untouched(result.reads):
             return False
         inputs = []
         for old in result.inputs:
@@ -99,8 +101,8 @@ class Memo:
         return self._computed(tx, function(tx, *args))
 
     def _computed(self, tx: Transaction, value: T, call: Call = ()) -> Computed[T]:
-        reads = tuple(tx.reads)
-        result = Computed(value, reads, (), _NO_FAULTS, call, reads)
+        reads = array("q", map(hash, tx.reads))
+        result = Computed(value, call, reads, scope=reads)
         if tx.faults:
             result.faults = frozenset(tx.faults)
             self.errors |= tx.faults

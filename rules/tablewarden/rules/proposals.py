@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -21,7 +20,8 @@ class Group(NamedTuple):
 
 
 UNGROUPED = Group("", "")
-NONE: Mapping[str, Any] = MappingProxyType({})
+NONE: Mapping[str, Any] = {}
+"""Shared by all that have no choices or lists, since a table holds dozens."""
 
 
 @dataclass(slots=True)

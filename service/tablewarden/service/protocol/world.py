@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, OnErrorOmit, field_validator
 
-from tablewarden.rules import Id, Value
+from tablewarden.rules import CompactValue, Id, Value
 from tablewarden.rules import Json as Json
 
 MAX_ACTORS = 2_000
@@ -58,7 +58,7 @@ class Item(Value):
     """By path, for those of `Watch.item_paths` that exist."""
 
 
-class Actor(Value):
+class Actor(CompactValue):
     """Its owner can store anything, so an odd name, item or sum never spoils the frame."""
 
     uuid: Id

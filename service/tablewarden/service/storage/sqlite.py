@@ -70,7 +70,10 @@ def connect(path: Path, mode: Literal["ro", "rw", "rwc"]) -> sqlite3.Connection:
     uri = f"{file_uri(path.resolve())}?mode={mode}"
     if mode == "ro" and _is_frozen(path):
         uri += "&immutable=1"
-    return sqlite3.connect(uri, uri=True, check_same_thread=False, isolation_level=None)
+    # Each open table has one, and would otherwise keep every statement of its opening.
+    return sqlite3.connect(
+        uri, uri=True, check_same_thread=False, isolation_level=None, cached_statements=4
+    )
 
 
 def file_uri(path: PurePath) -> str:
