@@ -24,7 +24,7 @@ VIEWERS = (GM, *(Viewer(f"p{n}") for n in range(4)))
 class Fight:
     """A table whose views are drawn after every step, for a GM and four players."""
 
-    def __init__(self, size, cost, ruleset):
+    def __init__(self, size, cost, ruleset, forms):
         sheets = {"surges": {"pool": 3}} if ruleset == "surges" else {}
         party = [
             {"who": f"pc{n}", "owners": [f"p{n}"], "level": 12, "set": sheets} for n in range(size)
@@ -32,14 +32,15 @@ class Fight:
         files = [presets()[ruleset].text] if ruleset in presets() else []
         setup = {"rulesets": [ruleset], "files": files, "characters": party}
         self.table = Table({"do": "table.setup", **setup})
-        self.cache, self.cost = ViewCache(CONTEXT, []), cost
+        self.context = CONTEXT._replace(forms=forms)
+        self.cache, self.cost = ViewCache(self.context, []), cost
 
     async def step(self, do, by=GM, **fields):
         self.cost.clear()
         entry = self.table.do({"do": do, **fields}, by)
         assert entry.accepted, entry.message
         self.cache.on_entry(entry)
-        changes = await self.cache.refresh(self.table.state, CONTEXT, set())
+        changes = await self.cache.refresh(self.table.state, self.context, set())
         views = addressed(((each, False, changes(each)) for each in VIEWERS), patching=True)
         self.cost["bytes"] = len(to_json(views))
         return self.cost.copy()
@@ -70,8 +71,8 @@ def start_fight(monkeypatch):
     monkeypatch.setattr(menus, "check", counted)
     monkeypatch.setattr(ViewCache, "_section", counted_section)
 
-    async def start_fight(size, ruleset="surges"):
-        fight = Fight(size, cost, ruleset)
+    async def start_fight(size, ruleset="surges", forms=False):
+        fight = Fight(size, cost, ruleset, forms)
         await fight.step("session.start")
         if ruleset == "surges":
             await fight.turn(0)
@@ -82,15 +83,16 @@ def start_fight(monkeypatch):
     return start_fight
 
 
-async def test_a_step_runs_few_checks_and_sends_few_bytes(start_fight):
-    fight = await start_fight(4)
+@pytest.mark.parametrize(("forms", "most_bytes"), [(False, 1_600), (True, 2_200)])
+async def test_a_step_runs_few_checks_and_sends_few_bytes(start_fight, forms, most_bytes):
+    fight = await start_fight(4, forms=forms)
 
     steps = [step for number in range(1, 9) for step in await fight.turn(number)]
 
     total = sum(steps, Counter())
     assert 0 < total["checks"] / len(steps) < 4
     assert 0 < total["sections"] / len(steps) < 4
-    assert 0 < total["bytes"] / len(steps) < 1_600
+    assert 0 < total["bytes"] / len(steps) < most_bytes
 
 
 async def test_a_step_within_a_round_costs_no_more_in_a_large_party(start_fight):

@@ -51,7 +51,7 @@ class Checked(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Listing:
-    """All of an offer that does not depend on its check, which is redone more often."""
+    """All of an offer but its check and its `controls`, which are redone more often."""
 
     proposal: Proposal
     key: str
@@ -102,17 +102,17 @@ def listings(
             has_note = inputs and "note" in proposal.ask
             listing.owners_inputs = _inputs(tx, proposal, for_gm=False) if has_note else inputs
         proposal.label = proposal.label or rule.label
-        # Both would keep an old state in memory.
-        proposal.choices, proposal.controls = NONE, None
+        proposal.choices = NONE  # They would keep old records in memory.
     return list(by_key.values())
 
 
 def _offers(tx: Transaction, listing: Listing) -> Offers:
     proposal, gms, checked = listing.proposal, None, Checked()
+    controls = tuple(proposal.controls(tx)) if proposal.controls and not listing.form else ()
     if proposal.only != "player":
         if not proposal.certain and type(proposal.command).check is not Command.check:
             checked = _checked(tx, proposal, GM)
-        gms = _offer(listing, listing.inputs, checked)
+        gms = _offer(listing, controls + listing.inputs, checked)
     if not listing.owners:
         return gms, None
     # A command that an owner plays at once meets the same checks as the GM's.
@@ -121,7 +121,7 @@ def _offers(tx: Transaction, listing: Listing) -> Offers:
     elif listing.owners_inputs is listing.inputs and not checked.forcible:
         return gms, gms
     checked = checked._replace(forcible=False)
-    return gms, _offer(listing, listing.owners_inputs, checked, listing.asks)
+    return gms, _offer(listing, controls + listing.owners_inputs, checked, listing.asks)
 
 
 _kept_offers = memoised(_offers)
@@ -195,7 +195,7 @@ def _price(trial: Transaction, proposal: Proposal) -> Price | None:
 
 def _inputs(tx: Transaction, proposal: Proposal, for_gm: bool) -> tuple[Input, ...]:
     """Only the GM is told who will read a note."""
-    command, inputs = proposal.command, list(proposal.controls() if proposal.controls else ())
+    command, inputs = proposal.command, []
     for name in proposal.ask:
         is_blank = name in proposal.blank
         hint = _readers(tx, command.subject(tx)) if name == "note" and for_gm else ""

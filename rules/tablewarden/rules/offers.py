@@ -52,8 +52,8 @@ def table_proposals(tx: Transaction) -> Iterator[Proposal]:
     if tx.the(Session).open:
         yield Proposal(EndSession(), confirm="End the game session, and the scene?", prominent=True)
     yield from from_rulesets(tx, lambda ruleset: ruleset.table_offers(tx))
-    sheet = partial(_sheet_form, tx, None)
-    if sheet():
+    sheet = partial(_sheet_form, who=TABLE)
+    if sheet(tx):
         adjust, label = Adjust(set={}), "Adjust the table"
         yield Proposal(adjust, label, ("note",), controls=sheet, button=SAVE, group=MANAGE)
     note = WriteNote(note="any")
@@ -62,8 +62,8 @@ def table_proposals(tx: Transaction) -> Iterator[Proposal]:
     yield Proposal(Pause(), group=MANAGE)
 
 
-def _sheet_form(tx: Transaction, character: Member | None) -> list[Input]:
-    who = character.id if character else TABLE
+def _sheet_form(tx: Transaction, who: str) -> list[Input]:
+    character = tx.member(who) if who != TABLE else None
     return from_rulesets(tx, lambda each: nested(f"set.{each.name}", each.form(tx, who)), character)
 
 
@@ -98,7 +98,7 @@ def character_proposals(tx: Transaction, character: Member) -> Iterator[Proposal
             yield Proposal(JoinSession(who=who), group=Group("session", "Game session"))
         for kind in rewarded_rests(tx):
             yield Proposal(PartyRest(kind=kind, party=(who,)), f"{titled(kind)} rest", group=MANAGE)
-    sheet = partial(_sheet_form, tx, character)
+    sheet = partial(_sheet_form, who=who)
     adjust = Adjust(who=who, set={})
     yield Proposal(adjust, ask=("note",), controls=sheet, button=SAVE, group=MANAGE, prominent=True)
     labels: dict[Status, str] = {"active": "Make active", "benched": "Bench", "retired": "Retire"}

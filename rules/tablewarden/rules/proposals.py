@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from tablewarden.rules.command import Command
 from tablewarden.rules.display import Choice, Input, InputType, Price
 from tablewarden.rules.model import Member
+from tablewarden.rules.transaction import Transaction
 from tablewarden.rules.values import MAX_COUNT, MAX_NAME, MAX_NOTE
 from tablewarden.rules.words import titled
 
@@ -37,7 +38,7 @@ class Proposal:
     choices: Mapping[str, Sequence[Choice | Member]] = field(default_factory=lambda: NONE)
     sheet_lists: Mapping[str, str] = field(default_factory=lambda: NONE)
     """By field: the list on the game system's sheet to choose it from, if the sheet has one."""
-    controls: Callable[[], Iterable[Input]] | None = None
+    controls: Callable[[Transaction], Iterable[Input]] | None = None
     """Builds the controls that come before those fields, such as a sheet's."""
     hint: str = ""
     confirm: str = ""

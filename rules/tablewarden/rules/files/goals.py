@@ -79,13 +79,14 @@ def goal_proposals(tx: Transaction, rules: FileBalances, who: str) -> Iterator[P
         yield Proposal(
             WriteGoals(verb=WriteGoals.do, **fields),
             f"Edit {series(heading.lower() for heading in section.personal.values())}",
-            controls=partial(_controls, section.personal, lists),
+            controls=partial(_controls, headings=section.personal, pool=pool, who=who),
             hint=f"Only the GM and {tx.name(who)}’s player see these.",
             group=rules.group,
         )
 
 
-def _controls(headings: dict[str, str], lists: Lists) -> Iterator[Input]:
+def _controls(tx: Transaction, headings: dict[str, str], pool: Pool, who: str) -> Iterator[Input]:
+    lists = _goals(tx, pool, who).lists
     for reason, heading in headings.items():
         label, goals = f"{heading}, one a line", lists.get(reason, ())
         yield Input(name=f"goals.{reason}", label=label, type="lines", value=[*goals])
