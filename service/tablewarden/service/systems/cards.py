@@ -137,7 +137,8 @@ class CardEditor:
         card, layout = self._card, self._layout
         # A roll that is not as the last amendment left it has been edited, and starts afresh.
         originals, last = card.originals(), f"last{to.index}"
-        renewed = originals.get(last) not in (None, _fingerprint(stored.roll, before))
+        left_as = originals.get(last)
+        renewed = left_as is not None and left_as != _fingerprint(stored.roll, before)
         first_roll = terms.load(card.first(f"roll{to.index}", terms.dump(stored.roll), renewed))
         if (first := layout.parse(card, dataclasses.replace(stored, roll=first_roll))) is None:
             raise UnreadableError("the message's record of its first roll has been changed")
