@@ -1,10 +1,8 @@
 """A page's headline, filters, tables and timeline agree, for every viewer, whatever is played."""
 
-import asyncio
 import re
-import tempfile
 from collections import Counter
-from pathlib import Path
+from itertools import pairwise
 
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
@@ -95,20 +93,12 @@ def campaigns(draw):
     return [setup, *(command for run in draw(runs) for command in run)]
 
 
-def test_every_figure_agrees(full):
-    seen = Counter()
-
-    async def play(root, commands):
-        async with Campaign(root) as campaign:
-            for place, command in enumerate(commands):
-                by_player = place % 3 == 2 and command["do"].startswith("own.")
-                await campaign.submit(command, Viewer(command.get("who")) if by_player else GM)
-        check(campaign)
-        for review in campaign.reviews(latest_only=True):
-            seen.update(spends=len(review.spends), digests=not review.is_whole)
+def different_campaigns(draws):
+    """Most that Hypothesis draws only vary an earlier one, and would cost as much to check."""
+    different, known = [], set()
 
     @settings(
-        max_examples=300 if full else 15,
+        max_examples=draws,
         derandomize=True,
         deadline=None,
         database=None,
@@ -116,11 +106,29 @@ def test_every_figure_agrees(full):
         suppress_health_check=list(HealthCheck),
     )
     @given(campaigns())
-    def holds(commands):
-        with tempfile.TemporaryDirectory() as root, small_blocks(5):
-            asyncio.run(play(Path(root), commands))
+    def keep_if_new(commands):
+        pairs = set(pairwise(map(repr, commands)))
+        if len(pairs - known) >= 10:
+            different.append(commands)
+            known.update(pairs)
 
-    holds()
+    keep_if_new()
+    return different
+
+
+async def test_every_figure_agrees(full, tmp_path):
+    seen = Counter()
+    for number, commands in enumerate(different_campaigns(500 if full else 25)):
+        print(commands)  # For whoever reads a failure.
+        with small_blocks(5):
+            async with Campaign(tmp_path / str(number)) as campaign:
+                for place, command in enumerate(commands):
+                    by_player = place % 3 == 2 and command["do"].startswith("own.")
+                    await campaign.submit(command, Viewer(command.get("who")) if by_player else GM)
+            check(campaign)
+            for review in campaign.reviews(latest_only=True):
+                seen.update(spends=len(review.spends), digests=not review.is_whole)
+
     assert seen["spends"] > 5 and seen["digests"] > 5
 
 
