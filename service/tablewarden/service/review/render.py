@@ -1,5 +1,6 @@
 """Renders a report. Run as a module, it reads the request on standard input."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -39,6 +40,7 @@ def _encoded(job: Job) -> Iterator[bytes]:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)  # A report makes many small objects and few cycles.
     if sys.platform != "win32":
         os.nice(10)
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:
