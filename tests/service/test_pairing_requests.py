@@ -1,6 +1,7 @@
 """Pairing by Allow: who may ask, what a flood of requests does, and what Allow gives."""
 
 import asyncio
+import shutil
 
 import pytest
 
@@ -8,6 +9,9 @@ from tablewarden.service import pairing_requests
 from tablewarden.service.auth import Authenticator
 from tablewarden.service.pairing_requests import MAX_REQUESTS
 from tablewarden.service.protocol import PROTOCOL
+from tablewarden.service.protocol.world import World
+from tablewarden.service.storage import format1
+from tests.durability.specimen import LEDGERS
 from tests.service.foundry import ORIGIN, WORLD
 
 FORGE = "https://vale.forge.example"
@@ -23,9 +27,9 @@ def requests(service):
 def ask(open_tab):
     """Returns the tab, with the service's `first` frame."""
 
-    async def ask(origin=ORIGIN, **fields):
+    async def ask(origin=ORIGIN, world=WORLD, **fields):
         tab = await open_tab(origin)
-        await tab.send("request_pairing", protocol=PROTOCOL, label="Morgan", world=WORLD, **fields)
+        await tab.send("request_pairing", protocol=PROTOCOL, label="Morgan", world=world, **fields)
         tab.first = await tab.next()
         return tab
 
@@ -131,6 +135,25 @@ async def test_a_new_world_keeps_its_table_across_a_restart(
     service.authenticator.requests = requests
 
     assert (await allow(await ask()))["table"] == first["table"]
+
+
+async def test_a_new_world_keeps_its_table_under_a_new_title(service, ask, allow):
+    table = (await allow(await ask()))["table"]
+    async with service.registry.use(table) as live:
+        live.table.remember(world=World(**WORLD))
+        await live.table.save()
+
+    assert (await allow(await ask(world=WORLD | {"title": "The Dale"})))["table"] == table
+    assert (await allow(await ask(world=WORLD | {"id": "copy"})))["table"] != table
+
+
+async def test_looking_for_a_worlds_table_converts_no_old_ledger(service, ask, allow, monkeypatch):
+    """The start page looks at each refresh, and a long campaign takes many seconds to convert."""
+    shutil.copy(LEDGERS / "format-1.sqlite", service.folder.ledger("old"))
+    service.access.issue("token", "old", origin=ORIGIN)
+    monkeypatch.delattr(format1, "Converter")
+
+    assert (await allow(await ask()))["table"] != "old"
 
 
 async def test_a_second_code_starts_a_table_only_for_another_world(service, open_tab):

@@ -18,7 +18,6 @@ from tablewarden.service.protocol.reading import LinkError
 from tablewarden.service.storage.access import Access, Grant, RevokedError
 from tablewarden.service.storage.folder import Folder
 from tablewarden.service.storage.formats import peek
-from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.sqlite import StorageError
 
 BAD_CODE = (
@@ -118,13 +117,10 @@ class Authenticator:
         site = next((grant.origin for grant in self.access.paired(table) if grant.origin), None)
         if not (frame.world and site and (site == origin or is_local(URL(site)))):
             return False
-        name, _ = peek(self._folder.ledger(table))  # Opening an old ledger would migrate a copy.
-        if name != _table_name(frame):
+        ledger = peek(self._folder.ledger(table))
+        if ledger.checkpoint:
             return False
-        with Ledger(self._folder.ledger(table)) as ledger:
-            meta = ledger.meta()
-        # A ledger learns its world's id only when a tab first takes the lease.
-        return not meta.checkpoint and (meta.world is None or meta.world.id == frame.world.id)
+        return ledger.world == frame.world.id if ledger.world else ledger.name == _table_name(frame)
 
     def _existing_pairing(self, pair: PairingFrame, origin: str | None) -> Paired | None:
         """A browser that still has a token for its world's table keeps both."""

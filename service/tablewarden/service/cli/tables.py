@@ -50,8 +50,8 @@ def tables(data: Path, as_json: bool) -> None:
 
 def _describe(folder: Folder, table: str) -> dict[str, object]:
     try:
-        name, last = peek(folder.ledger(table))
-        return {"id": table, "name": name, "entries": last}
+        ledger = peek(folder.ledger(table))
+        return {"id": table, "name": ledger.name, "entries": ledger.last}
     except StorageError as error:
         return {"id": table, "error": str(error)}
 

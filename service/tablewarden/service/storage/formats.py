@@ -55,15 +55,20 @@ SCHEMAS = {1: _FORMAT_1, FORMAT: SCHEMA}
 class Summary(NamedTuple):
     name: str
     last: int
+    world: str | None
+    """Its world's id, which a ledger learns when a tab first takes the lease."""
+    checkpoint: int
 
 
 def peek(path: Path) -> Summary:
-    """A table's name and latest entry, without the cost of converting a whole file."""
+    """What a list of tables needs, without the cost of converting a whole file."""
     with closing(ChecksummedFile(path, SCHEMAS)) as file:
-        meta = "memo" if file.format == 1 else "meta"
-        query = f"SELECT * FROM {meta} WHERE key = 'name'"
-        names = list(file.read(lambda _, value: str(json.loads(value)), query))
-        if not names:
+        table = "memo" if file.format == 1 else "meta"
+        query = f"SELECT * FROM {table} WHERE key IN ('name', 'world', 'checkpoint')"
+        meta = dict(file.read(lambda key, value: (key, json.loads(value)), query))
+        if "name" not in meta:
             raise DamagedError(path, "it has no name")
         query = "SELECT * FROM entries ORDER BY number DESC LIMIT 1"
-        return Summary(names[0], max(file.read(lambda number, *_: int(number), query), default=0))
+        last = max(file.read(lambda number, *_: int(number), query), default=0)
+    world = meta.get("world")
+    return Summary(meta["name"], last, world["id"] if world else None, meta.get("checkpoint", 0))
