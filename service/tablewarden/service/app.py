@@ -25,19 +25,25 @@ def create_app(service: Service) -> web.Application:
     app.router.add_get("/healthz", health)
     app.router.add_get("/link", link)
     app.add_routes(files.routes)
-    for path in ("/", "/t/{rest:.+}"):
-        app.router.register_resource(Pages(path))
+    app.router.register_resource(Pages("/"))
     app.on_startup.append(start)
     app.on_shutdown.append(close_tables)
     app.on_cleanup.append(close_access)
     return app
 
 
-class Pages(web.DynamicResource):
-    """Hands a path on to the dashboard's routes, which need the rules and are loaded only then."""
+class Pages(web.PlainResource):
+    """Hands a path on to the dashboard's routes, which need the rules and are loaded only then.
 
-    async def resolve(self, request: web.Request) -> tuple[web.UrlMappingMatchInfo, set[str]]:
-        return await _dashboard().resolve(request), set()
+    aiohttp asks a resource at "/" about every path that no other has answered.
+    """
+
+    async def resolve(
+        self, request: web.Request
+    ) -> tuple[web.UrlMappingMatchInfo | None, set[str]]:
+        if request.path == "/" or request.path.startswith("/t/"):
+            return await _dashboard().resolve(request), set()
+        return None, set()
 
 
 @cache
