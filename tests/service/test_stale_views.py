@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from tablewarden.rules import GM, Healing, Memo, SystemCard, Viewer, menus, offers
+from tablewarden.rules.files.ruleset import FileRuleset
 from tablewarden.service.views.cache import ViewCache
 from tablewarden.service.views.sections import ViewContext
 from tablewarden.service.views.task_cards import TaskCards
@@ -71,6 +72,21 @@ def test_a_card_that_changes_twice_in_one_refresh_is_new_to_a_new_owner():
 
     was, now = drawn.refresh()(Viewer("bo"))[card]
     assert (was, now.outcome.status) == (None, "approved")
+
+
+def test_a_fault_is_shown_though_it_changes_no_offer(monkeypatch):
+    def form(self, tx, who):
+        if who and tx.character(who, "hp").hp == 3:
+            raise KeyError("a fault")
+        return []
+
+    monkeypatch.setattr(FileRuleset, "form", form)
+    drawn, context = Drawn(), CONTEXT._replace(forms=True)
+    drawn.refresh(context)
+
+    drawn.do("character.update", who="ana", hp=3)
+
+    assert any(key.startswith("task:fault:") for key in drawn.view(context))
 
 
 def test_a_lasting_fault_keeps_no_old_states(monkeypatch):

@@ -90,7 +90,7 @@ class Memo:
         inputs = []
         for old in result.inputs:
             new = self.result_of(old.call)
-            if new is None or (new is not old and new.value != old.value):
+            if new is None or (new is not old and (new.faults or new.value != old.value)):
                 return False
             inputs.append(new)
         result.take_inputs(inputs)
