@@ -108,6 +108,17 @@ def test_a_reroll_is_asked_for_once_and_names_its_roll(blind, summary):
     assert [offer.label for offer in table.menus()[-1].to(ANA)] == ["Withdraw", "Reroll", "+1d6"]
 
 
+def test_a_request_to_repay_holds_xp_in_the_words_of_its_own_rules():
+    table = surges(needs_approval=["surges.repay"])
+    table.do({"do": "adjust", "who": "ana", "set": {"surges": {"pool": 0}}})
+    table.do({"do": "surges.desperate", "who": "ana"})
+    table.do({"do": "character.update", "who": "ana", "xp": 5000})
+
+    (line,) = table.do({"do": "surges.repay", "who": "ana"}, ANA).logged(GM)
+
+    assert line.endswith("holding 1 XP.")
+
+
 def test_a_gms_note_says_who_will_read_it():
     table = surges()
 

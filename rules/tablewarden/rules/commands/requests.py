@@ -59,7 +59,8 @@ def _request_id(tx: Transaction, command: Command) -> str:
 
 def ask(tx: Transaction, command: Command, bargain: bool = False) -> None:
     """Files a command that has passed its check, and holds the cost that the check found."""
-    who, hold = command.subject(tx), tx.cost.hold(tx) if tx.cost else None
+    who, cost = command.subject(tx), tx.cost
+    hold = cost.hold(tx) if cost else None
     request = Request(
         id=_request_id(tx, command),
         who=who,
@@ -75,9 +76,9 @@ def ask(tx: Transaction, command: Command, bargain: bool = False) -> None:
     name, summary = tx.name(who), request.summary
     if bargain:
         _log(tx, request, f"The GM offered {name}: {summary}, which {tx.price}")
-    elif hold and hold.points:
+    elif cost and hold and hold.points:
         count(tx, hold.count, hold.points)
-        held = tx.rulebook.pools[hold.pool].words(hold.points)
+        held = cost.pool.words(hold.points)
         _log(tx, request, f"{name} asked for: {summary}, holding {held}")
     else:
         _log(tx, request, f"{name} asked for: {summary}")
