@@ -149,8 +149,10 @@ class LiveTable:
             return
         viewers = self._viewers(peer)
         known, peer.viewers = peer.viewers, set(viewers)
-        whole = changes if known >= peer.viewers else self.view_cache.whole()
-        updates = [(v, False, changes(v)) if v in known else (v, True, whole(v)) for v in viewers]
+        updates = [(viewer, False, changes(viewer)) for viewer in viewers if viewer in known]
+        if len(updates) < len(viewers):
+            whole = self.view_cache.whole()
+            updates += [(viewer, True, whole(viewer)) for viewer in viewers if viewer not in known]
         if views := addressed(updates, peer.takes_patches):
             peer.send(Views(views=views))
 

@@ -36,7 +36,10 @@ def changes_in(sections: list[tuple[Section, Section]]) -> PerViewer[Changes]:
 
 
 def addressed(updates: Iterable[tuple[Viewer, bool, Changes]], patching: bool) -> tuple[View, ...]:
-    """Takes each viewer with whether they get their whole view, and what has changed in it."""
+    """Takes each viewer with whether they get their whole view, and what has changed in it.
+
+    Those who are to see the same have one `Changes` object, from a `PerViewer`.
+    """
     groups: dict[int, tuple[list[str], bool, Changes]] = {}
     for viewer, whole, changes in updates:
         if changes:
