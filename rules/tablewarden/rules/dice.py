@@ -1,9 +1,9 @@
 """Groups of dice, each with the rules by which it is thrown and counted."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from tablewarden.rules.values import MAX_COUNT, CompactValue
 
@@ -37,8 +37,9 @@ class Group(CompactValue):
     most: int | None = None
     """With `least`, the range that a die counts as."""
 
-    @model_validator(mode="after")
-    def _faces_fit(self) -> Self:
+    def model_post_init(self, context: object) -> None:
+        """Checks its faces. A validator would check them again at each change of their roll."""
+        super().model_post_init(context)
         if self.explodes and self.sides == 1:
             raise ValueError("a die with one side cannot explode")
         possible = faces_of(self.sides)
@@ -47,7 +48,6 @@ class Group(CompactValue):
         needed = sum(map(len, self.dice))
         if needed != len(self.faces):
             raise ValueError(f"faces: these dice take {needed} throws, not {len(self.faces)}")
-        return self
 
     @property
     def dice(self) -> tuple[tuple[int, ...], ...]:
