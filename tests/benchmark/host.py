@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import time
 from contextlib import ExitStack
 
 from tests.benchmark import servers
@@ -24,15 +25,25 @@ async def close(*groups):
 async def start(figures, folder, size):
     # An installation has its bytecode, which a checkout may lack, so an unmeasured run writes it.
     compiled = {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
-    with servers.echo(compiled), servers.service(folder / "data", compiled):
-        pass
-    for _ in range(size.rounds):
+    first, *tokens = servers.tokens(folder / "data", [None] * (1 + size.rounds))
+    with servers.echo(compiled), servers.service(folder / "data", compiled) as service:
+        tabs = await writers(service, [first])
+        await _play(tabs, 40)
+        await close(tabs)
+    for token in tokens:
         with servers.echo(compiled) as echo:
             baseline = echo.start_seconds, echo.mib()
         with servers.service(folder / "data", compiled) as service:
             ours = service.start_seconds, service.mib()
+            started, tabs = time.perf_counter(), await writers(service, [token])
+            set_up = 1000 * (service.start_seconds + time.perf_counter() - started)
+            await _play(tabs, 40)
+            in_play = service.mib()
+            await close(tabs)
         figures.add("Start to ready", "ms", 1000 * ours[0], 1000 * baseline[0], "at most 2.4×")
         figures.add("Idle memory", "MiB", ours[1], baseline[1], "at most 1.55×")
+        figures.add("Start to the first table set up", "ms", set_up, 1000 * baseline[0])
+        figures.add("Memory with one table in play", "MiB", in_play, baseline[1])
 
 
 async def load(figures, folder, size):
