@@ -129,6 +129,19 @@ async def test_play_outside_game_sessions_is_listed_and_undone_starts_and_ends_a
     assert "<h1>Game session 2" in campaign.text("session", GM)
 
 
+async def test_play_outside_game_sessions_is_not_listed_once_its_only_roll_is_hidden(campaign):
+    await campaign.begin("surges")
+    await campaign.do("session.end")
+    await campaign.roll("ana", "r", 3, message="card")
+    await campaign.do("session.start")
+    assert "Between game sessions 1 and 2" in titles(campaign, PLAYERS)
+
+    await campaign.do("card.update", None, message="card", audience={"users": []})
+
+    assert "Between game sessions 1 and 2" not in titles(campaign, PLAYERS)
+    assert "Between game sessions 1 and 2" in titles(campaign)
+
+
 async def test_a_table_that_never_starts_a_game_session_still_has_a_review(campaign):
     assert "Nothing to review yet" in campaign.text("session", GM)
     await campaign.do("table.setup", rulesets=["surges"], characters=[pc("ana", "Ana", "alice")])

@@ -13,7 +13,7 @@ from tablewarden.service.review.request import NotFoundError
 from tablewarden.service.review.spool import spooled
 from tablewarden.service.review.timeline import History, Timeline
 from tablewarden.service.review.viewer_filter import ViewerFilter
-from tablewarden.service.storage.digests import BLOCK, StoredDigest, digests, hindsight_from
+from tablewarden.service.storage.digests import BLOCK, StoredDigest, digests, hindsight_of
 from tablewarden.service.storage.entry_summary import Hindsight
 from tablewarden.service.storage.ledger import Ledger
 from tablewarden.service.storage.partial_replay import PartialReplay
@@ -42,6 +42,7 @@ class Reader:
         self.ledger, self.viewer = ledger, viewer
         self.name, self.last = ledger.meta().name, ledger.last()
         self._keys = EntryKeys(ledger)
+        self._hindsight, self._hindsight_start = Hindsight(), self.last + 1
 
     @cached_property
     def _today(self) -> Transaction:
@@ -94,9 +95,19 @@ class Reader:
         """Play between game sessions is listed if the viewer has something to read in it."""
         if span.chapter.session is not None or span.size > MAX_SCANNED:
             return True
-        timeline = self._timeline(span, Hindsight())
+        # Only for players can hindsight empty it, by a roll that has since been hidden.
+        hindsight = Hindsight() if self.viewer.gm else self._hindsight_from(span.chapter.first)
+        timeline = self._timeline(span, hindsight)
         moments = map(timeline.add, self.ledger.entries(span.chapter.first, span.last))
         return any(moment and moment.kind != "routine" for moment in moments)
+
+    def _hindsight_from(self, first: int) -> Hindsight:
+        """Chapters are listed newest first, so each adds only its own entries."""
+        if first < self._hindsight_start:
+            earlier = hindsight_of(self.ledger, first, self._hindsight_start - 1)
+            earlier.extend(self._hindsight)
+            self._hindsight, self._hindsight_start = earlier, first
+        return self._hindsight
 
     def contents(self, most: int | None = None) -> list[Heading]:
         return [span.heading for span in islice(filter(self.is_listed, self.spans()), most)]
@@ -129,7 +140,7 @@ class Reader:
         """In the order given, holding one at a time."""
         if not spans:
             return
-        hindsight = hindsight_from(self.ledger, min(span.chapter.first for span in spans))
+        hindsight = self._hindsight_from(min(span.chapter.first for span in spans))
         for span in spans:
             yield self._review(span, hindsight, self.skippable(span) if latest_only else [])
 

@@ -94,14 +94,14 @@ def parse_summary(text: str) -> EntrySummary:
     return _summaries().validate_json(text)
 
 
-def hindsight_from(ledger: Ledger, first: int) -> Hindsight:
+def hindsight_of(ledger: Ledger, first: int, last: int) -> Hindsight:
     hindsight = Hindsight()
 
     def read(first: int, last: int) -> None:
         for entry in ledger.commands(*Hindsight.COMMANDS, first=first, last=last):
             hindsight.note(entry)
 
-    for stored in digests(ledger, first, last := ledger.last()):
+    for stored in digests(ledger, first, last):
         digest = stored.digest()
         read(first, digest.first - 1)
         hindsight.extend(digest.hindsight)
