@@ -12,6 +12,12 @@ export const HP = "system.hp.value";
 export const GRIT = "system.grit";
 export const MARKER = "flags.marker";
 
+/** The numbers that players edit. An actor's `total` is the sum of those edits. */
+const HAND_EDITED = [
+  { name: "hp", path: HP, total: "byHand" },
+  { name: "grit.grit", path: GRIT, total: "gritByHand" },
+];
+
 /** So much of everything that no bound ever stops a change. */
 const OPENING = {
   "system.level": 20,
@@ -68,12 +74,11 @@ export class Foundry {
     }
   }
 
-  /** Notes what a stalled change is about to wipe out. */
-  noteOverwritten(id, changes) {
-    const before = changes[MARKER]?.recent?.at(-1).before ?? {};
-    for (const [name, path] of Object.entries({ hp: HP, "grit.grit": GRIT })) {
-      const amount = this.documents[id][path] - before[name];
-      if (amount) this.overwritten.push({ id, name, amount });
+  /** Notes the hand edits that a stalled change is about to overwrite: those that `basedOn` lacks. */
+  noteOverwritten(id, changes, basedOn) {
+    for (const { name, path, total } of HAND_EDITED) {
+      const amount = this.documents[id][total] - basedOn[total];
+      if (amount && path in changes) this.overwritten.push({ id, name, amount });
     }
   }
 

@@ -99,6 +99,7 @@ export class Tab {
   write(kind, id, changes, create = false) {
     const { faults, foundry } = this.table;
     const fault = faults.at(`write ${kind}`, this, JSON.stringify([id, changes]));
+    const basedOn = { ...this.documents[id] };
     return new Promise((resolve, reject) => {
       const send = () => {
         const session = this.#session;
@@ -110,7 +111,8 @@ export class Tab {
           if (standing?.recent && standing.entry > changes[MARKER]?.entry) {
             if (fault === "stall") foundry.overtaken.add(id);
             else this.table.problems.push(`${this.user.id} wrote over entry ${standing.entry}`);
-          } else if (fault === "stall" && kind === "change") foundry.noteOverwritten(id, changes);
+          }
+          if (fault === "stall" && kind === "change") foundry.noteOverwritten(id, changes, basedOn);
           const answer = fault === "hang" ? () => {} : resolve;
           const error = foundry.write({ id, changes, create, user: this.user.id, session, answer });
           if (error) session.down.put(() => reject(error));
