@@ -14,7 +14,7 @@ from tests.harness import ServiceProcess
 from tests.service.world import Link, World
 
 MIB = 2**20
-PASSING = ("Archivist", "Room._deliver", "Seat._drain")
+PASSING = ("AutoBackup._work", "LiveTable._deliver", "Debounce._run", "Peer._drain")
 COME_AND_GO = 3_000
 """Python's allocations, for the rolls at hand. By default, a leak of 3 an entry is more."""
 
