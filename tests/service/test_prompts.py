@@ -2,6 +2,7 @@
 
 import json
 import time
+import weakref
 
 import pytest
 
@@ -334,6 +335,26 @@ async def test_a_recap_reads_no_entry_from_before_its_game_session(table_with, m
     await link.do("session.end")
 
     assert min(read) == began
+
+
+async def test_a_recap_keeps_none_of_the_entries_that_it_has_read(table_with, monkeypatch):
+    link = (await table_with("surges")).link
+    for _ in range(10):
+        await link.do("surges.award", who=ANA)
+    ledger, alive, counts = link.ledger.ledger, weakref.WeakValueDictionary(), []
+
+    def one_at_a_time():
+        for number in range(ledger.last(), 0, -1):
+            alive[number] = entry = ledger.entry(number)
+            counts.append(len(alive))
+            yield entry
+
+    monkeypatch.setattr(ledger, "newest_first", one_at_a_time)
+
+    await link.do("session.end")
+
+    assert len(counts) > 10
+    assert max(counts) <= 2
 
 
 @pytest.mark.parametrize(
