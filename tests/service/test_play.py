@@ -3,6 +3,7 @@
 import json
 
 from tablewarden.service.client import Client, pair
+from tablewarden.service.tables import table
 from tests.service.foundry import ANA, BO, actor
 
 
@@ -87,6 +88,32 @@ async def test_an_old_roll_and_its_npc_come_back_from_disk(new_table, service, d
 
     assert ("roll", old) not in state
     assert "3 → 19" in answer["message"]
+
+
+async def test_a_new_npcs_roll_is_recorded_when_a_snapshot_comes_between(start, monkeypatch):
+    link = await start("luck")
+    link.world.add("Actor.orc", "Orc")
+    monkeypatch.setattr(table, "SNAPSHOT_EVERY", 1)
+
+    check = await link.check(3, uuid="Actor.orc")
+
+    assert link.recorded(f"{check}.0").who == "Actor.orc"
+
+
+async def test_a_recalled_roll_and_its_npc_outlast_one_snapshot(start, monkeypatch):
+    link = await start("luck")
+    link.world.add("Actor.orc", "Orc")
+    keys = ("roll", f"{await link.check(3, uuid='Actor.orc')}.0"), ("character", "Actor.orc")
+    monkeypatch.setattr(table, "SNAPSHOT_EVERY", 1)
+    await link.do("scene.end")
+    await link.ledger.recall(keys[0])
+
+    in_memory = []
+    for _ in range(2):
+        await link.do("scene.end")
+        in_memory.append([key in link.ledger.state for key in keys])
+
+    assert in_memory == [[True, True], [False, False]]
 
 
 async def test_a_program_plays_through_the_client(gm, service, http):

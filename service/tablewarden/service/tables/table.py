@@ -95,6 +95,7 @@ class Table:
         """Each is called with every entry, once it is on disk."""
 
         self._snapshot_entry, self._dirty = loaded.snapshot_entry, loaded.dirty
+        self._recalled: set[Key] = set()
         self._unsaved = Commit()
         self._lock = asyncio.Lock()
         self._closed = False
@@ -205,9 +206,8 @@ class Table:
         if commit.item:
             self.pending[entry.number] = commit.item
         if commit.snapshot:
-            cold = {(record.record, record.id) for record in commit.snapshot.cold}
-            self.state = State.of(r for r in state if (r.record, r.id) not in cold)
-            self._snapshot_entry, self._dirty = entry.number, set()
+            self.state = _without(state, commit.snapshot.cold, but=self._recalled)
+            self._snapshot_entry, self._dirty, self._recalled = entry.number, set(), set()
         for listener in self.listeners:
             listener(entry)
         if entry.number % BLOCK == 0:  # A task, so that the answer does not wait for it.
@@ -246,7 +246,11 @@ class Table:
             return await self._on_disk(query, self.ledger)
 
     async def recall(self, key: Key) -> None:
-        """Brings a record back into memory, if it exists."""
+        """Brings a record back into memory, if it exists.
+
+        The next snapshot leaves it there, so the caller may submit commands before reading it.
+        """
+        self._recalled.add(key)
         if key not in self.state:
             async with self._lock:
                 await self._recall(key)
@@ -308,3 +312,10 @@ def _snapshot(entry: int, state: State, dirty: set[Key]) -> Snapshot:
     changed = dirty - {(record.record, record.id) for record in cold}
     warm: list[Record] = [state.records[kind][id] for kind, id in changed if (kind, id) in state]
     return Snapshot(entry, warm, cold, gone=[key for key in changed if key not in state])
+
+
+def _without(state: State, cold: list[Record], but: set[Key]) -> State:
+    """A roll that stays in memory needs its character there too."""
+    rollers = {(Character.record, r.who) for r in state.all(Roll) if (Roll.record, r.id) in but}
+    leaving = {(record.record, record.id) for record in cold} - but - rollers
+    return State.of(record for record in state if (record.record, record.id) not in leaving)
